@@ -1,0 +1,174 @@
+package sdk
+
+import (
+	"context"
+	"errors"
+	"io"
+	"os"
+	"path/filepath"
+	"runtime"
+	"strings"
+	"time"
+
+	pluginv1 "github.com/errand/errand/proto/errand/plugin/v1"
+	"github.com/errand/errand/sdk/internal/wire"
+)
+
+// Call is one call of a tool. Its methods may be used from many goroutines,
+// until Run returns.
+type Call struct {
+	// ID names the call in results and in the record.
+	ID string
+	// Session is who calls, and where.
+	Session Session
+	// Execution holds the operator's limits, for a tool with RunsCommands.
+	Execution Execution
+	// Config is the configuration that was in force when the call was planned.
+	Config *Config
+	// WantPreview says that an approver is about to see the plan.
+	WantPreview bool
+
+	run *running // nil until the host says run
+}
+
+// Session is one agent in one workspace.
+type Session struct {
+	// ID is what [Plugin.EndSession] is later called with.
+	ID string
+	// Agent is the agent's name.
+	Agent string
+	// Workspace is the absolute folder at which relative paths start.
+	Workspace string
+}
+
+// Execution holds the operator's limits on a command.
+type Execution struct {
+	// Timeout is zero for no limit.
+	Timeout time.Duration
+	// OutputBytes is the budget for stdout and stderr together, in the result.
+	OutputBytes int
+	// Sandbox is nil unless commands must run in one.
+	Sandbox *Sandbox
+}
+
+// Sandbox is the boundary to put around a command. Its paths are absolute.
+type Sandbox struct {
+	// Writable is what may be written besides the workspace and a private
+	// temporary folder.
+	Writable []string
+	// Hidden is neither readable nor writable. It includes the state folder.
+	Hidden []string
+	// Protected is never writable: errand's configuration, plugins and binaries.
+	Protected []string
+	// Network allows network connections.
+	Network bool
+}
+
+// Path makes a path from the input absolute: a relative one starts at the
+// workspace, and `~/` at the home folder. It keeps each `..`, whose meaning
+// depends on symbolic links that the host resolves.
+func (c *Call) Path(name string) string {
+	const separator = string(filepath.Separator)
+	base := c.Session.Workspace
+	switch {
+	case filepath.IsAbs(name):
+		return name
+	case name == "" || name == ".":
+		return base
+	case name == "~":
+		return c.Config.Home
+	case name[0] == '~' && os.IsPathSeparator(name[1]):
+		base, name = c.Config.Home, name[2:]
+	case runtime.GOOS == "windows" && os.IsPathSeparator(name[0]):
+		return filepath.VolumeName(base) + name
+	}
+	return strings.TrimSuffix(base, separator) + separator + name
+}
+
+// Rel returns an absolute path as results show it: relative when it is inside
+// the workspace, and unchanged otherwise.
+func (c *Call) Rel(path string) string {
+	if rel, err := filepath.Rel(c.Session.Workspace, path); err == nil && filepath.IsLocal(rel) {
+		return rel
+	}
+	return path
+}
+
+// Judged returns where a path that the plan reads or writes led when the host
+// judged it, with symbolic links resolved. Opening that, and following no link
+// on the way, opens what was judged even if a link has been swapped since.
+// It fails for any other path, and before Run.
+func (c *Call) Judged(path string) (string, error) {
+	if c.run != nil {
+		for _, judged := range c.run.paths {
+			if string(judged.GetPath()) == path {
+				return string(judged.GetResolved()), nil
+			}
+		}
+	}
+	return "", Errorf(CodeInternal, "the plugin asked for %s, which its plan did not name", path)
+}
+
+// Readable asks the host which of some absolute paths the caller may read, and
+// returns an answer for each. A tool that searches or lists leaves out the
+// others, before it applies limits or counts. It works only during Run.
+func (c *Call) Readable(ctx context.Context, paths []string) ([]bool, error) {
+	if c.run == nil {
+		return nil, errors.New("sdk: Call.Readable works only during Run")
+	}
+	if len(paths) == 0 {
+		return nil, nil
+	}
+	return c.run.readable(ctx, paths)
+}
+
+// Stdout is where Run streams raw output, for whoever watches and for the
+// record. It is no part of the result. Before Run, it discards what it is given.
+func (c *Call) Stdout() io.Writer {
+	if c.run == nil {
+		return io.Discard
+	}
+	return &c.run.stdout
+}
+
+// Stderr is like [Call.Stdout], for the second stream.
+func (c *Call) Stderr() io.Writer {
+	if c.run == nil {
+		return io.Discard
+	}
+	return &c.run.stderr
+}
+
+// Proto returns the limits as the protocol carries them. Plugins do not need it.
+func (e Execution) Proto() *pluginv1.Execution {
+	out := &pluginv1.Execution{OutputBytes: int64(e.OutputBytes)}
+	if e.Timeout > 0 {
+		out.TimeoutMs = new(max(1, e.Timeout.Milliseconds()))
+	}
+	if s := e.Sandbox; s != nil {
+		out.Sandbox = &pluginv1.Sandbox{
+			Writable: wire.Bytes(s.Writable), Hidden: wire.Bytes(s.Hidden), Protected: wire.Bytes(s.Protected), Network: s.Network,
+		}
+	}
+	return out
+}
+
+func newCall(config *Config, session *pluginv1.Session, execution *pluginv1.Execution) *Call {
+	call := &Call{
+		Config:  config,
+		Session: Session{ID: session.GetId(), Agent: session.GetAgent(), Workspace: string(session.GetWorkspace())},
+		Execution: Execution{
+			Timeout:     time.Duration(execution.GetTimeoutMs()) * time.Millisecond,
+			OutputBytes: int(execution.GetOutputBytes()),
+		},
+	}
+	if s := execution.GetSandbox(); s != nil {
+		call.Execution.Sandbox = &Sandbox{
+			Writable:  wire.Strings(s.GetWritable()),
+			Hidden:    wire.Strings(s.GetHidden()),
+			Protected: wire.Strings(s.GetProtected()),
+			Network:   s.GetNetwork(),
+		}
+	}
+	return call
+}

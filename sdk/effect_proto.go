@@ -1,0 +1,117 @@
+package sdk
+
+import (
+	"fmt"
+
+	pluginv1 "github.com/errand/errand/proto/errand/plugin/v1"
+	"github.com/errand/errand/sdk/internal/wire"
+)
+
+// Proto returns the effect as the protocol carries it. Plugins do not need it.
+func (e Effect) Proto() *pluginv1.Effect {
+	out := &pluginv1.Effect{}
+	switch e.Kind {
+	case KindRun:
+		out.Kind = &pluginv1.Effect_Run{Run: &pluginv1.Program{
+			Words: wordsProto(e.Words), Written: wordsProto(e.Written), Harmless: e.Harmless,
+		}}
+	case KindRead:
+		out.Kind = &pluginv1.Effect_Read{Read: e.accessProto()}
+	case KindWrite:
+		out.Kind = &pluginv1.Effect_Write{Write: e.accessProto()}
+	case KindUse:
+		out.Kind = &pluginv1.Effect_Use{Use: &pluginv1.Use{}}
+	case KindUnanalyzed:
+		out.Kind = &pluginv1.Effect_Unanalyzed{Unanalyzed: &pluginv1.Unanalyzed{Reason: wire.Text(e.Reason)}}
+	case KindEscalation:
+		out.Kind = &pluginv1.Effect_Escalation{Escalation: &pluginv1.Escalation{Reason: wire.Text(e.Reason)}}
+	default:
+		return Unanalyzed(fmt.Sprintf("an effect of the unknown kind %q", e.Kind)).Proto()
+	}
+	return out
+}
+
+// EffectFromProto is the reverse of [Effect.Proto]. An effect of an unknown
+// kind is unanalyzed.
+func EffectFromProto(effect *pluginv1.Effect) Effect {
+	switch kind := effect.GetKind().(type) {
+	case *pluginv1.Effect_Run:
+		return Effect{
+			Kind:     KindRun,
+			Words:    wordsFromProto(kind.Run.GetWords()),
+			Written:  wordsFromProto(kind.Run.GetWritten()),
+			Harmless: kind.Run.GetHarmless(),
+		}
+	case *pluginv1.Effect_Read:
+		return accessFromProto(KindRead, kind.Read)
+	case *pluginv1.Effect_Write:
+		return accessFromProto(KindWrite, kind.Write)
+	case *pluginv1.Effect_Use:
+		return Use()
+	case *pluginv1.Effect_Unanalyzed:
+		return Unanalyzed(kind.Unanalyzed.GetReason())
+	case *pluginv1.Effect_Escalation:
+		return Effect{Kind: KindEscalation, Reason: kind.Escalation.GetReason()}
+	}
+	return Unanalyzed("an effect of a kind that this version of errand does not know")
+}
+
+// Proto returns the preview as the protocol carries it. Plugins do not need it.
+func (p Preview) Proto() *pluginv1.Preview {
+	if p == (Preview{}) {
+		return nil
+	}
+	return &pluginv1.Preview{Title: wire.Text(p.Title), Body: []byte(p.Body), Format: wire.Text(string(p.Format))}
+}
+
+// PreviewFromProto is the reverse of [Preview.Proto].
+func PreviewFromProto(p *pluginv1.Preview) Preview {
+	return Preview{Title: p.GetTitle(), Body: string(p.GetBody()), Format: Format(p.GetFormat())}
+}
+
+// PlanFromProto reads a plan that holds no error. Plugins do not need it.
+func PlanFromProto(p *pluginv1.Plan) Plan {
+	plan := Plan{NoEffect: p.GetNoEffect(), Sandboxed: p.GetSandboxed(), Preview: PreviewFromProto(p.GetPreview())}
+	for _, effect := range p.GetEffects() {
+		plan.Effects = append(plan.Effects, EffectFromProto(effect))
+	}
+	return plan
+}
+
+func (p Plan) proto() *pluginv1.Plan {
+	out := &pluginv1.Plan{NoEffect: p.NoEffect, Sandboxed: p.Sandboxed, Preview: p.Preview.Proto()}
+	for _, effect := range p.Effects {
+		out.Effects = append(out.Effects, effect.Proto())
+	}
+	return out
+}
+
+func (e Effect) accessProto() *pluginv1.Access {
+	return &pluginv1.Access{
+		Path: []byte(e.Path), Tree: e.Tree, Possible: e.Possible,
+		NoFollow: e.NoFollow, SkipHidden: e.SkipHidden, FollowLinks: e.FollowLinks,
+	}
+}
+
+func accessFromProto(kind Kind, a *pluginv1.Access) Effect {
+	return Effect{
+		Kind: kind, Path: string(a.GetPath()), Tree: a.GetTree(), Possible: a.GetPossible(),
+		NoFollow: a.GetNoFollow(), SkipHidden: a.GetSkipHidden(), FollowLinks: a.GetFollowLinks(),
+	}
+}
+
+func wordsProto(words []Word) []*pluginv1.Word {
+	var out []*pluginv1.Word
+	for _, w := range words {
+		out = append(out, &pluginv1.Word{Text: []byte(w.Text), Unknown: w.Unknown, Single: w.Single, Prefix: []byte(w.Prefix)})
+	}
+	return out
+}
+
+func wordsFromProto(words []*pluginv1.Word) []Word {
+	var out []Word
+	for _, w := range words {
+		out = append(out, Word{Text: string(w.GetText()), Unknown: w.GetUnknown(), Single: w.GetSingle(), Prefix: string(w.GetPrefix())})
+	}
+	return out
+}

@@ -1,0 +1,111 @@
+package sdk
+
+import (
+	"bufio"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"strings"
+	"syscall"
+	"time"
+
+	"github.com/hashicorp/go-hclog"
+	"github.com/hashicorp/go-plugin"
+	"google.golang.org/grpc"
+
+	pluginv1 "github.com/errand/errand/proto/errand/plugin/v1"
+	"github.com/errand/errand/sdk/internal/wire"
+)
+
+// shutdownGrace is how long canceled calls and Close have before the process exits.
+const shutdownGrace = 3 * time.Second
+
+// logger is made before go-plugin replaces os.Stderr.
+var logger = hclog.New(&hclog.LoggerOptions{Output: os.Stderr, Level: hclog.Debug, JSONFormat: true})
+
+// Logger returns the logger whose lines appear in the host's log. Keep inputs
+// and output out of it above the debug level: clients show it to others than
+// the operator.
+func Logger() hclog.Logger { return logger }
+
+// Serve offers p to the host that started this process, and exits the process
+// when that host closes the plugin or dies. Call it from main, and print
+// nothing to stdout before it.
+func Serve(p Plugin) {
+	if os.Getenv(wire.Handshake.MagicCookieKey) != wire.Handshake.MagicCookieValue {
+		fmt.Fprintf(os.Stderr, "This is the errand plugin %q, which errand starts by itself. See `errand plugin --help`.\n", p.Name)
+		os.Exit(1)
+	}
+	if err := serve(p); err != nil {
+		logger.Error("cannot serve", "error", err)
+		os.Exit(1)
+	}
+	os.Exit(0)
+}
+
+func serve(p Plugin) error {
+	// Stdin is a pipe from the host: one line of token, then silence until the
+	// host is gone.
+	lifeline := bufio.NewReader(os.Stdin)
+	token, err := lifeline.ReadString('\n')
+	if token = strings.TrimSpace(token); err != nil || token == "" {
+		return errors.New("the host sent no token on stdin")
+	}
+
+	// Unless SIGPIPE is caught, a log line to a dead host would end the
+	// process half-way through its clean-up.
+	ctx, stop := signal.NotifyContext(context.Background(), syscall.SIGTERM, syscall.SIGHUP)
+	defer stop()
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	go func() {
+		_, _ = io.Copy(io.Discard, lifeline) // an error means the same as the end
+		cancel()
+	}()
+
+	gate := &doorkeeper{token: token}
+	go func() {
+		defer cancel()
+		plugin.Serve(&plugin.ServeConfig{
+			HandshakeConfig: wire.Handshake,
+			Plugins:         plugin.PluginSet{wire.PluginKey: &services{plugin: p}},
+			GRPCServer:      gate.newServer,
+			Logger:          hclog.New(&hclog.LoggerOptions{Output: os.Stderr, Level: hclog.Warn, JSONFormat: true}),
+		})
+	}()
+	<-ctx.Done()
+
+	finished := make(chan struct{})
+	go func() {
+		defer close(finished)
+		gate.close()
+		if p.Close != nil {
+			p.Close()
+		}
+	}()
+	select {
+	case <-finished:
+		return nil
+	case <-time.After(shutdownGrace):
+		return errors.New("a call did not stop when it was canceled")
+	}
+}
+
+// services registers a Plugin's gRPC services with go-plugin.
+type services struct {
+	plugin.NetRPCUnsupportedPlugin
+	plugin Plugin
+}
+
+func (s *services) GRPCServer(_ *plugin.GRPCBroker, registrar *grpc.Server) error {
+	pluginv1.RegisterPluginServer(registrar, &server{plugin: s.plugin})
+	return nil
+}
+
+func (*services) GRPCClient(context.Context, *plugin.GRPCBroker, *grpc.ClientConn) (any, error) {
+	return nil, errors.New("this is the plugin's end of the connection")
+}

@@ -1,0 +1,178 @@
+package sdk
+
+import (
+	"context"
+	"errors"
+	"io"
+	"sync"
+
+	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/status"
+
+	pluginv1 "github.com/errand/errand/proto/errand/plugin/v1"
+	"github.com/errand/errand/sdk/internal/wire"
+)
+
+// callStream is the plugin's end of one Call stream. One goroutine receives
+// and plans; another runs, so that a cancellation can be received meanwhile.
+type callStream struct {
+	server *server
+	stream pluginv1.Plugin_CallServer
+	sendMu sync.Mutex
+
+	call    *Call   // the call last planned
+	run     runFunc // nil once it has been run
+	current *running
+}
+
+// running is the part of a call that exists only while it runs.
+type running struct {
+	stream         *callStream
+	cancel         context.CancelFunc
+	paths          []*pluginv1.JudgedPath
+	stdout, stderr outputWriter
+
+	queryMu sync.Mutex // one query at a time
+	queryID uint32
+	answers chan *pluginv1.ReadableAnswer
+}
+
+func (s *callStream) serve() error {
+	ctx, cancel := context.WithCancel(s.stream.Context())
+	// The worker outlives each run because a new goroutine would have to grow
+	// its stack again, which shows in the time of a small call.
+	jobs := make(chan func())
+	var worker sync.WaitGroup
+	worker.Go(func() {
+		for job := range jobs {
+			job()
+		}
+	})
+	defer func() {
+		cancel()
+		close(jobs)
+		worker.Wait()
+	}()
+
+	for {
+		req, err := s.stream.Recv()
+		if errors.Is(err, io.EOF) {
+			return nil
+		} else if err != nil {
+			return err
+		}
+		switch message := req.GetMessage().(type) {
+		case *pluginv1.CallRequest_Plan:
+			if err := s.send(&pluginv1.CallResponse{Message: &pluginv1.CallResponse_Plan{Plan: s.plan(ctx, message.Plan)}}); err != nil {
+				return err
+			}
+		case *pluginv1.CallRequest_Run:
+			if s.run == nil {
+				return status.Error(codes.FailedPrecondition, "run came without a plan")
+			}
+			jobs <- s.start(ctx, message.Run)
+		case *pluginv1.CallRequest_Cancel:
+			if s.current != nil {
+				s.current.cancel()
+			}
+		case *pluginv1.CallRequest_Readable:
+			if s.current != nil {
+				s.current.deliver(message.Readable)
+			}
+		}
+	}
+}
+
+func (s *callStream) send(response *pluginv1.CallResponse) error {
+	s.sendMu.Lock()
+	defer s.sendMu.Unlock()
+	return s.stream.Send(response)
+}
+
+func (s *callStream) sendOutput(output *pluginv1.Output) error {
+	return s.send(&pluginv1.CallResponse{Message: &pluginv1.CallResponse_Output{Output: output}})
+}
+
+func (s *callStream) plan(ctx context.Context, req *pluginv1.PlanRequest) *pluginv1.Plan {
+	s.call, s.run, s.current = nil, nil, nil
+	var plan Plan
+	err := s.server.guard(req.GetTool(), func() error {
+		tool, config, err := s.server.lookUp(req.GetTool())
+		if err != nil {
+			return err
+		}
+		s.call = newCall(config, req.GetSession(), req.GetExecution())
+		s.call.ID, s.call.WantPreview = req.GetCallId(), req.GetWantPreview()
+		plan, s.run, err = tool.plan(ctx, s.call, req.GetInput())
+		return err
+	})
+	if err != nil {
+		return &pluginv1.Plan{Error: errorProto(err)}
+	}
+	return plan.proto()
+}
+
+// start returns the job that runs the planned call and sends its result.
+func (s *callStream) start(ctx context.Context, req *pluginv1.RunRequest) func() {
+	ctx, cancel := context.WithCancel(ctx)
+	r := &running{
+		stream:  s,
+		cancel:  cancel,
+		paths:   req.GetPaths(),
+		stdout:  outputWriter{send: s.sendOutput, stream: pluginv1.Stream_STREAM_STDOUT, live: req.GetLive()},
+		stderr:  outputWriter{send: s.sendOutput, stream: pluginv1.Stream_STREAM_STDERR, live: req.GetLive()},
+		answers: make(chan *pluginv1.ReadableAnswer, 1),
+	}
+	run := s.run
+	s.call.run = r
+	s.call, s.run, s.current = nil, nil, r
+	return func() {
+		defer cancel()
+		var result *pluginv1.Result
+		if err := s.server.guard("the tool", func() (err error) {
+			result, err = run(ctx)
+			return err
+		}); err != nil {
+			result = &pluginv1.Result{Error: errorProto(err)}
+		}
+		r.stdout.close()
+		r.stderr.close()
+		// If this fails the stream has ended, as the receiving side will find.
+		_ = s.send(&pluginv1.CallResponse{Message: &pluginv1.CallResponse_Result{Result: result}})
+	}
+}
+
+func (r *running) readable(ctx context.Context, paths []string) ([]bool, error) {
+	r.queryMu.Lock()
+	defer r.queryMu.Unlock()
+	r.queryID++
+	query := &pluginv1.ReadableQuery{Id: r.queryID, Paths: wire.Bytes(paths)}
+	if err := r.stream.send(&pluginv1.CallResponse{Message: &pluginv1.CallResponse_Readable{Readable: query}}); err != nil {
+		return nil, err
+	}
+	for {
+		select {
+		case <-ctx.Done():
+			return nil, ctx.Err()
+		case <-r.stream.stream.Context().Done():
+			return nil, r.stream.stream.Context().Err()
+		case answer := <-r.answers:
+			if answer.GetId() != r.queryID {
+				continue // for a query that was given up
+			}
+			if len(answer.GetReadable()) != len(paths) {
+				return nil, errors.New("the host did not answer for every path")
+			}
+			return answer.GetReadable(), nil
+		}
+	}
+}
+
+// deliver passes on an answer, in place of one that nobody waited for.
+func (r *running) deliver(answer *pluginv1.ReadableAnswer) {
+	select {
+	case <-r.answers:
+	default:
+	}
+	r.answers <- answer
+}

@@ -1,0 +1,179 @@
+package sdk
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"fmt"
+	"reflect"
+	"sync"
+
+	"github.com/google/jsonschema-go/jsonschema"
+
+	pluginv1 "github.com/errand/errand/proto/errand/plugin/v1"
+	"github.com/errand/errand/sdk/internal/schema"
+	"github.com/errand/errand/sdk/internal/wire"
+)
+
+// Tool is one tool of a plugin. In and Out are structs, from which its JSON
+// Schemas are derived. These struct tags count:
+//
+//	json:"name"            the field's name; with omitempty or omitzero it is optional
+//	jsonschema:"text"      its description
+//	enum:"a,b"             the values that a string may have
+//	minimum:"1"            the bounds of a number, with maximum
+//
+// Input is checked against the schema before Plan sees it. If Out implements
+// [Texter] or [Imager], the result carries that text or those images too.
+type Tool[In, Out any] struct {
+	// Name is what a model calls, such as "read_file". It is unique in a host.
+	Name string
+	// Title is the name for people.
+	Title string
+	// Description is written for a model.
+	Description string
+	// Capability is what an agent must hold to be offered the tool.
+	Capability string
+
+	// ReadOnly, Idempotent and OpenWorld are hints for MCP clients. The policy
+	// judges effects and never trusts these.
+	ReadOnly, Idempotent, OpenWorld bool
+	// RunsCommands makes the tool depend on `execution.enabled`, and fills in
+	// [Call.Execution].
+	RunsCommands bool
+
+	// Plan says what the call would do, and changes nothing. Without it, a call
+	// is a use of the tool. It runs before the policy is consulted and its error
+	// reaches the caller, so it should fail on malformed input only, and leave
+	// what is on the disk for Run to report.
+	Plan func(ctx context.Context, call *Call, in *In) (Plan, error)
+	// Run carries out a call that the host has allowed, and returns soon after
+	// ctx is canceled. It gets the same *In as Plan, which may have left notes in
+	// unexported fields. Return an error from [Errorf] to choose its code.
+	Run func(ctx context.Context, call *Call, in *In) (Out, error)
+}
+
+// Texter is a result that has a readable form. Some clients show a model only
+// that, and others only the JSON, so each must be complete.
+type Texter interface {
+	Text() string
+}
+
+// Imager is a result that comes with images.
+type Imager interface {
+	Images() []Image
+}
+
+// Image is a picture in a result.
+type Image struct {
+	// MediaType is such as "image/png".
+	MediaType string
+	// Data is the file's bytes.
+	Data []byte
+}
+
+// AnyTool is a [Tool] of any input and output.
+type AnyTool interface {
+	// Describe returns the tool as the protocol carries it.
+	Describe() (*pluginv1.Tool, error)
+
+	name() string
+	plan(ctx context.Context, call *Call, input []byte) (Plan, runFunc, error)
+}
+
+// runFunc runs a call that has been planned.
+type runFunc func(ctx context.Context) (*pluginv1.Result, error)
+
+func (t Tool[In, Out]) name() string { return t.Name }
+
+// Describe returns the tool as the protocol carries it. Plugins do not need it.
+func (t Tool[In, Out]) Describe() (*pluginv1.Tool, error) {
+	if t.Run == nil {
+		return nil, fmt.Errorf("tool %q has no Run function", t.Name)
+	}
+	input, err := marshalSchema(inputSchema[In]())
+	if err != nil {
+		return nil, fmt.Errorf("the input of tool %q: %w", t.Name, err)
+	}
+	output, err := marshalSchema(schema.Output(reflect.TypeFor[Out]()))
+	if err != nil {
+		return nil, fmt.Errorf("the output of tool %q: %w", t.Name, err)
+	}
+	return &pluginv1.Tool{
+		Name: t.Name, Title: t.Title, Description: t.Description, Capability: t.Capability,
+		InputSchema: input, OutputSchema: output,
+		ReadOnly: t.ReadOnly, Idempotent: t.Idempotent, OpenWorld: t.OpenWorld, RunsCommands: t.RunsCommands,
+	}, nil
+}
+
+// Decode checks JSON against the tool's input schema and returns it as an In,
+// as happens before Plan is called. Plugins do not need it.
+func (t Tool[In, Out]) Decode(input []byte) (*In, error) {
+	s, err := inputSchema[In]()
+	if err != nil {
+		return nil, err
+	}
+	in := new(In)
+	if err := schema.Decode(s, input, in); err != nil {
+		return nil, Errorf(CodeInvalidArgument, "%s: %v", t.Name, err)
+	}
+	return in, nil
+}
+
+func (t Tool[In, Out]) plan(ctx context.Context, call *Call, input []byte) (plan Plan, run runFunc, err error) {
+	in, err := t.Decode(input)
+	if err == nil && t.Plan != nil {
+		plan, err = t.Plan(ctx, call, in)
+	}
+	if err != nil {
+		return Plan{}, nil, err
+	}
+	return plan, func(ctx context.Context) (*pluginv1.Result, error) {
+		out, err := t.Run(ctx, call, in)
+		if err != nil {
+			return nil, err
+		}
+		return ResultProto(&out)
+	}, nil
+}
+
+// ResultProto returns a tool's Out as the protocol carries it. Plugins do not need it.
+func ResultProto(out any) (*pluginv1.Result, error) {
+	var encoded bytes.Buffer
+	encoder := json.NewEncoder(&encoded)
+	encoder.SetEscapeHTML(false)
+	if err := encoder.Encode(out); err != nil {
+		return nil, fmt.Errorf("encoding the result: %w", err)
+	}
+	result := &pluginv1.Result{Output: bytes.TrimSpace(encoded.Bytes())}
+	if texter, ok := out.(Texter); ok {
+		result.Text = wire.Text(texter.Text())
+	}
+	if imager, ok := out.(Imager); ok {
+		for _, image := range imager.Images() {
+			result.Images = append(result.Images, &pluginv1.Image{MediaType: image.MediaType, Data: image.Data})
+		}
+	}
+	return result, nil
+}
+
+var inputSchemas sync.Map // reflect.Type to *jsonschema.Schema
+
+func inputSchema[In any]() (*jsonschema.Schema, error) {
+	t := reflect.TypeFor[In]()
+	if cached, ok := inputSchemas.Load(t); ok {
+		return cached.(*jsonschema.Schema), nil
+	}
+	s, err := schema.Input(t)
+	if err == nil {
+		inputSchemas.Store(t, s)
+	}
+	return s, err
+}
+
+func marshalSchema(s *jsonschema.Schema, err error) ([]byte, error) {
+	if err != nil {
+		return nil, err
+	}
+	return json.Marshal(s)
+}
