@@ -19,6 +19,8 @@ type Plugin struct {
 	Version string
 	// Tools are [Tool] values.
 	Tools []AnyTool
+	// Approver lets the plugin take the approvals role. It may be a [Queue].
+	Approver Approver
 
 	// Settings is a struct that holds the default settings. Its type gives the
 	// schema that the operator's `settings` are checked against, with the tags
@@ -133,7 +135,7 @@ func (p *Plugin) decodeSettings(data []byte) (any, error) {
 }
 
 func (p *Plugin) describe() (*pluginv1.DescribeResponse, error) {
-	description := &pluginv1.DescribeResponse{Name: p.Name, Version: p.Version}
+	description := &pluginv1.DescribeResponse{Name: p.Name, Version: p.Version, Approver: p.Approver != nil}
 	for _, tool := range p.Tools {
 		described, err := tool.Describe()
 		if err != nil {

@@ -102,7 +102,11 @@ type services struct {
 }
 
 func (s *services) GRPCServer(_ *plugin.GRPCBroker, registrar *grpc.Server) error {
-	pluginv1.RegisterPluginServer(registrar, &server{plugin: s.plugin})
+	base := &server{plugin: s.plugin}
+	pluginv1.RegisterPluginServer(registrar, base)
+	if s.plugin.Approver != nil {
+		pluginv1.RegisterApproverServer(registrar, &approverServer{base: base})
+	}
 	return nil
 }
 
