@@ -1,0 +1,77 @@
+package pluginconn
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/hashicorp/go-plugin"
+	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/health/grpc_health_v1"
+	"google.golang.org/grpc/status"
+)
+
+// watch runs while calls are in flight. It fails those that are overdue, and
+// kills a plugin that has frozen. One ticker for all of them spares each call
+// a timer of its own.
+func (c *Conn) watch() {
+	ticker := time.NewTicker(c.patience / 10)
+	defer ticker.Stop()
+	for {
+		select {
+		case <-c.Done():
+			return
+		case <-ticker.C:
+		}
+		if !c.sweep() {
+			return
+		}
+		if err := c.Ping(context.Background()); err != nil {
+			return
+		}
+	}
+}
+
+// sweep fails the overdue calls, and reports whether any call is in flight.
+func (c *Conn) sweep() bool {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	for s, deadline := range c.active {
+		if !deadline.IsZero() && time.Now().After(deadline) {
+			s.cancel(fmt.Errorf("it did not answer within %s", c.patience))
+		}
+	}
+	c.watching = len(c.active) > 0
+	return c.watching
+}
+
+func (c *Conn) setDeadline(s *stream, deadline time.Time) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if _, ok := c.active[s]; ok {
+		c.active[s] = deadline
+	}
+}
+
+// Ping checks that the plugin still answers, and kills it if not.
+func (c *Conn) Ping(ctx context.Context) error {
+	// It takes two silences, because one may be this process's own: a suspended
+	// host wakes up past its deadline.
+	for range 2 {
+		attempt, cancel := context.WithTimeout(ctx, c.patience*2/5)
+		_, err := grpc_health_v1.NewHealthClient(c.grpc).Check(attempt, &grpc_health_v1.HealthCheckRequest{Service: plugin.GRPCServiceName})
+		cancel()
+		switch code := status.Code(err); {
+		case ctx.Err() != nil:
+			return ctx.Err()
+		case code == codes.Unavailable:
+			return c.explain(ctx, err)
+		case code != codes.DeadlineExceeded:
+			return nil // any answer is a sign of life
+		}
+	}
+	c.process.abort(errors.New("it stopped answering, and was killed"))
+	<-c.Done()
+	return c.Err()
+}
