@@ -1,0 +1,208 @@
+// Package config reads the operator's configuration file and follows it while
+// a host runs. Package edit, beside it, changes the file.
+package config
+
+import (
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/hashicorp/hcl/v2"
+
+	"github.com/errand/errand/host/internal/policy"
+)
+
+// DefaultAgent is the agent of a session that names none.
+const DefaultAgent = "default"
+
+// The values of [Agent.Runtime].
+const (
+	// RuntimeNative is an agent that runs its commands through errand.
+	RuntimeNative = "native"
+	// RuntimeExternal is an agent that brings its own shell and sandbox.
+	RuntimeExternal = "external"
+)
+
+// The capabilities that the host and the standard plugins define.
+const (
+	LocalExecution     = "local_execution"
+	FileRead           = "file_read"
+	FileWrite          = "file_write"
+	Search             = "search"
+	Terminal           = "terminal"
+	ResourceManagement = "resource_management"
+)
+
+// StandardCapabilities lists the capabilities that need no plugin block.
+func StandardCapabilities() []string {
+	return []string{LocalExecution, FileRead, FileWrite, Search, Terminal, ResourceManagement}
+}
+
+// StandardPlugins lists the plugins that are installed beside errand.
+func StandardPlugins() []string {
+	return []string{"shell", "fileio", "ripgrep", "approvals", "terminal"}
+}
+
+// Config is one version of the configuration, with defaults filled in and
+// paths made absolute. It is never changed, so it can be shared freely.
+type Config struct {
+	// Path is the absolute path of the file, whether or not it Exists.
+	Path   string
+	Exists bool
+	// Source is the file as UTF-8 with LF line ends. Ranges point into it.
+	Source []byte
+	// Version identifies the file's bytes; see [Version].
+	Version string
+	// Home is the folder that `~` stands for.
+	Home string
+
+	Execution   Execution
+	Environment Environment
+	// Agents are in the file's order. There is at least one.
+	Agents []Agent
+	// Plugins are in the file's order, followed by the standard ones that have no block.
+	Plugins   []Plugin
+	Approvals Approvals
+	Record    Record
+	Sandbox   Sandbox
+	Policy    *policy.Policy
+
+	// Warnings are the problems that did not keep the file from loading.
+	Warnings hcl.Diagnostics
+}
+
+// Execution is the `execution` block.
+type Execution struct {
+	Enabled bool
+	// Timeout is zero for no limit.
+	Timeout       time.Duration
+	OutputBytes   int
+	MaxConcurrent int
+}
+
+// Environment is the `environment` block.
+type Environment struct {
+	LoginShell bool
+	Set        map[string]string
+	// Unset holds glob patterns of variable names.
+	Unset []string
+}
+
+// Agent is an `agent` block.
+type Agent struct {
+	Name string
+	// WorkingDirectory is empty if the agent has none.
+	WorkingDirectory string
+	Capabilities     []string
+	Runtime          string
+	// Sandbox is the top-level block, overlaid with the agent's own.
+	Sandbox Sandbox
+	// Implicit marks the built-in agent of a file that has no agent block.
+	Implicit bool
+
+	Range, CapabilitiesRange hcl.Range
+}
+
+// Has reports whether the agent holds the capability.
+func (a *Agent) Has(capability string) bool {
+	return slices.Contains(a.Capabilities, capability)
+}
+
+// Plugin is a `plugin` block, or a standard plugin that has none.
+type Plugin struct {
+	Name string
+	// Directory is empty for a standard plugin, and may be for an attached one.
+	Directory string
+	// Standard is set if the binary is the one beside errand. A block with a
+	// standard name and a directory takes that plugin's place, and is not Standard.
+	Standard bool
+	Enabled  bool
+	// Settings is a JSON object, or nil if the block has none.
+	Settings json.RawMessage
+	// SHA256 pins the plugin's files, in lower-case hex.
+	SHA256 string
+	// Attach is the address of a plugin that is already running under a debugger.
+	Attach string
+
+	// Range is zero for a plugin with no block. SettingsRange falls back to it.
+	Range, SettingsRange hcl.Range
+	// SettingRanges has the place of each top-level key of Settings.
+	SettingRanges map[string]hcl.Range
+}
+
+// Approvals is the `approvals` block.
+type Approvals struct {
+	// Timeout is how long a request stays in the queue.
+	Timeout time.Duration
+	// Wait is how long a call over MCP waits for an answer. It is positive.
+	Wait        time.Duration
+	Elicitation bool
+	// Plugin names the plugin that has the approvals role.
+	Plugin string
+}
+
+// Record is the `record` block. Zero means no limit.
+type Record struct {
+	RetainDays int
+	MaxBytes   int64
+}
+
+// Sandbox is a `sandbox` block.
+type Sandbox struct {
+	Enabled          bool
+	Writable, Hidden []string
+	Network          bool
+}
+
+// Agent finds an agent by name. The empty name picks `default`, else the only agent.
+func (c *Config) Agent(name string) (*Agent, error) {
+	wanted := name
+	if name == "" {
+		if len(c.Agents) == 1 {
+			return &c.Agents[0], nil
+		}
+		wanted = DefaultAgent
+	}
+	for i := range c.Agents {
+		if c.Agents[i].Name == wanted {
+			return &c.Agents[i], nil
+		}
+	}
+	names := c.agentNames()
+	if name == "" {
+		return nil, fmt.Errorf("%s has several agents (%s) and none is named %q: choose one with --agent",
+			c.Path, strings.Join(names, ", "), DefaultAgent)
+	}
+	return nil, fmt.Errorf("there is no agent %q in %s, which has: %s.%s `errand agent create` adds one",
+		name, c.Path, strings.Join(names, ", "), DidYouMean(name, names))
+}
+
+// Plugin finds a plugin by name.
+func (c *Config) Plugin(name string) (*Plugin, error) {
+	for i := range c.Plugins {
+		if c.Plugins[i].Name == name {
+			return &c.Plugins[i], nil
+		}
+	}
+	names := c.pluginNames()
+	return nil, fmt.Errorf("there is no plugin %q in %s, which has: %s.%s `errand plugin install` adds one",
+		name, c.Path, strings.Join(names, ", "), DidYouMean(name, names))
+}
+
+func (c *Config) agentNames() []string {
+	names := make([]string, len(c.Agents))
+	for i := range c.Agents {
+		names[i] = c.Agents[i].Name
+	}
+	return names
+}
+
+func (c *Config) pluginNames() []string {
+	names := make([]string, len(c.Plugins))
+	for i := range c.Plugins {
+		names[i] = c.Plugins[i].Name
+	}
+	return names
+}

@@ -1,0 +1,73 @@
+// Package syntax turns the bytes of a configuration file into an HCL syntax
+// tree that is safe to evaluate, whatever the file's encoding or contents.
+package syntax
+
+import (
+	"bytes"
+	"fmt"
+
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+)
+
+// MaxBytes is the size of the largest file that is parsed.
+const MaxBytes = 1 << 20
+
+// File is a parsed file.
+type File struct {
+	// Text is the file as UTF-8 with LF line ends. Ranges point into it.
+	Text []byte
+	// Body is of no use if there were errors.
+	Body *hclsyntax.Body
+}
+
+// Parse parses src, which messages call name.
+func Parse(name string, src []byte) (File, hcl.Diagnostics) {
+	if len(src) > MaxBytes {
+		return File{}, hcl.Diagnostics{{
+			Severity: hcl.DiagError,
+			Summary:  "File too large",
+			Detail:   fmt.Sprintf("%s is over the limit of 1 MiB for a configuration file. Check that it is the right file.", name),
+		}}
+	}
+	text, err := Text(src)
+	if err != nil {
+		return File{}, hcl.Diagnostics{{
+			Severity: hcl.DiagError,
+			Summary:  "Unreadable text",
+			Detail:   fmt.Sprintf("%s: %v. Save it as UTF-8.", name, err),
+		}}
+	}
+	file := File{Text: text}
+	if diag := checkLimits(name, text); diag != nil {
+		return file, hcl.Diagnostics{diag}
+	}
+	// A heredoc or a comment at the very end needs its newline.
+	if !bytes.HasSuffix(text, []byte("\n")) {
+		text = append(text[:len(text):len(text)], '\n')
+	}
+	parsed, diags := hclsyntax.ParseConfig(text, name, hcl.InitialPos)
+	file.Body = parsed.Body.(*hclsyntax.Body)
+	addHints(diags)
+	return file, diags
+}
+
+func errorAt(subject hcl.Range, summary, detail string) *hcl.Diagnostic {
+	return &hcl.Diagnostic{Severity: hcl.DiagError, Summary: summary, Detail: detail, Subject: &subject}
+}
+
+// addHints explains the errors that come of writing shell or Windows text in an HCL string.
+func addHints(diags hcl.Diagnostics) {
+	for _, diag := range diags {
+		switch diag.Summary {
+		case "Invalid escape sequence":
+			diag.Detail += ` Write a backslash twice, as in "\\d" or "C:\\tools".`
+		case "Invalid template control keyword", "Invalid template directive":
+			diag.Detail += ` For the text %{, write %%{.`
+		case "Extra characters after interpolation expression", "Unclosed template interpolation sequence":
+			diag.Detail += ` For the text ${, write $${.`
+		case "Invalid character encoding":
+			diag.Detail = "This line has bytes that are not UTF-8, and errand does not guess what they stand for. Save the file as UTF-8."
+		}
+	}
+}

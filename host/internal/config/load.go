@@ -1,0 +1,152 @@
+package config
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/hashicorp/hcl/v2"
+	"github.com/mitchellh/go-homedir"
+
+	"github.com/errand/errand/host/internal/config/internal/syntax"
+)
+
+// NoFile is the [Config.Version] of a file that does not exist.
+const NoFile = "none"
+
+// Locate returns the absolute path of the configuration file: flag, else
+// $ERRAND_CONFIG, else errand/config.hcl in the user's configuration folder.
+// explicit tells that one of the first two named it.
+func Locate(flag string) (path string, explicit bool, err error) {
+	if flag == "" {
+		flag = os.Getenv("ERRAND_CONFIG")
+	}
+	if flag != "" {
+		path, err = Abs(flag)
+		return path, true, err
+	}
+	// A relative folder would let the workspace supply the configuration.
+	if dir := os.Getenv("XDG_CONFIG_HOME"); filepath.IsAbs(dir) {
+		return filepath.Join(dir, "errand", "config.hcl"), false, nil
+	}
+	home, err := homeDir()
+	if err != nil {
+		return "", false, err
+	}
+	return filepath.Join(home, ".config", "errand", "config.hcl"), false, nil
+}
+
+// Abs makes a path from the command line or the environment absolute. It
+// expands `~`, since an MCP client starts errand without a shell to do so.
+func Abs(path string) (string, error) {
+	rest, ok := cutHome(path)
+	if !ok {
+		return filepath.Abs(path)
+	}
+	home, err := homeDir()
+	if err != nil {
+		return "", err
+	}
+	return filepath.Join(home, rest), nil
+}
+
+func cutHome(path string) (rest string, ok bool) {
+	rest, ok = strings.CutPrefix(path, "~")
+	return rest, ok && (rest == "" || os.IsPathSeparator(rest[0]))
+}
+
+func homeDir() (string, error) {
+	// go-homedir keeps its first answer for good, even if HOME changes.
+	homedir.Reset()
+	home, err := homedir.Dir()
+	if err != nil {
+		return "", fmt.Errorf("cannot find the home folder (%w): set HOME", err)
+	}
+	if !filepath.IsAbs(home) {
+		return "", fmt.Errorf("the home folder %q is not an absolute path: set HOME to one", home)
+	}
+	return filepath.Clean(home), nil
+}
+
+// Load reads the file at path. A missing file gives the built-in defaults.
+func Load(path string) (*Config, error) {
+	src, err := ReadFile(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		c, err := Parse(path, nil)
+		if err != nil {
+			return nil, err
+		}
+		c.Exists, c.Version = false, NoFile
+		return c, nil
+	}
+	if err != nil {
+		return nil, err
+	}
+	return Parse(path, src)
+}
+
+// ReadFile returns the bytes of a configuration file, as [Read] does.
+func ReadFile(path string) ([]byte, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, fmt.Errorf("cannot read the configuration: %w", err)
+	}
+	defer file.Close()
+	return Read(file)
+}
+
+// Read returns the bytes of a configuration. It stops just past the size that
+// [Parse] accepts, so that an endless input is refused at once.
+func Read(r io.Reader) ([]byte, error) {
+	src, err := io.ReadAll(io.LimitReader(r, syntax.MaxBytes+1))
+	if err != nil {
+		return nil, fmt.Errorf("cannot read the configuration: %w", err)
+	}
+	return src, nil
+}
+
+// Version identifies the bytes of a file, so that an edit can be refused if
+// the file has changed since it was shown.
+func Version(src []byte) string {
+	sum := sha256.Sum256(src)
+	return hex.EncodeToString(sum[:12])
+}
+
+// Parse reads src as if it were the file at path, which names it in messages
+// and anchors its relative paths. Problems in src are reported as an [*Error].
+func Parse(path string, src []byte) (*Config, error) {
+	path, err := filepath.Abs(path)
+	if err != nil {
+		return nil, fmt.Errorf("cannot locate the configuration: %w", err)
+	}
+	home, err := homeDir()
+	if err != nil {
+		return nil, err
+	}
+	file, diags := syntax.Parse(path, src)
+	c := &Config{Path: path, Exists: true, Source: file.Text, Version: Version(src), Home: home}
+	if !diags.HasErrors() {
+		d := decoder{config: c, diags: syntax.RequireConstants(file)}
+		d.file(file.Body)
+		diags = append(diags, d.diags...)
+	}
+	if err := c.Refuse(diags); err != nil {
+		return nil, err
+	}
+	c.Warnings = inOrder(diags)
+	return c, nil
+}
+
+// Refuse returns an [*Error] for diagnostics about c if any is an error, and nil otherwise.
+func (c *Config) Refuse(diags hcl.Diagnostics) error {
+	if !diags.HasErrors() {
+		return nil
+	}
+	return &Error{Path: c.Path, Source: c.Source, Diagnostics: inOrder(diags)}
+}
