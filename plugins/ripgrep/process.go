@@ -1,0 +1,75 @@
+package main
+
+import (
+	"bytes"
+	"context"
+	"io"
+	"os"
+	"os/exec"
+	"time"
+
+	"github.com/errand/errand/sdk"
+)
+
+const maxStderrBytes = 1 << 20
+
+// process is a running rg.
+type process struct {
+	cmd    *exec.Cmd
+	stdout io.Reader
+	stderr headBuffer
+	forget func() bool
+}
+
+// command prepares a run of rg that ends with ctx. Its stdin is the null device.
+func command(ctx context.Context, config *sdk.Config, program string, args ...string) *exec.Cmd {
+	cmd := exec.CommandContext(ctx, program, args...)
+	// Never nil, which would stand for the plugin's own environment.
+	cmd.Env = append([]string{}, config.Environment.Host...)
+	// rg may be a script, whose children can hold its pipes open.
+	cmd.WaitDelay = time.Second
+	confine(cmd)
+	return cmd
+}
+
+func start(ctx context.Context, config *sdk.Config, program, dir string, args []string) (*process, error) {
+	p := &process{cmd: command(ctx, config, program, args...)}
+	p.cmd.Dir, p.cmd.Stderr = dir, &p.stderr
+	stdout, err := p.cmd.StdoutPipe()
+	if err != nil {
+		return nil, err
+	}
+	if err := p.cmd.Start(); err != nil {
+		if ctx.Err() != nil {
+			return nil, ctx.Err()
+		}
+		return nil, unavailable("cannot start rg: %v", err)
+	}
+	// An rg that is stuck on a dead mount may not die, but the read must return.
+	p.stdout, p.forget = stdout, context.AfterFunc(ctx, func() { _ = stdout.Close() })
+	return p, nil
+}
+
+// wait returns the whole lines that rg wrote to stderr, and how it ended.
+func (p *process) wait() (stderr string, state exitState) {
+	_ = p.cmd.Wait() // ProcessState tells more
+	p.forget()
+	kept := p.stderr.kept
+	return string(kept[:bytes.LastIndexByte(kept, '\n')+1]), exitState{p.cmd.ProcessState}
+}
+
+// exitState reads rg's exit codes: 0 for a match, 1 for none, 2 for an error.
+type exitState struct{ *os.ProcessState }
+
+// failed holds after a bad pattern, but also after one unreadable file among many.
+func (s exitState) failed() bool { return s.ExitCode() == 2 }
+
+func (s exitState) crashed() bool { return s.ExitCode() < 0 || s.ExitCode() > 2 }
+
+// headBuffer keeps the start of what is written to it.
+type headBuffer struct{ kept []byte }
+
+func (b *headBuffer) Write(data []byte) (int, error) {
+	b.kept = append(b.kept, data[:min(len(data), maxStderrBytes-len(b.kept))]...)
+	return len(data), nil
+}

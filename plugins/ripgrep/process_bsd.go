@@ -1,0 +1,9 @@
+//go:build unix && !linux
+
+package main
+
+import "syscall"
+
+// dieWithParent has no means here. An orphaned rg ends at its next write, or
+// when it has searched everything.
+func dieWithParent(*syscall.SysProcAttr) {}
