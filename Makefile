@@ -1,0 +1,53 @@
+# `make help` lists the targets.
+
+GO      ?= go
+TOOLS   := $(CURDIR)/.build/tools
+COMMANDS := ./host/cmd/... ./plugins/cmd/...
+
+export CGO_ENABLED := 0
+
+.PHONY: build run test test-race test-interop test-browser soak bench lint cross generate check-proto ripgrep clean help
+
+build: ## Put errand and its plugins in bin/
+	$(GO) build -o bin/ $(COMMANDS)
+
+run: build ripgrep ## Run a command in this repository through errand
+	bin/errand --config config.hcl exec 'go version && ls'
+
+test: ripgrep ## Run the tests
+	$(GO) test -count=1 ./...
+
+test-race: ripgrep ## Run the tests, and the binaries under them, with the race detector
+	CGO_ENABLED=1 $(GO) build -race -o .build/race/ $(COMMANDS)
+	CGO_ENABLED=1 ERRAND_TEST_BIN=$(CURDIR)/.build/race GORACE=atexit_sleep_ms=0 $(GO) test -race -count=1 -timeout 30m ./...
+
+bench: ripgrep ## Measure, as ratios to doing the same directly
+	$(GO) test -p 1 -run '^$$' -bench . ./... | grep -E '^(Benchmark|FAIL|---|panic)'
+
+lint: $(TOOLS)/golangci-lint ## Run go vet and golangci-lint
+	$(GO) vet ./...
+	$(TOOLS)/golangci-lint run
+
+cross: ## Compile and vet for macOS and Windows
+	GOOS=darwin GOARCH=arm64 $(GO) vet ./...
+	GOOS=darwin GOARCH=arm64 $(GO) build -o .build/darwin/ $(COMMANDS)
+	GOOS=windows GOARCH=amd64 $(GO) vet ./...
+	GOOS=windows GOARCH=amd64 $(GO) build -o .build/windows/ $(COMMANDS)
+
+generate: $(TOOLS)/buf ## Remake the Go code in proto/
+	cd proto && PATH="$(TOOLS):$$PATH" buf generate
+
+ripgrep:
+	@scripts/ensure-package rg ripgrep
+
+$(TOOLS)/buf: tools/buf/go.mod
+	cd tools/buf && GOBIN=$(TOOLS) $(GO) install tool
+
+$(TOOLS)/golangci-lint: tools/lint/go.mod
+	cd tools/lint && GOBIN=$(TOOLS) $(GO) install tool
+
+clean: ## Remove what was built
+	rm -rf bin dist .build
+
+help: ## List the targets
+	@sed -n 's/^\([a-z-]*\):.* ## /\1\t/p' $(MAKEFILE_LIST) | expand -t 16
