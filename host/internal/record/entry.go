@@ -1,0 +1,197 @@
+package record
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"sync"
+	"time"
+)
+
+// rowBytes is about what a row takes besides its values.
+const rowBytes = 300
+
+// Refuse records a call that will not run. Its Result is the error it got.
+func (s *Store) Refuse(row Row) error {
+	_, err := s.insert(&row, Refused)
+	return err
+}
+
+// Begin records a call that is about to run. If it fails, the call must not
+// run; otherwise the caller must Finish the entry.
+func (s *Store) Begin(row Row) (*Entry, error) {
+	row.Result = nil
+	key, err := s.insert(&row, Running)
+	if err != nil {
+		return nil, err
+	}
+	e := &Entry{store: s, id: row.CallID, key: key, began: time.Now()}
+	e.stdout = spool{store: s, id: e.id, name: Stdout}
+	e.stderr = spool{store: s, id: e.id, name: Stderr}
+	return e, nil
+}
+
+func (s *Store) insert(row *Row, state State) (key int64, err error) {
+	defer explain(&err, "record the call")
+	if row.CallID == "" && row.Time.IsZero() {
+		row.CallID = NewCallID()
+	} else if row.CallID == "" {
+		row.CallID = callIDAt(row.Time)
+	}
+	key, ok := firstKey(row.CallID)
+	if !ok {
+		return 0, fmt.Errorf("%q is not an ID from NewCallID", row.CallID)
+	}
+
+	var inFiles int
+	input, inputErr := s.place(row.CallID, inputPart, row.Input, &inFiles)
+	effects, effectsErr := s.place(row.CallID, effectsPart, row.Effects, &inFiles)
+	result, resultErr := s.place(row.CallID, resultPart, row.Result, &inFiles)
+	defer func() {
+		if err != nil {
+			s.discard(row.CallID, inFiles)
+		}
+	}()
+	if err := errors.Join(inputErr, effectsErr, resultErr); err != nil {
+		return 0, err
+	}
+	s.grown.Add(rowBytes)
+
+	var rule Rule
+	var ruleName any
+	if row.Rule != nil {
+		rule, ruleName = *row.Rule, row.Rule.Name
+	}
+	ended := ""
+	if row.Result != nil {
+		ended = outcome(row.Result)
+	}
+	// A caller can name any tool at all, and be refused for it.
+	args := []any{row.Agent, clip(row.Tool, nameBytes), row.Decision,
+		key, row.CallID, state.code(), s.hostID, row.Session, row.Workspace, ruleName, rule.File,
+		rule.Line, row.Approver, summarize(row.Input), ended, inFiles, input, effects, result}
+
+	err = s.write(func(w *writer) error {
+		ctx := context.Background()
+		if err := s.current(ctx, w); err != nil {
+			return err
+		}
+		for {
+			done, err := w.insert.Exec(args...)
+			if err != nil {
+				return err
+			}
+			if n, err := done.RowsAffected(); n == 1 || err != nil {
+				return err
+			}
+			if key, err = w.makeRoom(ctx, args[:3], key, row.CallID); err != nil {
+				return err
+			}
+			args[3] = key
+		}
+	})
+	return key, err
+}
+
+// makeRoom mends the two reasons for which insertSQL inserts nothing, and
+// returns the key to try next.
+func (w *writer) makeRoom(ctx context.Context, kind []any, key int64, id string) (int64, error) {
+	if _, err := w.conn.ExecContext(ctx, "INSERT OR IGNORE INTO kinds (agent, tool, decision) VALUES (?, ?, ?)", kind...); err != nil {
+		return key, err
+	}
+	var holder string
+	err := w.conn.QueryRowContext(ctx, "SELECT coalesce((SELECT call_id FROM calls WHERE key = ?), '')", key).Scan(&holder)
+	switch {
+	case err != nil || holder == "":
+		return key, err
+	case holder == id:
+		return key, fmt.Errorf("call %s is in the record already", id)
+	case (key+1)%keysPerID == 0:
+		return key, errors.New("too many calls in one microsecond")
+	}
+	return key + 1, nil
+}
+
+// Entry is the row of a running call. It is safe for concurrent use.
+type Entry struct {
+	store *Store
+	id    string
+	key   int64
+	began time.Time
+
+	mu             sync.Mutex
+	stdout, stderr spool
+	timer          *time.Timer
+	finished       bool
+}
+
+// spoolDelay is how long short output stays in memory alone, where no reader
+// sees it and the death of the host loses it.
+const spoolDelay = 250 * time.Millisecond
+
+// CallID returns the ID of the call.
+func (e *Entry) CallID() string { return e.id }
+
+// Output adds data to [Stdout] or [Stderr], after skipped bytes that the caller
+// did not see. It never fails, since a command is not stopped for printing:
+// what the disk has no room for reads as dropped.
+func (e *Entry) Output(stream string, data []byte, skipped int64) {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	if e.finished {
+		return
+	}
+	to := &e.stdout
+	if stream == Stderr {
+		to = &e.stderr
+	}
+	to.add(data, skipped)
+	if e.timer == nil && len(to.memory) > 0 {
+		e.timer = time.AfterFunc(spoolDelay, e.spill)
+	}
+}
+
+func (e *Entry) spill() {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	if !e.finished {
+		e.timer = nil
+		e.stdout.spill()
+		e.stderr.spill()
+	}
+}
+
+// Finish records the result. If the database cannot take it, the store tries
+// again after its next write that succeeds.
+func (e *Entry) Finish(result json.RawMessage) (err error) {
+	defer explain(&err, "record the result")
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	if e.finished {
+		return fmt.Errorf("call %s has finished already", e.id)
+	}
+	e.finished = true
+	if e.timer != nil {
+		e.timer.Stop()
+	}
+
+	var inFiles int
+	inline, fileErr := e.store.place(e.id, resultPart, result, &inFiles)
+	if fileErr != nil {
+		inFiles = resultPart.bit // so that it reads as omitted
+	}
+	args := []any{Finished.code(), outcome(result), inFiles, int64(time.Since(e.began)),
+		e.stdout.total, e.stderr.total, inline, e.stdout.close(), e.stderr.close(), e.key}
+	err = e.store.write(func(w *writer) error {
+		_, err := w.finish.Exec(args...)
+		return err
+	})
+	if err != nil {
+		e.store.writer.owe(args)
+		return err
+	}
+	e.stdout.removeCopy()
+	e.stderr.removeCopy()
+	return fileErr
+}

@@ -1,0 +1,68 @@
+package record
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"strconv"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/errand/errand/host/internal/visible"
+)
+
+const (
+	summaryBytes = 240
+	nameBytes    = 128
+)
+
+// summarize goes by the names of fields and not by the tool, so that it suits
+// anyone's plugin. An input with none of them stands for itself.
+func summarize(input []byte) string {
+	var in struct {
+		Command  string `json:"command"`
+		FilePath string `json:"file_path"`
+		Pattern  string `json:"pattern"`
+		Path     string `json:"path"`
+		CallID   string `json:"call_id"`
+	}
+	_ = json.Unmarshal(input, &in) // a field of another type stays empty
+	if in.Pattern != "" && in.Path != "" {
+		in.Pattern += " in " + in.Path
+	}
+	text := cmp.Or(strings.Trim(in.Command, " \t\n"), in.FilePath, in.Pattern, in.Path, in.CallID)
+	if text == "" {
+		text = string(input[:min(len(input), summaryBytes+1)])
+	}
+	return visible.Line(clip(text, summaryBytes))
+}
+
+func outcome(result []byte) string {
+	// Most results, file contents above all, need not be parsed.
+	if !bytes.Contains(result, []byte(`error"`)) && !bytes.Contains(result, []byte(`xit_code"`)) {
+		return "ok"
+	}
+	var out struct {
+		Error struct {
+			Code string `json:"code"`
+		} `json:"error"`
+		Status   string `json:"status"`
+		ExitCode *int   `json:"exit_code"`
+	}
+	_ = json.Unmarshal(result, &out) // a field of another type stays empty
+	if out.Error.Code == "" && out.ExitCode != nil {
+		return "exit " + strconv.Itoa(*out.ExitCode)
+	}
+	return visible.Line(clip(cmp.Or(out.Error.Code, out.Status, "ok"), nameBytes))
+}
+
+// clip cuts s between characters to at most n bytes and an ellipsis.
+func clip(s string, n int) string {
+	if len(s) <= n {
+		return s
+	}
+	for n > 0 && !utf8.RuneStart(s[n]) {
+		n--
+	}
+	return s[:n] + "…"
+}

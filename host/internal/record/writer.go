@@ -1,0 +1,147 @@
+package record
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"fmt"
+	"sync"
+	"time"
+
+	"github.com/errand/errand/internal/sqlitedb"
+)
+
+const (
+	// insertSQL inserts nothing if the kind is new or the key is taken.
+	insertSQL = `INSERT OR IGNORE INTO calls (kind, key, call_id, state, host, session, workspace, rule_name, rule_file,
+		rule_line, approver, summary, outcome, in_files, input, effects, result)
+		VALUES ((SELECT id FROM kinds WHERE agent = ? AND tool = ? AND decision = ?),
+		?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`
+	finishSQL = `UPDATE calls SET state = ?, outcome = ?, in_files = in_files | ?, duration_ns = ?,
+		stdout_bytes = ?, stderr_bytes = ?, result = ?, stdout = ?, stderr = ? WHERE key = ?`
+
+	// maxOwed bounds the memory that results wait in while the disk is full.
+	maxOwed = 256
+)
+
+// writer is the one connection that this process writes calls through, so its
+// calls queue on a mutex and only other processes meet SQLite's lock.
+type writer struct {
+	mu                      sync.Mutex
+	conn                    *sql.Conn
+	version, insert, finish *sql.Stmt
+	closed                  bool
+	// owed holds the arguments of each finishSQL that failed. Without another
+	// try its row would read as running for as long as the host lives.
+	owed [][]any
+}
+
+// QueryRowContext answers the one query of [sqlitedb.CheckSchema] from a
+// prepared statement.
+func (w *writer) QueryRowContext(ctx context.Context, _ string, _ ...any) *sql.Row {
+	return w.version.QueryRowContext(ctx)
+}
+
+// write runs try on the writer, again while another process holds the lock.
+func (s *Store) write(try func(*writer) error) error {
+	deadline := time.Now().Add(sqlitedb.BusyTimeout) // the queue counts too
+	w := &s.writer
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if w.closed {
+		return errors.New("the record is closed")
+	}
+	s.upkeep.schedule()
+	err := sqlitedb.Retry(deadline, func() error {
+		if err := w.connect(s.db); err != nil {
+			return err
+		}
+		return try(w)
+	})
+	if err == nil {
+		w.settle()
+	}
+	return err
+}
+
+func (w *writer) connect(db *sql.DB) (err error) {
+	if w.conn != nil {
+		return nil
+	}
+	ctx := context.Background()
+	if w.conn, err = db.Conn(ctx); err != nil {
+		return err
+	}
+	prepare := func(query string) (stmt *sql.Stmt) {
+		if err == nil {
+			stmt, err = w.conn.PrepareContext(ctx, query)
+		}
+		return stmt
+	}
+	w.version, w.insert, w.finish = prepare("PRAGMA user_version"), prepare(insertSQL), prepare(finishSQL)
+	if err == nil {
+		// Retry does the waiting. A call checkpoints only if calls never pause.
+		_, err = w.conn.ExecContext(ctx, fmt.Sprintf("PRAGMA busy_timeout = 0; PRAGMA wal_autocheckpoint = %d", busyLogPages))
+	}
+	if err != nil {
+		w.disconnect()
+	}
+	return err
+}
+
+func (w *writer) disconnect() {
+	for _, stmt := range []*sql.Stmt{w.version, w.insert, w.finish} {
+		if stmt != nil {
+			stmt.Close()
+		}
+	}
+	w.conn.Close()
+	w.conn = nil
+}
+
+// settle writes as many of the owed results as it can.
+func (w *writer) settle() {
+	for len(w.owed) > 0 {
+		if _, err := w.finish.Exec(w.owed[0]...); err != nil {
+			return
+		}
+		w.owed[0], w.owed = nil, w.owed[1:]
+	}
+}
+
+func (w *writer) owe(args []any) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if len(w.owed) < maxOwed {
+		w.owed = append(w.owed, args)
+	}
+}
+
+// flushWriter catches up on what calls leave for later: owed results, and a
+// log that has grown past logPages.
+func (s *Store) flushWriter(logPages int) {
+	w := &s.writer
+	w.mu.Lock()
+	connected := w.conn != nil
+	if connected {
+		w.settle()
+	}
+	long := connected && logLength(w.conn) > logPages
+	w.mu.Unlock()
+	if long {
+		// Best effort: the log is as safe a place as the database.
+		_ = s.checkpoint(context.Background(), "PASSIVE")
+	}
+}
+
+func (s *Store) closeWriter() {
+	s.flushWriter(closedLogPages)
+	s.tally()
+	w := &s.writer
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	w.closed = true
+	if w.conn != nil {
+		w.disconnect()
+	}
+}
