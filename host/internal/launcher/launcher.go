@@ -1,0 +1,158 @@
+// Package launcher keeps a host's plugins in step with its configuration. It
+// finds them, starts each on first use, restarts those that fail, and stops
+// those that are no longer wanted.
+package launcher
+
+import (
+	"context"
+	"os"
+	"slices"
+	"sync"
+
+	"github.com/hashicorp/go-hclog"
+
+	"github.com/errand/errand/host/internal/config"
+	pluginv1 "github.com/errand/errand/proto/errand/plugin/v1"
+)
+
+// Options are what a Launcher needs besides the configuration.
+type Options struct {
+	StateDir string
+	Logger   hclog.Logger
+	// Described is called when a plugin's tools have become known or have changed.
+	Described func()
+}
+
+// Launcher owns the plugin processes of one host.
+type Launcher struct {
+	opts    Options
+	ctx     context.Context // every plugin stops when it ends
+	cancel  context.CancelFunc
+	closing sync.RWMutex // no task is added once ctx has ended
+	tasks   sync.WaitGroup
+
+	mu        sync.Mutex
+	instances map[identity]*instance
+	retired   []*instance // each stops after its last call
+}
+
+// identity is what cannot change about a plugin while its process runs.
+type identity struct{ name, binary, pin, attach string }
+
+// New returns a Launcher that has started nothing.
+func New(opts Options) *Launcher {
+	if opts.Described == nil {
+		opts.Described = func() {}
+	}
+	l := &Launcher{opts: opts, instances: map[identity]*instance{}}
+	l.ctx, l.cancel = context.WithCancel(context.Background())
+	return l
+}
+
+// Survey finds the plugins of a configuration. It changes nothing about those
+// that run, so the configuration may still be turned down.
+func (l *Launcher) Survey(cfg *config.Config) *Roster {
+	roster := &Roster{Config: cfg}
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	for _, block := range cfg.Plugins {
+		p := locate(block)
+		if p.Binary != "" || block.Attach != "" {
+			id := identity{block.Name, p.Binary, block.SHA256, block.Attach}
+			if l.instances[id] == nil {
+				l.instances[id] = newInstance(l, id, p)
+			}
+			p.instance = l.instances[id]
+		}
+		roster.Plugins = append(roster.Plugins, p)
+	}
+	return roster
+}
+
+// Apply puts a roster in force: its plugins get their settings, and all others
+// stop once their calls have ended.
+func (l *Launcher) Apply(roster *Roster) {
+	environment := roster.environment()
+	wanted := map[*instance]bool{}
+	for _, p := range roster.Plugins {
+		if p.Enabled && p.problem != nil {
+			l.opts.Logger.Warn("a plugin cannot be used", "plugin", p.Name, "cause", p.problem)
+		}
+		if p.instance != nil && p.Enabled && p.problem == nil {
+			wanted[p.instance] = true
+			p.instance.want(&pluginv1.ConfigureRequest{
+				Settings: p.Settings, Home: []byte(roster.Config.Home), StateDir: []byte(l.opts.StateDir), Environment: environment,
+			})
+		}
+	}
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.retired = slices.DeleteFunc(l.retired, func(i *instance) bool { return i.running() == nil })
+	for id, i := range l.instances {
+		if !wanted[i] && i.retire() {
+			delete(l.instances, id)
+			l.retired = append(l.retired, i)
+		}
+	}
+}
+
+func (r *Roster) environment() *pluginv1.Environment {
+	block := r.Config.Environment
+	env := &pluginv1.Environment{LoginShell: block.LoginShell, Set: block.Set, Unset: block.Unset}
+	for _, entry := range os.Environ() {
+		env.Host = append(env.Host, []byte(entry))
+	}
+	for _, p := range r.Plugins {
+		if p.Enabled && p.problem == nil && p.BinDir != "" {
+			env.BinDirs = append(env.BinDirs, []byte(p.BinDir))
+		}
+		if p.Name == "shell" && p.Standard {
+			env.ShellSettings = p.Settings
+		}
+	}
+	return env
+}
+
+// EndSession tells the running plugins that a session is over, and waits for them.
+func (l *Launcher) EndSession(id string) {
+	var told sync.WaitGroup
+	for _, i := range l.all() {
+		if conn := i.running(); conn != nil {
+			told.Go(func() {
+				if err := conn.EndSession(l.ctx, id); err != nil {
+					i.log.Warn("the plugin could not be told that a session ended", "cause", err)
+				}
+			})
+		}
+	}
+	told.Wait()
+}
+
+func (l *Launcher) all() []*instance {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	all := slices.Clone(l.retired)
+	for _, i := range l.instances {
+		all = append(all, i)
+	}
+	return all
+}
+
+// background runs a task that Close waits for, and reports whether it did.
+func (l *Launcher) background(task func()) bool {
+	l.closing.RLock()
+	defer l.closing.RUnlock()
+	if l.ctx.Err() != nil {
+		return false
+	}
+	l.tasks.Go(task)
+	return true
+}
+
+// Close stops every plugin, and waits until they are gone.
+func (l *Launcher) Close() {
+	l.closing.Lock()
+	l.cancel()
+	l.closing.Unlock()
+	l.tasks.Wait()
+}
