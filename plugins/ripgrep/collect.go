@@ -1,4 +1,4 @@
-package main
+package ripgrep
 
 import (
 	"cmp"
@@ -35,7 +35,7 @@ type collector struct {
 	pending  []hit // not yet put to the host
 	awaiting int   // the matches in pending
 	matches  int   // in hits
-	refused  int   // matches that the host has refused
+	refused  int   // hits that the host has refused
 	bytes    int
 }
 
@@ -164,5 +164,5 @@ func (c *collector) concerns(p problem) bool {
 		return true
 	}
 	info, err := os.Lstat(c.scope.onDisk(p.file))
-	return err == nil && info.IsDir()
+	return err != nil || info.IsDir()
 }

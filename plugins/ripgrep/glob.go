@@ -1,7 +1,8 @@
-package main
+package ripgrep
 
 import (
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
@@ -83,10 +84,20 @@ func (g glob) args(haveType bool) []string {
 	switch {
 	case g.negated && portable(g.pattern):
 		return []string{"--glob=!/" + g.pattern}
-	case !g.negated && !haveType && name != "*" && portable(name):
+	case !g.negated && !haveType && portable(name) && !mayEndInDot(name):
 		return []string{"--type-add=errand:" + name, "--type=errand"}
 	}
 	return nil
+}
+
+// mayEndInDot reports whether a portable pattern may match a name that ends in
+// a dot, which rg takes to be of no type.
+func mayEndInDot(pattern string) bool {
+	endings := []string{pattern}
+	if group, ok := strings.CutSuffix(pattern, "}"); ok {
+		endings = strings.Split(group, ",")
+	}
+	return slices.ContainsFunc(endings, func(s string) bool { return strings.HasSuffix(s, "*") || strings.HasSuffix(s, ".") })
 }
 
 // portable reports whether every version of rg reads a pattern as doublestar does.

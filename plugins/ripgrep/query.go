@@ -1,4 +1,4 @@
-package main
+package ripgrep
 
 import (
 	"cmp"
@@ -101,19 +101,23 @@ func (q *query) run(ctx context.Context, call *sdk.Call) (result, error) {
 		c.timedOut = fmt.Sprintf("the search was stopped after %v, unfinished; search a smaller folder or fewer files", timeout)
 	case !errors.Is(err, io.EOF):
 		return result{}, fmt.Errorf("reading the output of %s: %w", program, err)
-	case exit.crashed():
-		return result{}, fmt.Errorf("%s ended with %v; try again, or search fewer files", program, exit)
-	case exit.failed() && fatal != "" && !output.started:
-		return result{}, refusal(running, call.Config, program, fatal)
+	case exit.crashed() || fatal != "" && !output.started && len(problems) == 0:
+		// An old rg or a broken wrapper is no fault of the caller's.
+		if _, err := version(ctx, call.Config, program); err != nil {
+			return result{}, err
+		}
+		if exit.crashed() {
+			return result{}, fmt.Errorf("%s ended with %v; try again, or search fewer files", program, exit)
+		}
+		if exit.failed() {
+			return result{}, refusal(fatal)
+		}
 	}
 	return c.finish(ctx, problems)
 }
 
 // refusal explains why rg would not begin.
-func refusal(ctx context.Context, config *sdk.Config, program, reason string) error {
-	if _, err := version(ctx, config, program); err != nil {
-		return err
-	}
+func refusal(reason string) error {
 	// The advice in later paragraphs is about flags, which the caller cannot give.
 	reason, advice, _ := strings.Cut(reason, "\n\nConsider ")
 	if len(reason) > 1000 {

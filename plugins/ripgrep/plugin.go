@@ -1,6 +1,6 @@
-// Command errand-plugin-ripgrep offers the tools search and find_files, which
+// Package ripgrep is the plugin with the tools search and find_files, which
 // run the installed rg and show only what the caller may read.
-package main
+package ripgrep
 
 import (
 	"context"
@@ -18,7 +18,8 @@ type settings struct {
 	TimeoutSeconds int    `json:"timeout_seconds,omitempty" jsonschema:"How long one search may take." minimum:"1" maximum:"86400"`
 }
 
-func main() {
+// Main serves the plugin to the host that started this process.
+func Main() {
 	sdk.Serve(sdk.Plugin{
 		Name:  "ripgrep",
 		Tools: []sdk.AnyTool{searchTool(), findFilesTool()},
