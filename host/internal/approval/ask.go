@@ -1,0 +1,144 @@
+package approval
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"io"
+	"time"
+
+	pluginv1 "github.com/errand/errand/proto/errand/plugin/v1"
+	"github.com/errand/errand/sdk"
+)
+
+// AskOptions say how long a call can wait, and who else shows its request.
+type AskOptions struct {
+	// MaxWait bounds the wait for an answer. Zero waits until the request expires.
+	MaxWait time.Duration
+	// NoWait leaves the request in the queue and returns at once, unless it has
+	// an answer already. An approver that keeps no queue decides as usual.
+	NoWait bool
+	// Attended says that the caller is itself an attached approver.
+	Attended bool
+	// Queued is called when the request is in a queue where [Client.Answer]
+	// finds it, and again if the call moves to another request. It must not block.
+	Queued func(Pending)
+}
+
+// The states of an [Outcome].
+const (
+	StillPending = sdk.Pending
+	Approved     = sdk.Approved
+	Denied       = sdk.Denied
+	Expired      = sdk.Expired
+)
+
+// Outcome is how a call's request stands when [Client.Ask] returns.
+type Outcome struct {
+	State     sdk.OutcomeState
+	RequestID string
+	// Approver is who decided, and Note what they added.
+	Approver, Note string
+	// Queued is the request, when it is still pending and [Client.Answer] can
+	// answer it.
+	Queued *Pending
+}
+
+// Err returns nil for an approved call, and otherwise the refusal as a model
+// should read it. why says what the policy asked about.
+func (o Outcome) Err(why string) error {
+	switch o.State {
+	case Approved:
+		return nil
+	case StillPending:
+		how := "Once it is approved"
+		if o.Queued != nil {
+			how = "Ask the operator to run `errand approvals approve " + o.RequestID + "` in their own terminal. After that"
+		}
+		return &sdk.Error{
+			Code: sdk.CodeApprovalRequired, RequestID: o.RequestID,
+			Message: why + "\nNothing has run. " + how + ", make exactly the same call again.",
+		}
+	case Expired:
+		return sdk.Errorf(sdk.CodeDenied, "%s\nNobody answered in time, and nothing has run. Tell the operator before you make the call again.", why)
+	}
+	if o.Note != "" {
+		return sdk.Errorf(sdk.CodeDenied, "The approver denied this call, with the note: %s", o.Note)
+	}
+	return sdk.Errorf(sdk.CodeDenied, "The approver denied this call. Do not work around it: ask the operator how to go on.")
+}
+
+// Ask gets the decision on a call whose verdict asks. An approval is used up by
+// being returned. Canceling ctx withdraws the request.
+func (c *Client) Ask(ctx context.Context, request Request, opts AskOptions) (Outcome, error) {
+	described, err := request.describe(time.Now())
+	if err != nil {
+		return Outcome{}, err
+	}
+	message := &pluginv1.AskRequest{Request: described.Proto(), Attended: opts.Attended, NoWait: opts.NoWait}
+	wait := request.Timeout
+	if opts.MaxWait > 0 && opts.MaxWait < wait {
+		wait = opts.MaxWait
+		message.WaitMs = new(wait.Milliseconds())
+	}
+	approver, err := c.approver(ctx)
+	if err != nil {
+		return Outcome{}, err
+	}
+
+	// The plugin keeps the time, since ending the stream from here would
+	// withdraw the request. These limits are for a plugin that has hung.
+	bounded, cancel := context.WithTimeout(ctx, max(wait, wait+patience))
+	defer cancel()
+	silence := time.AfterFunc(patience, cancel)
+	defer silence.Stop()
+
+	var outcome Outcome
+	stream, err := approver.Ask(bounded, message)
+	for err == nil {
+		var response *pluginv1.AskResponse
+		if response, err = stream.Recv(); err != nil {
+			break
+		}
+		silence.Stop()
+		if decided := response.GetOutcome(); decided != nil {
+			return Outcome{
+				State:     stateOf(decided),
+				RequestID: cmp.Or(outcome.RequestID, request.CallID),
+				Approver:  decided.GetApprover(),
+				Note:      decided.GetNote(),
+			}, ctx.Err()
+		}
+		if accepted := response.GetAccepted(); accepted != nil {
+			outcome = Outcome{RequestID: accepted.GetId()}
+			if queued := accepted.GetQueued(); queued != nil {
+				outcome.Queued = &Pending{sdk.ApprovalRequestFromProto(queued)}
+				if opts.Queued != nil {
+					opts.Queued(*outcome.Queued)
+				}
+			}
+		}
+	}
+	switch {
+	case errors.Is(err, io.EOF) && outcome.RequestID != "":
+		return outcome, nil
+	case errors.Is(err, io.EOF):
+		err = errors.New("the plugin ended the request without naming it")
+	case bounded.Err() != nil:
+		err = errors.New("the plugin does not respond")
+	}
+	if err = failure(ctx, err); errors.Is(err, errNoQueue) {
+		err = failure(ctx, errors.New("the plugin that has the role is not an approver"))
+	}
+	return Outcome{}, err
+}
+
+func stateOf(outcome *pluginv1.Outcome) sdk.OutcomeState {
+	switch outcome.GetState() {
+	case pluginv1.OutcomeState_OUTCOME_STATE_APPROVED:
+		return Approved
+	case pluginv1.OutcomeState_OUTCOME_STATE_EXPIRED:
+		return Expired
+	}
+	return Denied
+}

@@ -1,0 +1,169 @@
+package approval
+
+import (
+	"context"
+	"errors"
+	"os"
+	"strings"
+	"time"
+	"unicode"
+
+	"github.com/errand/errand/host/internal/visible"
+	"github.com/errand/errand/sdk"
+)
+
+// promptQuiet is how long the keyboard must rest before a prompt appears.
+const promptQuiet = 250 * time.Millisecond
+
+// What a person may do in place of answering, when they are watching the queue.
+var (
+	errSkip = errors.New("skipped")
+	errQuit = errors.New("quit")
+)
+
+// Prompt shows a request on a terminal and returns the person's answer, for
+// [Client.Answer]. What was typed before it appeared answers nothing. It gives
+// way when ctx ends, returns [ErrInterrupted] for Ctrl-C, and has restored the
+// terminal by the time it returns.
+func Prompt(ctx context.Context, tty *os.File, p Pending) (Answer, error) {
+	t, err := openTerminal(tty)
+	if err != nil {
+		return Answer{}, err
+	}
+	defer t.close()
+	if err := t.settle(ctx, promptQuiet); err != nil {
+		return Answer{}, err
+	}
+	// The session of `errand exec` is this one call.
+	p.SessionEnded = true
+	q := &question{terminal: t, request: p}
+	q.show(false)
+	answer, err := q.ask(ctx)
+	if err != nil {
+		t.print("\n")
+		return Answer{}, err
+	}
+	answer.Approver = Operator("terminal")
+	return answer, nil
+}
+
+// question is one request on a terminal.
+type question struct {
+	*terminal
+	request  Pending
+	watching bool // whether there is a queue to move on in
+	cut      bool // whether the screen lacks part of the request
+}
+
+func (q *question) show(whole bool) {
+	var text string
+	text, q.cut = q.request.render(Style{Color: q.Color, Whole: whole})
+	q.print(text)
+}
+
+func (q *question) choices() []choice {
+	choices := []choice{{"y", "approve"}, {"n", "deny"}, {"m", "deny with a note"}}
+	if q.request.Exact != nil {
+		if !q.request.SessionEnded {
+			choices = append(choices, choice{"s", "session"})
+		}
+		choices = append(choices, choice{"a", "always"})
+	}
+	if q.cut {
+		choices = append(choices, choice{"v", "view all"})
+	}
+	if q.watching {
+		choices = append(choices, choice{"k", "skip"}, choice{"q", "quit"})
+	}
+	return choices
+}
+
+func (q *question) ask(ctx context.Context) (Answer, error) {
+	for {
+		key, err := q.choose(ctx, q.choices()...)
+		var answer *Answer // stays nil when the person goes back
+		switch key {
+		case "y":
+			answer = &Answer{Approve: true, Scope: sdk.ScopeOnce}
+		case "n":
+			answer = &Answer{}
+		case "m":
+			answer, err = q.denyWithNote(ctx)
+		case "s":
+			answer, err = q.remember(ctx, sdk.ScopeSession)
+		case "a":
+			answer, err = q.remember(ctx, sdk.ScopeAlways)
+		case "v":
+			q.show(true)
+		case "k":
+			err = errSkip
+		case "q":
+			err = errQuit
+		}
+		if err != nil {
+			return Answer{}, err
+		}
+		if answer != nil {
+			return *answer, nil
+		}
+	}
+}
+
+// remember shows what would be saved, and has the person confirm it.
+func (q *question) remember(ctx context.Context, scope sdk.Scope) (*Answer, error) {
+	q.print(q.request.Remembering(scope), "\n  exact:   ", visible.Line(q.request.Exact.Description), "\n")
+	choices := []choice{{"y", "save exact"}}
+	if widened := q.request.Widened; widened != nil {
+		q.print("  widened: ", visible.Line(widened.Description), "\n")
+		choices = append(choices, choice{"w", "save widened"})
+	}
+	key, err := q.choose(ctx, append(choices, choice{"n", "go back"})...)
+	if err != nil || key == "n" {
+		return nil, err
+	}
+	return &Answer{Approve: true, Scope: scope, Widen: key == "w"}, nil
+}
+
+// Remembering introduces a proposal: it says for whom, where and how long the
+// scope would remember it.
+func (p Pending) Remembering(scope sdk.Scope) string {
+	until := "until it is revoked"
+	if scope == sdk.ScopeSession {
+		until = "until its session ends"
+	}
+	return "Remember for " + visible.Line(p.Agent) + " in " + visible.Line(p.Workspace) + ", " + until + ":"
+}
+
+func (q *question) denyWithNote(ctx context.Context) (*Answer, error) {
+	q.print("Note for the agent (Enter denies, Esc goes back): ")
+	var note []rune
+	erase := func(n int) {
+		note = note[:len(note)-n]
+		q.print(strings.Repeat("\b \b", n))
+	}
+	for {
+		input, err := q.read(ctx)
+		if err != nil {
+			return nil, err
+		}
+		if input == keyEscape {
+			q.print("\n")
+			return nil, nil
+		}
+		input, _, _ = strings.Cut(input, keyEscape) // such as an arrow key
+		for _, r := range input {
+			switch {
+			case r == '\r' || r == '\n':
+				q.print("\n")
+				return &Answer{Note: strings.TrimSpace(string(note))}, nil
+			case r == keyErase || r == '\b':
+				erase(min(1, len(note)))
+			case r == keyKillLine:
+				erase(len(note))
+			case unicode.IsPrint(r):
+				note = append(note, r)
+				q.print(string(r))
+			}
+		}
+	}
+}

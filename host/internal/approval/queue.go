@@ -1,0 +1,158 @@
+package approval
+
+import (
+	"context"
+	"errors"
+	"io"
+	"os/user"
+	"strings"
+	"time"
+
+	"github.com/errand/errand/host/internal/state"
+	pluginv1 "github.com/errand/errand/proto/errand/plugin/v1"
+	"github.com/errand/errand/sdk"
+)
+
+// renewEvery is how often the protocol promises to renew a watcher's lease.
+const renewEvery = time.Second
+
+// Pending is a request that waits in the queue.
+type Pending struct{ sdk.ApprovalRequest }
+
+// Answer is a person's answer to a request.
+type Answer = sdk.Answer
+
+// Operator names the host's user for [Answer.Approver], with the front end that
+// took the answer.
+func Operator(via string) string {
+	if u, err := user.Current(); err == nil && u.Username != "" {
+		return u.Username + " (" + via + ")"
+	}
+	return via
+}
+
+// List returns the queue, newest first.
+func (c *Client) List(ctx context.Context) ([]Pending, error) {
+	response, err := invoke(ctx, c, pluginv1.ApproverClient.List, &pluginv1.ListRequest{})
+	return pendingFromProto(response.GetRequests()), err
+}
+
+// Find returns the one request whose id starts with prefix.
+func (c *Client) Find(ctx context.Context, prefix string) (Pending, error) {
+	queue, err := c.List(ctx)
+	if err != nil {
+		return Pending{}, err
+	}
+	return pick(queue, func(p Pending) string { return p.ID }, prefix,
+		"no request %q is waiting: it may have been answered or withdrawn, or have expired (see `errand approvals list`)")
+}
+
+// Answer approves or denies the request with the given full id, and returns
+// what was remembered, if anything. A process under a host's command cannot approve.
+func (c *Client) Answer(ctx context.Context, id string, answer Answer) (*Grant, error) {
+	switch answer.Scope {
+	case "", sdk.ScopeOnce, sdk.ScopeSession, sdk.ScopeAlways:
+	default:
+		return nil, sdk.Errorf(sdk.CodeInvalidArgument, "the scope %q is not one of once, session and always", answer.Scope)
+	}
+	if answer.Approve {
+		if err := c.refuseUnderHost("approve a request"); err != nil {
+			return nil, err
+		}
+	}
+	response, err := invoke(ctx, c, pluginv1.ApproverClient.Answer, answer.Proto(id))
+	if response.GetGrant() == nil {
+		return nil, err
+	}
+	return new(sdk.GrantFromProto(response.GetGrant())), nil
+}
+
+// Withdraw drops a request, and any answer to it that no call has taken.
+func (c *Client) Withdraw(ctx context.Context, id string) error {
+	_, err := invoke(ctx, c, pluginv1.ApproverClient.Withdraw, &pluginv1.WithdrawRequest{Id: id})
+	return err
+}
+
+// Watch attaches an approver, so that calls wait for an answer. It calls show
+// with the queue, newest first, at once and on each change, until ctx ends or
+// show fails. While show blocks the lease is not renewed, and soon lapses.
+func (c *Client) Watch(ctx context.Context, show func([]Pending) error) error {
+	approver, err := c.approver(ctx)
+	if err != nil {
+		return err
+	}
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	stream, err := approver.Watch(ctx)
+	if err != nil {
+		return failure(ctx, err)
+	}
+	queues, failed := make(chan *pluginv1.WatchResponse), make(chan error, 1)
+	go func() {
+		for {
+			response, err := stream.Recv()
+			if errors.Is(err, io.EOF) {
+				err = errors.New("the plugin ended the watch")
+			}
+			if err != nil {
+				failed <- err
+				return
+			}
+			select {
+			case queues <- response:
+			case <-ctx.Done():
+			}
+		}
+	}()
+
+	renew := time.NewTicker(renewEvery)
+	defer renew.Stop()
+	for {
+		select {
+		case response := <-queues:
+			if err := show(pendingFromProto(response.GetRequests())); err != nil {
+				return err
+			}
+		case <-renew.C:
+			_ = stream.Send(&pluginv1.WatchRequest{}) // Recv reports the cause
+		case err := <-failed:
+			return failure(ctx, err)
+		}
+	}
+}
+
+func (c *Client) refuseUnderHost(action string) error {
+	if err := state.RefuseUnderHost(c.stateDir, action); err != nil {
+		return sdk.Errorf(sdk.CodeDenied, "%v", err)
+	}
+	return nil
+}
+
+func pendingFromProto(requests []*pluginv1.ApprovalRequest) []Pending {
+	queue := make([]Pending, len(requests))
+	for i, request := range requests {
+		queue[i] = Pending{sdk.ApprovalRequestFromProto(request)}
+	}
+	return queue
+}
+
+// pick returns the item whose id is prefix, or else the only one that starts with it.
+func pick[T any](items []T, id func(T) string, prefix, notFound string) (found T, err error) {
+	var ids []string
+	for _, item := range items {
+		if id(item) == prefix {
+			return item, nil
+		}
+		if prefix != "" && strings.HasPrefix(id(item), prefix) {
+			found, ids = item, append(ids, id(item))
+		}
+	}
+	var none T
+	switch len(ids) {
+	case 0:
+		return none, sdk.Errorf(sdk.CodeNotFound, notFound, prefix)
+	case 1:
+		return found, nil
+	}
+	return none, sdk.Errorf(sdk.CodeInvalidArgument, "%q could be any of %s: give more of the id", prefix, strings.Join(ids, ", "))
+}

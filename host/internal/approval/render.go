@@ -1,0 +1,230 @@
+package approval
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/errand/errand/host/internal/policy"
+	"github.com/errand/errand/host/internal/visible"
+	"github.com/errand/errand/sdk"
+)
+
+// What a request shows of itself unless it is asked for whole. Every cut is marked.
+const (
+	bodyLines   = 60
+	bodyBytes   = 6000
+	effectLines = 12
+	lineBytes   = 300
+)
+
+// Style says how a request is rendered.
+type Style struct {
+	// Color adds terminal colors.
+	Color bool
+	// Whole leaves nothing out, however long.
+	Whole bool
+}
+
+// The parameters of the SGR sequences in use.
+const (
+	bold   = "1"
+	dim    = "2"
+	red    = "31"
+	green  = "32"
+	yellow = "33"
+	cyan   = "36"
+)
+
+func (s Style) paint(color, text string) string {
+	if !s.Color || color == "" {
+		return text
+	}
+	return "\x1b[" + color + "m" + text + "\x1b[0m"
+}
+
+// Text renders the request as plain text of a bounded length, safe for a terminal.
+func (p Pending) Text() string { return p.Render(Style{}) }
+
+// Render shows who asks, the command or diff, and which effects ask and why.
+// Control and bidirectional characters are made visible.
+func (p Pending) Render(style Style) string {
+	text, _ := p.render(style)
+	return text
+}
+
+// Summary describes the call in one line of at most about limit bytes, and says
+// when there is more.
+func (p Pending) Summary(limit int) string {
+	text := cmp.Or(p.Preview.Title, string(p.Input))
+	if p.Preview.Format == sdk.FormatCommand && p.Preview.Body != "" {
+		text = p.Preview.Body
+	}
+	return shorten(text, limit)
+}
+
+// page is a request being rendered.
+type page struct {
+	strings.Builder
+	Style
+	cut bool
+}
+
+// render also reports whether anything was left out.
+func (p Pending) render(style Style) (text string, cut bool) {
+	out := &page{Style: style}
+	fmt.Fprintf(out, "%s %s\n",
+		out.paint(bold, visible.Line(p.Agent)+" asks to use "+visible.Line(p.Tool)),
+		out.paint(dim, "in "+visible.Line(p.Workspace)+" (request "+visible.Line(p.ID)+")"))
+	if p.Preview.Title != "" && p.Preview.Format != sdk.FormatCommand {
+		fmt.Fprintf(out, "  %s\n", out.line(p.Preview.Title))
+	}
+	if p.Preview.Body == "" {
+		out.body(indented(p.Input), sdk.FormatText)
+	} else {
+		out.body(p.Preview.Body, p.Preview.Format)
+	}
+	if p.Preview.Format == sdk.FormatCommand {
+		out.otherInputs(p.Input, p.Preview.Body)
+	}
+	out.effects(p.Effects)
+	if out.cut {
+		fmt.Fprintln(out, out.paint(yellow, "Not all of it is shown. See the whole with: errand approvals show "+visible.Line(p.ID)))
+	}
+	return out.String(), out.cut
+}
+
+// body writes text behind a margin, so that it cannot pass for errand's own words.
+func (p *page) body(text string, format sdk.Format) {
+	text = strings.TrimSuffix(text, "\n")
+	shown := text
+	if !p.Whole {
+		shown = prefix(text, bodyBytes)
+		if lines := strings.SplitN(shown, "\n", bodyLines+1); len(lines) > bodyLines {
+			shown = strings.Join(lines[:bodyLines], "\n")
+		}
+	}
+	for line := range strings.SplitSeq(shown, "\n") {
+		fmt.Fprintf(p, "  %s %s\n", p.paint(dim, "│"), p.paint(colorOf(line, format), visible.Text(line)))
+	}
+	if rest := text[len(shown):]; rest != "" {
+		p.cut = true
+		fmt.Fprintf(p, "  %s\n", p.paint(yellow, fmt.Sprintf("… %d more bytes, to line %d", len(rest), 1+strings.Count(text, "\n"))))
+	}
+}
+
+func colorOf(line string, format sdk.Format) string {
+	switch {
+	case format == sdk.FormatCommand:
+		return bold
+	case format != sdk.FormatDiff:
+		return ""
+	case strings.HasPrefix(line, "+"):
+		return green
+	case strings.HasPrefix(line, "-"):
+		return red
+	case strings.HasPrefix(line, "@@"):
+		return cyan
+	}
+	return ""
+}
+
+// otherInputs writes what the input holds besides the command, such as its directory.
+func (p *page) otherInputs(input json.RawMessage, command string) {
+	var fields map[string]json.RawMessage
+	if json.Unmarshal(input, &fields) != nil {
+		return
+	}
+	for _, name := range slices.Sorted(maps.Keys(fields)) {
+		var text string
+		if json.Unmarshal(fields[name], &text) != nil || text != command {
+			fmt.Fprintf(p, "  %s\n", p.line(name+": "+string(fields[name])))
+		}
+	}
+}
+
+func (p *page) effects(judgments []sdk.Judgment) {
+	var asking, allowed []sdk.Judgment
+	for _, j := range judgments {
+		if j.Decision == string(policy.Allow) {
+			allowed = append(allowed, j)
+		} else {
+			asking = append(asking, j)
+		}
+	}
+	p.WriteString("It needs approval for:\n")
+	for i, j := range asking {
+		if i == effectLines && !p.Whole {
+			p.cut = true
+			fmt.Fprintf(p, "  %s\n", p.paint(yellow, fmt.Sprintf("… and %d more", len(asking)-i)))
+			break
+		}
+		p.judgment(j, yellow)
+	}
+	if p.Whole && len(allowed) > 0 {
+		p.WriteString("Already allowed:\n")
+		for _, j := range allowed {
+			p.judgment(j, "")
+		}
+	}
+}
+
+func (p *page) judgment(j sdk.Judgment, color string) {
+	subject := policy.Judgment{Effect: j.Effect, Resolved: j.Resolved}.Subject()
+	fmt.Fprintf(p, "  %s\n", p.paint(color, p.line(subject)))
+	if why := explain(j); why != "" {
+		fmt.Fprintf(p, "    %s\n", p.paint(dim, p.line(why)))
+	}
+}
+
+func explain(j sdk.Judgment) string {
+	why := j.Why
+	if j.Rule != nil && j.Rule.File != "" {
+		why += fmt.Sprintf(" (%s:%d)", j.Rule.File, j.Rule.Line)
+	}
+	if j.Reason != "" {
+		why += ": " + j.Reason
+	}
+	return why
+}
+
+// line returns text as one safe line.
+func (p *page) line(text string) string {
+	if p.Whole {
+		return visible.Line(text)
+	}
+	p.cut = p.cut || len(text) > lineBytes
+	return shorten(text, lineBytes)
+}
+
+func shorten(text string, limit int) string {
+	shown := prefix(text, limit)
+	if len(shown) == len(text) {
+		return visible.Line(text)
+	}
+	return fmt.Sprintf("%s … (%d more bytes)", visible.Line(shown), len(text)-len(shown))
+}
+
+// prefix returns at most limit bytes of text, cut between characters.
+func prefix(text string, limit int) string {
+	if len(text) <= limit {
+		return text
+	}
+	for back := 1; back < utf8.UTFMax && limit > 0 && !utf8.RuneStart(text[limit]); back++ {
+		limit--
+	}
+	return text[:limit]
+}
+
+func indented(input json.RawMessage) string {
+	var b bytes.Buffer
+	if json.Indent(&b, input, "", "  ") != nil {
+		return string(input)
+	}
+	return b.String()
+}
