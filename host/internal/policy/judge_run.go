@@ -1,0 +1,118 @@
+package policy
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/errand/errand/host/internal/policy/pattern"
+	"github.com/errand/errand/sdk"
+)
+
+// runRules finds the run patterns that concern a program, however many others there are.
+type runRules struct {
+	byProgram map[string][]runEntry
+	// anyProgram have a wildcard for the program.
+	anyProgram []runEntry
+	// restricting are all those of deny and ask rules.
+	restricting []runEntry
+}
+
+type runEntry struct {
+	*pattern.Run
+	rule *rule
+}
+
+func indexRuns(rules []*rule) runRules {
+	index := runRules{byProgram: map[string][]runEntry{}}
+	for _, r := range rules {
+		for _, run := range r.run {
+			entry, programs := runEntry{run, r}, run.Programs()
+			for _, program := range programs {
+				index.byProgram[program] = append(index.byProgram[program], entry)
+			}
+			if programs == nil {
+				index.anyProgram = append(index.anyProgram, entry)
+			}
+			if r.decision != Allow {
+				index.restricting = append(index.restricting, entry)
+			}
+		}
+	}
+	return index
+}
+
+// run judges a run. It also returns a stricter rule that unknown words could make match.
+func (h *hearing) run(e sdk.Effect) (judgment Judgment, doubt *rule) {
+	if len(e.Words) == 0 {
+		return invalid("the plugin planned a run with no program"), nil
+	}
+	named := h.runs.restricting
+	if !e.Words[0].Unknown {
+		named = h.runs.byProgram[pattern.ProgramName(e.Words[0].Text)]
+	}
+	var writtenAs []runEntry
+	if len(e.Written) > 0 && e.Written[0] != e.Words[0] {
+		writtenAs = h.runs.restricting
+	}
+	var best *rule
+	for _, entries := range [...][]runEntry{named, h.runs.anyProgram, writtenAs} {
+		for _, entry := range entries {
+			if !entry.rule.outranks(best) {
+				continue
+			}
+			switch answer := entry.match(e); {
+			case answer == pattern.Yes:
+				best = entry.rule
+			case answer == pattern.Maybe && entry.rule.outranks(doubt):
+				doubt = entry.rule
+			}
+		}
+	}
+	judgment = h.ruleOrDefault(best)
+	if best == nil && e.Harmless {
+		judgment = Judgment{Decision: Allow, Basis: BasisHarmless, Why: "it needs no rule"}
+	}
+	if doubt != nil && (judgment.Decision == Deny || best != nil && !doubt.decision.stricterThan(best.decision)) {
+		doubt = nil
+	}
+	return judgment, doubt
+}
+
+// match never says Maybe for an allow rule. Exceptions lean the other way from
+// their rule, so that doubt always falls on the side of caution.
+func (entry runEntry) match(e sdk.Effect) pattern.Answer {
+	exceptions := entry.rule.except.run
+	if entry.rule.decision == Allow {
+		if entry.Match(e.Words, pattern.AsWritten) != pattern.Yes ||
+			slices.ContainsFunc(exceptions, func(except *pattern.Run) bool { return matchWidely(except, e) != pattern.No }) {
+			return pattern.No
+		}
+		return pattern.Yes
+	}
+	answer := matchWidely(entry.Run, e)
+	if answer != pattern.No && slices.ContainsFunc(exceptions, func(except *pattern.Run) bool {
+		return except.Match(e.Words, pattern.ByName) == pattern.Yes || len(e.Written) > 0 && except.Match(e.Written, pattern.ByName) == pattern.Yes
+	}) {
+		return pattern.No
+	}
+	return answer
+}
+
+func matchWidely(run *pattern.Run, e sdk.Effect) pattern.Answer {
+	answer := run.Match(e.Words, pattern.PastOptions)
+	if len(e.Written) == 0 || answer == pattern.Yes {
+		return answer
+	}
+	return max(answer, run.Match(e.Written, pattern.ByName))
+}
+
+// doubt is the unanalyzed effect of a run that a rule may or may not match.
+func (h *hearing) doubt(run sdk.Effect, r *rule) Judgment {
+	judgment := h.unanalyzed()
+	command := shorten(strings.TrimPrefix(run.String(), "run "), 200)
+	judgment.Effect = sdk.Unanalyzed("a word of " + command + " is not known until it runs")
+	judgment.Rule = &r.Rule
+	judgment.Why = "it could match " + string(r.decision) + " rule " + strconv.Quote(r.Name) + "; spell the word out"
+	return judgment
+}

@@ -1,0 +1,104 @@
+package policy
+
+import (
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"golang.org/x/text/unicode/norm"
+
+	"github.com/errand/errand/host/internal/policy/pattern"
+	"github.com/errand/errand/host/internal/policy/realpath"
+)
+
+// places are the folders of a scope. They are resolved once, so that a command
+// cannot move the workspace by turning it into a link.
+type places struct {
+	scope           Scope
+	workspace, home string
+	// hasInside is false for a workspace at or above the home folder.
+	hasInside bool
+	// ownLinks lead to the workspace or the home folder. They give a file no name of its own.
+	ownLinks []string
+	// state is the state folder's folded key.
+	state    string
+	hasState bool
+}
+
+func newPlaces(scope Scope) *places {
+	p := &places{scope: scope}
+	for given, target := range map[*string]*string{&scope.Workspace: &p.workspace, &scope.Home: &p.home} {
+		resolved, _ := realpath.Resolve(*given, false)
+		*target = resolved.Target
+		for _, hop := range resolved.Hops {
+			p.ownLinks = append(p.ownLinks, hop.Link)
+		}
+	}
+	p.hasInside = p.workspace != "" && (p.home == "" || !within(foldedKey(p.home), foldedKey(p.workspace)))
+	if state, err := realpath.Resolve(scope.StateDir, false); err == nil {
+		p.state, p.hasState = foldedKey(state.Target), true
+	}
+	return p
+}
+
+func (p *places) inside(target string) bool {
+	return p.hasInside && within(slashed(target), slashed(p.workspace))
+}
+
+// names returns the folded key of each name of a file, its target's first.
+func (p *places) names(file realpath.Path) []string {
+	names := append(make([]string, 0, 1+len(file.Hops)), foldedKey(file.Target))
+	for _, hop := range file.Hops {
+		if !slices.Contains(p.ownLinks, hop.Link) {
+			names = append(names, foldedKey(hop.Name))
+		}
+	}
+	return names
+}
+
+// base returns the folder where a pattern's wildcards start, or "" if it has none here.
+func (p *places) base(path pattern.Path) string {
+	root := p.workspace
+	switch path.Root {
+	case pattern.Absolute:
+		base, _ := filepath.Abs(path.Prefix) // on Windows, this adds the drive
+		return base
+	case pattern.Home:
+		root = p.home
+	}
+	if root == "" {
+		return ""
+	}
+	return filepath.Join(root, path.Prefix)
+}
+
+// slashed gives each name of a clean, absolute path a slash before it, on any
+// system. The root is therefore empty.
+func slashed(path string) string {
+	path = strings.TrimSuffix(filepath.ToSlash(path), "/")
+	if path != "" && path[0] != '/' {
+		return "/" + path
+	}
+	return path
+}
+
+// key is the form in which allow rules compare paths. HCL normalizes its
+// strings, so paths have to follow.
+func key(path string) string { return norm.NFC.String(slashed(path)) }
+
+// foldedKey is the form in which whatever restricts compares paths.
+func foldedKey(path string) string { return pattern.Fold(key(path)) }
+
+// below returns the part of one key that lies below another.
+func below(path, dir string) (string, bool) {
+	rest, ok := strings.CutPrefix(path, dir)
+	if !ok || rest == "" {
+		return "", ok
+	}
+	return rest[1:], rest[0] == '/'
+}
+
+func within(path, dir string) bool {
+	_, ok := below(path, dir)
+	return ok
+}

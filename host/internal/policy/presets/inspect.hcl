@@ -1,0 +1,1 @@
+allow "inspect" { run = ["ls *"] }

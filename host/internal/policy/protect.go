@@ -1,0 +1,108 @@
+package policy
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/errand/errand/host/internal/policy/realpath"
+	"github.com/errand/errand/sdk"
+)
+
+// protectedPath is one of errand's own files or folders.
+type protectedPath struct {
+	path string
+	// target is its folded key, and links are those of the links that lead to it.
+	target string
+	links  []string
+}
+
+// protection says why no rule can allow an effect, or nothing if one can.
+func (h *hearing) protection(e sdk.Effect, f file) string {
+	if e.Kind == sdk.KindWrite {
+		return h.writeProtection(e, f)
+	}
+	state := h.places.state
+	switch {
+	case !h.places.hasState:
+	case f.within(state) || f.Shared && hardLinked(f.Target, h.places.scope.StateDir):
+		return "no tool may read errand's state folder"
+	case e.Tree && !e.Possible && f.holds(state, e.SkipHidden):
+		return "it holds errand's state folder, which no tool may read; use the search tool, or name a smaller folder"
+	}
+	return ""
+}
+
+func (h *hearing) writeProtection(e sdk.Effect, f file) string {
+	if f.Opaque && filepath.Base(f.Target) == "exe" {
+		return "no tool may change errand's own programs"
+	}
+	if h.protected == nil {
+		h.protected = lookUpProtected(h.places.scope)
+	}
+	// Removing or replacing a folder or a link changes all that is reached through it.
+	reachesBelow := (e.Tree || e.NoFollow) && !e.Possible
+	for _, p := range h.protected {
+		if f.within(p.target) || slices.Contains(p.links, f.names[0]) || f.Shared && hardLinked(f.Target, p.path) {
+			return "no tool may change errand's configuration, state, plugins or programs"
+		}
+		holds := func(path string) bool { return f.holds(path, e.SkipHidden) }
+		if reachesBelow && (holds(p.target) || slices.ContainsFunc(p.links, holds)) {
+			return "it holds " + quote(p.path) + ", and no tool may change errand's configuration, state, plugins or programs"
+		}
+	}
+	return ""
+}
+
+func lookUpProtected(scope Scope) []protectedPath {
+	paths := make([]protectedPath, 0, len(scope.Protected)+1)
+	for _, path := range append([]string{scope.StateDir}, scope.Protected...) {
+		if path == "" {
+			continue
+		}
+		if abs, err := filepath.Abs(path); err == nil && !filepath.IsAbs(path) {
+			path = abs
+		}
+		resolved, err := realpath.Resolve(path, false)
+		if err != nil {
+			resolved.Target = filepath.Clean(path)
+		}
+		p := protectedPath{path: path, target: foldedKey(resolved.Target)}
+		for _, hop := range resolved.Hops {
+			p.links = append(p.links, foldedKey(hop.Link))
+		}
+		paths = append(paths, p)
+	}
+	return paths
+}
+
+func (f file) within(dir string) bool {
+	return slices.ContainsFunc(f.names, func(name string) bool { return within(name, dir) })
+}
+
+// holds reports whether a walk of f would reach path.
+func (f file) holds(path string, skipHidden bool) bool {
+	rel, ok := below(path, f.names[0])
+	return ok && (!skipHidden || !strings.Contains("/"+rel, "/."))
+}
+
+// hardLinked reports whether path is another name for the protected file, or
+// for one directly in the protected folder or its bin folder.
+func hardLinked(path, protected string) bool {
+	info, err := os.Stat(path)
+	if err != nil {
+		return false
+	}
+	candidates := []string{protected}
+	for _, dir := range []string{protected, filepath.Join(protected, "bin")} {
+		entries, _ := os.ReadDir(dir)
+		for _, entry := range entries {
+			candidates = append(candidates, filepath.Join(dir, entry.Name()))
+		}
+	}
+	return slices.ContainsFunc(candidates, func(candidate string) bool {
+		other, err := os.Stat(candidate)
+		return err == nil && os.SameFile(info, other)
+	})
+}

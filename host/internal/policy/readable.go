@@ -1,0 +1,59 @@
+package policy
+
+import (
+	"path/filepath"
+	"slices"
+
+	"github.com/errand/errand/host/internal/policy/realpath"
+	"github.com/errand/errand/sdk"
+)
+
+// Readable says which of the absolute paths may be read during the run of the
+// call that got v, which was allowed or approved.
+//
+// Approving a folder opens what no rule covers in it. A file that a rule asks
+// about is opened only by approving that very file.
+func (j *Judge) Readable(v Verdict, paths []string) []bool {
+	var approved []string
+	for _, judged := range v.Effects {
+		if judged.Effect.Kind == sdk.KindRead && judged.Resolved != "" && (judged.Decision == Ask || judged.Basis == BasisRemembered) {
+			approved = append(approved, slashed(judged.Resolved))
+		}
+	}
+	h := hearing{Judge: j}
+	restricting := j.reads.restrictions()
+	folders := map[string]file{}
+	readable := make([]bool, len(paths))
+	for i, path := range paths {
+		f, err := j.resolveIn(folders, path)
+		if err != nil {
+			continue
+		}
+		switch judgment, _ := h.file(sdk.Read(path), f, restricting); {
+		case judgment.Decision != Ask:
+			readable[i] = judgment.Decision == Allow
+		case judgment.Basis == BasisOutside:
+			readable[i] = slices.ContainsFunc(approved, func(dir string) bool { return within(slashed(f.Target), dir) })
+		default:
+			readable[i] = slices.Contains(approved, slashed(f.Target))
+		}
+	}
+	return readable
+}
+
+// resolveIn resolves each folder of a batch only once.
+func (j *Judge) resolveIn(folders map[string]file, path string) (file, error) {
+	dir, name := filepath.Split(path)
+	if name == "" || name == "." || name == ".." || !realpath.Ordinary(path) {
+		return j.resolve(path, false)
+	}
+	folder, ok := folders[dir]
+	if !ok {
+		var err error
+		if folder, err = j.resolve(dir, false); err != nil {
+			return file{}, err
+		}
+		folders[dir] = folder
+	}
+	return folder.child(name), nil
+}
