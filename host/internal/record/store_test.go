@@ -1,0 +1,275 @@
+package record
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"reflect"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/errand/errand/host/internal/state"
+	"github.com/errand/errand/internal/sqlitedb"
+)
+
+// fixture is a host with its store.
+type fixture struct {
+	*Store
+	host *state.Host
+	t    testing.TB
+}
+
+func must[T any](value T, err error) T {
+	check(err)
+	return value
+}
+
+func check(err error) {
+	if err != nil {
+		panic(err)
+	}
+}
+
+func start(t testing.TB, dir string) fixture {
+	host := must(state.Register(dir))
+	s := must(Open(dir, Options{HostID: host.ID}))
+	t.Cleanup(func() { check(errors.Join(s.Close(), host.Close())) })
+	return fixture{s, host, t}
+}
+
+func command(text string) Row {
+	return Row{Agent: "builder", Tool: "local_exec", Decision: "allow", Input: must(json.Marshal(map[string]string{"command": text}))}
+}
+
+const exited = `{"status":"exited","exit_code":0}`
+
+// run records a whole call and returns its ID.
+func (f fixture) run(row Row, stdout []byte) string {
+	e := must(f.Begin(row))
+	e.Output(Stdout, stdout, 0)
+	check(e.Finish([]byte(exited)))
+	return e.CallID()
+}
+
+func (f fixture) get(id string) Row { return must(f.Get(f.t.Context(), id)) }
+
+// expect checks the summaries of a listing.
+func (f fixture) expect(filter Filter, want ...string) {
+	f.t.Helper()
+	var got []string
+	for _, row := range must(f.List(f.t.Context(), filter)) {
+		got = append(got, row.Summary)
+	}
+	if !slices.Equal(got, want) {
+		f.t.Errorf("%+v: got %q, want %q", filter, got, want)
+	}
+}
+
+func (f fixture) expectSound() {
+	f.t.Helper()
+	if got := must(column[string](f.t.Context(), f.db, "PRAGMA integrity_check")); got[0] != "ok" {
+		f.t.Errorf("the database is damaged: %q", got)
+	}
+}
+
+func expectError(t *testing.T, err error, text string) {
+	t.Helper()
+	if err == nil || !strings.Contains(err.Error(), text) {
+		t.Errorf("got %v, want an error with %q", err, text)
+	}
+}
+
+func TestLifeOfARow(t *testing.T) {
+	dir := t.TempDir()
+	f, reader := start(t, dir), start(t, dir)
+	want := command("make")
+	want.CallID, want.Session, want.Workspace, want.Approver = NewCallID(), "s1", "/src", "terminal"
+	want.Rule, want.Effects = &Rule{"build", "config.hcl", 7}, []byte(`[{"kind":"run"}]`)
+	e := must(f.Begin(want))
+
+	got := reader.get(want.CallID)
+	want.State, want.Summary, want.Time, want.key = Running, "make", got.Time, got.key
+	if !reflect.DeepEqual(got, want) || time.Since(got.Time).Abs() > time.Hour {
+		t.Errorf("got  %+v\nwant %+v", got, want)
+	}
+	e.Output(Stderr, []byte("oops"), 0)
+	check(e.Finish([]byte(`{"exit_code":2}`)))
+	got = reader.get(want.CallID)
+	if got.State != Finished || got.Outcome != "exit 2" || got.Succeeded() || got.StderrBytes != 4 || string(got.Result) != `{"exit_code":2}` {
+		t.Errorf("got %+v", got)
+	}
+	expectError(t, e.Finish(nil), "finished already")
+	expectError(t, f.Refuse(want), "in the record already")
+	expectError(t, f.Refuse(Row{CallID: "../x"}), "NewCallID")
+	for _, id := range []string{NewCallID(), "", "../../etc/passwd", "zzzzzzzzzzzzzzzz"} {
+		if _, err := f.Get(t.Context(), id); !errors.Is(err, ErrNotFound) {
+			t.Errorf("Get(%q): %v", id, err)
+		}
+	}
+}
+
+func TestRowsOfADeadHostAreInterrupted(t *testing.T) {
+	dir := t.TempDir()
+	f, reader := start(t, dir), start(t, dir)
+	id := must(f.Begin(command("dies"))).CallID()
+	must(reader.Begin(command("lives")))
+	reader.expect(Filter{State: Running}, "lives", "dies")
+	before := must(reader.Revision(t.Context()))
+
+	check(f.host.Close())
+	if must(reader.Revision(t.Context())) == before {
+		t.Error("the revision is the same")
+	}
+	for range 2 { // before and after pruning writes it down
+		reader.expect(Filter{State: Running}, "lives")
+		reader.expect(Filter{State: Interrupted}, "dies")
+		if got := reader.get(id).State; got != Interrupted {
+			t.Errorf("the row is %s", got)
+		}
+		must(reader.Prune(t.Context(), Limits{}))
+	}
+}
+
+func TestManyHostsLoseNothing(t *testing.T) {
+	dir, moment := t.TempDir(), time.Now()
+	var all sync.WaitGroup
+	for host := range 4 {
+		f := start(t, dir)
+		for worker := range 3 {
+			all.Go(func() {
+				for i := range 25 {
+					row := command(fmt.Sprint(host, worker, i))
+					row.Tool, row.Time = fmt.Sprint("tool", i%5), moment.Add(time.Duration(i)*time.Microsecond)
+					if got := f.get(f.run(row, nil)); string(got.Input) != string(row.Input) {
+						t.Errorf("wrote %s, read %s", row.Input, got.Input)
+					}
+				}
+			})
+		}
+		all.Go(func() { must(f.Prune(t.Context(), Limits{RetainDays: 1})) })
+	}
+	all.Wait()
+	f := start(t, dir)
+	if rows := must(f.List(t.Context(), Filter{State: Finished})); len(rows) != 300 {
+		t.Errorf("%d rows", len(rows))
+	}
+	f.expectSound()
+}
+
+func TestLongAndMalformedValues(t *testing.T) {
+	f := start(t, t.TempDir())
+	long := []byte(`{"content":"` + strings.Repeat("x", 1<<20) + `","file_path":"big.txt"}`)
+	e := must(f.Begin(Row{Tool: "write_file", Input: long}))
+	check(e.Finish(long))
+	check(f.Refuse(Row{Tool: strings.Repeat("t", 1<<20), Input: []byte("{no \xff\x1b"), Result: []byte(`{"error":{"code":"invalid_argument"}}`)}))
+
+	rows := must(f.List(t.Context(), Filter{}))
+	if doc := must(json.Marshal(rows)); len(doc) > 2000 {
+		t.Errorf("the listing has %d bytes", len(doc))
+	}
+	if r := rows[0]; r.State != Refused || r.Outcome != "invalid_argument" || string(r.Input) != `"{no \ufffd\u001b"` || r.Rule != nil {
+		t.Errorf("got %+v", r)
+	}
+	if r := rows[1]; r.Summary != "big.txt" || !slices.Equal(r.Omitted, []string{"input", "result"}) {
+		t.Errorf("got %+v", r)
+	}
+	check(f.Each(t.Context(), Filter{Tool: "write_file"}, func(r Row) error {
+		if string(r.Input) != string(long) || string(r.Result) != string(long) || r.Omitted != nil {
+			t.Error("Each left something out")
+		}
+		return nil
+	}))
+	check(os.Remove(f.filePath(e.CallID(), "input")))
+	if r := f.get(e.CallID()); string(r.Result) != string(long) || !slices.Equal(r.Omitted, []string{"input"}) {
+		t.Errorf("omitted: %q", r.Omitted)
+	}
+}
+
+func TestGist(t *testing.T) {
+	for input, want := range map[string]string{
+		`{"command":"a\nb\u001b[2J\n"}`:                `a\nb\x1b[2J`,
+		`{"pattern":"x+","path":"src"}`:                "x+ in src",
+		`{"command":7,"issue":"A-1"}`:                  `{"command":7,"issue":"A-1"}`,
+		`{"path":"x` + strings.Repeat("é", 200) + `"}`: "x" + strings.Repeat("é", 119) + "…",
+	} {
+		if got := summarize([]byte(input)); got != want {
+			t.Errorf("%s: got %q", input, got)
+		}
+	}
+	for result, want := range map[string]string{
+		exited: "exit 0",
+		`{"status":"timed_out","exit_code":null}`: "timed_out",
+		`{"error":{"code":"denied"}}`:             "denied",
+		`{"content":"error"}`:                     "ok",
+	} {
+		if got := outcome([]byte(result)); got != want {
+			t.Errorf("%s: got %q", result, got)
+		}
+	}
+}
+
+func TestNewerSchemaStopsARunningHost(t *testing.T) {
+	f := start(t, t.TempDir())
+	f.run(command("before"), nil)
+	must(f.db.Exec("PRAGMA user_version = 99"))
+	_, err := f.Begin(command("after"))
+	expectError(t, err, "restart errand")
+	_, err = f.Prune(t.Context(), Limits{MaxBytes: 1})
+	expectError(t, err, "restart errand")
+	_, err = Open(f.dir, Options{})
+	expectError(t, err, "restart errand")
+}
+
+func TestClosedStoreRefuses(t *testing.T) {
+	f := start(t, t.TempDir())
+	e := must(f.Begin(command("late")))
+	check(f.Close())
+	expectError(t, e.Finish(nil), "closed")
+	expectError(t, f.Refuse(command("later")), "closed")
+}
+
+func TestShortLivedHostsKeepTheLogShort(t *testing.T) {
+	dir := t.TempDir()
+	for range 30 {
+		f := start(t, dir)
+		f.run(command("true"), make([]byte, inlineBytes))
+		if pages := logLength(f.writer.conn); pages == 0 || pages > closedLogPages+32 {
+			t.Fatalf("the log has %d pages", pages)
+		}
+		check(f.Close())
+	}
+}
+
+// Each fixture is a dump of a record that a released schema wrote, and never changes.
+func TestEverySchemaVersionMigrates(t *testing.T) {
+	for version := 1; version <= len(migrations); version++ {
+		dir := t.TempDir()
+		old := must(sqlitedb.Open(filepath.Join(dir, "record.db"), nil))
+		must(old.Exec(string(must(os.ReadFile(fmt.Sprintf("testdata/version%d.sql", version))))))
+		check(old.Close())
+
+		f := start(t, dir)
+		f.run(command("new"), nil)
+		f.expect(Filter{Agent: "builder"}, "new", "sleep 60", ".env", "echo hi")
+		f.expect(Filter{State: Interrupted}, "sleep 60")
+		f.expect(Filter{State: Refused, Decision: "deny"}, ".env")
+		row := f.get("1j791320g00abcde")
+		if row.State != Finished || *row.Rule != (Rule{"echo", "/etc/errand.hcl", 12}) || row.DurationMS != 3 || row.Time.Year() != 2026 {
+			t.Errorf("version %d: %+v", version, row)
+		}
+		if got := must(f.ReadOutput(t.Context(), row.CallID, Stdout, 0, 99)); string(got.Data) != "hi\n" {
+			t.Errorf("version %d: %+v", version, got)
+		}
+		const shape = `SELECT t.name || c.name || c.type FROM sqlite_schema t, pragma_table_info(t.name) c
+			UNION SELECT i.name || c.seqno || c.name FROM sqlite_schema i, pragma_index_info(i.name) c`
+		fresh := must(column[string](t.Context(), start(t, t.TempDir()).db, shape))
+		if got := must(column[string](t.Context(), f.db, shape)); !slices.Equal(got, fresh) {
+			t.Errorf("version %d migrates to %q, but a new record has %q", version, got, fresh)
+		}
+	}
+}
