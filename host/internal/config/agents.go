@@ -15,7 +15,7 @@ func (d *decoder) agents(blocks []*hclsyntax.Block) []Agent {
 	if len(blocks) == 0 {
 		return []Agent{{
 			Name:         DefaultAgent,
-			Capabilities: []string{FileRead, Search},
+			Capabilities: DefaultCapabilities(),
 			Runtime:      RuntimeNative,
 			Sandbox:      d.config.Sandbox,
 			Implicit:     true,

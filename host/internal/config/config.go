@@ -40,6 +40,11 @@ func StandardCapabilities() []string {
 	return []string{LocalExecution, FileRead, FileWrite, Search, Terminal, ResourceManagement}
 }
 
+// DefaultCapabilities lists what the built-in agent holds.
+func DefaultCapabilities() []string {
+	return []string{FileRead, Search}
+}
+
 // StandardPlugins lists the plugins that are installed beside errand.
 func StandardPlugins() []string {
 	return []string{"shell", "fileio", "ripgrep", "approvals", "terminal"}

@@ -45,9 +45,9 @@ func (f File) check(expr hclsyntax.Expression) hcl.Diagnostics {
 	case *hclsyntax.ParenthesesExpr:
 		return f.check(e.Expression)
 	case *hclsyntax.UnaryOpExpr:
-		return f.check(e.Val)
+		return f.checkOperands(e.Val)
 	case *hclsyntax.BinaryOpExpr:
-		return f.checkAll(false, e.LHS, e.RHS)
+		return f.checkOperands(e.LHS, e.RHS)
 	case *hclsyntax.ScopeTraversalExpr:
 		word := e.Range().SliceBytes(f.Text)
 		return hcl.Diagnostics{errorAt(e.Range(), "Text without quotes",
@@ -67,6 +67,20 @@ func (f File) checkAll(inString bool, exprs ...hclsyntax.Expression) hcl.Diagnos
 			continue
 		}
 		diags = append(diags, f.check(expr)...)
+	}
+	return diags
+}
+
+// checkOperands refuses text, which HCL would turn into a number of any size.
+func (f File) checkOperands(operands ...hclsyntax.Expression) hcl.Diagnostics {
+	diags := f.checkAll(false, operands...)
+	for _, operand := range operands {
+		for inner, ok := operand.(*hclsyntax.ParenthesesExpr); ok; inner, ok = operand.(*hclsyntax.ParenthesesExpr) {
+			operand = inner.Expression
+		}
+		if _, isText := operand.(*hclsyntax.TemplateExpr); isText {
+			diags = append(diags, errorAt(operand.Range(), "Arithmetic on text", "Operators work on numbers. Write text as one string."))
+		}
 	}
 	return diags
 }

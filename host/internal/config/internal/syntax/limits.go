@@ -41,6 +41,8 @@ type nesting struct {
 	depth int
 	// operators counts those of the expression being read; each is a level of its tree.
 	operators int
+	// inCondition stays set once there has been one, since a file that has any is refused later.
+	inCondition bool
 }
 
 type level struct {
@@ -74,13 +76,18 @@ func (n *nesting) advance(tokens hclsyntax.Tokens, i int) {
 		n.push(hclsyntax.TokenTemplateSeqEnd)
 	case hclsyntax.TokenCBrace, hclsyntax.TokenCParen, hclsyntax.TokenCBrack, hclsyntax.TokenTemplateSeqEnd:
 		n.pop(tokens[i].Type)
-	case hclsyntax.TokenComma:
+	case hclsyntax.TokenComma, hclsyntax.TokenEqual:
 		n.operate(-n.operators)
-	case hclsyntax.TokenEqual:
-		// A newline would not do: between brackets an expression runs on past it.
-		n.operate(-n.operators)
+	case hclsyntax.TokenColon:
+		// Like =, a colon starts an item's value, unless it is part of a condition.
+		if !n.inCondition {
+			n.operate(-n.operators)
+		}
+	case hclsyntax.TokenQuestion:
+		n.inCondition = true
+		n.operate(1)
 	case hclsyntax.TokenBang, hclsyntax.TokenMinus, hclsyntax.TokenPlus, hclsyntax.TokenStar,
-		hclsyntax.TokenSlash, hclsyntax.TokenPercent, hclsyntax.TokenQuestion, hclsyntax.TokenDot,
+		hclsyntax.TokenSlash, hclsyntax.TokenPercent, hclsyntax.TokenDot,
 		hclsyntax.TokenAnd, hclsyntax.TokenOr, hclsyntax.TokenEqualOp, hclsyntax.TokenNotEqual,
 		hclsyntax.TokenLessThan, hclsyntax.TokenLessThanEq, hclsyntax.TokenGreaterThan, hclsyntax.TokenGreaterThanEq:
 		n.operate(1)

@@ -1,0 +1,120 @@
+package edit
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"time"
+)
+
+// lockWait is long enough for another edit to start its plugins and run its policy's tests.
+const lockWait = time.Minute
+
+// prepare returns the file that path leads to, which may be missing, and
+// makes its folder. Renaming over a symbolic link would replace the link.
+func prepare(path string) (target string, err error) {
+	const maxLinks = 40
+	for range maxLinks {
+		if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+			return "", err
+		}
+		dir, err := filepath.EvalSymlinks(filepath.Dir(path))
+		if err != nil {
+			return "", err
+		}
+		path = filepath.Join(dir, filepath.Base(path))
+		info, err := os.Lstat(path)
+		switch {
+		case errors.Is(err, fs.ErrNotExist):
+			return path, nil
+		case err != nil:
+			return "", err
+		case info.Mode().IsRegular():
+			return path, nil
+		case info.Mode()&fs.ModeSymlink == 0:
+			return "", fmt.Errorf("%s is not a regular file", path)
+		}
+		if path, err = os.Readlink(path); err != nil {
+			return "", err
+		}
+		if !filepath.IsAbs(path) {
+			path = filepath.Join(dir, path)
+		}
+	}
+	return "", fmt.Errorf("%s is part of a loop of symbolic links", path)
+}
+
+func lock(ctx context.Context, target string) (unlock func(), err error) {
+	ctx, cancel := context.WithTimeout(ctx, lockWait)
+	defer cancel()
+	l := newLock(target)
+	if _, err := l.TryLockContext(ctx, 5*time.Millisecond); errors.Is(err, context.DeadlineExceeded) {
+		return nil, fmt.Errorf("another errand is still changing %s: try again when it has finished", target)
+	} else if err != nil {
+		return nil, fmt.Errorf("cannot lock %s: %w", target, err)
+	}
+	return func() { _ = l.Close() }, nil
+}
+
+// replaceFile puts data in the place of target, with its mode and owner,
+// unless lastCheck objects just before the rename.
+func replaceFile(target string, data []byte, lastCheck func() error) (err error) {
+	old, err := statWritable(target)
+	if err != nil {
+		return err
+	}
+	temp, err := os.CreateTemp(filepath.Dir(target), ".errand-config-*")
+	if err != nil {
+		return err
+	}
+	defer func() {
+		if err != nil {
+			_ = temp.Close()
+			_ = os.Remove(temp.Name())
+		}
+	}()
+	if _, err := temp.Write(data); err != nil {
+		return err
+	}
+	if old != nil {
+		keepOwner(temp, old)
+		if err := temp.Chmod(old.Mode().Perm()); err != nil {
+			return err
+		}
+	}
+	if err := errors.Join(temp.Sync(), temp.Close()); err != nil {
+		return err
+	}
+	if err := lastCheck(); err != nil {
+		return err
+	}
+	if err := os.Rename(temp.Name(), target); err != nil {
+		return err
+	}
+	syncFolder(filepath.Dir(target))
+	return nil
+}
+
+// statWritable honors a read-only file, which a rename would replace regardless. It returns nil for a missing one.
+func statWritable(path string) (fs.FileInfo, error) {
+	file, err := os.OpenFile(path, os.O_WRONLY, 0)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	}
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	return file.Stat()
+}
+
+// syncFolder makes a rename survive a power cut, where the system can. The change is in force either way.
+func syncFolder(path string) {
+	if dir, err := os.Open(path); err == nil {
+		_ = dir.Sync()
+		_ = dir.Close()
+	}
+}
