@@ -1,0 +1,124 @@
+package command
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"syscall"
+
+	"github.com/errand/errand/plugins/internal/planner"
+	"github.com/errand/errand/plugins/internal/supervisor"
+	"github.com/errand/errand/sdk"
+)
+
+// maxCommand is the longest command, in bytes.
+const maxCommand = 1 << 20
+
+// Request is a command as a caller gives it.
+type Request struct {
+	Command string
+	// Directory is a path as tools take it. Empty means the workspace.
+	Directory string
+}
+
+// Planned is a command with all that was assumed in planning it.
+type Planned struct {
+	// Plan is for the host to judge.
+	Plan sdk.Plan
+
+	text, dir string
+	setting   *setting
+}
+
+// Plan checks a request and says what it would do.
+func (r *Runner) Plan(ctx context.Context, call *sdk.Call, req Request) (*Planned, error) {
+	if err := req.check(); err != nil {
+		return nil, err
+	}
+	s, err := r.settingFor(ctx, call.Config)
+	if err != nil {
+		return nil, err
+	}
+	p := &Planned{text: req.Command, dir: workingDirectory(call.Path(req.Directory)), setting: s}
+	p.Plan.Effects = planner.Plan(ctx, p.text, planner.Options{
+		Dir: p.dir, Home: call.Config.Home, Shell: s.shell.Path, Env: s.env, Settings: s.planner,
+	})
+	if call.WantPreview {
+		p.Plan.Preview = sdk.Preview{Title: "run in " + p.dir, Body: p.text, Format: sdk.FormatCommand}
+	}
+	return p, nil
+}
+
+func (req *Request) check() error {
+	switch {
+	case len(req.Command) > maxCommand:
+		return sdk.Errorf(sdk.CodeTooLarge, "the command is %d bytes, and the limit is 1 MiB; write its data or script to a file with write_file, and use that", len(req.Command))
+	case strings.TrimSpace(req.Command) == "":
+		return sdk.Errorf(sdk.CodeInvalidArgument, "the command is blank; give a shell command")
+	case strings.ContainsRune(req.Command, 0):
+		return sdk.Errorf(sdk.CodeInvalidArgument, `the command holds a NUL byte, which a shell cannot take; have it print one, as with printf '\0'`)
+	case strings.ContainsRune(req.Directory, 0):
+		return sdk.Errorf(sdk.CodeInvalidArgument, "the directory holds a NUL byte, which no path can")
+	case len(req.Directory) > 32<<10:
+		return sdk.Errorf(sdk.CodeInvalidArgument, "the directory is %d bytes, which is too long for a path", len(req.Directory))
+	}
+	return nil
+}
+
+// workingDirectory returns the name that the shell will know its directory by.
+// Bash takes `cd ..` from that name, so the planner must start from the same one,
+// and it must hold no `..` for Bash and the kernel to read differently.
+func workingDirectory(path string) string {
+	if !slices.Contains(strings.Split(filepath.ToSlash(path), "/"), "..") {
+		return filepath.Clean(path)
+	}
+	if resolved, err := filepath.EvalSymlinks(path); err == nil {
+		return resolved
+	}
+	return path
+}
+
+// Command returns the planned command, to run where the host judged it to be.
+func (p *Planned) Command(call *sdk.Call) (*supervisor.Command, error) {
+	dir, err := call.Judged(p.dir)
+	if err != nil {
+		return nil, err
+	}
+	if err := checkDirectory(p.dir, call.Rel(p.dir)); err != nil {
+		return nil, err
+	}
+	cmd := &supervisor.Command{Path: p.setting.shell.Path, Dir: dir, Env: append(slices.Clip(p.setting.env), "PWD="+p.dir)}
+	cmd.Args, cmd.Script = p.setting.shell.Invocation(p.text)
+	return cmd, nil
+}
+
+// checkDirectory comes before the start, whose error would blame the shell.
+func checkDirectory(dir, shown string) error {
+	if shown == "." {
+		shown = dir
+	}
+	info, err := os.Stat(dir)
+	if err == nil && !info.IsDir() {
+		return sdk.Errorf(sdk.CodeInvalidArgument, "the directory %s is a file; give a folder", shown)
+	} else if err == nil {
+		_, err = os.Stat(dir + string(filepath.Separator) + ".") // needs the right to enter it
+	}
+	switch {
+	case err == nil:
+		return nil
+	case errors.Is(err, fs.ErrNotExist), errors.Is(err, syscall.ENOTDIR):
+		return sdk.Errorf(sdk.CodeNotFound, "the directory %s does not exist; create it, or give another", shown)
+	case errors.Is(err, fs.ErrPermission):
+		return sdk.Errorf(sdk.CodeDenied, "the system does not let errand's user enter the directory %s; give another", shown)
+	}
+	return sdk.Errorf(sdk.CodeInvalidArgument, "the directory %.200s cannot be used: %v", shown, errors.Unwrap(err))
+}
+
+// StartError returns the error of a command that did not start, as a caller should see it.
+func StartError(err error) error {
+	return sdk.Errorf(sdk.CodeUnavailable, "the command did not run: %v. If it fails again, ask the operator to run `errand doctor`", err)
+}

@@ -1,0 +1,158 @@
+package environ
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"hash/fnv"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/errand/errand/plugins/internal/supervisor"
+)
+
+const (
+	// answerLife bounds how long a change goes unseen in a file that the
+	// start-up files only source.
+	answerLife = 24 * time.Hour
+	// failureLife is how long a failure stands before it is paid for again.
+	failureLife = 10 * time.Minute
+)
+
+// answer is the outcome of a probe, as it is cached.
+type answer struct {
+	// startUp sums up the start-up files as they were.
+	startUp string
+	failure string
+	env     []string
+}
+
+// Added returns what the login shell adds, from the cache while that is good.
+// With an error it may still return the last answer that the same files gave.
+func (l *Login) Added(ctx context.Context) ([]string, error) {
+	cached, age := l.load()
+	life := answerLife
+	if cached.failure != "" {
+		life = failureLife
+	}
+	if cached.startUp != l.startUp() || age > life || age < -time.Minute {
+		return l.Probe(ctx)
+	}
+	return cached.result()
+}
+
+// Probe is [Login.Added] without trust in the cache, which it renews.
+func (l *Login) Probe(ctx context.Context) ([]string, error) {
+	fresh := answer{startUp: l.startUp()}
+	var err error
+	if fresh.env, err = l.probe(ctx); errors.Is(err, context.Canceled) || errors.Is(err, supervisor.ErrClosed) {
+		return nil, err
+	} else if err != nil {
+		fresh.failure = err.Error()
+		if cached, _ := l.load(); cached.startUp == fresh.startUp {
+			fresh.env = cached.env
+		}
+	}
+	_ = l.store(fresh) // without the cache, the next host only probes again
+	return fresh.result()
+}
+
+func (a answer) result() ([]string, error) {
+	if a.failure != "" {
+		return a.env, errors.New(a.failure)
+	}
+	return a.env, nil
+}
+
+// cacheFile differs with the seed, so that hosts which differ in it do not undo each other's work.
+func (l *Login) cacheFile() string {
+	return filepath.Join(l.StateDir, "login-environment-"+sum(l.seed()))
+}
+
+// load returns the zero answer if there is none. The file is a list of
+// NUL-terminated fields, since values need not be text.
+func (l *Login) load() (_ answer, age time.Duration) {
+	data, err := os.ReadFile(l.cacheFile())
+	info, statErr := os.Stat(l.cacheFile())
+	fields := strings.Split(string(data), "\x00")
+	if err != nil || statErr != nil || len(fields) < 3 || fields[len(fields)-1] != "" {
+		return answer{}, 0
+	}
+	return answer{startUp: fields[0], failure: fields[1], env: fields[2 : len(fields)-1]}, time.Since(info.ModTime())
+}
+
+func (l *Login) store(a answer) error {
+	if err := os.MkdirAll(l.StateDir, 0o700); err != nil {
+		return err
+	}
+	file, err := os.CreateTemp(l.StateDir, ".login-environment-") // mode 0600
+	if err != nil {
+		return err
+	}
+	defer os.Remove(file.Name())
+	_, err = file.WriteString(strings.Join(slices.Concat([]string{a.startUp, a.failure}, a.env, []string{""}), "\x00"))
+	if err := errors.Join(err, file.Close()); err != nil {
+		return err
+	}
+	return os.Rename(file.Name(), l.cacheFile())
+}
+
+// startUp sums up the size and time of every file that the shell may read as it starts.
+func (l *Login) startUp() string {
+	var facts []string
+	note := func(path string) (isDir bool) {
+		info, err := os.Stat(path)
+		if err == nil {
+			facts = append(facts, fmt.Sprint(path, info.Size(), info.ModTime().UnixNano()))
+		}
+		return err == nil && info.IsDir()
+	}
+	for _, path := range l.startUpPaths() {
+		if note(path) {
+			entries, _ := os.ReadDir(path) // the shell cannot read it either
+			for _, entry := range entries {
+				note(filepath.Join(path, entry.Name()))
+			}
+		}
+	}
+	return sum(facts)
+}
+
+func (l *Login) startUpPaths() []string {
+	paths := []string{l.Shell}
+	add := func(dir string, names ...string) {
+		for _, name := range names {
+			paths = append(paths, filepath.Join(dir, name))
+		}
+	}
+	add("/etc", "profile", "profile.d", "environment", "paths", "paths.d")
+	// Any shell's files may source Bash's.
+	add("/etc", "bashrc", "bash.bashrc")
+	add(l.Home, ".profile", ".bash_profile", ".bash_login", ".bashrc", ".bashrc.d", ".bash_aliases")
+	switch name := filepath.Base(l.Shell); {
+	case strings.Contains(name, "zsh"):
+		add("/etc", "zsh", "zshenv", "zprofile", "zshrc", "zlogin")
+		add(l.Home, ".zshenv")
+		add(cmp.Or(Get(l.Host, "ZDOTDIR"), l.Home), ".zshenv", ".zprofile", ".zshrc", ".zlogin")
+	case strings.Contains(name, "fish"):
+		add("/etc", "fish", "fish/conf.d")
+		add(cmp.Or(Get(l.Host, "XDG_CONFIG_HOME"), filepath.Join(l.Home, ".config")), "fish/config.fish", "fish/conf.d", "fish/fish_variables")
+	case strings.Contains(name, "csh"):
+		add("/etc", "csh.cshrc", "csh.login")
+		add(l.Home, ".cshrc", ".tcshrc", ".login")
+	case strings.Contains(name, "ksh"):
+		add(l.Home, ".kshrc", ".mkshrc")
+	}
+	return paths
+}
+
+func sum(list []string) string {
+	hash := fnv.New64a()
+	hash.Write([]byte(strings.Join(list, "\x00")))
+	return strconv.FormatUint(hash.Sum64(), 16)
+}

@@ -1,0 +1,149 @@
+//go:build unix
+
+package supervisor
+
+import (
+	"errors"
+	"os"
+	"sync"
+	"syscall"
+	"time"
+
+	"golang.org/x/sys/unix"
+)
+
+// patience is how long a supervisor that has been told to stop may take over it.
+const patience = settleTime + grace + killTime + time.Second
+
+// supervisors holds the IDs of this process's supervisors until they are
+// reaped, to tell them from the orphans that a killed one leaves.
+var supervisors = struct {
+	sync.Mutex
+	ids map[int]bool
+}{ids: map[int]bool{}}
+
+// handle is the plugin's end of one supervisor.
+type handle struct {
+	pid     int
+	control channel
+	// lifeline carries nothing. Its end tells the supervisor to stop.
+	lifeline int
+	// leader is the running command's process ID, if that was acknowledged.
+	leader int
+}
+
+func spawn() (_ *handle, err error) {
+	path, err := executable()
+	if err != nil {
+		return nil, err
+	}
+	if err := adoptOrphans(); err != nil {
+		return nil, err
+	}
+	null, err := os.OpenFile(os.DevNull, os.O_RDWR, 0)
+	if err != nil {
+		return nil, err
+	}
+	defer null.Close()
+
+	var ours []int
+	files := []uintptr{null.Fd(), null.Fd(), null.Fd()}
+	defer func() {
+		if err != nil {
+			closeAll(ours...)
+		}
+	}()
+	for range 2 {
+		pair, err := closeOnExec(func() ([2]int, error) { return unix.Socketpair(unix.AF_UNIX, unix.SOCK_STREAM, 0) })
+		if err != nil {
+			return nil, err
+		}
+		defer closeAll(pair[1])
+		ours, files = append(ours, pair[0]), append(files, uintptr(pair[1]))
+	}
+	h := &handle{control: channel{fd: ours[0]}, lifeline: ours[1]}
+	// A large request to a suspended supervisor would otherwise block for good.
+	if err := unix.SetsockoptTimeval(h.control.fd, unix.SOL_SOCKET, unix.SO_SNDTIMEO, new(unix.NsecToTimeval(int64(patience)))); err != nil {
+		return nil, err
+	}
+
+	attr := &syscall.ProcAttr{
+		Dir:   "/",
+		Files: files,
+		// With one processor, Go's monitor thread would wake for every wait.
+		Env: []string{"GOMAXPROCS=2", "GOGC=25"},
+		// A session of its own keeps a signal to the host's group from it.
+		Sys: &syscall.SysProcAttr{Setsid: true},
+	}
+	// A suspended supervisor has to run to see that the plugin has died.
+	signalWhenOrphaned(attr.Sys, unix.SIGCONT)
+	supervisors.Lock()
+	defer supervisors.Unlock()
+	if h.pid, err = syscall.ForkExec(path, []string{processName}, attr); err != nil {
+		return nil, err
+	}
+	supervisors.ids[h.pid] = true
+	return h, nil
+}
+
+// closeOnExec makes a pair of descriptors that no child inherits.
+func closeOnExec(open func() ([2]int, error)) ([2]int, error) {
+	syscall.ForkLock.RLock()
+	defer syscall.ForkLock.RUnlock()
+	pair, err := open()
+	if err == nil {
+		unix.CloseOnExec(pair[0])
+		unix.CloseOnExec(pair[1])
+	}
+	return pair, err
+}
+
+// signal signals the supervisor, whose ID is safe to use until dismiss reaps it.
+func (h *handle) signal(signal syscall.Signal) { _ = unix.Kill(h.pid, signal) }
+
+// interrupt tells the supervisor to stop its command, report and exit.
+func (h *handle) interrupt() {
+	_ = unix.Shutdown(h.lifeline, unix.SHUT_RDWR) // it fails when the supervisor is gone already
+	h.signal(unix.SIGCONT)
+}
+
+// dismiss ends and reaps the supervisor, and kills what it left if it was killed
+// itself. It returns how many processes that were.
+func (h *handle) dismiss() (orphans int) {
+	h.interrupt()
+	defer closeAll(h.control.fd, h.lifeline)
+	// Its end of the lifeline is shut down already, so only this socket shows its exit.
+	if !h.hangsUpWithin(patience) {
+		h.signal(unix.SIGKILL)
+	}
+	_, _ = uninterrupted(func() (int, error) { return syscall.Wait4(h.pid, nil, 0, nil) })
+	supervisors.Lock()
+	delete(supervisors.ids, h.pid)
+	supervisors.Unlock()
+
+	seen := map[int]bool{}
+	within(killTime, func() bool {
+		supervisors.Lock()
+		defer supervisors.Unlock()
+		killed := killOrphans(h.leader, func(pid int) bool { return supervisors.ids[pid] })
+		for _, pid := range killed {
+			seen[pid] = true
+		}
+		return len(killed) == 0
+	})
+	return len(seen)
+}
+
+func (h *handle) hangsUpWithin(limit time.Duration) bool {
+	for deadline := time.Now().Add(limit); time.Now().Before(deadline); {
+		ready, err := unix.Poll([]unix.PollFd{{Fd: int32(h.control.fd), Events: unix.POLLIN}}, int(time.Until(deadline).Milliseconds())+1)
+		if ready > 0 {
+			if _, err := h.control.receive(new(report)); err != nil {
+				return true
+			}
+		} else if err != nil && !errors.Is(err, unix.EINTR) {
+			break
+		}
+	}
+	return false
+}

@@ -1,0 +1,140 @@
+package supervisor
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os/exec"
+	"strings"
+	"syscall"
+	"time"
+	"unsafe"
+
+	"golang.org/x/sys/windows"
+)
+
+// Pool runs commands. The zero value is ready for use, from many goroutines.
+type Pool struct{}
+
+// Warm does nothing: a Job Object costs too little to be kept.
+func (*Pool) Warm() {}
+
+// Close does nothing. Running commands are for their callers to cancel.
+func (*Pool) Close() {}
+
+// Run runs a command with no input and no console window, until its program
+// exits, its time is up or ctx ends. All that it started has been stopped when
+// Run returns. An error means that it did not start.
+func (*Pool) Run(ctx context.Context, cmd *Command, stdout, stderr io.Writer) (Outcome, error) {
+	if ctx.Err() != nil {
+		return Outcome{Status: Canceled}, nil
+	}
+	job, err := newJob()
+	if err != nil {
+		return Outcome{}, fmt.Errorf("cannot make a Job Object for the command: %w", err)
+	}
+	defer windows.CloseHandle(job) //nolint:errcheck // the handle is known to be good
+
+	child := &exec.Cmd{
+		Path: cmd.Path, Args: cmd.Args, Env: cmd.Env, Dir: cmd.Dir, Stdout: stdout, Stderr: stderr,
+		// It stays suspended until it is in the job, so that no child of its escapes.
+		SysProcAttr: &syscall.SysProcAttr{CreationFlags: windows.CREATE_SUSPENDED | windows.CREATE_NO_WINDOW | windows.CREATE_NEW_PROCESS_GROUP},
+		WaitDelay:   time.Second,
+	}
+	if cmd.Script != "" {
+		child.Stdin = strings.NewReader(cmd.Script)
+	}
+	if err := child.Start(); err != nil {
+		return Outcome{}, fmt.Errorf("cannot start %s: %w", cmd.Path, err)
+	}
+	process, err := enroll(job, uint32(child.Process.Pid))
+	if err != nil {
+		return Outcome{}, errors.Join(fmt.Errorf("cannot put the command in a Job Object: %w", err), child.Process.Kill(), child.Wait())
+	}
+	defer windows.CloseHandle(process) //nolint:errcheck // the handle is known to be good
+
+	ctx, cancel := withTimeout(ctx, cmd.Timeout)
+	defer cancel()
+	// Waiting on the process itself ends the call at its exit, whoever holds its pipes.
+	exited := make(chan struct{})
+	go func() {
+		defer close(exited)
+		_, _ = windows.WaitForSingleObject(process, windows.INFINITE)
+	}()
+	var outcome Outcome
+	select {
+	case <-exited:
+		outcome = Outcome{Status: Exited, Stopped: countOthers(job, child.Process.Pid)}
+	case <-ctx.Done():
+		outcome = Outcome{Status: interruption(ctx), Stopped: countOthers(job, child.Process.Pid)}
+	}
+	_ = windows.TerminateJobObject(job, 1) // closing the job does the same
+	<-exited
+	_ = child.Wait() // the exit code is all that matters
+	outcome.ExitCode = child.ProcessState.ExitCode()
+	return outcome, nil
+}
+
+// newJob returns a job whose processes die when its handle closes, as it does
+// when this process dies.
+func newJob() (windows.Handle, error) {
+	job, err := windows.CreateJobObject(nil, nil)
+	if err != nil {
+		return 0, err
+	}
+	var limits windows.JOBOBJECT_EXTENDED_LIMIT_INFORMATION
+	limits.BasicLimitInformation.LimitFlags = windows.JOB_OBJECT_LIMIT_KILL_ON_JOB_CLOSE
+	if _, err := windows.SetInformationJobObject(job, windows.JobObjectExtendedLimitInformation, uintptr(unsafe.Pointer(&limits)), uint32(unsafe.Sizeof(limits))); err != nil {
+		return 0, errors.Join(err, windows.CloseHandle(job))
+	}
+	return job, nil
+}
+
+// enroll puts a suspended process in the job, lets it run and returns its handle.
+func enroll(job windows.Handle, pid uint32) (windows.Handle, error) {
+	process, err := windows.OpenProcess(windows.PROCESS_SET_QUOTA|windows.PROCESS_TERMINATE|windows.PROCESS_SUSPEND_RESUME|windows.SYNCHRONIZE, false, pid)
+	if err != nil {
+		return 0, err
+	}
+	if err = windows.AssignProcessToJobObject(job, process); err == nil {
+		// os/exec closes the handle of the first thread, which ResumeThread would need.
+		if status, _, _ := windows.NewLazySystemDLL("ntdll.dll").NewProc("NtResumeProcess").Call(uintptr(process)); status != 0 {
+			err = windows.NTStatus(status)
+		}
+	}
+	if err != nil {
+		return 0, errors.Join(err, windows.CloseHandle(process))
+	}
+	return process, nil
+}
+
+// countOthers counts the job's processes, but for the leader and the console's own.
+func countOthers(job windows.Handle, leader int) (count int) {
+	var list struct {
+		assigned, listed uint32
+		ids              [1024]uintptr
+	}
+	// A list that is too short is filled as far as it goes.
+	_ = windows.QueryInformationJobObject(job, windows.JobObjectBasicProcessIdList, uintptr(unsafe.Pointer(&list)), uint32(unsafe.Sizeof(list)), nil)
+	for _, pid := range list.ids[:list.listed] {
+		if int(pid) != leader && !strings.HasSuffix(strings.ToLower(imageOf(uint32(pid))), `\conhost.exe`) {
+			count++
+		}
+	}
+	return count
+}
+
+func imageOf(pid uint32) string {
+	process, err := windows.OpenProcess(windows.PROCESS_QUERY_LIMITED_INFORMATION, false, pid)
+	if err != nil {
+		return ""
+	}
+	defer windows.CloseHandle(process) //nolint:errcheck // the handle is known to be good
+	var name [windows.MAX_PATH]uint16
+	size := uint32(len(name))
+	if windows.QueryFullProcessImageName(process, 0, &name[0], &size) != nil {
+		return ""
+	}
+	return windows.UTF16ToString(name[:size])
+}

@@ -1,0 +1,93 @@
+//go:build unix
+
+package supervisor
+
+import (
+	"fmt"
+	"sync"
+	"time"
+)
+
+const (
+	// maxIdle bounds the supervisors that wait for a command.
+	maxIdle = 8
+	// idleTime is how long more than one of them is kept.
+	idleTime = 10 * time.Second
+)
+
+// Pool runs commands. The zero value is ready for use, from many goroutines.
+//
+// On Linux the process that uses one becomes a subreaper too, and when a
+// supervisor is killed, it kills every child of its own that is neither a
+// supervisor nor in its own session.
+type Pool struct {
+	mu       sync.Mutex
+	idle     []*handle // the latest last
+	trimming *time.Timer
+	closed   bool
+	// leaving counts the supervisors that have been dismissed and not yet reaped.
+	leaving sync.WaitGroup
+}
+
+// Warm starts a supervisor unless one is idle, so that the next command finds it ready.
+func (p *Pool) Warm() {
+	if h, err := p.take(); err == nil { // or else that command will report the failure
+		p.put(h)
+	}
+}
+
+// Close ends the idle supervisors. Running commands are for their callers to cancel.
+func (p *Pool) Close() {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.closed = true
+	p.trim(0)
+	p.leaving.Wait()
+}
+
+func (p *Pool) take() (*handle, error) {
+	p.mu.Lock()
+	closed := p.closed
+	var h *handle
+	if last := len(p.idle) - 1; last >= 0 {
+		h, p.idle = p.idle[last], p.idle[:last]
+	}
+	p.mu.Unlock()
+	switch {
+	case closed:
+		return nil, ErrClosed
+	case h != nil:
+		return h, nil
+	}
+	h, err := spawn()
+	if err != nil {
+		return nil, fmt.Errorf("cannot start a supervisor for the command: %w", err)
+	}
+	return h, nil
+}
+
+func (p *Pool) put(h *handle) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.idle = append(p.idle, h)
+	if p.closed {
+		p.trim(0)
+	}
+	p.trim(maxIdle)
+	if len(p.idle) > 1 && p.trimming == nil {
+		p.trimming = time.AfterFunc(idleTime, func() {
+			p.mu.Lock()
+			defer p.mu.Unlock()
+			p.trimming = nil
+			p.trim(1)
+		})
+	}
+}
+
+// trim dismisses idle supervisors, the longest idle first, until keep are left.
+func (p *Pool) trim(keep int) {
+	for ; len(p.idle) > keep; p.idle = p.idle[1:] {
+		h := p.idle[0]
+		p.leaving.Go(func() { h.dismiss() })
+	}
+}

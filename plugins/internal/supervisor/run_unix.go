@@ -1,0 +1,187 @@
+//go:build unix
+
+package supervisor
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"strconv"
+	"time"
+
+	"golang.org/x/sys/unix"
+)
+
+// errUnread means that a supervisor died before it had read its request, so
+// that another can be given the same one without running anything twice.
+var errUnread = errors.New("the command's supervisor died before it could start the command")
+
+// Run runs a command with no input and no terminal, until its program exits, its
+// time is up or ctx ends. All that it started has been stopped when Run returns.
+// An error means that it did not start.
+func (p *Pool) Run(ctx context.Context, cmd *Command, stdout, stderr io.Writer) (Outcome, error) {
+	if ctx.Err() != nil {
+		return Outcome{Status: Canceled}, nil
+	}
+	out, err := openPipes(stdout, stderr)
+	if err != nil {
+		return Outcome{}, fmt.Errorf("cannot make pipes for the command's output: %w", err)
+	}
+	defer out.close()
+	// Without adoption, only the leader's ID leads to what a killed supervisor leaves.
+	req := &request{files: out.writeEnds(), acknowledge: !adoptsOrphans}
+	for attempt := 0; ; attempt++ {
+		running, err := p.start(cmd, req)
+		if err != nil {
+			return Outcome{}, err
+		}
+		if outcome, err := running.wait(ctx, out); !errors.Is(err, errUnread) || attempt == maxIdle {
+			return outcome, err
+		}
+	}
+}
+
+// Start starts a command with tty as its controlling terminal and as all three
+// of its streams. The caller keeps tty, and must call [Running.Wait].
+func (p *Pool) Start(cmd *Command, tty *os.File) (*Running, error) {
+	return p.start(cmd, &request{files: []int{int(tty.Fd())}, terminal: true, acknowledge: true})
+}
+
+// Running is a command that has been handed to a supervisor.
+type Running struct {
+	pool    *Pool
+	handle  *handle
+	timeout time.Duration
+}
+
+// Wait waits until the program exits, its time is up or ctx ends. All that the
+// command started has been stopped when Wait returns.
+func (r *Running) Wait(ctx context.Context) Outcome {
+	outcome, _ := r.wait(ctx, &pipes{}) // a command that was acknowledged has started
+	return outcome
+}
+
+func (p *Pool) start(cmd *Command, req *request) (*Running, error) {
+	req.path, req.dir, req.args, req.env = cmd.Path, cmd.Dir, cmd.Args, cmd.Env
+	files := req.files
+	if cmd.Script != "" {
+		script, err := scriptFile(cmd.Script)
+		if err != nil {
+			return nil, fmt.Errorf("cannot pass on a long command: %w", err)
+		}
+		defer script.Close()
+		files = append(files, int(script.Fd()))
+	}
+	// Any of the idle supervisors may have been killed while it waited.
+	for range maxIdle + 1 {
+		h, err := p.take()
+		if err != nil {
+			return nil, err
+		}
+		h.leader = 0
+		if h.control.send(req, files) != nil {
+			h.dismiss()
+			continue
+		}
+		running := &Running{pool: p, handle: h, timeout: cmd.Timeout}
+		if !req.acknowledge {
+			return running, nil
+		}
+		ack, err := h.await(context.Background(), &pipes{})
+		switch {
+		case err != nil:
+			if h.dismiss(); !errors.Is(err, errUnread) {
+				return nil, errors.New("the command's supervisor was killed as it started the command")
+			}
+		case ack.failure != "":
+			p.put(h)
+			return nil, errors.New(ack.failure)
+		default:
+			h.leader = ack.started
+			return running, nil
+		}
+	}
+	return nil, errUnread
+}
+
+func scriptFile(text string) (*os.File, error) {
+	file, err := anonymousFile()
+	if err != nil {
+		return nil, err
+	}
+	if _, err := file.WriteAt([]byte(text), 0); err != nil {
+		file.Close()
+		return nil, err
+	}
+	return file, nil
+}
+
+func (r *Running) wait(ctx context.Context, out *pipes) (Outcome, error) {
+	ctx, cancel := withTimeout(ctx, r.timeout)
+	defer cancel()
+	// The interruption comes from another goroutine, because this one may be
+	// held up by whoever takes the output.
+	interrupted := make(chan struct{})
+	spare := context.AfterFunc(ctx, func() {
+		defer close(interrupted)
+		r.handle.interrupt()
+	})
+	rep, err := r.handle.await(ctx, out)
+	spared := spare()
+	if !spared {
+		<-interrupted
+	}
+
+	outcome := rep.outcome()
+	if spared && err == nil && !rep.interrupted && rep.survivors == 0 {
+		r.pool.put(r.handle)
+	} else if orphans := r.handle.dismiss(); err != nil {
+		outcome = Outcome{Status: Signaled, Signal: "SIGKILL", Stopped: max(0, orphans-1), Lost: spared}
+	}
+	out.drain()
+	switch {
+	case rep.failure != "":
+		return Outcome{}, errors.New(rep.failure)
+	case !spared && (rep.interrupted || err != nil):
+		outcome.Status = interruption(ctx)
+	case errors.Is(err, errUnread):
+		return Outcome{}, err
+	}
+	return outcome, nil
+}
+
+// await copies output until the supervisor reports, or fails to.
+func (h *handle) await(ctx context.Context, out *pipes) (rep report, err error) {
+	// A command can suspend its supervisor, which nothing would tell us.
+	const nudgeInterval = time.Second
+	var deadline time.Time
+	for !out.copyUntilReadable(h.control.fd, nudgeInterval) {
+		h.signal(unix.SIGCONT)
+		switch {
+		case ctx.Err() == nil:
+		case deadline.IsZero():
+			deadline = time.Now().Add(patience)
+		case time.Now().After(deadline):
+			h.signal(unix.SIGKILL)
+		}
+	}
+	if _, err = h.control.receive(&rep); errors.Is(err, unix.ECONNRESET) {
+		err = errUnread
+	}
+	return rep, err
+}
+
+func (r *report) outcome() Outcome {
+	outcome := Outcome{Status: Exited, Stopped: r.stopped, Survivors: r.survivors}
+	if !r.status.Signaled() {
+		outcome.ExitCode = r.status.ExitStatus()
+		return outcome
+	}
+	outcome.Status, outcome.Signal = Signaled, unix.SignalName(r.status.Signal())
+	if outcome.Signal == "" {
+		outcome.Signal = "SIG" + strconv.Itoa(int(r.status.Signal()))
+	}
+	return outcome
+}

@@ -1,0 +1,134 @@
+//go:build unix
+
+package supervisor
+
+import (
+	"fmt"
+	"os"
+	"os/signal"
+	"sync"
+	"syscall"
+
+	"golang.org/x/sys/unix"
+)
+
+const (
+	// processName is the argv[0] that makes this binary a supervisor.
+	processName = "errand-supervisor"
+
+	controlFD  = 3
+	lifelineFD = 4
+)
+
+// A supervisor takes over here and not in main, so that it spends neither time
+// nor memory on initializing gRPC and all else that the plugin imports.
+func init() {
+	if len(os.Args) == 1 && os.Args[0] == processName {
+		(&server{control: channel{fd: controlFD}}).serve()
+	}
+}
+
+// server is the supervisor process. It runs one command at a time.
+type server struct {
+	control channel
+
+	// mu is held by whoever reaps or signals. A child that has not been reaped
+	// keeps its ID, so no signal can reach a stranger that was given the same.
+	mu      sync.Mutex
+	running *tree
+}
+
+// serve never returns.
+func (s *server) serve() {
+	unix.CloseOnExec(controlFD)
+	unix.CloseOnExec(lifelineFD)
+	if err := becomeSupervisor(); err != nil {
+		os.Exit(1)
+	}
+	// Catching these also gives commands their default handling, even when the
+	// host was started with them ignored.
+	signals := make(chan os.Signal, 1)
+	signal.Notify(signals, unix.SIGTERM, unix.SIGHUP, unix.SIGINT)
+	go func() {
+		<-signals
+		s.quit()
+	}()
+	go func() {
+		_, _ = uninterrupted(func() (int, error) { return unix.Read(lifelineFD, make([]byte, 1)) })
+		s.quit()
+	}()
+
+	for {
+		var req request
+		files, err := s.control.receive(&req)
+		if err != nil {
+			s.quit()
+		}
+		req.files = files
+		s.run(&req)
+	}
+}
+
+func (s *server) run(req *request) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	pid, err := s.start(req)
+	closeAll(req.files...)
+	if err != nil {
+		s.send(report{failure: err.Error()})
+		return
+	}
+	t := &tree{leader: pid, terminal: req.terminal}
+	s.running = t
+	if req.acknowledge {
+		s.send(report{started: pid})
+	}
+	for !t.exited {
+		s.mu.Unlock()
+		awaitChild(pid)
+		s.mu.Lock()
+		t.reap()
+	}
+	t.settle()
+	s.finish(false)
+}
+
+func (s *server) start(req *request) (int, error) {
+	attr := &syscall.ProcAttr{Dir: req.dir, Env: req.env, Sys: &syscall.SysProcAttr{Setsid: true, Setctty: req.terminal}}
+	if req.terminal && len(req.files) > 0 {
+		attr.Files = []uintptr{uintptr(req.files[0]), uintptr(req.files[0])}
+	} else {
+		attr.Files = []uintptr{0} // the null device
+	}
+	for _, fd := range req.files {
+		attr.Files = append(attr.Files, uintptr(fd))
+	}
+	signalWhenOrphaned(attr.Sys, unix.SIGKILL)
+	pid, err := syscall.ForkExec(req.path, req.args, attr)
+	if err != nil {
+		return 0, fmt.Errorf("cannot start %s: %w", req.path, err)
+	}
+	return pid, nil
+}
+
+// finish stops what is left of the running command, and reports on it.
+func (s *server) finish(interrupted bool) {
+	t := s.running
+	s.running = nil
+	stopped, survivors := t.stop()
+	s.send(report{status: t.status, interrupted: interrupted, stopped: stopped, survivors: survivors})
+}
+
+func (s *server) send(r report) {
+	_ = s.control.send(&r, nil) // if the plugin is gone, the lifeline says so too
+}
+
+// quit stops the running command, if there is one, and ends the process.
+func (s *server) quit() {
+	s.mu.Lock()
+	if t := s.running; t != nil {
+		t.reap()
+		s.finish(!t.exited)
+	}
+	syscall.Exit(0) // os.Exit would linger for a second under the race detector
+}

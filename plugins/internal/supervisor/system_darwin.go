@@ -1,0 +1,31 @@
+package supervisor
+
+import (
+	"os"
+	"syscall"
+)
+
+// adoptsOrphans says that a process whose parent dies becomes its supervisor's child.
+const adoptsOrphans = false
+
+func executable() (string, error) { return os.Executable() }
+
+// macOS has none of these.
+
+func adoptOrphans() error                                     { return nil }
+func becomeSupervisor() error                                 { return nil }
+func signalWhenOrphaned(*syscall.SysProcAttr, syscall.Signal) {}
+func widenPipe(int, int) bool                                 { return false }
+
+// anonymousFile returns a file that has no name.
+func anonymousFile() (*os.File, error) {
+	file, err := os.CreateTemp("", "errand-command-")
+	if err != nil {
+		return nil, err
+	}
+	if err := os.Remove(file.Name()); err != nil {
+		file.Close()
+		return nil, err
+	}
+	return file, nil
+}

@@ -1,0 +1,49 @@
+package supervisor
+
+import (
+	"math"
+	"os"
+	"syscall"
+
+	"golang.org/x/sys/unix"
+)
+
+// adoptsOrphans says that a process whose parent dies becomes its supervisor's child.
+const adoptsOrphans = true
+
+// executable is this binary, even after an upgrade has replaced its file.
+func executable() (string, error) { return "/proc/self/exe", nil }
+
+func adoptOrphans() error { return unix.Prctl(unix.PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0) }
+
+func becomeSupervisor() error {
+	// Otherwise top would call it "exe".
+	_ = os.WriteFile("/proc/self/comm", []byte(processName), 0)
+	// What the host inherited by accident is not for commands.
+	if unix.CloseRange(controlFD, math.MaxUint32, unix.CLOSE_RANGE_CLOEXEC) != nil {
+		for _, fd := range numberedEntries("/proc/self/fd") {
+			if fd >= controlFD {
+				unix.CloseOnExec(fd)
+			}
+		}
+	}
+	return adoptOrphans()
+}
+
+// signalWhenOrphaned has a child signaled when the thread that starts it ends.
+func signalWhenOrphaned(attr *syscall.SysProcAttr, signal syscall.Signal) { attr.Pdeathsig = signal }
+
+// widenPipe asks for a larger pipe, and reports whether it got one.
+func widenPipe(fd, size int) bool {
+	_, err := unix.FcntlInt(uintptr(fd), unix.F_SETPIPE_SZ, size)
+	return err == nil
+}
+
+// anonymousFile returns a file that has no name.
+func anonymousFile() (*os.File, error) {
+	fd, err := unix.MemfdCreate("command", unix.MFD_CLOEXEC)
+	if err != nil {
+		return nil, err
+	}
+	return os.NewFile(uintptr(fd), "command"), nil
+}

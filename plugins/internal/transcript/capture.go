@@ -1,0 +1,148 @@
+package transcript
+
+import (
+	"bytes"
+	"fmt"
+	"slices"
+	"strings"
+	"unicode/utf8"
+)
+
+const (
+	// slack is kept at each end beyond the budget, because cleaning shrinks what is kept.
+	slack = 512 << 10
+	// lineReach is how far a cut moves to fall between lines.
+	lineReach = 200
+)
+
+// Capture is the two streams of a command, which share one budget.
+type Capture struct {
+	Stdout, Stderr Stream
+	budget         int
+}
+
+// NewCapture returns a capture whose text will fit in budget bytes.
+func NewCapture(budget int) *Capture {
+	return &Capture{Stdout: Stream{keep: budget + slack}, Stderr: Stream{keep: budget + slack}, budget: budget}
+}
+
+// Text returns both streams, cleaned, and together within the budget. Each may
+// use half of it, and what the other leaves.
+func (c *Capture) Text() (stdout, stderr string, truncated bool) {
+	out, err := c.Stdout.excerpt(), c.Stderr.excerpt()
+	stderr, errCut := err.fit(max(c.budget/2, c.budget-out.size()))
+	stdout, outCut := out.fit(c.budget - len(stderr))
+	return stdout, stderr, outCut || errCut
+}
+
+// Stream keeps the two ends of what is written to it. The middle of a flood
+// costs one copy, and is never cleaned.
+type Stream struct {
+	keep  int
+	head  []byte
+	ring  []byte // the latest bytes past the head
+	next  int    // where in a full ring the oldest byte is
+	total int64
+}
+
+// Write never fails.
+func (s *Stream) Write(p []byte) (int, error) {
+	written := len(p)
+	s.total += int64(written)
+	for _, part := range []*[]byte{&s.head, &s.ring} {
+		n := min(len(p), s.keep-len(*part))
+		*part, p = append(*part, p[:n]...), p[n:]
+	}
+	for len(p) > 0 {
+		n := copy(s.ring[s.next:], p)
+		s.next, p = (s.next+n)%s.keep, p[n:]
+	}
+	return written, nil
+}
+
+// Size is how many bytes have been written.
+func (s *Stream) Size() int64 { return s.total }
+
+func (s *Stream) excerpt() excerpt {
+	if s.total <= 2*int64(s.keep) {
+		return excerpt{head: Clean(append(s.head, s.ring...))}
+	}
+	head := s.head[:Complete(s.head)]
+	tail := slices.Concat(s.ring[s.next:], s.ring[:s.next])
+	// Starting at a line also skips the rest of an escape sequence.
+	start := bytes.IndexByte(tail[:lineReach], '\n') + 1
+	for limit := start + utf8.UTFMax - 1; start < limit && !utf8.RuneStart(tail[start]); {
+		start++
+	}
+	tail = tail[start:]
+	return excerpt{head: Clean(head), tail: Clean(tail), dropped: s.total - int64(len(head)+len(tail))}
+}
+
+// excerpt is a stream's clean text, from the middle of which some raw bytes may
+// have been dropped. If none were, head is all of it.
+type excerpt struct {
+	head, tail string
+	dropped    int64
+}
+
+// size is how much room it takes when no more is cut.
+func (e excerpt) size() int {
+	if e.dropped == 0 {
+		return len(e.head)
+	}
+	return len(e.head) + len(marker(e.dropped)) + len(e.tail)
+}
+
+// fit cuts from the middle until the text, marker included, fits in room bytes.
+func (e excerpt) fit(room int) (text string, cut bool) {
+	total := e.dropped + int64(len(e.head)+len(e.tail))
+	head, tail := e.head, e.tail
+	switch {
+	case e.dropped == 0 && e.size() <= room:
+		return head, false
+	case e.size() <= room:
+		return head + marker(e.dropped) + tail, true
+	case e.dropped == 0:
+		tail = head
+	}
+	if room < len(marker(total)) {
+		return prefix(head, room), true
+	}
+	room -= len(marker(total))
+	head = prefix(head, max(room/2, room-len(tail)))
+	tail = suffix(tail, room-len(head))
+	return head + marker(total-int64(len(head)+len(tail))) + tail, true
+}
+
+func marker(omitted int64) string { return fmt.Sprintf("\n[... %d bytes omitted ...]\n", omitted) }
+
+// prefix returns at most n bytes from the start of text, ending with a line if
+// that costs little, and otherwise with a character.
+func prefix(text string, n int) string {
+	if len(text) <= n {
+		return text
+	}
+	from := n - min(lineReach, n/4)
+	if at := strings.LastIndexByte(text[from:n], '\n'); at >= 0 {
+		return text[:from+at+1]
+	}
+	for n > 0 && !utf8.RuneStart(text[n]) {
+		n--
+	}
+	return text[:n]
+}
+
+// suffix is like prefix, for the end of text.
+func suffix(text string, n int) string {
+	if len(text) <= n {
+		return text
+	}
+	from := len(text) - n
+	if at := strings.IndexByte(text[from-1:from-1+min(lineReach, n/4)], '\n'); at >= 0 {
+		return text[from+at:]
+	}
+	for from < len(text) && !utf8.RuneStart(text[from]) {
+		from++
+	}
+	return text[from:]
+}

@@ -1,0 +1,75 @@
+package shell
+
+import (
+	"context"
+	"io"
+	"time"
+
+	"github.com/errand/errand/plugins/internal/command"
+	"github.com/errand/errand/plugins/internal/transcript"
+	"github.com/errand/errand/sdk"
+)
+
+type input struct {
+	Command        string   `json:"command"`
+	Directory      string   `json:"directory,omitempty" jsonschema:"Default: the workspace"`
+	TimeoutSeconds *float64 `json:"timeout_seconds,omitempty" jsonschema:"Can only shorten the operator's limit"`
+
+	planned *command.Planned
+}
+
+func localExec(runner *command.Runner) sdk.Tool[input, result] {
+	return sdk.Tool[input, result]{
+		Name:  "local_exec",
+		Title: "Run a command",
+		Description: "Run a Bash command on the user's machine and return its output and exit code. " +
+			"Each call is a fresh shell with no stdin or terminal: cd and variables do not carry over. " +
+			"All that it starts is stopped when it ends, so use terminal_start for servers. " +
+			"Long output is cut in the middle; read_output has the rest.",
+		Capability:   "local_execution",
+		OpenWorld:    true,
+		RunsCommands: true,
+		Plan: func(ctx context.Context, call *sdk.Call, in *input) (_ sdk.Plan, err error) {
+			if in.TimeoutSeconds != nil && *in.TimeoutSeconds <= 0 {
+				return sdk.Plan{}, sdk.Errorf(sdk.CodeInvalidArgument, "timeout_seconds must be more than 0; leave it out for the operator's limit")
+			}
+			if in.planned, err = runner.Plan(ctx, call, command.Request{Command: in.Command, Directory: in.Directory}); err != nil {
+				return sdk.Plan{}, err
+			}
+			return in.planned.Plan, nil
+		},
+		Run: func(ctx context.Context, call *sdk.Call, in *input) (result, error) {
+			return run(ctx, runner, call, in)
+		},
+	}
+}
+
+func run(ctx context.Context, runner *command.Runner, call *sdk.Call, in *input) (result, error) {
+	cmd, err := in.planned.Command(call)
+	if err != nil {
+		return result{}, err
+	}
+	cmd.Timeout = in.timeout(call.Execution.Timeout)
+	output := transcript.NewCapture(call.Execution.OutputBytes)
+	began := time.Now()
+	outcome, err := runner.Pool.Run(ctx, cmd, io.MultiWriter(&output.Stdout, call.Stdout()), io.MultiWriter(&output.Stderr, call.Stderr()))
+	if err != nil {
+		return result{}, command.StartError(err)
+	}
+	r := newResult(outcome, time.Since(began), output)
+	r.advise(call, cmd, outcome)
+	return r, nil
+}
+
+// timeout is the shorter of the caller's and the operator's, or zero for none.
+func (in *input) timeout(limit time.Duration) time.Duration {
+	const century = 100 * 365 * 24 * time.Hour // not far beyond, a Duration overflows
+	if in.TimeoutSeconds == nil || *in.TimeoutSeconds > century.Seconds() {
+		return limit
+	}
+	asked := max(time.Duration(*in.TimeoutSeconds*float64(time.Second)), time.Millisecond)
+	if limit > 0 {
+		return min(asked, limit)
+	}
+	return asked
+}

@@ -1,0 +1,105 @@
+package shell
+
+import (
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/errand/errand/plugins/internal/supervisor"
+	"github.com/errand/errand/plugins/internal/transcript"
+	"github.com/errand/errand/sdk"
+)
+
+type result struct {
+	Status           supervisor.Status `json:"status" enum:"exited,signaled,timed_out,canceled"`
+	ExitCode         *int              `json:"exit_code"`
+	Signal           *string           `json:"signal"`
+	DurationMS       int64             `json:"duration_ms"`
+	Stdout           string            `json:"stdout"`
+	Stderr           string            `json:"stderr"`
+	StdoutBytes      int64             `json:"stdout_bytes"`
+	StderrBytes      int64             `json:"stderr_bytes"`
+	Truncated        bool              `json:"truncated"`
+	StoppedProcesses int               `json:"stopped_processes"`
+	// Notes say what a model should know or do next. They are in the JSON
+	// because some clients show a model nothing else.
+	Notes []string `json:"notes,omitempty"`
+}
+
+func newResult(outcome supervisor.Outcome, took time.Duration, output *transcript.Capture) result {
+	r := result{
+		Status: outcome.Status, DurationMS: took.Milliseconds(), StoppedProcesses: outcome.Stopped,
+		StdoutBytes: output.Stdout.Size(), StderrBytes: output.Stderr.Size(),
+	}
+	r.Stdout, r.Stderr, r.Truncated = output.Text()
+	if outcome.Status == supervisor.Exited {
+		r.ExitCode = &outcome.ExitCode
+	}
+	if outcome.Signal != "" {
+		r.Signal = &outcome.Signal
+	}
+	return r
+}
+
+// advise adds the notes.
+func (r *result) advise(call *sdk.Call, cmd *supervisor.Command, outcome supervisor.Outcome) {
+	note := func(format string, args ...any) { r.Notes = append(r.Notes, fmt.Sprintf(format, args...)) }
+	if r.Status == supervisor.TimedOut {
+		note("The command was stopped at its time limit of %v. Split the work, or run it with terminal_start.", cmd.Timeout)
+	}
+	if outcome.Lost {
+		note("The errand process that supervised the command was killed, so the command was killed too.")
+	}
+	if r.StoppedProcesses > 0 && r.Status == supervisor.Exited {
+		note("errand stopped %s that the command left running: nothing outlives a call, and nothing crashed. "+
+			"To keep a server or watcher running, use terminal_start.", processes(r.StoppedProcesses))
+	} else if r.StoppedProcesses > 0 {
+		note("errand also stopped %s that the command had started.", processes(r.StoppedProcesses))
+	}
+	if outcome.Survivors > 0 {
+		note("errand could not stop %s, which may belong to another user or be stuck in the kernel. Tell the operator.", processes(outcome.Survivors))
+	}
+	if r.Truncated {
+		note("The output was truncated: stdout had %d bytes and stderr %d. Call read_output with call_id %q for more.", r.StdoutBytes, r.StderrBytes, call.ID)
+	}
+}
+
+func processes(n int) string {
+	if n == 1 {
+		return "1 process"
+	}
+	return fmt.Sprintf("%d processes", n)
+}
+
+// Text puts how the command ended first, where its output cannot imitate it.
+func (r *result) Text() string {
+	var b strings.Builder
+	switch r.Status {
+	case supervisor.Exited:
+		fmt.Fprintf(&b, "Exit code %d", *r.ExitCode)
+	case supervisor.Signaled:
+		fmt.Fprintf(&b, "Killed by signal %s", *r.Signal)
+	case supervisor.TimedOut:
+		b.WriteString("Timed out")
+	case supervisor.Canceled:
+		b.WriteString("Canceled")
+	}
+	fmt.Fprintf(&b, " after %d ms.", r.DurationMS)
+	if r.Stdout == "" && r.Stderr == "" {
+		b.WriteString(" No output.")
+	}
+	b.WriteByte('\n')
+	for _, note := range r.Notes {
+		b.WriteString(note + "\n")
+	}
+	for _, stream := range [][2]string{{"stdout", r.Stdout}, {"stderr", r.Stderr}} {
+		if name, text := stream[0], stream[1]; text != "" {
+			b.WriteString("--- " + name + " ---\n")
+			b.WriteString(text)
+			if !strings.HasSuffix(text, "\n") {
+				b.WriteByte('\n')
+			}
+		}
+	}
+	return b.String()
+}

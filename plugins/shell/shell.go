@@ -1,0 +1,31 @@
+// Package shell is the standard plugin that runs commands: the tool local_exec.
+package shell
+
+import (
+	"context"
+
+	"github.com/errand/errand/plugins/internal/command"
+	"github.com/errand/errand/plugins/internal/planner"
+	"github.com/errand/errand/sdk"
+)
+
+type settings struct {
+	planner.Settings
+}
+
+// Main serves the plugin, and does not return.
+func Main() {
+	runner := command.NewRunner(func(config *sdk.Config) (planner.Settings, error) {
+		return sdk.Settings[settings](config).Settings, nil
+	})
+	sdk.Serve(sdk.Plugin{
+		Name:     "shell",
+		Tools:    []sdk.AnyTool{localExec(runner)},
+		Settings: settings{},
+		Configure: func(ctx context.Context, config *sdk.Config) error {
+			runner.Pool.Warm()
+			return runner.Configure(ctx, config)
+		},
+		Close: runner.Close,
+	})
+}
