@@ -72,8 +72,8 @@ func (s *Store) insert(row *Row, state State) (key int64, err error) {
 		key, row.CallID, state.code(), s.hostID, row.Session, row.Workspace, ruleName, rule.File,
 		rule.Line, row.Approver, summarize(row.Input), ended, inFiles, input, effects, result}
 
-	err = s.write(func(w *writer) error {
-		ctx := context.Background()
+	ctx := context.Background()
+	add := func(w *writer) error {
 		if err := s.current(ctx, w); err != nil {
 			return err
 		}
@@ -90,7 +90,8 @@ func (s *Store) insert(row *Row, state State) (key int64, err error) {
 			}
 			args[3] = key
 		}
-	})
+	}
+	err = s.write(func(w *writer) error { return w.atomically(func() error { return add(w) }) })
 	return key, err
 }
 

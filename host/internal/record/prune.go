@@ -184,11 +184,7 @@ func (p *pruner) shrink(ctx context.Context) error {
 			return err
 		}
 	}
-	// The first does the bulk without holding up writers.
-	if err := p.checkpoint(ctx, "PASSIVE"); err != nil {
-		return err
-	}
-	return p.checkpoint(ctx, "TRUNCATE")
+	return p.checkpoint(ctx, "PASSIVE", "TRUNCATE")
 }
 
 func (p *pruner) listFiles() error {

@@ -70,7 +70,7 @@ func TestPruneBySizeGivesSpaceBack(t *testing.T) {
 		for i := range calls {
 			f.run(command(fmt.Sprint(i)), output)
 		}
-		f.upkeep.stop() // its checkpoint would keep this one from emptying the log
+		f.upkeep.stop() // it would write while the size is measured
 		got := must(f.Prune(t.Context(), Limits{MaxBytes: limit}))
 		if disk := f.diskBytes(); disk > limit || disk < limit/2 || got.Bytes != disk {
 			t.Errorf("output of %d: %+v, and %d on disk", size, got, disk)

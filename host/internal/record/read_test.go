@@ -104,3 +104,23 @@ func TestRevision(t *testing.T) {
 		last = next
 	}
 }
+
+func TestParseTime(t *testing.T) {
+	now := time.Date(2026, 3, 20, 12, 0, 0, 0, time.FixedZone("", 2*3600))
+	for text, want := range map[string]string{
+		"1h30m":                    "2026-03-20 08:30:00",
+		"1.5d":                     "2026-03-18 22:00:00",
+		"2w":                       "2026-03-06 10:00:00",
+		"2026-01-31":               "2026-01-30 22:00:00",
+		"2026-01-31 09:30":         "2026-01-31 07:30:00",
+		"2026-01-31T09:30:05.123Z": "2026-01-31 09:30:05",
+	} {
+		if got, err := ParseTime(text, now); err != nil || got.UTC().Format(time.DateTime) != want {
+			t.Errorf("%s: got %v, %v", text, got, err)
+		}
+	}
+	for _, text := range []string{"", "7", "-1h", "1e30d", "NaNd", "2026-02-30", "soon"} {
+		_, err := ParseTime(text, now)
+		expectError(t, err, "neither an age")
+	}
+}

@@ -39,6 +39,8 @@ type Store struct {
 	limits atomic.Pointer[Limits] // as last given to Maintain
 	grown  atomic.Int64           // bytes written and not yet tallied
 
+	checkpointMu sync.Mutex
+
 	watchMu sync.Mutex
 	watch   *sql.Conn // for Revision
 

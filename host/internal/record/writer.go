@@ -30,6 +30,7 @@ type writer struct {
 	mu                      sync.Mutex
 	conn                    *sql.Conn
 	version, insert, finish *sql.Stmt
+	begin, commit           *sql.Stmt
 	closed                  bool
 	// owed holds the arguments of each finishSQL that failed. Without another
 	// try its row would read as running for as long as the host lives.
@@ -79,9 +80,10 @@ func (w *writer) connect(db *sql.DB) (err error) {
 		return stmt
 	}
 	w.version, w.insert, w.finish = prepare("PRAGMA user_version"), prepare(insertSQL), prepare(finishSQL)
+	w.begin, w.commit = prepare("BEGIN IMMEDIATE"), prepare("COMMIT")
 	if err == nil {
-		// Retry does the waiting. A call checkpoints only if calls never pause.
-		_, err = w.conn.ExecContext(ctx, fmt.Sprintf("PRAGMA busy_timeout = 0; PRAGMA wal_autocheckpoint = %d", busyLogPages))
+		// Retry does the waiting. Upkeep does the checkpoints.
+		_, err = w.conn.ExecContext(ctx, fmt.Sprintf("PRAGMA busy_timeout = 0; PRAGMA wal_autocheckpoint = %d", maxLogPages))
 	}
 	if err != nil {
 		w.disconnect()
@@ -90,13 +92,30 @@ func (w *writer) connect(db *sql.DB) (err error) {
 }
 
 func (w *writer) disconnect() {
-	for _, stmt := range []*sql.Stmt{w.version, w.insert, w.finish} {
+	for _, stmt := range []*sql.Stmt{w.version, w.insert, w.finish, w.begin, w.commit} {
 		if stmt != nil {
 			stmt.Close()
 		}
 	}
 	w.conn.Close()
 	w.conn = nil
+}
+
+// atomically runs do in a transaction. A [sql.Tx] would parse its two
+// statements each time, and start a goroutine.
+func (w *writer) atomically(do func() error) error {
+	if _, err := w.begin.Exec(); err != nil {
+		return err
+	}
+	err := do()
+	if err == nil {
+		_, err = w.commit.Exec()
+	}
+	if err != nil {
+		// After some errors SQLite has rolled back already.
+		_, _ = w.conn.ExecContext(context.Background(), "ROLLBACK")
+	}
+	return err
 }
 
 // settle writes as many of the owed results as it can.
@@ -122,14 +141,16 @@ func (w *writer) owe(args []any) {
 func (s *Store) flushWriter(logPages int) {
 	w := &s.writer
 	w.mu.Lock()
-	connected := w.conn != nil
-	if connected {
+	pages := 0
+	if w.conn != nil {
 		w.settle()
+		pages = logLength(w.conn)
 	}
-	long := connected && logLength(w.conn) > logPages
 	w.mu.Unlock()
-	if long {
-		// Best effort: the log is as safe a place as the database.
+	// Best effort: the log is as safe a place as the database.
+	if pages > busyLogPages {
+		_ = s.checkpoint(context.Background(), "PASSIVE", "RESTART")
+	} else if pages > logPages {
 		_ = s.checkpoint(context.Background(), "PASSIVE")
 	}
 }
