@@ -137,7 +137,7 @@ func enqueue(t *tx, request sdk.ApprovalRequest, owner string) string {
 	body, err := proto.Marshal(request.Proto())
 	t.fail(err)
 	var all, ofAgent, bytes int
-	t.get(into{&all, &ofAgent, &bytes}, `SELECT count(*), count(*) FILTER (agent = ?), coalesce(sum(size), 0) FROM requests`, request.Agent)
+	t.get(into{&all, &ofAgent, &bytes}, `SELECT count(*), count(*) FILTER (WHERE agent = ?), coalesce(sum(size), 0) FROM requests`, request.Agent)
 	if all >= maxRequests || ofAgent >= maxPerAgent || bytes+len(body) > maxBytes {
 		t.fail(sdk.Errorf(sdk.CodeUnavailable,
 			"the queue is full, with %d requests of %d MiB: ask the operator to answer some (`errand approvals watch`)", all, bytes>>20))
