@@ -1,12 +1,19 @@
 // Package planner tells what a shell command would do, without running it.
+//
+// It walks a real parse in the order in which Bash would run it, and keeps what
+// is certain on the way: the working directory and the variables that the
+// command sets. It plans only from the syntax that it knows to be safe. The
+// rest is unanalyzed, and is still searched for programs, so that deny rules hold.
 package planner
 
 import (
 	"context"
+	"fmt"
+	"path/filepath"
 	"strings"
 
-	"mvdan.cc/sh/v3/syntax"
-
+	"github.com/errand/errand/plugins/internal/planner/disk"
+	"github.com/errand/errand/plugins/internal/planner/programs"
 	"github.com/errand/errand/sdk"
 )
 
@@ -23,21 +30,120 @@ type Options struct {
 
 // Plan returns the effects of a command, the read of its working directory
 // included. It never fails: what it cannot tell is an unanalyzed effect.
-func Plan(_ context.Context, command string, opts Options) []sdk.Effect {
-	effects := []sdk.Effect{sdk.Read(opts.Dir)}
-	file, err := syntax.NewParser().Parse(strings.NewReader(command), "")
-	if err != nil {
-		return append(effects, sdk.Unanalyzed("the command does not parse: "+err.Error()))
+func Plan(ctx context.Context, command string, opts Options) []sdk.Effect {
+	p := &planner{ctx: ctx, opts: opts, home: opts.Home}
+	if home, ok := p.getenv("HOME"); ok {
+		p.home = home
 	}
-	syntax.Walk(file, func(node syntax.Node) bool {
-		if call, ok := node.(*syntax.CallExpr); ok && len(call.Args) > 0 {
-			run := sdk.Effect{Kind: sdk.KindRun}
-			for _, arg := range call.Args {
-				run.Words = append(run.Words, sdk.Word{Text: command[arg.Pos().Offset():arg.End().Offset()], Unknown: arg.Lit() == ""})
-			}
-			effects = append(effects, run)
-		}
-		return true
-	})
-	return append(effects, sdk.Unanalyzed("the files that the command touches"))
+	p.Add(sdk.Read(opts.Dir))
+	p.Script(programs.BaseName(filepath.ToSlash(opts.Shell)), programs.Known(command), opts.Dir)
+	p.finish()
+	return p.effects.list
 }
+
+// The limits of one plan.
+const (
+	// maxSteps bounds the statements and words that are planned in full. Past it,
+	// each statement is visited once more, only to find its program.
+	maxSteps = 50_000
+	// maxDepth bounds the nesting of statements and expansions.
+	maxDepth = 100
+	// maxStarted bounds the nesting of commands that other commands start.
+	maxStarted = 16
+)
+
+// arg is a word after expansion.
+type arg = programs.Arg
+
+// planner holds one plan as it grows.
+type planner struct {
+	ctx  context.Context
+	opts Options
+	home string
+	disk disk.Disk
+
+	effects effects
+	hazards hazards
+	shell   *shell
+	input   programs.Input
+
+	steps, depth, started, parsed, gleaned int
+	// guessing is set while planning what may never run as it is read.
+	guessing bool
+	// unsettled is set once something may have removed a folder.
+	unsettled bool
+}
+
+// shell is one shell process, and the text that it runs.
+type shell struct {
+	source string
+	// posix says that the shell may be dash as well as Bash.
+	posix bool
+	// gleaned says that the text has been searched without a parse.
+	gleaned bool
+	scope
+}
+
+// scope is what a subshell has of its own.
+type scope struct {
+	loop *loop
+	// abandoned is the state in which an error may have cut the current line
+	// short. Bash goes on with the next one.
+	abandoned *state
+	// substitution and backquotes say what the statement is inside of.
+	substitution, backquotes bool
+}
+
+// Disk implements [programs.Planner].
+func (p *planner) Disk() *disk.Disk { return &p.disk }
+
+// Home implements [programs.Planner].
+func (p *planner) Home() string { return p.home }
+
+// Input implements [programs.Planner].
+func (p *planner) Input() programs.Input {
+	if p.hazards.inputReplaced {
+		return programs.Input{}
+	}
+	return p.input
+}
+
+func (p *planner) getenv(name string) (string, bool) {
+	for i := len(p.opts.Env) - 1; i >= 0; i-- {
+		if entry := p.opts.Env[i]; len(entry) > len(name) && entry[len(name)] == '=' && strings.HasPrefix(entry, name) {
+			return entry[len(name)+1:], true
+		}
+	}
+	return "", false
+}
+
+// unanalyzed adds an unanalyzed effect whose reason quotes texts, shortened.
+func (p *planner) unanalyzed(format string, texts ...string) {
+	if p.effects.reasons >= maxReasons {
+		return
+	}
+	args := make([]any, len(texts))
+	for i, text := range texts {
+		args[i] = programs.Brief(text)
+	}
+	p.Add(sdk.Unanalyzed(fmt.Sprintf(format, args...)))
+}
+
+// bashOnly marks syntax that dash reads in another way.
+func (p *planner) bashOnly(what string) {
+	if p.shell.posix {
+		p.unanalyzed("%s may not mean to sh what it means to Bash", what)
+	}
+}
+
+// spend counts work, and reports whether there is room for more.
+func (p *planner) spend(steps int) bool {
+	const between = 1024 // steps between looks at the context
+	if (p.steps+steps)/between != p.steps/between && p.ctx.Err() != nil {
+		p.steps = max(p.steps, maxSteps)
+	}
+	p.steps += steps
+	return !p.hurried()
+}
+
+func (p *planner) hurried() bool { return p.steps > maxSteps }

@@ -1,0 +1,179 @@
+package programs
+
+import (
+	"io/fs"
+	"path"
+	"path/filepath"
+	"strings"
+
+	"github.com/errand/errand/plugins/internal/planner/disk"
+	"github.com/errand/errand/sdk"
+)
+
+// transfers calls each with every source of a cp, mv or ln, and each path at
+// which it may arrive.
+func (c *call) transfers(each func(source Arg, arrival string)) {
+	sources, destination, into := c.operands, Known("."), true
+	if targets := c.values(target); targets != nil {
+		destination = targets[len(targets)-1]
+	} else if last := len(sources) - 1; last > 0 {
+		sources, destination = sources[:last], sources[last]
+		if destination.Globbed && sources[last-1].Globbed {
+			c.unanalyzed("which match of a glob is the destination depends on the locale")
+		}
+		into = !c.has(noTarget) && (last > 1 || c.isDir(destination))
+	}
+	folder, known := c.path(destination)
+	for _, source := range sources {
+		if !known {
+			c.apply(roleRead, source)
+			continue
+		}
+		if source.Unknown {
+			c.apply(roleRead, source)
+			c.Add(sdk.Write(folder))
+			continue
+		}
+		inside := disk.Join(folder, c.arrivalName(source.Text))
+		switch {
+		case !into:
+			// An earlier command may make the destination a folder.
+			if !c.has(noTarget) && (strings.HasSuffix(folder, "/") || c.Disk().Created(folder)) {
+				each(source, inside)
+			}
+			each(source, folder)
+		case len(sources) == 1 && (c.has(query) && c.Disk().IsLink(folder) || c.Disk().Created(folder)):
+			// Or remove it; and `ln -n` replaces a link to a folder.
+			each(source, inside)
+			each(source, folder)
+		default:
+			each(source, inside)
+		}
+	}
+}
+
+func (c *call) arrivalName(source string) string {
+	switch name := path.Base(source); {
+	case c.has(parents):
+		return strings.TrimLeft(source, "/")
+	case name == ".." || name == "/":
+		return "."
+	default:
+		return name
+	}
+}
+
+// planCopy plans cp and mv. In mode inPlace the source changes as well.
+func planCopy(c *call) {
+	if c.has(symbolic) {
+		planLink(c)
+		return
+	}
+	c.transfers(c.copyTo)
+}
+
+func (c *call) copyTo(source Arg, arrival string) {
+	from := disk.Join(c.dir, source.Text)
+	info := c.Disk().Stat(from)
+	file := info != nil && !info.IsDir() || c.has(noFollow) && c.Disk().IsLink(from)
+	read, write := c.effect(sdk.KindRead), c.effect(sdk.KindWrite)
+	read.Tree, write.Tree = read.Tree && !file, write.Tree && !file
+	c.access(source, read)
+	if c.has(inPlace) {
+		c.access(source, write)
+	}
+	write.Path = arrival
+	c.Add(write)
+	if write.Tree {
+		c.arrivals(from, arrival)
+	}
+	if c.has(tree|query) && !c.has(follow) {
+		c.Disk().Place(disk.Copied, arrival, from)
+	}
+}
+
+// arrivals adds a write for the entries of a copied folder: a rule can protect
+// a path that does not exist yet, where a walk of the destination finds nothing.
+func (c *call) arrivals(from, arrival string) {
+	const limit = 256
+	count := 0
+	c.Disk().Walk(from, func(rel string, _ fs.DirEntry) bool {
+		if count++; count <= limit {
+			c.Add(sdk.Effect{Kind: sdk.KindWrite, Path: disk.Join(arrival, rel), NoFollow: c.has(noFollow)})
+		}
+		return count < limit
+	})
+}
+
+func planLink(c *call) {
+	c.transfers(func(source Arg, arrival string) {
+		c.Add(sdk.Effect{Kind: sdk.KindWrite, Path: arrival, NoFollow: true})
+		from := disk.Join(c.dir, source.Text)
+		if !c.has(symbolic) {
+			// A hard link is a name for the file that no rule can trace back.
+			c.Add(sdk.Read(from))
+			c.Add(sdk.Write(from))
+			c.Disk().Place(disk.Copied, arrival, from)
+			return
+		}
+		if !c.has(relative) {
+			folder, _ := filepath.Split(strings.TrimRight(arrival, "/"))
+			from = disk.Join(folder, source.Text)
+		}
+		c.Add(sdk.Effect{Kind: sdk.KindRead, Path: from, Tree: c.Disk().IsDir(from)})
+		c.Disk().Place(disk.Linked, arrival, from)
+	})
+}
+
+func planInstall(c *call) {
+	if c.has(create) {
+		c.apply(roleWrite, c.operands...)
+		return
+	}
+	planCopy(c)
+}
+
+// planRsync plans rsync and scp, whose operands may be on other machines.
+func planRsync(c *call) {
+	if len(c.operands) < 2 {
+		c.apply(roleMaybe, c.operands...)
+		return
+	}
+	last := len(c.operands) - 1
+	destination := c.operands[last]
+	var local []Arg
+	for _, source := range c.operands[:last] {
+		switch {
+		case !remote(source):
+			if c.name == "rsync" && !source.Unknown && strings.HasSuffix(source.Text, "/") {
+				source.Text += "."
+			}
+			local = append(local, source)
+		case !remote(destination):
+			c.unpack(destination)
+		}
+	}
+	if remote(destination) {
+		c.apply(roleRead, local...)
+	} else if c.operands = append(local, destination); len(c.operands) > 1 {
+		planCopy(c)
+	}
+}
+
+func remote(arg Arg) bool {
+	host, _, ok := strings.Cut(arg.Start(), ":")
+	return ok && !strings.Contains(host, "/") && filepath.VolumeName(arg.Start()) == ""
+}
+
+func planDd(c *call) {
+	for _, operand := range c.operands {
+		switch key, _, ok := strings.Cut(operand.Start(), "="); {
+		case operand.Unknown && !ok:
+			c.unanalyzed("%s could name a file", operand.Text)
+		case ok && key == "if":
+			c.access(operand.From(len("if=")), sdk.Effect{Kind: sdk.KindRead})
+		case ok && key == "of":
+			c.apply(roleWrite, operand.From(len("of=")))
+		}
+	}
+}

@@ -1,0 +1,185 @@
+package programs
+
+import (
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/errand/errand/plugins/internal/planner/disk"
+	"github.com/errand/errand/sdk"
+)
+
+// planGit checks the settings given with -c, most of which can name a program.
+func planGit(c *call) {
+	for _, setting := range c.values(script) {
+		key, _, ok := strings.Cut(strings.ToLower(setting.Start()), "=")
+		section, _, _ := strings.Cut(key, ".")
+		if !ok || section != "color" && section != "advice" &&
+			!slices.Contains([]string{"user.name", "user.email", "core.quotepath", "init.defaultbranch"}, key) {
+			c.unanalyzed("the setting -c %s is not known to be harmless", setting.Text)
+		}
+	}
+}
+
+// planGitShow plans the subcommands that print files, or their history.
+func planGitShow(c *call) {
+	if c.name == "git diff" && len(c.operands) == 2 && c.outsideIndex() {
+		c.on |= tree
+	}
+	if c.has(tree) {
+		c.apply(roleRead, c.operands...)
+		return
+	}
+	for _, lines := range c.values(script) {
+		c.gitObject(lines)
+	}
+	for i, operand := range c.operands {
+		switch {
+		case c.dashes >= 0 && i >= c.dashes:
+			c.gitPath(operand)
+		case c.exists(operand):
+			c.apply(roleList, operand)
+		default:
+			c.gitObject(operand)
+		}
+	}
+}
+
+// outsideIndex reports whether git diff would compare two paths on disk, as it
+// does without being told when one is outside the repository.
+func (c *call) outsideIndex() bool {
+	if !c.exists(c.operands[0]) || !c.exists(c.operands[1]) {
+		return false
+	}
+	_, inRepository := c.Disk().Repository(c.dir)
+	return !inRepository || !filepath.IsLocal(c.operands[0].Text) || !filepath.IsLocal(c.operands[1].Text)
+}
+
+// gitPath adds the read of a pathspec, which may name a file that is gone from disk.
+func (c *call) gitPath(arg Arg) {
+	if strings.HasPrefix(arg.Start(), ":") {
+		c.gitObject(arg)
+		return
+	}
+	c.access(arg, sdk.Effect{Kind: sdk.KindRead, Possible: !c.exists(arg)})
+}
+
+// gitObject adds the read of the path in REVISION:PATH, :/PATH or :(top)PATH.
+func (c *call) gitObject(arg Arg) {
+	if arg.Unknown {
+		if !arg.Numeric {
+			c.unanalyzed("%s could name a file", arg.Text)
+		}
+		return
+	}
+	at := strings.LastIndexByte(arg.Text, ':')
+	path := arg.Text[at+1:]
+	if at < 0 || path == "" || path[0] == '!' || path[0] == '^' || strings.HasPrefix(path, "(exclude") {
+		return
+	}
+	if path[0] == '(' {
+		_, path, _ = strings.Cut(path, ")")
+	}
+	path = strings.TrimPrefix(path, "/")
+	c.Add(sdk.Effect{Kind: sdk.KindRead, Path: disk.Join(c.dir, path), Possible: true})
+	if top, ok := c.Disk().Repository(c.dir); ok {
+		c.Add(sdk.Effect{Kind: sdk.KindRead, Path: disk.Join(top, path), Possible: true})
+	}
+}
+
+func planGitGrep(c *call) {
+	paths := c.operands
+	if !c.has(given) && len(paths) > 0 {
+		c.leading(paths[0])
+		paths = paths[1:]
+	}
+	whole := len(paths) == 0
+	for _, path := range paths {
+		if path.Unknown || c.exists(path) {
+			c.apply(roleRead, path)
+			continue
+		}
+		// A revision, or a pathspec that may match anywhere.
+		c.gitObject(path)
+		whole = true
+	}
+	if whole {
+		c.apply(roleRead, Known("."))
+	}
+}
+
+// planGitAdd plans the subcommands that copy files into the repository. A folder
+// is no tree unless forced, because the files that rules protect are ignored ones.
+func planGitAdd(c *call) {
+	for _, operand := range c.operands {
+		switch {
+		case !c.has(tree):
+			c.gitPath(operand)
+		case operand.Unknown || c.exists(operand):
+			c.apply(roleRead, operand)
+		default:
+			c.apply(roleRead, Known("."))
+		}
+	}
+	if len(c.operands) == 0 && c.has(tree) && c.has(here) {
+		c.apply(roleRead, Known("."))
+	}
+}
+
+func planGitRemove(c *call) {
+	if c.has(query) {
+		return
+	}
+	for _, operand := range c.operands {
+		c.access(operand, sdk.Effect{Kind: sdk.KindWrite, NoFollow: true, Possible: true})
+		if c.has(inPlace) {
+			c.possible(operand)
+		}
+	}
+}
+
+func planGitConfig(c *call) {
+	reads := c.has(query) || len(c.operands) < 2 && !c.has(inPlace)
+	if len(c.operands) > 0 {
+		first := c.operands[0]
+		reads = reads && !first.Is("edit") || first.Is("get") || first.Is("list")
+	}
+	if files := c.values(target); files != nil {
+		if c.apply(roleRead, files...); !reads {
+			c.apply(roleWrite, files...)
+		}
+		return
+	}
+	switch top, ok := c.Disk().Repository(c.dir); {
+	case reads:
+	case c.has(global):
+		c.Add(sdk.Write(disk.Join(c.Home(), ".gitconfig")))
+	case ok:
+		c.Add(sdk.Write(disk.Join(top, ".git/config")))
+	default:
+		c.apply(roleWrite, Known(".git/config"))
+	}
+}
+
+// planGitRunner plans `git bisect run` and `git submodule foreach`.
+func planGitRunner(c *call) {
+	at := slices.IndexFunc(c.operands, func(arg Arg) bool { return !strings.HasPrefix(arg.Start(), "-") })
+	if at < 0 {
+		return
+	}
+	verb, command := c.operands[at], c.operands[at+1:]
+	switch {
+	case verb.Unknown:
+		c.unanalyzed("%s stands for a subcommand that is not known", verb.Text)
+	case verb.Is("run") && len(command) > 0:
+		c.Start(command, c.dir)
+	case verb.Is("foreach"):
+		for len(command) > 0 && strings.HasPrefix(command[0].Start(), "-") {
+			command = command[1:]
+		}
+		c.unanalyzed("it runs a command in folders that are not known")
+		c.apply(roleShell, Joined(command))
+	default:
+		c.apply(roleMaybe, command...)
+	}
+}

@@ -1,0 +1,148 @@
+package planner
+
+import (
+	"strings"
+
+	"mvdan.cc/sh/v3/syntax"
+
+	"github.com/errand/errand/plugins/internal/planner/programs"
+)
+
+// simple plans a simple command: assignments, a program and its arguments.
+func (p *planner) simple(call *syntax.CallExpr, s state, input programs.Input) outcome {
+	args := p.words(call.Args, &s)
+	if len(args) == 0 {
+		for _, assign := range call.Assigns {
+			p.assignable(assign.Name.Value)
+			s.set(assign.Name.Value, p.assigned(assign, &s))
+		}
+		return regardless(s)
+	}
+	for _, assign := range call.Assigns {
+		name := assign.Name.Value
+		v := p.assigned(assign, &s)
+		if name == "IFS" && args[0].Is("read") {
+			continue
+		}
+		p.Export(name)
+		// The next assignment sees it, and in sh some builtins keep it.
+		p.mayAssign(name, v, &s)
+	}
+	p.input = input
+	// The promise that every program is shown must not rest on following variables.
+	if word := call.Args[0]; !args[0].Unknown && !namesProgram(word.Parts) {
+		p.unanalyzed("%s stands for a program", p.text(word))
+	}
+	return p.dispatch(args, s)
+}
+
+// namesProgram reports whether a word spells out the last part of a program's path.
+func namesProgram(parts []syntax.WordPart) bool {
+	named := true
+	for _, part := range parts {
+		switch part := part.(type) {
+		case *syntax.Lit:
+			named = named || strings.Contains(part.Value, "/")
+		case *syntax.SglQuoted:
+		case *syntax.DblQuoted:
+			named = named && namesProgram(part.Parts)
+		default:
+			named = false
+		}
+	}
+	return named
+}
+
+// dispatch plans a command that the shell itself starts, and so may be a builtin.
+func (p *planner) dispatch(args []arg, s state) outcome {
+	if !args[0].Unknown && !args[0].Globbed {
+		if out, ok := p.builtin(args, s); ok {
+			return out
+		}
+	}
+	p.program(args, s.dir())
+	return regardless(s)
+}
+
+// Start implements [programs.Planner].
+func (p *planner) Start(args []arg, dir string) {
+	if p.started >= maxStarted {
+		p.unanalyzed("commands are nested too deeply to follow")
+		// Any of the words may be the program that is started in the end.
+		for i := range min(len(args), maxEffects) {
+			p.harmless(args[i:min(i+8, len(args))])
+		}
+		return
+	}
+	p.spend(1 + len(args)/8)
+	p.started++
+	p.program(args, dir)
+	p.started--
+}
+
+// Glimpse implements [programs.Planner].
+func (p *planner) Glimpse(args []arg, dir string) {
+	guessing := p.guessing
+	p.guessing = true
+	p.Start(args, dir)
+	p.guessing = guessing
+}
+
+// program plans a command that is not a builtin.
+func (p *planner) program(args []arg, dir string) {
+	if args[0].Unknown || args[0].Globbed {
+		p.unanalyzed("%s stands for a program that is not known", args[0].Text)
+	}
+	if args[0].Unknown && len(args) > 1 && args[0].Splits() {
+		p.Glimpse(args[1:], dir) // if it is empty
+	}
+	if p.wrapped(args, dir) {
+		return
+	}
+	input := p.input
+	if name := args[0].Text; name == "xargs" || name == "find" || name == "parallel" {
+		p.input = programs.Input{}
+	}
+	if !programs.Plan(p, args, dir) {
+		p.unsettled = true
+	}
+	p.input = input
+}
+
+// wrapped plans args if they start with one of the operator's wrappers.
+func (p *planner) wrapped(args []arg, dir string) bool {
+	for _, wrapper := range p.opts.Settings.Wrappers {
+		command, ok := afterWrapper(wrapper, args)
+		if !ok {
+			continue
+		}
+		p.Add(programs.Run(args, !strings.Contains(args[0].Text, "/")))
+		for len(command) > 1 && strings.HasPrefix(command[0].Start(), "-") {
+			if !command[0].Is("--") {
+				p.unanalyzed("the option %s of the wrapper %s is not known", command[0].Text, wrapper)
+			}
+			command = command[1:]
+		}
+		p.Start(command, dir)
+		return true
+	}
+	return false
+}
+
+// afterWrapper returns the command that follows a wrapper's words, if there is one.
+func afterWrapper(wrapper string, args []arg) ([]arg, bool) {
+	i := 0
+	for word := range strings.FieldsSeq(wrapper) {
+		if i == len(args) {
+			return nil, false
+		}
+		switch a := args[i]; {
+		case i == 0 && !a.Unknown && programs.BaseName(a.Text) == word:
+		case i > 0 && (a.Is(word) || word == anyWord && !a.Splits() && !a.Globbed):
+		default:
+			return nil, false
+		}
+		i++
+	}
+	return args[i:], i > 0 && i < len(args)
+}
