@@ -106,7 +106,7 @@ func TestEveryProblemIsShownInPlace(t *testing.T) {
 
 func TestLimits(t *testing.T) {
 	_, path := scratch(t)
-	const n = 20_000
+	const n = 5000
 	repeat := strings.Repeat
 	loop := "1"
 	for range 30 {
@@ -130,6 +130,10 @@ func TestLimits(t *testing.T) {
 		"indexes":      {"[]" + repeat("[x]", n), "Nested too deeply"},
 		"splats":       {"x" + repeat("[*].y", n), "Nested too deeply"},
 		"blocks":       {"1\n" + repeat("a {\n", n), "Nested too deeply"},
+		"lost braces":  {"1\n" + repeat("a {\nb }\n", n), "Nested too deeply"},
+		"lost lines":   {"1\n" + repeat("a {\nb =\n}\n", n), "Nested too deeply"},
+		"long text":    {"<<E\n" + repeat("x\n", n) + "E", "Text too long"},
+		"dollar signs": {`"` + repeat("$ ", n) + `"`, "Text too long"},
 		"loops":        {loop, "no functions, loops"},
 		"text loops":   {`"` + repeat("%{for x in [1,2,3,4,5,6,7,8,9]}", 30) + "x" + repeat("%{endfor}", 30) + `"`, "Template in a string"},
 		"exponent":     {"1e600000000 + 1", "Number out of range"},

@@ -13,6 +13,8 @@ const (
 	maxDepth = 100
 	// maxDigits bounds a number, which takes quadratic time to parse.
 	maxDigits = 400
+	// maxPieces bounds a string, which the lexer cuts at each line, $ and %, and the parser joins in quadratic time.
+	maxPieces = 4000
 )
 
 func checkLimits(name string, text []byte) *hcl.Diagnostic {
@@ -22,104 +24,36 @@ func checkLimits(name string, text []byte) *hcl.Diagnostic {
 	// The parser reports the lexer's errors itself.
 	tokens, _ := hclsyntax.LexConfig(text, name, hcl.InitialPos)
 	var n nesting
+	pieces := 0
 	for i, token := range tokens {
 		n.advance(tokens, i)
 		if n.depth > maxDepth {
 			return errorAt(token.Range, "Nested too deeply",
 				fmt.Sprintf("Blocks, brackets, templates and operators may be nested at most %d levels deep.", maxDepth))
 		}
-		if token.Type == hclsyntax.TokenNumberLit && len(token.Bytes) > maxDigits {
-			return errorAt(token.Range, "Number too long", fmt.Sprintf("A number may have at most %d digits.", maxDigits))
+		switch token.Type {
+		case hclsyntax.TokenNumberLit:
+			if len(token.Bytes) > maxDigits {
+				return errorAt(token.Range, "Number too long", fmt.Sprintf("A number may have at most %d digits.", maxDigits))
+			}
+		case hclsyntax.TokenOQuote, hclsyntax.TokenOHeredoc:
+			pieces = 0
+		case hclsyntax.TokenQuotedLit, hclsyntax.TokenStringLit:
+			if pieces++; pieces > maxPieces {
+				return errorAt(token.Range, "Text too long",
+					fmt.Sprintf("One value may have about %d lines, or half as many $ and %% signs. Keep longer text in a file of its own.", maxPieces))
+			}
 		}
 	}
 	return nil
-}
-
-// nesting follows the depth of the tree that the parser would build from a run of tokens.
-type nesting struct {
-	open  []level
-	depth int
-	// operators counts those of the expression being read; each is a level of its tree.
-	operators int
-	// inCondition stays set once there has been one, since a file that has any is refused later.
-	inCondition bool
-}
-
-type level struct {
-	closer hclsyntax.TokenType
-	// operators is the count of the enclosing expression.
-	operators int
-}
-
-func (n *nesting) advance(tokens hclsyntax.Tokens, i int) {
-	switch tokens[i].Type {
-	case hclsyntax.TokenOBrace:
-		n.push(hclsyntax.TokenCBrace)
-	case hclsyntax.TokenOParen:
-		n.push(hclsyntax.TokenCParen)
-	case hclsyntax.TokenOBrack:
-		if i > 0 && tokens[i-1].Type == hclsyntax.TokenCBrack {
-			n.operate(1) // x[a][b] nests to the left.
-		}
-		n.push(hclsyntax.TokenCBrack)
-	case hclsyntax.TokenTemplateInterp:
-		n.push(hclsyntax.TokenTemplateSeqEnd)
-	case hclsyntax.TokenTemplateControl:
-		// A directive holds all that comes before its end marker.
-		switch string(tokens[i+1].Bytes) {
-		case "endif", "endfor":
-			n.operate(-min(n.operators, 1))
-		case "else":
-		default:
-			n.operate(1)
-		}
-		n.push(hclsyntax.TokenTemplateSeqEnd)
-	case hclsyntax.TokenCBrace, hclsyntax.TokenCParen, hclsyntax.TokenCBrack, hclsyntax.TokenTemplateSeqEnd:
-		n.pop(tokens[i].Type)
-	case hclsyntax.TokenComma, hclsyntax.TokenEqual:
-		n.operate(-n.operators)
-	case hclsyntax.TokenColon:
-		// Like =, a colon starts an item's value, unless it is part of a condition.
-		if !n.inCondition {
-			n.operate(-n.operators)
-		}
-	case hclsyntax.TokenQuestion:
-		n.inCondition = true
-		n.operate(1)
-	case hclsyntax.TokenBang, hclsyntax.TokenMinus, hclsyntax.TokenPlus, hclsyntax.TokenStar,
-		hclsyntax.TokenSlash, hclsyntax.TokenPercent, hclsyntax.TokenDot,
-		hclsyntax.TokenAnd, hclsyntax.TokenOr, hclsyntax.TokenEqualOp, hclsyntax.TokenNotEqual,
-		hclsyntax.TokenLessThan, hclsyntax.TokenLessThanEq, hclsyntax.TokenGreaterThan, hclsyntax.TokenGreaterThanEq:
-		n.operate(1)
-	}
-}
-
-func (n *nesting) operate(count int) {
-	n.operators += count
-	n.depth += count
-}
-
-func (n *nesting) push(closer hclsyntax.TokenType) {
-	n.open = append(n.open, level{closer, n.operators})
-	n.operators = 0
-	n.depth++
-}
-
-func (n *nesting) pop(closer hclsyntax.TokenType) {
-	last := len(n.open) - 1
-	if last < 0 || n.open[last].closer != closer {
-		return
-	}
-	n.depth -= n.operators + 1
-	n.operators = n.open[last].operators
-	n.open = n.open[:last]
 }
 
 // plainlyShallow proves that a typical file is within the limits, in a small
 // fraction of the time that lexing takes. It gives up at any syntax that could
 // hide where a string or a comment ends.
 func plainlyShallow(text []byte) bool {
-	if len(text) > 64<<10 {
+	// These few blocks are harmless even if errors make the parser nest them all.
+	if len(text) > 128<<10 || bytes.Count(text, []byte("{")) > 1500 {
 		return false
 	}
 	var open []byte
@@ -135,7 +69,7 @@ func plainlyShallow(text []byte) bool {
 			i += end
 		case c == '"':
 			end := plainStringEnd(rest)
-			if end < 0 {
+			if end < 0 || end > maxPieces {
 				return false
 			}
 			i += end

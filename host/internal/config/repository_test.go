@@ -1,0 +1,76 @@
+package config
+
+import (
+	"bytes"
+	"flag"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+)
+
+var update = flag.Bool("update", false, "rewrite the repository's config.hcl from the starter")
+
+func repository(t *testing.T) string {
+	root, err := filepath.Abs(filepath.Join("..", "..", ".."))
+	must(t, err)
+	return root
+}
+
+func TestStarterNeedsOneSwitch(t *testing.T) {
+	_, path := scratch(t)
+	c := mustParse(t, path, string(Starter(t.TempDir())))
+	agent, err := c.Agent("")
+	must(t, err)
+	if c.Execution.Enabled || !agent.Has(LocalExecution) {
+		t.Errorf("commands are enabled: %v; the agent holds %v", c.Execution.Enabled, agent.Capabilities)
+	}
+	if warnings := append(c.Warnings, c.Policy.Lint()...); len(warnings) > 0 {
+		t.Error(c.Render(warnings))
+	}
+}
+
+func TestRepositoryConfigIsTheStarter(t *testing.T) {
+	root := repository(t)
+	path := filepath.Join(root, "config.hcl")
+	want := bytes.Replace(Starter(root), []byte("enabled         = false"), []byte("enabled         = true"), 1)
+	if *update {
+		must(t, os.WriteFile(path, want, 0o644))
+	}
+	c, err := Load(path)
+	must(t, err)
+	if !bytes.Equal(c.Source, want) || !c.Execution.Enabled {
+		t.Error("config.hcl is not the starter with commands on: run `go test ./host/internal/config -run Repository -update`")
+	}
+}
+
+func TestHCLInTheDocsLoads(t *testing.T) {
+	root := repository(t)
+	pages, err := filepath.Glob(filepath.Join(root, "*.md"))
+	must(t, err)
+	must(t, filepath.WalkDir(filepath.Join(root, "docs"), func(path string, _ fs.DirEntry, err error) error {
+		if filepath.Ext(path) == ".md" {
+			pages = append(pages, path)
+		}
+		return err
+	}))
+
+	fenced, found := regexp.MustCompile("(?ms)^[ \t]*```hcl[ \t\r]*\n(.*?)^[ \t]*```"), 0
+	for _, page := range pages {
+		text, err := os.ReadFile(page)
+		must(t, err)
+		for _, match := range fenced.FindAllSubmatchIndex(text, -1) {
+			found++
+			// Blank lines in front make a problem's line the page's own.
+			padding := strings.Repeat("\n", bytes.Count(text[:match[2]], []byte("\n")))
+			if _, err := Parse(page, append([]byte(padding), text[match[2]:match[3]]...)); err != nil {
+				t.Error(err)
+			}
+		}
+	}
+	if found == 0 {
+		t.Error("found no HCL in the docs")
+	}
+}
