@@ -1,0 +1,126 @@
+package cli
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"os"
+
+	"github.com/hashicorp/go-hclog"
+
+	"github.com/errand/errand/host/internal/config"
+	"github.com/errand/errand/host/internal/gate"
+	"github.com/errand/errand/host/internal/state"
+	"github.com/errand/errand/host/internal/visible"
+)
+
+// app is what all commands share: the global flags, and the hosts opened so far.
+type app struct {
+	configFlag, agent, workspace, logLevel string
+	json                                   bool
+
+	hosts []*gate.Host
+}
+
+func (a *app) close() {
+	for _, host := range a.hosts {
+		host.Close()
+	}
+}
+
+// configPath returns the configuration file, which need not exist.
+func (a *app) configPath() (string, error) {
+	path, _, err := config.Locate(a.configFlag)
+	return path, err
+}
+
+// readablePath is configPath for commands that read the file. With --config, a
+// missing one is a slip. $ERRAND_CONFIG may name one that is yet to be written.
+func (a *app) readablePath() (string, error) {
+	path, explicit, err := config.Locate(a.configFlag)
+	if err != nil || !explicit {
+		return path, err
+	}
+	if _, err := os.Stat(path); os.IsNotExist(err) {
+		if a.configFlag != "" {
+			return "", fmt.Errorf("there is no configuration file %s; `errand config init --config %[1]s` writes one", path)
+		}
+		fmt.Fprintf(os.Stderr, "errand: there is no file %s, which $ERRAND_CONFIG names, so the built-in defaults apply\n", visible.Line(path))
+	}
+	return path, nil
+}
+
+func (a *app) loadConfig() (*config.Config, error) {
+	path, err := a.readablePath()
+	if err != nil {
+		return nil, err
+	}
+	return config.Load(path)
+}
+
+// hostOptions returns the options of a host on the operator's configuration.
+func (a *app) hostOptions() (opts gate.Options, err error) {
+	name := cmp.Or(a.logLevel, os.Getenv("ERRAND_LOG"), "warn")
+	level := hclog.LevelFromString(name)
+	if level == hclog.NoLevel {
+		return opts, fmt.Errorf("%q is no log level; use debug, info, warn, error or off", name)
+	}
+	opts.Logger = hclog.New(&hclog.LoggerOptions{Name: "errand", Level: level, Output: os.Stderr})
+	if opts.StateDir, err = state.Dir(); err != nil {
+		return opts, err
+	}
+	opts.ConfigPath, err = a.configPath()
+	return opts, err
+}
+
+// openHost returns a host that follows the configuration file. It is closed
+// when the command ends.
+func (a *app) openHost() (*gate.Host, error) {
+	if _, err := a.readablePath(); err != nil {
+		return nil, err
+	}
+	return a.openDraft(nil)
+}
+
+// openDraft is openHost on a configuration that is not in force.
+func (a *app) openDraft(draft *config.Config) (*gate.Host, error) {
+	opts, err := a.hostOptions()
+	if err != nil {
+		return nil, err
+	}
+	opts.Config = draft
+	host, err := gate.Open(opts)
+	if err != nil {
+		return nil, err
+	}
+	a.hosts = append(a.hosts, host)
+	return host, nil
+}
+
+func (a *app) sessionOptions() gate.SessionOptions {
+	return gate.SessionOptions{Agent: a.agent, Workspace: a.workspace}
+}
+
+// openSession opens a host and the session that the flags describe.
+func (a *app) openSession() (*gate.Host, *gate.Session, error) {
+	host, err := a.openHost()
+	if err != nil {
+		return nil, nil, err
+	}
+	session, err := host.OpenSession(a.sessionOptions())
+	return host, session, err
+}
+
+// printJSON prints one document, with nothing in it that could act on a terminal.
+func printJSON(value any) error {
+	var doc bytes.Buffer
+	encoder := json.NewEncoder(&doc)
+	encoder.SetEscapeHTML(false)
+	encoder.SetIndent("", "  ")
+	if err := encoder.Encode(value); err != nil {
+		return err
+	}
+	_, err := os.Stdout.Write(visible.JSON(doc.Bytes()))
+	return err
+}

@@ -1,0 +1,122 @@
+// Package gate is the one way from a front end to a tool. Every call takes the
+// same steps, and whatever fails on the way, the call does not run:
+//
+//	grant > plan > policy > approve > record > run
+//
+// This file holds that sequence.
+package gate
+
+import (
+	"context"
+	"encoding/json"
+
+	"github.com/errand/errand/host/internal/approval"
+	"github.com/errand/errand/host/internal/policy"
+	"github.com/errand/errand/host/internal/record"
+	"github.com/errand/errand/sdk"
+)
+
+// Request is a call of a tool.
+type Request struct {
+	Tool  string
+	Input json.RawMessage
+	// Abridged says that the input was over [MaxInput], and is only a sample of it.
+	Abridged bool
+	// Approval says how long the caller can wait, should the policy ask.
+	Approval approval.AskOptions
+	// Running, if set, is called when the call has been allowed and recorded.
+	Running func(callID string)
+	// Output, if set, gets all raw output as it comes, on the stream
+	// [record.Stdout] or [record.Stderr]. While it blocks, so does this call alone.
+	Output func(stream string, data []byte)
+}
+
+// call is a Request on its way through the gate.
+type call struct {
+	Request
+	id      string
+	session *Session
+
+	hasTurn bool
+	view    *view // the session under the configuration that judged the call
+	tool    *tool
+	planned *planned
+	verdict policy.Verdict
+	outcome approval.Outcome
+}
+
+// Call takes a call through the gate. Canceling ctx stops it; a command that
+// was running still gives its result.
+func (s *Session) Call(ctx context.Context, req Request) Result {
+	c := &call{Request: req, id: record.NewCallID(), session: s}
+	ctx, leave, err := s.enter(ctx)
+	if err != nil {
+		return c.refuse(ctx, err)
+	}
+	defer leave()
+	defer c.stepBack()
+
+	if err := c.admit(ctx); err != nil {
+		return c.refuse(ctx, err)
+	}
+	entry, err := c.begin()
+	if err != nil {
+		return c.failure(err)
+	}
+	return c.finish(entry, c.run(ctx, entry))
+}
+
+// admit returns nil when the plan that c holds may run. An approval takes time,
+// so after one the call starts over, and runs only if it still means the same.
+func (c *call) admit(ctx context.Context) error {
+	var approved string // the fingerprint of what an approver saw
+	for wantPreview := false; ; {
+		if err := c.takeTurn(ctx); err != nil {
+			return err
+		}
+		if err := c.grant(ctx); err != nil {
+			return err
+		}
+		if err := c.plan(ctx, wantPreview); err != nil {
+			return err
+		}
+		switch c.judge(ctx); {
+		case c.verdict.Decision == policy.Allow:
+			return nil
+		case c.verdict.Decision != policy.Ask:
+			return sdk.Errorf(sdk.CodeDenied, "%s", c.verdict.Message())
+		case c.fingerprint() == approved:
+			return nil
+		}
+		preview := c.planned.Preview
+		c.stepBack()
+		if wantPreview {
+			if err := c.approve(ctx, preview); err != nil {
+				return err
+			}
+			approved = c.fingerprint()
+		}
+		wantPreview = !wantPreview // a preview is made only for a call that asks
+	}
+}
+
+// Check plans and judges a call, and neither runs nor records it. It answers for
+// the policy alone: see [Session.Offered] for whether the tool may be called.
+func (s *Session) Check(ctx context.Context, tool string, input json.RawMessage) (policy.Verdict, error) {
+	c := &call{Request: Request{Tool: tool, Input: input}, id: record.NewCallID(), session: s}
+	ctx, leave, err := s.enter(ctx)
+	if err != nil {
+		return policy.Verdict{}, err
+	}
+	defer leave()
+	defer c.stepBack()
+
+	if err := c.find(ctx); err != nil {
+		return policy.Verdict{}, err
+	}
+	if err := c.plan(ctx, false); err != nil {
+		return policy.Verdict{}, err
+	}
+	c.judge(ctx)
+	return c.verdict, nil
+}
