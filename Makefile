@@ -1,15 +1,20 @@
 # `make help` lists the targets.
 
-GO      ?= go
-TOOLS   := $(CURDIR)/.build/tools
+GO       ?= go
+TOOLS    := $(CURDIR)/.build/tools
 COMMANDS := ./host/cmd/... ./plugins/cmd/...
+
+BUILDINFO := github.com/errand/errand/internal/buildinfo
+VERSION   ?= $(shell git describe --tags --match 'v*' --dirty 2>/dev/null)
+COMMIT    ?= $(shell git rev-parse --short=12 HEAD 2>/dev/null)
+LDFLAGS   := -X $(BUILDINFO).version=$(VERSION) -X $(BUILDINFO).commit=$(COMMIT)
 
 export CGO_ENABLED := 0
 
 .PHONY: build run test test-race test-interop test-browser soak bench lint cross generate check-proto ripgrep clean help
 
 build: ## Put errand and its plugins in bin/
-	$(GO) build -o bin/ $(COMMANDS)
+	$(GO) build -ldflags '$(LDFLAGS)' -o bin/ $(COMMANDS)
 
 run: build ripgrep ## Run a command in this repository through errand
 	bin/errand --config config.hcl exec 'go version && ls'
@@ -20,6 +25,19 @@ test: ripgrep ## Run the tests
 test-race: ripgrep ## Run the tests, and the binaries under them, with the race detector
 	CGO_ENABLED=1 $(GO) build -race -o .build/race/ $(COMMANDS)
 	CGO_ENABLED=1 ERRAND_TEST_BIN=$(CURDIR)/.build/race GORACE=atexit_sleep_ms=0 $(GO) test -race -count=1 -timeout 30m ./...
+
+test-interop: ripgrep ## Drive errand with clients and plugins in other languages
+	test/interop/setup
+	$(GO) test -count=1 -tags interop ./test/interop/...
+
+test-browser: ripgrep ## Use the web console in Chromium
+	@scripts/ensure-package chromium chromium
+	$(GO) test -count=1 -tags browser ./test/browser/...
+
+SOAK_CALLS ?= 50000
+
+soak: ripgrep ## Make SOAK_CALLS mixed calls while things are killed, frozen and filled
+	SOAK_CALLS=$(SOAK_CALLS) $(GO) test -count=1 -v -timeout 40m -tags soak ./test/soak/...
 
 bench: ripgrep ## Measure, as ratios to doing the same directly
 	$(GO) test -p 1 -run '^$$' -bench . ./... | grep -E '^(Benchmark|FAIL|---|panic)'
@@ -37,6 +55,9 @@ cross: ## Compile and vet for macOS and Windows
 generate: $(TOOLS)/buf ## Remake the Go code in proto/
 	cd proto && PATH="$(TOOLS):$$PATH" buf generate
 
+check-proto: $(TOOLS)/buf ## Check that the protocols are compatible and their Go code is current
+	PATH="$(TOOLS):$$PATH" scripts/check-proto
+
 ripgrep:
 	@scripts/ensure-package rg ripgrep
 
@@ -51,3 +72,5 @@ clean: ## Remove what was built
 
 help: ## List the targets
 	@sed -n 's/^\([a-z-]*\):.* ## /\1\t/p' $(MAKEFILE_LIST) | expand -t 16
+
+-include packaging/packaging.mk
