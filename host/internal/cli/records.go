@@ -1,7 +1,114 @@
 package cli
 
-import "github.com/spf13/cobra"
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/errand/errand/host/internal/record"
+	"github.com/errand/errand/host/internal/state"
+)
 
 func (a *app) recordsCommand() *cobra.Command {
-	return group("records", "Look through the record of calls")
+	return group("records", "Look through the record of calls",
+		a.recordsListCommand(), a.recordsShowCommand(), a.recordsOutputCommand(), a.recordsExportCommand(), a.recordsPruneCommand())
+}
+
+// withRecord opens the record without a host, so that it can be read while the
+// configuration is broken, and reading never prunes.
+func withRecord(run func(ctx context.Context, store *record.Store, args []string) error) func(*cobra.Command, []string) error {
+	return func(cmd *cobra.Command, args []string) error {
+		dir, err := state.Dir()
+		if err != nil {
+			return err
+		}
+		store, err := record.Open(dir, record.Options{})
+		if err != nil {
+			return err
+		}
+		defer store.Close()
+		return run(cmd.Context(), store, args)
+	}
+}
+
+// findRecord returns the row with that ID, or for "last" the newest.
+func (a *app) findRecord(ctx context.Context, store *record.Store, id string) (record.Row, error) {
+	if id == "last" {
+		rows, err := store.List(ctx, record.Filter{Agent: a.agent, Limit: 1})
+		if err != nil {
+			return record.Row{}, err
+		} else if len(rows) == 0 {
+			return record.Row{}, errors.New("the record has no calls")
+		}
+		id = rows[0].CallID
+	}
+	row, err := store.Get(ctx, id)
+	if errors.Is(err, record.ErrNotFound) {
+		err = fmt.Errorf("%w; `errand records list` shows the calls that have not been pruned", err)
+	}
+	return row, err
+}
+
+// addRecordFilter adds the flags that fill in f. The agent is the global flag's.
+func (a *app) addRecordFilter(cmd *cobra.Command, f *record.Filter, limit int) {
+	flags := cmd.Flags()
+	flags.StringVar(&f.Tool, "tool", "", "only calls of the tool `NAME`")
+	addRecordChoice(cmd, "decision", &f.Decision, "allow", "ask", "deny")
+	addRecordChoice(cmd, "state", &f.State, record.States...)
+	flags.Var(recordTime{&f.Since}, "since", "only calls since `WHEN`: an age (90m, 7d) or a date (2026-01-31, 2026-01-31T09:30)")
+	flags.Var(recordTime{&f.Until}, "until", "only calls before `WHEN`")
+	flags.StringVar(&f.Session, "session", "", "only calls of the session `ID`")
+	flags.StringVar(&f.Contains, "contains", "", "only calls whose summary holds `TEXT`")
+	flags.StringVar(&f.Before, "before", "", "only calls older than the call `ID`, for the next page")
+	flags.IntVar(&f.Limit, "limit", limit, "at most `N` calls; 0 for all")
+	flags.BoolVar(&f.OldestFirst, "oldest-first", false, "start from the oldest call")
+	cmd.PreRunE = func(*cobra.Command, []string) error {
+		if f.Agent = a.agent; f.Limit < 0 {
+			return errors.New("--limit cannot be negative; 0 lists all")
+		}
+		return nil
+	}
+}
+
+// recordChoice is a flag with few values, where a slip would else match nothing.
+type recordChoice[T ~string] struct {
+	value   *T
+	choices []string
+}
+
+func addRecordChoice[T ~string](cmd *cobra.Command, name string, value *T, choices ...T) {
+	flag := recordChoice[T]{value: value}
+	for _, choice := range choices {
+		flag.choices = append(flag.choices, string(choice))
+	}
+	cmd.Flags().Var(flag, name, fmt.Sprintf("the `%s`: %s", strings.ToUpper(name), strings.Join(flag.choices, ", ")))
+	// This fails only for a flag that does not exist.
+	_ = cmd.RegisterFlagCompletionFunc(name, cobra.FixedCompletions(flag.choices, cobra.ShellCompDirectiveNoFileComp))
+}
+
+func (c recordChoice[T]) Type() string   { return "string" }
+func (c recordChoice[T]) String() string { return string(*c.value) }
+
+func (c recordChoice[T]) Set(text string) error {
+	if !slices.Contains(c.choices, text) {
+		return fmt.Errorf("use one of %s", strings.Join(c.choices, ", "))
+	}
+	*c.value = T(text)
+	return nil
+}
+
+// recordTime is a flag for an age or a date.
+type recordTime struct{ value *time.Time }
+
+func (recordTime) Type() string   { return "time" }
+func (recordTime) String() string { return "" }
+
+func (t recordTime) Set(text string) (err error) {
+	*t.value, err = record.ParseTime(text, time.Now())
+	return err
 }
