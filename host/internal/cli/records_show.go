@@ -20,8 +20,11 @@ import (
 	"github.com/errand/errand/host/internal/visible"
 )
 
-// shownBytes is how much `records show` prints of each end of a value or stream.
-const shownBytes = 4 << 10
+// How much `records show` prints of each end of a value or stream.
+const (
+	shownBytes = 4 << 10
+	shownLines = 40 // of a stream
+)
 
 func (a *app) recordsShowCommand() *cobra.Command {
 	return &cobra.Command{
@@ -76,12 +79,15 @@ func showRecord(out io.Writer, r record.Row) {
 			fmt.Fprintf(out, "  %s\n", visible.Line(fmt.Sprintf("%-5s  %s: %s", j.Decision, j.Subject(), j.Why)))
 		}
 	}
-	// What a command printed follows in full, and the fields above have the rest.
-	showValue(out, "Result", r.Result, "call_id", "stdout", "stderr", "stdout_bytes", "stderr_bytes", "duration_ms")
+	shown := []string{"call_id", "duration_ms", "stdout_bytes", "stderr_bytes"}
+	if r.StdoutBytes+r.StderrBytes > 0 {
+		shown = append(shown, record.Stdout, record.Stderr) // below, as they were printed
+	}
+	showValue(out, "Result", r.Result, shown...)
 }
 
 // showValue prints a JSON value under a title. An object gets a line for each
-// field, in its own order, but for those to skip of a result.
+// field, in its own order, but for those to skip.
 func showValue(out io.Writer, title string, value json.RawMessage, skip ...string) {
 	if len(value) == 0 {
 		return
@@ -108,14 +114,14 @@ func showFields(out io.Writer, value json.RawMessage, indent string, skip []stri
 			continue
 		}
 		label := indent + visible.Line(clipRecordText(name, 80)) + ":"
-		if text := valueText(field); name == "error" && field[0] == '{' && len(skip) > 0 {
+		if text := valueText(field); name == "error" && field[0] == '{' && indent == "  " {
 			fmt.Fprintln(out, label)
 			showFields(out, field, indent+"  ", nil)
 		} else if strings.Contains(text, "\n") {
 			fmt.Fprintln(out, label)
 			showBlock(out, indent, text)
 		} else {
-			fmt.Fprintln(out, label, visible.Line(text))
+			fmt.Fprintln(out, label, visible.Line(cmp.Or(text, `""`)))
 		}
 	}
 	return true
@@ -150,20 +156,19 @@ func showStream(ctx context.Context, out io.Writer, store *record.Store, id, str
 		return err
 	}
 	fmt.Fprintf(out, "\n%s%s (%d bytes)\n", strings.ToUpper(stream[:1]), stream[1:], tail.Total)
-	first, last := string(head.Data), string(tail.Data)
+	first, last := slices.Collect(strings.Lines(string(head.Data))), slices.Collect(strings.Lines(string(tail.Data)))
 	if head.Offset == 0 && tail.Offset == head.Next {
-		showBlock(out, "  ", first+last)
-		return nil
+		all := string(head.Data) + string(tail.Data)
+		if first = slices.Collect(strings.Lines(all)); len(first) <= 2*shownLines {
+			showBlock(out, "  ", all)
+			return nil
+		}
+		last = first
 	}
-	// Whole lines, where there are any.
-	if end := strings.LastIndexByte(first, '\n'); end >= 0 {
-		first = first[:end+1]
-	}
-	if _, rest, _ := strings.Cut(last, "\n"); rest != "" {
-		last = rest
-	}
-	showBlock(out, "  ", first)
-	fmt.Fprintf(out, "  … %d bytes not shown: errand records output %s --stream %s\n", tail.Total-int64(len(first)+len(last)), id, stream)
-	showBlock(out, "  ", last)
+	top := strings.Join(first[:min(len(first), shownLines)], "")
+	bottom := strings.Join(last[max(len(last)-shownLines, 0):], "")
+	showBlock(out, "  ", top)
+	fmt.Fprintf(out, "  … %d bytes not shown: errand records output %s --stream %s\n", tail.Total-int64(len(top)+len(bottom)), id, stream)
+	showBlock(out, "  ", bottom)
 	return nil
 }

@@ -66,3 +66,34 @@ func clip(s string, n int) string {
 	}
 	return s[:n] + "…"
 }
+
+// asJSON keeps one caller's malformed input from breaking every listing.
+func asJSON(value []byte) json.RawMessage {
+	if len(value) == 0 {
+		return nil
+	} else if !json.Valid(value) || tooDeep(value) {
+		value, _ = json.Marshal(string(value))
+	}
+	return value
+}
+
+// tooDeep reports whether valid JSON nests past what common parsers take, and
+// to where indenting it takes memory by the square of its length.
+func tooDeep(value []byte) bool {
+	const maxDepth = 100
+	depth, inString := 0, false
+	for i := 0; i < len(value) && depth <= maxDepth; i++ {
+		switch c := value[i]; {
+		case c == '\\':
+			i++
+		case c == '"':
+			inString = !inString
+		case inString:
+		case c == '[' || c == '{':
+			depth++
+		case c == ']' || c == '}':
+			depth--
+		}
+	}
+	return depth > maxDepth
+}

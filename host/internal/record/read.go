@@ -2,7 +2,6 @@ package record
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -188,16 +187,6 @@ func (s *Store) complete(row *Row) error {
 	}
 	row.Omitted = gone
 	return nil
-}
-
-// asJSON keeps one caller's malformed input from breaking every listing.
-func asJSON(value []byte) json.RawMessage {
-	if len(value) == 0 {
-		return nil
-	} else if !json.Valid(value) {
-		value, _ = json.Marshal(string(value))
-	}
-	return value
 }
 
 // deadHosts returns the hosts that have died and left rows running. Every read

@@ -44,7 +44,8 @@ type Row struct {
 	Agent     string    `json:"agent"`
 	Workspace string    `json:"workspace"`
 	Tool      string    `json:"tool"`
-	// Input that was not JSON is read back as a JSON string of its text.
+	// Input that was not JSON, or nests more than 100 deep, is read back as a
+	// JSON string of its text.
 	Input json.RawMessage `json:"input"`
 	// Decision is the policy's: allow, ask or deny. It is empty for a call that
 	// was refused before it was judged.
