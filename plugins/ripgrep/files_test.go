@@ -71,7 +71,7 @@ func TestRgKeepsEveryFileThatAGlobSelects(t *testing.T) {
 
 func TestHiddenIgnoredAndVersionControlFiles(t *testing.T) {
 	s := newScene(t, needles(".git/x.js", ".github/ci.js", ".hg/x.js", "a.min.js", "dist/x.js", "sub/.svn/x.js", "sub/gen/x.js", "sub/x.js", "y.js"))
-	s.put(".gitignore", "dist/\n*.min.js\n/sub/gen/x.js\n")
+	s.put(".gitignore", "dist/\n*.min.js\n/sub/gen/\n")
 	s.put(".ignore", "y.js\n")
 	for _, glob := range []string{"*.js", "**/*.js", "*.j?", "!*ignore"} {
 		s.wantFiles(glob, nil, ".github/ci.js", "sub/x.js")
