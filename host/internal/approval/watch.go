@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 
@@ -205,7 +206,7 @@ func (d *desk) ready(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		if input == keyEnter {
+		if strings.HasSuffix(input, keyEnter) { // and what came before it is dropped
 			d.vanished = time.Time{}
 			d.print("\n")
 			return nil

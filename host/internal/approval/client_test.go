@@ -1,0 +1,198 @@
+package approval
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"google.golang.org/grpc"
+
+	"github.com/errand/errand/host/internal/policy"
+	"github.com/errand/errand/internal/testkit"
+	"github.com/errand/errand/sdk"
+	"github.com/errand/errand/sdk/plugintest"
+)
+
+// start returns a client of a process of the standard plugin.
+func start(t *testing.T) (*Client, *plugintest.Plugin) {
+	t.Helper()
+	t.Parallel()
+	dir := testkit.BuildPlugin(t, "approvals", "./plugins/cmd/errand-plugin-approvals")
+	return connect(t, plugintest.Options{Binary: filepath.Join(dir, "errand-plugin-approvals")})
+}
+
+func connect(t *testing.T, opts plugintest.Options) (*Client, *plugintest.Plugin) {
+	t.Helper()
+	p := plugintest.Start(t, opts)
+	return New(func(context.Context) (grpc.ClientConnInterface, error) { return p.Conn.GRPC(), nil }, p.StateDir), p
+}
+
+// command returns a request to run one program, which asks by default.
+func command(text string) Request {
+	words := strings.Fields(text)
+	input, _ := json.Marshal(map[string]string{"command": text})
+	verdict := policy.Verdict{Decision: policy.Ask, Tool: "local_exec", Effects: []policy.Judgment{
+		{Effect: sdk.Read("/work"), Resolved: "/work", Decision: policy.Allow, Basis: policy.BasisWorkspace, Why: "it is in the workspace"},
+		{Effect: sdk.Run(words[0], words[1:]...), Decision: policy.Ask, Basis: policy.BasisDefault, Why: "no rule matches"},
+	}}
+	return Request{
+		CallID: "call", Session: sdk.Session{ID: "session", Agent: "builder", Workspace: "/work"},
+		Tool: "local_exec", Input: input, Preview: sdk.Preview{Body: text, Format: sdk.FormatCommand},
+		Verdict: verdict.WithInput(input), Timeout: time.Hour,
+	}
+}
+
+func must[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
+}
+
+func expectError(t *testing.T, err error, code sdk.Code, text string) {
+	t.Helper()
+	if e := sdk.AsError(err); e == nil || e.Code != code || !strings.Contains(e.Message, text) {
+		t.Errorf("got %#v, want %s with %q", e, code, text)
+	}
+}
+
+func TestAskAnswerAndAskAgain(t *testing.T) {
+	c, _ := start(t)
+	ctx, request := t.Context(), command("git push")
+	first := must(c.Ask(ctx, request, AskOptions{}))
+	expectError(t, first.Err("why"), sdk.CodeApprovalRequired, "errand approvals approve "+first.RequestID)
+	if found := must(c.Find(ctx, first.RequestID[:3])); found.Text() != first.Queued.Text() {
+		t.Errorf("found %s, want %s", found.Text(), first.Queued.Text())
+	}
+
+	must(c.Answer(ctx, first.RequestID, Answer{Note: "not on a Friday"}))
+	expectError(t, must(c.Ask(ctx, request, AskOptions{})).Err("why"), sdk.CodeDenied, "not on a Friday")
+
+	id := must(c.Ask(ctx, request, AskOptions{NoWait: true})).RequestID
+	_, err := c.Answer(ctx, id, Answer{Approve: true, Scope: "forever"})
+	expectError(t, err, sdk.CodeInvalidArgument, "forever")
+	must(c.Answer(ctx, id, Answer{Approve: true, Approver: "me"}))
+	_, err = c.Answer(ctx, id, Answer{})
+	expectError(t, err, sdk.CodeConflict, "already been approved by me")
+	if got := must(c.Ask(ctx, request, AskOptions{})); got != (Outcome{State: Approved, RequestID: id, Approver: "me"}) || got.Err("") != nil {
+		t.Errorf("the outcome is %+v", got)
+	}
+}
+
+func TestTheLimitsOfAWait(t *testing.T) {
+	c, _ := start(t)
+	request := command("git push")
+	if got := must(c.Ask(t.Context(), request, AskOptions{Attended: true, MaxWait: time.Millisecond})); got.Queued == nil {
+		t.Errorf("after MaxWait: %+v", got)
+	}
+	request = command("git pull")
+	request.Timeout = 10 * time.Millisecond
+	got := must(c.Ask(t.Context(), request, AskOptions{Attended: true, MaxWait: time.Hour}))
+	expectError(t, got.Err("why"), sdk.CodeDenied, "Nobody answered in time")
+}
+
+func TestCancelingWithdraws(t *testing.T) {
+	c, _ := start(t)
+	ctx, cancel := context.WithCancel(t.Context())
+	defer cancel()
+	if _, err := c.Ask(ctx, command("git push"), AskOptions{Attended: true, Queued: func(Pending) { cancel() }}); !errors.Is(err, context.Canceled) {
+		t.Errorf("got %v", err)
+	}
+	testkit.Eventually(t, "the queue is empty", func() bool { return len(must(c.List(t.Context()))) == 0 })
+}
+
+func TestAPluginThatIsDownRefuses(t *testing.T) {
+	c, p := start(t)
+	_, err := c.Ask(t.Context(), command("git push"), AskOptions{Attended: true, Queued: func(Pending) { p.Conn.Close() }})
+	expectError(t, err, sdk.CodeUnavailable, "approvals are unavailable")
+
+	disabled := New(func(context.Context) (grpc.ClientConnInterface, error) { return nil, errors.New("it is disabled") }, p.StateDir)
+	_, err = disabled.Ask(t.Context(), command("git push"), AskOptions{})
+	expectError(t, err, sdk.CodeUnavailable, "it is disabled")
+}
+
+func TestGrantsComeBackToThePolicy(t *testing.T) {
+	c, _ := start(t)
+	ctx, request := t.Context(), command("git push origin")
+	decision := func(text string) policy.Decision {
+		return command(text).Verdict.WithGrants(must(c.Grants(ctx, request.Session))).Decision
+	}
+	for _, widen := range []bool{false, true} {
+		id := must(c.Ask(ctx, request, AskOptions{})).RequestID
+		grant := must(c.Answer(ctx, id, Answer{Approve: true, Scope: sdk.ScopeAlways, Widen: widen}))
+		if decision("git push origin") != policy.Allow || decision("git pull") != policy.Ask || (decision("git push fork") == policy.Allow) != widen {
+			t.Errorf("%q covers the wrong calls", grant.Description)
+		}
+		if err := c.Revoke(ctx, must(c.FindGrant(ctx, grant.ID[:2])).ID); err != nil || decision("git push origin") != policy.Ask {
+			t.Errorf("after revoking: %v", err)
+		}
+	}
+}
+
+func TestWatchAttachesAnApprover(t *testing.T) {
+	c, _ := start(t)
+	outcome, finished := make(chan Outcome, 1), errors.New("finished")
+	seen := 0
+	err := c.Watch(t.Context(), func(queue []Pending) (err error) {
+		switch seen++; seen {
+		case 1:
+			go func() { outcome <- must(c.Ask(t.Context(), command("git push"), AskOptions{})) }()
+		case 2:
+			_, err = c.Answer(t.Context(), queue[0].ID, Answer{Approve: true})
+		default:
+			err = finished
+		}
+		return err
+	})
+	if got := <-outcome; !errors.Is(err, finished) || got.State != Approved {
+		t.Errorf("the watch ended with %v, and the call with %+v", err, got)
+	}
+}
+
+func TestPick(t *testing.T) {
+	ids, self := []string{"ab12", "ab", "ac34"}, func(id string) string { return id }
+	for prefix, want := range map[string]string{"ab": "ab", "ab1": "ab12", "ac": "ac34"} {
+		if got, err := pick(ids, self, prefix, "no %q"); got != want {
+			t.Errorf("%q gives %q, %v", prefix, got, err)
+		}
+	}
+	_, err := pick(ids, self, "a", "no %q")
+	expectError(t, err, sdk.CodeInvalidArgument, "ab12, ab, ac34")
+	_, err = pick(ids[:1], self, "", "no %q")
+	expectError(t, err, sdk.CodeNotFound, `no ""`)
+}
+
+func TestWhatAnApprovalIsBoundTo(t *testing.T) {
+	fingerprint := func(change func(*Request)) string {
+		request := command("git push")
+		change(&request)
+		return must(request.describe(time.Now())).Fingerprint
+	}
+	input := func(text string) func(*Request) { return func(r *Request) { r.Input = []byte(text) } }
+	seen := map[string]string{}
+	for name, change := range map[string]func(*Request){
+		"nothing":     func(*Request) {},
+		"agent":       func(r *Request) { r.Session.Agent = "other" },
+		"workspace":   func(r *Request) { r.Session.Workspace = "/other" },
+		"tool":        func(r *Request) { r.Tool = "terminal_start" },
+		"effect":      func(r *Request) { r.Verdict.Effects[1].Effect = sdk.Run("git", "pull") },
+		"link target": func(r *Request) { r.Verdict.Effects[0].Resolved = "/etc" },
+		"input":       input(`{"edits":[{}]}`),
+		"repeated":    input(`{"edits":[{"replace_all":true}],"edits":[{}]}`),
+	} {
+		got := fingerprint(change)
+		if other, ok := seen[got]; ok {
+			t.Errorf("%s and %s have one fingerprint", name, other)
+		}
+		seen[got] = name
+	}
+	if fingerprint(input(`{"a":1,"b":"x"}`)) != fingerprint(func(r *Request) {
+		r.Input, r.CallID, r.Session.ID = []byte(`{ "b": "\u0078", "a": 1 }`), "later", "later"
+	}) {
+		t.Error("the same call, spelled otherwise in another session, has another fingerprint")
+	}
+}

@@ -1,0 +1,232 @@
+//go:build unix
+
+package approval
+
+import (
+	"context"
+	"errors"
+	"os"
+	"strings"
+	"sync"
+	"testing"
+
+	"github.com/creack/pty"
+	"golang.org/x/term"
+
+	"github.com/errand/errand/internal/testkit"
+	"github.com/errand/errand/sdk"
+)
+
+// screen is a person at a real terminal.
+type screen struct {
+	t             *testing.T
+	keyboard, tty *os.File
+	modes         *term.State
+
+	mu   sync.Mutex
+	text string
+	read int // how much of text await has passed
+}
+
+func newScreen(t *testing.T) *screen {
+	t.Helper()
+	keyboard, tty, err := pty.Open()
+	if err != nil {
+		t.Fatal(err)
+	}
+	s := &screen{t: t, keyboard: keyboard, tty: tty, modes: must(term.GetState(int(tty.Fd())))}
+	t.Cleanup(func() {
+		tty.Close()
+		keyboard.Close()
+		if t.Failed() {
+			t.Logf("the screen:\n%s", s.all())
+		}
+	})
+	go func() {
+		buffer := make([]byte, 4096)
+		for {
+			n, err := keyboard.Read(buffer)
+			if err != nil {
+				return
+			}
+			s.mu.Lock()
+			s.text += string(buffer[:n])
+			s.mu.Unlock()
+		}
+	}()
+	return s
+}
+
+func (s *screen) all() string {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.text
+}
+
+// await waits for text to appear after what it last waited for.
+func (s *screen) await(text string) {
+	s.t.Helper()
+	testkit.Eventually(s.t, "the screen shows "+text, func() bool {
+		at := strings.Index(s.all()[s.read:], text)
+		if at >= 0 {
+			s.read += at + len(text)
+		}
+		return at >= 0
+	})
+}
+
+// converse waits for a text and types an input, in turns.
+func (s *screen) converse(turns ...string) {
+	s.t.Helper()
+	for i := 0; i < len(turns); i += 2 {
+		s.await(turns[i])
+		must(s.keyboard.WriteString(turns[i+1]))
+	}
+}
+
+func (s *screen) expectRestored() {
+	s.t.Helper()
+	if *must(term.GetState(int(s.tty.Fd()))) != *s.modes {
+		s.t.Error("the terminal was not restored")
+	}
+}
+
+// prompt starts a Prompt, and returns what waits for its end.
+func (s *screen) prompt(ctx context.Context, request Request) func() (Answer, error) {
+	var answer Answer
+	var err error
+	var prompting sync.WaitGroup
+	prompting.Go(func() { answer, err = Prompt(ctx, s.tty, pending(request)) })
+	return func() (Answer, error) {
+		prompting.Wait()
+		s.expectRestored()
+		return answer, err
+	}
+}
+
+// attend starts an Attend, and returns what quits it.
+func (s *screen) attend(c *Client) func() {
+	ended := make(chan error, 1)
+	go func() { ended <- c.Attend(s.t.Context(), s.tty) }()
+	return func() {
+		s.t.Helper()
+		s.converse("Waiting for requests", "q")
+		if err := <-ended; err != nil {
+			s.t.Error(err)
+		}
+		s.expectRestored()
+	}
+}
+
+func TestPrompt(t *testing.T) {
+	once, always := Answer{Approve: true, Scope: sdk.ScopeOnce}, Answer{Approve: true, Scope: sdk.ScopeAlways}
+	for name, test := range map[string]struct {
+		turns []string
+		want  Answer
+	}{
+		"approve":    {[]string{"always", "y"}, once},
+		"with Enter": {[]string{"always", "Y\r"}, once},
+		"deny":       {[]string{"always", "n"}, Answer{}},
+		"note":       {[]string{"always", "m", "Note", "wrong\x15usé a fork!\x7f\r"}, Answer{Note: "usé a fork"}},
+		"no note":    {[]string{"always", "m", "Note", "\x1b", "always", "y"}, once},
+		"always":     {[]string{"always", "a", "exact:   run git push origin", "y"}, always},
+		"go back":    {[]string{"always", "a", "go back", "n", "always", "n"}, Answer{}},
+		"widened": {
+			[]string{"always", "a", "widened: run git push with any arguments", "w"},
+			Answer{Approve: true, Scope: sdk.ScopeAlways, Widen: true},
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			s := newScreen(t)
+			wait := s.prompt(t.Context(), command("git push origin"))
+			s.converse(test.turns...)
+			test.want.Approver = Operator("terminal")
+			if got, err := wait(); got != test.want || err != nil {
+				t.Errorf("got %+v, %v", got, err)
+			}
+		})
+	}
+}
+
+func TestTypeAheadAnswersNothing(t *testing.T) {
+	t.Parallel()
+	s := newScreen(t)
+	s.converse("", "y\n", "y", "") // the terminal echoes it once it holds it
+	wait := s.prompt(t.Context(), command("git push"))
+	s.converse("always", "n")
+	if got, err := wait(); got.Approve || err != nil {
+		t.Errorf("got %+v, %v", got, err)
+	}
+}
+
+func TestPromptGivesWay(t *testing.T) {
+	t.Parallel()
+	s := newScreen(t)
+	ctx, cancel := context.WithCancel(t.Context())
+	wait := s.prompt(ctx, command("git push"))
+	s.await("always")
+	cancel()
+	if _, err := wait(); !errors.Is(err, context.Canceled) {
+		t.Errorf("got %v", err)
+	}
+	s.converse("", "next\n")
+	buffer := make([]byte, 10)
+	if got := string(buffer[:must(s.tty.Read(buffer))]); got != "next\n" {
+		t.Errorf("the next reader got %q", got)
+	}
+
+	wait = s.prompt(t.Context(), command("git push"))
+	s.converse("always", "\x03")
+	if _, err := wait(); !errors.Is(err, ErrInterrupted) {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestPromptShowsTheWholeOnRequest(t *testing.T) {
+	t.Setenv("NO_COLOR", "1")
+	s := newScreen(t)
+	wait := s.prompt(t.Context(), command("true"+strings.Repeat("\n", 200)+"last"))
+	s.converse("view all", "v", "│ last", "n")
+	if must(wait()); strings.Contains(s.all(), "\x1b") {
+		t.Error("there is color in spite of NO_COLOR")
+	}
+}
+
+func TestAttend(t *testing.T) {
+	c, _ := start(t)
+	s := newScreen(t)
+	ask := func(text string) Outcome { return must(c.Ask(t.Context(), command(text), AskOptions{})) }
+	ask("git push")
+	ask("git pull")
+	quit := s.attend(c)
+	s.converse("git push", "", "1 more waiting", "", "quit", "k")
+	s.converse("git pull", "", "quit", "s", "until its session ends", "", "go back", "y", "errand approvals revoke", "")
+	s.converse("return to the 1 skipped", "r", "git push", "", "quit", "y", "for one call", "", "Waiting", "")
+	if got := ask("git push"); got.State != Approved || got.Approver != Operator("watch") {
+		t.Errorf("the retry got %+v", got)
+	}
+
+	outcome := make(chan Outcome, 1)
+	go func() { outcome <- ask("git gc") }()
+	s.converse("git gc", "", "quit", "m", "Note", "later\r")
+	if got := <-outcome; got.State != Denied || got.Note != "later" {
+		t.Errorf("the waiting call got %+v", got)
+	}
+	quit()
+}
+
+func TestAKeyDoesNotLandOnAReplacement(t *testing.T) {
+	c, _ := start(t)
+	s := newScreen(t)
+	first := must(c.Ask(t.Context(), command("git status"), AskOptions{}))
+	must(c.Ask(t.Context(), command("git push"), AskOptions{}))
+	quit := s.attend(c)
+	s.converse("git status", "", "quit", "")
+	must(c.Answer(t.Context(), first.RequestID, Answer{}))
+	s.converse("answered elsewhere", "y", "git push", "", "Press Enter", "\r", "quit", "n", "Denied", "")
+	quit()
+	if got := must(c.Ask(t.Context(), command("git push"), AskOptions{})); got.State != Denied {
+		t.Errorf("the replacement is %v", got.State)
+	}
+}
