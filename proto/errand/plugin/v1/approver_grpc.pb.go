@@ -46,8 +46,10 @@ const (
 // INVALID_ARGUMENT, FAILED_PRECONDITION for what is already answered, and
 // UNAVAILABLE. Times are milliseconds since the Unix epoch. Lists are newest first.
 type ApproverClient interface {
-	// Ask gets the decision on one call. The approver sends `accepted`, and then
-	// `outcome`, which ends the stream. The call runs only on OUTCOME_STATE_APPROVED.
+	// Ask gets the decision on one call. The approver sends `accepted` at once,
+	// and later `outcome`, which ends the stream. The call runs only on
+	// OUTCOME_STATE_APPROVED. The approver keeps the time: one that is much later
+	// than wait_ms or expires_ms counts as down.
 	//
 	// Ending the stream with OK and no outcome says that the request is still
 	// pending: the caller is told to make the call again later, and that Ask has
@@ -182,8 +184,10 @@ func (c *approverClient) Revoke(ctx context.Context, in *RevokeRequest, opts ...
 // INVALID_ARGUMENT, FAILED_PRECONDITION for what is already answered, and
 // UNAVAILABLE. Times are milliseconds since the Unix epoch. Lists are newest first.
 type ApproverServer interface {
-	// Ask gets the decision on one call. The approver sends `accepted`, and then
-	// `outcome`, which ends the stream. The call runs only on OUTCOME_STATE_APPROVED.
+	// Ask gets the decision on one call. The approver sends `accepted` at once,
+	// and later `outcome`, which ends the stream. The call runs only on
+	// OUTCOME_STATE_APPROVED. The approver keeps the time: one that is much later
+	// than wait_ms or expires_ms counts as down.
 	//
 	// Ending the stream with OK and no outcome says that the request is still
 	// pending: the caller is told to make the call again later, and that Ask has
