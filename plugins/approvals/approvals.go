@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"path/filepath"
 
+	"github.com/errand/errand/internal/buildinfo"
 	"github.com/errand/errand/sdk"
 )
 
@@ -16,6 +17,7 @@ func Main() {
 	q := &queue{}
 	sdk.Serve(sdk.Plugin{
 		Name:     "approvals",
+		Version:  buildinfo.Version(),
 		Approver: q,
 		Configure: func(_ context.Context, config *sdk.Config) error {
 			return q.locate(config.StateDir)

@@ -8,7 +8,6 @@ import (
 	"time"
 	"unicode"
 
-	"github.com/errand/errand/host/internal/visible"
 	"github.com/errand/errand/sdk"
 )
 
@@ -26,7 +25,7 @@ var (
 // way when ctx ends, returns [ErrInterrupted] for Ctrl-C, and has restored the
 // terminal by the time it returns.
 func Prompt(ctx context.Context, tty *os.File, p Pending) (Answer, error) {
-	t, err := openTerminal(tty)
+	t, err := openTerminal(tty, display(tty))
 	if err != nil {
 		return Answer{}, err
 	}
@@ -111,10 +110,9 @@ func (q *question) ask(ctx context.Context) (Answer, error) {
 
 // remember shows what would be saved, and has the person confirm it.
 func (q *question) remember(ctx context.Context, scope sdk.Scope) (*Answer, error) {
-	q.print(q.request.Remembering(scope), "\n  exact:   ", visible.Line(q.request.Exact.Description), "\n")
+	q.print(q.request.Remembering(scope), "\n", q.request.Proposals())
 	choices := []choice{{"y", "save exact"}}
-	if widened := q.request.Widened; widened != nil {
-		q.print("  widened: ", visible.Line(widened.Description), "\n")
+	if q.request.Widened != nil {
 		choices = append(choices, choice{"w", "save widened"})
 	}
 	key, err := q.choose(ctx, append(choices, choice{"n", "go back"})...)
@@ -122,16 +120,6 @@ func (q *question) remember(ctx context.Context, scope sdk.Scope) (*Answer, erro
 		return nil, err
 	}
 	return &Answer{Approve: true, Scope: scope, Widen: key == "w"}, nil
-}
-
-// Remembering introduces a proposal: it says for whom, where and how long the
-// scope would remember it.
-func (p Pending) Remembering(scope sdk.Scope) string {
-	until := "until it is revoked"
-	if scope == sdk.ScopeSession {
-		until = "until its session ends"
-	}
-	return "Remember for " + visible.Line(p.Agent) + " in " + visible.Line(p.Workspace) + ", " + until + ":"
 }
 
 func (q *question) denyWithNote(ctx context.Context) (*Answer, error) {
@@ -166,4 +154,22 @@ func (q *question) denyWithNote(ctx context.Context) (*Answer, error) {
 			}
 		}
 	}
+}
+
+// Confirm asks whether to save what a person has just been shown. Like [Prompt],
+// it takes no answer that was typed ahead.
+func Confirm(ctx context.Context, tty, out *os.File) (bool, error) {
+	t, err := openTerminal(tty, out)
+	if err != nil {
+		return false, err
+	}
+	defer t.close()
+	if err := t.settle(ctx, promptQuiet); err != nil {
+		return false, err
+	}
+	key, err := t.choose(ctx, choice{"y", "approve and save"}, choice{"n", "leave it waiting"})
+	if err != nil {
+		t.print("\n")
+	}
+	return key == "y", err
 }

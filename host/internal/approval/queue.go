@@ -76,7 +76,11 @@ func (c *Client) Withdraw(ctx context.Context, id string) error {
 // Watch attaches an approver, so that calls wait for an answer. It calls show
 // with the queue, newest first, at once and on each change, until ctx ends or
 // show fails. While show blocks the lease is not renewed, and soon lapses.
+// A process under a host's command cannot attach.
 func (c *Client) Watch(ctx context.Context, show func([]Pending) error) error {
+	if err := c.refuseUnderHost("attach as an approver"); err != nil {
+		return err
+	}
 	approver, err := c.approver(ctx)
 	if err != nil {
 		return err

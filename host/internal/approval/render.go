@@ -2,7 +2,6 @@ package approval
 
 import (
 	"bytes"
-	"cmp"
 	"encoding/json"
 	"fmt"
 	"maps"
@@ -56,16 +55,6 @@ func (p Pending) Text() string { return p.Render(Style{}) }
 func (p Pending) Render(style Style) string {
 	text, _ := p.render(style)
 	return text
-}
-
-// Summary describes the call in one line of at most about limit bytes, and says
-// when there is more.
-func (p Pending) Summary(limit int) string {
-	text := cmp.Or(p.Preview.Title, string(p.Input))
-	if p.Preview.Format == sdk.FormatCommand && p.Preview.Body != "" {
-		text = p.Preview.Body
-	}
-	return shorten(text, limit)
 }
 
 // page is a request being rendered.

@@ -44,7 +44,7 @@ func TestNothingActsOnTheTerminal(t *testing.T) {
 		}}
 		bare := p
 		bare.Preview = sdk.Preview{}
-		for _, got := range []string{p.Text(), p.Render(Style{Whole: true}), p.Summary(80), p.Remembering(sdk.ScopeAlways), bare.Text()} {
+		for _, got := range []string{p.Text(), p.Render(Style{Whole: true}), p.Remembering(sdk.ScopeAlways), bare.Text()} {
 			if !utf8.ValidString(got) || strings.ContainsAny(got, "\x1b\r\u202e\u009b") || !strings.Contains(got, `\u202e`) {
 				t.Errorf("%s: %q", format, got)
 			}

@@ -36,7 +36,7 @@ type terminal struct {
 	close func()
 }
 
-func openTerminal(tty *os.File) (*terminal, error) {
+func openTerminal(tty, out *os.File) (*terminal, error) {
 	fd := int(tty.Fd())
 	saved, err := term.MakeRaw(fd)
 	if err != nil {
@@ -48,10 +48,9 @@ func openTerminal(tty *os.File) (*terminal, error) {
 		defer close(input)
 		readTerminal(ctx, tty, func(data []byte) { input <- string(data) })
 	}()
-	out := display(tty)
 	return &terminal{Style: StyleFor(out), out: out, input: input, close: func() {
 		cancel()
-		for range input { //nolint:revive // draining waits for the reader to stop
+		for range input { // draining waits for the reader to stop
 		}
 		_ = term.Restore(fd, saved) // it fails only when the terminal is gone
 	}}, nil
@@ -59,9 +58,8 @@ func openTerminal(tty *os.File) (*terminal, error) {
 
 // StyleFor returns the style that suits out: colored on a terminal, unless
 // NO_COLOR or TERM says otherwise.
-func StyleFor(out io.Writer) Style {
-	file, ok := out.(*os.File)
-	return Style{Color: ok && os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb" && showsColor(file)}
+func StyleFor(out *os.File) Style {
+	return Style{Color: os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb" && showsColor(out)}
 }
 
 // print writes text whose untrusted parts have been made visible. A terminal

@@ -107,7 +107,7 @@ func (s *screen) prompt(ctx context.Context, request Request) func() (Answer, er
 // attend starts an Attend, and returns what quits it.
 func (s *screen) attend(c *Client) func() {
 	ended := make(chan error, 1)
-	go func() { ended <- c.Attend(s.t.Context(), s.tty) }()
+	go func() { ended <- c.Attend(s.t.Context(), s.tty, s.tty) }()
 	return func() {
 		s.t.Helper()
 		s.converse("Waiting for requests", "q")

@@ -26,11 +26,8 @@ var errGone = errors.New("gone")
 
 // Attend keeps a person at a terminal attached as an approver, and puts each
 // request before them, oldest first. It returns nil when they quit.
-func (c *Client) Attend(ctx context.Context, tty *os.File) error {
-	if err := c.refuseUnderHost("approve requests"); err != nil {
-		return err
-	}
-	t, err := openTerminal(tty)
+func (c *Client) Attend(ctx context.Context, tty, out *os.File) error {
+	t, err := openTerminal(tty, out)
 	if err != nil {
 		return err
 	}
@@ -218,18 +215,4 @@ func (d *desk) mark(id string, skipped bool) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	d.seen[id] = skipped
-}
-
-// Receipt tells a person what their answer did. grant is from [Client.Answer].
-func Receipt(id string, answer Answer, grant *Grant) string {
-	id = visible.Line(id)
-	switch {
-	case !answer.Approve:
-		return "Denied " + id + "."
-	case grant != nil:
-		return "Approved " + id + ", and remembered. To undo that: errand approvals revoke " + visible.Line(grant.ID)
-	case answer.Scope == sdk.ScopeSession:
-		return "Approved " + id + " for one call, since its session is over."
-	}
-	return "Approved " + id + " for one call."
 }

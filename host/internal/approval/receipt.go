@@ -1,0 +1,53 @@
+package approval
+
+import (
+	"github.com/errand/errand/host/internal/visible"
+	"github.com/errand/errand/sdk"
+)
+
+// Remembering introduces a proposal: it says for whom, where and how long the
+// scope would remember it.
+func (p Pending) Remembering(scope sdk.Scope) string {
+	until := "until it is revoked"
+	if scope == sdk.ScopeSession {
+		until = "until its session ends"
+	}
+	return "Remember for " + visible.Line(p.Agent) + " in " + visible.Line(p.Workspace) + ", " + until + ":"
+}
+
+// Proposals shows what could be remembered, in a line for each form, or nothing.
+func (p Pending) Proposals() (text string) {
+	if p.Exact != nil {
+		text = "  exact:   " + visible.Line(p.Exact.Description) + "\n"
+	}
+	if p.Widened != nil {
+		text += "  widened: " + visible.Line(p.Widened.Description) + "\n"
+	}
+	return text
+}
+
+// ToRemember returns the proposal that an approval would save, or nil if it
+// would save none.
+func (p Pending) ToRemember(answer Answer) *sdk.Proposal {
+	switch {
+	case answer.Scope != sdk.ScopeAlways && (answer.Scope != sdk.ScopeSession || p.SessionEnded):
+		return nil
+	case answer.Widen:
+		return p.Widened
+	}
+	return p.Exact
+}
+
+// Receipt tells a person what their answer did. grant is from [Client.Answer].
+func Receipt(id string, answer Answer, grant *Grant) string {
+	id = visible.Line(id)
+	switch {
+	case !answer.Approve:
+		return "Denied " + id + "."
+	case grant != nil:
+		return "Approved " + id + ", and remembered. To undo that: errand approvals revoke " + visible.Line(grant.ID)
+	case answer.Scope == sdk.ScopeSession:
+		return "Approved " + id + " for one call, since its session is over."
+	}
+	return "Approved " + id + " for one call."
+}
