@@ -31,7 +31,25 @@ type Error struct {
 
 // Error shows every problem with its file, line and source text.
 func (e *Error) Error() string {
-	return "the configuration is not valid\n\n" + strings.TrimSuffix(render(e.Path, e.Source, e.Diagnostics), "\n")
+	return "the configuration is not valid\n\n" + e.Details()
+}
+
+// Details is the message without its first line.
+func (e *Error) Details() string {
+	return strings.TrimSuffix(render(e.Path, e.Source, e.Diagnostics), "\n")
+}
+
+// In returns the same problems, placed in the file that the text came from.
+func (e *Error) In(path string) *Error {
+	moved := &Error{Path: path, Source: e.Source}
+	for _, diag := range e.Diagnostics {
+		diag := *diag
+		if diag.Subject != nil && diag.Subject.Filename == e.Path {
+			diag.Subject = &hcl.Range{Filename: path, Start: diag.Subject.Start, End: diag.Subject.End}
+		}
+		moved.Diagnostics = append(moved.Diagnostics, &diag)
+	}
+	return moved
 }
 
 // Brief names the first error without its source line, which may hold a secret, for a log.
@@ -45,7 +63,7 @@ func (e *Error) Brief() string {
 
 // Render shows diagnostics about c with their file, line and source text.
 func (c *Config) Render(diags hcl.Diagnostics) string {
-	return render(c.Path, c.Source, inOrder(diags))
+	return render(c.Path, c.Source, diags)
 }
 
 // Problem is a diagnostic as JSON shows it.
@@ -121,6 +139,7 @@ func inOrder(diags hcl.Diagnostics) hcl.Diagnostics {
 // long it is, and lets its control characters act on the terminal.
 func render(path string, source []byte, diags hcl.Diagnostics) string {
 	var out strings.Builder
+	diags = inOrder(diags)
 	for i, problem := range Problems(diags) {
 		if i > 0 {
 			out.WriteByte('\n')

@@ -115,7 +115,7 @@ func TestChanges(t *testing.T) {
 	}
 	for _, tt := range changes {
 		for name, form := range forms {
-			draft, err := newFile(t, form(tt.before)).Draft(tt.change)
+			draft, err := newFile(t, form(tt.before)).Draft(t.Context(), tt.change)
 			if err != nil {
 				t.Errorf("%s, %s: %v", tt.name, name, err)
 			} else if got := string(draft.after); got != form(tt.after) {

@@ -31,7 +31,7 @@ type File struct {
 	StateDir string
 	// Expect, if set, is the [config.Config.Version] that the file must still have.
 	Expect string
-	// Check, if set, can refuse the edited configuration before it is written.
+	// Check, if set, can refuse the edited configuration.
 	Check func(context.Context, *config.Config) error
 }
 
@@ -59,7 +59,7 @@ func (d *Draft) Diff() string {
 
 // Draft applies changes to the file's text and writes nothing. If the outcome
 // does not load, the error is a [*config.Error].
-func (f File) Draft(changes ...Change) (*Draft, error) {
+func (f File) Draft(ctx context.Context, changes ...Change) (*Draft, error) {
 	before, version, err := f.read()
 	if err != nil {
 		return nil, err
@@ -80,6 +80,11 @@ func (f File) Draft(changes ...Change) (*Draft, error) {
 	draft.Created = version == config.NoFile && draft.Changed()
 	if draft.Config, err = config.Parse(f.Path, draft.after); err != nil {
 		return nil, err
+	}
+	if f.Check != nil {
+		if err := f.Check(ctx, draft.Config); err != nil {
+			return nil, err
+		}
 	}
 	return draft, nil
 }
@@ -114,14 +119,9 @@ func (f File) Commit(ctx context.Context, changes ...Change) (*Draft, error) {
 var errOvertaken = errors.New("the file was written during the edit")
 
 func (f File) commit(ctx context.Context, target string, changes []Change) (*Draft, error) {
-	draft, err := f.Draft(changes...)
+	draft, err := f.Draft(ctx, changes...)
 	if err != nil {
 		return nil, err
-	}
-	if f.Check != nil {
-		if err := f.Check(ctx, draft.Config); err != nil {
-			return nil, err
-		}
 	}
 	if !draft.Changed() {
 		return draft, nil

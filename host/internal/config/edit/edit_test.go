@@ -27,7 +27,7 @@ func TestMissingFileIsCreated(t *testing.T) {
 func TestDraftWritesNothing(t *testing.T) {
 	const src = "execution { enabled = false }\n"
 	f := newFile(t, src)
-	draft, err := f.Draft(switchOn)
+	draft, err := f.Draft(t.Context(), switchOn)
 	must(t, err)
 	if !draft.Config.Execution.Enabled || !strings.Contains(draft.Diff(), "-"+src+"+execution { enabled = true }\n") || contents(t, f) != src {
 		t.Errorf("the diff is\n%s\nand the file holds %q", draft.Diff(), contents(t, f))

@@ -23,11 +23,13 @@ type File struct {
 
 // Parse parses src, which messages call name.
 func Parse(name string, src []byte) (File, hcl.Diagnostics) {
+	whole := &hcl.Range{Filename: name, Start: hcl.InitialPos, End: hcl.InitialPos}
 	if len(src) > MaxBytes {
 		return File{}, hcl.Diagnostics{{
 			Severity: hcl.DiagError,
 			Summary:  "File too large",
-			Detail:   fmt.Sprintf("%s is over the limit of 1 MiB for a configuration file. Check that it is the right file.", name),
+			Detail:   "A configuration may have at most 1 MiB. Check that this is the right file.",
+			Subject:  whole,
 		}}
 	}
 	text, err := Text(src)
@@ -35,7 +37,8 @@ func Parse(name string, src []byte) (File, hcl.Diagnostics) {
 		return File{}, hcl.Diagnostics{{
 			Severity: hcl.DiagError,
 			Summary:  "Unreadable text",
-			Detail:   fmt.Sprintf("%s: %v. Save it as UTF-8.", name, err),
+			Detail:   fmt.Sprintf("The file cannot be read: %v. Save it as UTF-8.", err),
+			Subject:  whole,
 		}}
 	}
 	file := File{Text: text}

@@ -1,0 +1,71 @@
+// Package review examines a configuration that loads for the faults that only
+// its plugins, its policy's tests or the disk reveal. The command line and the
+// console use it before they put a draft in force.
+package review
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"slices"
+
+	"github.com/hashicorp/hcl/v2"
+
+	"github.com/errand/errand/host/internal/config"
+	"github.com/errand/errand/host/internal/gate"
+)
+
+// Validate returns all that is wrong or doubtful in a host's configuration.
+func Validate(ctx context.Context, host *gate.Host) hcl.Diagnostics {
+	c := host.Config()
+	return slices.Concat(c.Policy.Lint(), Folders(c), host.Validate(ctx))
+}
+
+// Folders warns of working directories that are not there. They may be yet to be cloned or mounted.
+func Folders(c *config.Config) (diags hcl.Diagnostics) {
+	for _, agent := range c.Agents {
+		if agent.WorkingDirectory == "" {
+			continue
+		}
+		if info, err := os.Stat(agent.WorkingDirectory); err != nil || !info.IsDir() {
+			diags = append(diags, &hcl.Diagnostic{
+				Severity: hcl.DiagWarning, Summary: "Missing working directory", Subject: &agent.Range,
+				Detail: fmt.Sprintf("There is no folder %s, so the agent %q cannot work there.", agent.WorkingDirectory, agent.Name),
+			})
+		}
+	}
+	return diags
+}
+
+// NewFaults returns an [edit.File.Check] for a small edit of the file at
+// opts.ConfigPath. It refuses only the faults that the edit brings in, so that
+// a broken plugin does not stand in the way of every other change.
+func NewFaults(opts gate.Options) func(context.Context, *config.Config) error {
+	return func(ctx context.Context, draft *config.Config) error {
+		faults, err := pluginFaults(ctx, opts, draft)
+		if err != nil || !faults.HasErrors() {
+			return err
+		}
+		current, err := config.Load(opts.ConfigPath)
+		if err != nil {
+			return draft.Refuse(faults)
+		}
+		known, err := pluginFaults(ctx, opts, current)
+		if err != nil {
+			return err
+		}
+		return draft.Refuse(slices.DeleteFunc(faults, func(fault *hcl.Diagnostic) bool {
+			return slices.ContainsFunc(known, func(old *hcl.Diagnostic) bool { return old.Detail == fault.Detail })
+		}))
+	}
+}
+
+func pluginFaults(ctx context.Context, opts gate.Options, c *config.Config) (hcl.Diagnostics, error) {
+	opts.Config = c
+	host, err := gate.Open(opts)
+	if err != nil {
+		return nil, err
+	}
+	defer host.Close()
+	return host.Validate(ctx), nil
+}
