@@ -76,6 +76,8 @@ func TestProblems(t *testing.T) {
 		{`agent "a" { runtime = native }`, `as in "native"`},
 		{`agent "a" { working_directory = pathexpand("~") }`, "no functions"},
 		{"agent \"caf\xe9\" {}", "Save the file as UTF-8"},
+		{"execution\u00a0{}", "U+00A0"},
+		{"environment {\nset = { A = <<E \nx\nE\n}\n}", "not even a space"},
 		{"execution {}\x00", "NUL bytes"},
 		{"\xff\xfe#\x00a", "incomplete UTF-16"},
 		{"execution {", "Unclosed configuration block"},

@@ -37,7 +37,7 @@ func Folders(c *config.Config) (diags hcl.Diagnostics) {
 	return diags
 }
 
-// NewFaults returns an [edit.File.Check] for a small edit of the file at
+// NewFaults returns an check for a small edit of the file at
 // opts.ConfigPath. It refuses only the faults that the edit brings in, so that
 // a broken plugin does not stand in the way of every other change.
 func NewFaults(opts gate.Options) func(context.Context, *config.Config) error {
@@ -46,13 +46,10 @@ func NewFaults(opts gate.Options) func(context.Context, *config.Config) error {
 		if err != nil || !faults.HasErrors() {
 			return err
 		}
-		current, err := config.Load(opts.ConfigPath)
-		if err != nil {
-			return draft.Refuse(faults)
-		}
-		known, err := pluginFaults(ctx, opts, current)
-		if err != nil {
-			return err
+		// A file that does not load excuses nothing.
+		var known hcl.Diagnostics
+		if current, err := config.Load(opts.ConfigPath); err == nil {
+			known, _ = pluginFaults(ctx, opts, current)
 		}
 		return draft.Refuse(slices.DeleteFunc(faults, func(fault *hcl.Diagnostic) bool {
 			return slices.ContainsFunc(known, func(old *hcl.Diagnostic) bool { return old.Detail == fault.Detail })

@@ -5,6 +5,7 @@ package syntax
 import (
 	"bytes"
 	"fmt"
+	"unicode/utf8"
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
@@ -51,7 +52,7 @@ func Parse(name string, src []byte) (File, hcl.Diagnostics) {
 	}
 	parsed, diags := hclsyntax.ParseConfig(text, name, hcl.InitialPos)
 	file.Body = parsed.Body.(*hclsyntax.Body)
-	addHints(diags)
+	addHints(diags, text)
 	return file, diags
 }
 
@@ -59,10 +60,22 @@ func errorAt(subject hcl.Range, summary, detail string) *hcl.Diagnostic {
 	return &hcl.Diagnostic{Severity: hcl.DiagError, Summary: summary, Detail: detail, Subject: &subject}
 }
 
-// addHints explains the errors that come of writing shell or Windows text in an HCL string.
-func addHints(diags hcl.Diagnostics) {
+// addHints explains the errors that come of pasted text, and of shell or Windows text in a string.
+func addHints(diags hcl.Diagnostics, text []byte) {
 	for _, diag := range diags {
+		var rest []byte
+		if diag.Subject != nil && diag.Subject.Start.Byte < len(text) {
+			rest = text[diag.Subject.Start.Byte:]
+		}
 		switch diag.Summary {
+		case "Invalid character":
+			if r, size := utf8.DecodeRune(rest); size > 1 {
+				diag.Detail += fmt.Sprintf(" It is %U, which may have come with pasted text: type plain spaces and quotes.", r)
+			}
+		case "Invalid expression":
+			if bytes.HasPrefix(rest, []byte("<<")) {
+				diag.Detail = "A heredoc starts with <<WORD or <<-WORD, and nothing after it on the line, not even a space."
+			}
 		case "Invalid escape sequence":
 			diag.Detail += ` Write a backslash twice, as in "\\d" or "C:\\tools".`
 		case "Invalid template control keyword", "Invalid template directive":
