@@ -1,0 +1,140 @@
+//go:build linux
+
+package e2e
+
+import (
+	"encoding/json"
+	"strings"
+	"testing"
+
+	"github.com/errand/errand/internal/testkit"
+)
+
+var appendToRuns = testkit.Input{"command": "echo x >>runs"}
+
+func elicitingHost(t *testing.T, approvals string) (*testkit.Scratch, *testkit.MCP) {
+	s := testkit.New(t)
+	s.Set(testkit.Setup{Policy: `default = "ask"`, Extra: "approvals {\n" + approvals + "\n}"})
+	m := s.StartMCP(s.Command("mcp"))
+	m.Initialize("2025-11-25", testkit.Input{"elicitation": testkit.Input{}})
+	return s, m
+}
+
+func answerForm(m *testkit.MCP, form testkit.Message, action string, content testkit.Input) {
+	m.Send(testkit.Input{"id": form.ID, "result": testkit.Input{"action": action, "content": content}})
+}
+
+func TestElicitationApprovesDeniesAndRemembers(t *testing.T) {
+	t.Parallel()
+	s, m := elicitingHost(t, "")
+	call := m.Start("local_exec", appendToRuns)
+	form := m.Await("elicitation/create")
+	if !strings.Contains(string(form.Params), "runs") {
+		t.Errorf("the form does not show the command: %s", form.Params)
+	}
+	answerForm(m, form, "decline", nil)
+	wantFailure(t, m.Finish(call), "denied")
+
+	call = m.Start("local_exec", appendToRuns)
+	answerForm(m, m.Await("elicitation/create"), "accept", testkit.Input{"scope": "session"})
+	if row := rowOfCall(s, m.Finish(call)); row.State != "finished" || !strings.Contains(row.Approver, "mcp") {
+		t.Errorf("got %+v", row)
+	}
+	if m.OK("local_exec", appendToRuns); s.Get("runs") != "x\nx\n" {
+		t.Errorf("got %q", s.Get("runs"))
+	}
+}
+
+func TestTheOperatorCanAnswerBeforeTheForm(t *testing.T) {
+	t.Parallel()
+	s, m := elicitingHost(t, "")
+	call := m.Start("local_exec", appendToRuns)
+	m.Await("elicitation/create")
+	s.OK("approvals", "approve", queuedRequest(t, s))
+	if result := m.Finish(call); result.IsError || s.Get("runs") != "x\n" {
+		t.Errorf("got %v", result.Fields)
+	}
+}
+
+func TestADismissedFormLeavesTheRequestToTheOperator(t *testing.T) {
+	t.Parallel()
+	s, m := elicitingHost(t, "")
+	call := m.Start("local_exec", appendToRuns)
+	answerForm(m, m.Await("elicitation/create"), "cancel", nil)
+	result := m.Finish(call)
+	wantFailure(t, result, "approval_required")
+	s.OK("approvals", "approve", result.RequestID())
+	m.OK("local_exec", appendToRuns)
+}
+
+func TestAFormOutlastsTheWait(t *testing.T) {
+	t.Parallel()
+	s, m := elicitingHost(t, "wait_seconds = 1")
+	wantFailure(t, m.Call("local_exec", appendToRuns), "approval_required")
+	answerForm(m, m.Await("elicitation/create"), "accept", nil)
+	testkit.Eventually(t, "the call runs when made again", func() bool { return !m.Call("local_exec", appendToRuns).IsError })
+	if s.Get("runs") != "x\n" {
+		t.Errorf("got %q", s.Get("runs"))
+	}
+}
+
+func TestALateAnswerToACanceledCallRunsNothing(t *testing.T) {
+	t.Parallel()
+	s, m := elicitingHost(t, "")
+	call := m.Start("local_exec", appendToRuns)
+	form := m.Await("elicitation/create")
+	m.Cancel(call)
+	testkit.Eventually(t, "the request is withdrawn", func() bool { return strings.TrimSpace(s.OK("approvals", "list", "--json")) == "[]" })
+	answerForm(m, form, "accept", nil)
+	m.Start("local_exec", appendToRuns)
+	if m.Await("elicitation/create"); s.Get("runs") != "" {
+		t.Error("the command ran")
+	}
+}
+
+func TestElicitationCanBeSwitchedOff(t *testing.T) {
+	t.Parallel()
+	_, m := elicitingHost(t, "elicitation = false")
+	if wantFailure(t, m.Call("local_exec", appendToRuns), "approval_required"); len(m.Inbox) > 0 {
+		t.Errorf("the client was sent %s", m.Inbox[0].Method)
+	}
+}
+
+// In the current revision there is no greeting, and a question comes back as a result.
+func TestATokenIsGoodOnceAndForItsOwnCall(t *testing.T) {
+	t.Parallel()
+	s := testkit.New(t)
+	s.Set(testkit.Setup{Policy: `default = "ask"`})
+	m := s.StartMCP(s.Command("mcp"))
+	type round struct{ ResultType, RequestState string }
+	call := func(input testkit.Input, token string) (r round) {
+		reply := m.Reply(m.Request("tools/call", testkit.Input{
+			"name": "local_exec", "arguments": input, "requestState": token,
+			"inputResponses": testkit.Input{"approval": testkit.Input{"action": "accept"}},
+			"_meta": testkit.Input{
+				"io.modelcontextprotocol/protocolVersion":    "2026-07-28",
+				"io.modelcontextprotocol/clientCapabilities": testkit.Input{"elicitation": testkit.Input{}},
+			},
+		}))
+		if err := json.Unmarshal(reply.Result, &r); err != nil {
+			t.Fatalf("%v: %+v", err, reply.Error)
+		}
+		return r
+	}
+	asks := func(why string, r round) string {
+		if r.ResultType != "input_required" || r.RequestState == "" {
+			t.Fatalf("%s: got %+v", why, r)
+		}
+		return r.RequestState
+	}
+	asks("with a made-up token", call(appendToRuns, "made-up"))
+	stolen := asks("with no token", call(appendToRuns, ""))
+	asks("with another call's token", call(testkit.Input{"command": "echo y >>runs"}, stolen))
+	token := asks("with a token that was tried", call(appendToRuns, stolen))
+	if r := call(appendToRuns, token); r.ResultType != "complete" {
+		t.Errorf("got %+v", r)
+	}
+	if asks("with a used token", call(appendToRuns, token)); s.Get("runs") != "x\n" {
+		t.Errorf("got %q", s.Get("runs"))
+	}
+}

@@ -1,0 +1,46 @@
+//go:build linux
+
+package e2e
+
+import (
+	"bufio"
+	"os"
+	"testing"
+
+	"github.com/errand/errand/internal/testkit"
+)
+
+func TestExecIsLiveAndCtrlCStopsTheCommand(t *testing.T) {
+	t.Parallel()
+	s := testkit.New(t)
+	cmd := s.Command("exec", "trap 'echo yes >cleaned' EXIT; setsid sleep 600 & echo $! >pid; echo ready; wait")
+	stdout, _ := cmd.StdoutPipe()
+	if err := cmd.Start(); err != nil {
+		t.Fatal(err)
+	}
+	if line, _ := bufio.NewReader(stdout).ReadString('\n'); line != "ready\n" {
+		t.Errorf("got %q", line)
+	}
+	_ = cmd.Process.Signal(os.Interrupt)
+	_ = cmd.Wait()
+	if code := cmd.ProcessState.ExitCode(); code != 130 || testkit.Alive(s.PIDIn("pid")) || s.Get("cleaned") != "yes\n" {
+		t.Errorf("the exit code is %d, and cleaned holds %q", code, s.Get("cleaned"))
+	}
+}
+
+func TestExecStopsWhenNobodyReads(t *testing.T) {
+	t.Parallel()
+	s := testkit.New(t)
+	cmd := s.Command("exec", "yes")
+	stdout, _ := cmd.StdoutPipe()
+	if err := cmd.Start(); err != nil {
+		t.Fatal(err)
+	}
+	_, _ = stdout.Read(make([]byte, 1))
+	_ = stdout.Close()
+	_ = cmd.Wait()
+	var rows []gateRow
+	if s.JSON(&rows, "records", "list"); cmd.ProcessState.ExitCode() != 141 || rows[0].State != "finished" {
+		t.Errorf("it ended with %s, and left %+v", cmd.ProcessState, rows)
+	}
+}

@@ -1,0 +1,165 @@
+//go:build linux
+
+package e2e
+
+import (
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strings"
+	"syscall"
+	"testing"
+
+	"github.com/google/jsonschema-go/jsonschema"
+
+	"github.com/errand/errand/internal/testkit"
+)
+
+var everyCapability = []string{"local_execution", "file_read", "file_write", "search", "terminal", "resource_management"}
+
+func TestEveryOldRevisionOfMCPWorks(t *testing.T) {
+	t.Parallel()
+	s := testkit.New(t)
+	for _, version := range []string{"2024-11-05", "2025-03-26", "2025-06-18", "2025-11-25"} {
+		m := s.StartMCP(s.Command("mcp"))
+		if reply := m.Initialize(version, testkit.Input{}); !strings.Contains(string(reply.Result), version) {
+			t.Errorf("%s: got %s", version, reply.Result)
+		}
+		if result := m.Exec("echo hi"); !strings.Contains(result.Text(), "hi") || !strings.Contains(result.Text(), result.Str("call_id")) {
+			t.Errorf("%s: got %q", version, result.Text())
+		}
+	}
+}
+
+func TestABadMessageGetsAnErrorAndTheConnectionGoesOn(t *testing.T) {
+	t.Parallel()
+	m := testkit.New(t).MCP()
+	for line, want := range map[string]string{
+		`{"jsonrpc": "2.0", "id": 1,`:   "null -32700",
+		"\xff\x00":                      "null -32700",
+		strings.Repeat("[", 100_000):    "null -32700",
+		`5`:                             "null -32600",
+		`[]`:                            "null -32600",
+		`{"id": "a", "method": "ping"}`: `"a" -32600`,
+		`{"jsonrpc": "2.0", "id": "b", "method": 5}`:                            `"b" -32600`,
+		`{"jsonrpc": "2.0", "id": {}, "method": "ping"}`:                        "null -32600",
+		`{"jsonrpc": "2.0", "id": "c", "method": "frob"}`:                       `"c" -32601`,
+		`{"jsonrpc": "2.0", "id": "d", "method": "tools/call", "params": 5}`:    `"d" -32602`,
+		`{"jsonrpc": "2.0", "id": "e", "method": "tools/call", "params": null}`: `"e" -32600`,
+	} {
+		m.SendLine(line)
+		if reply := m.Next(); reply.Error == nil || fmt.Sprintf("%s %d", reply.ID, reply.Error.Code) != want {
+			t.Errorf("%.80s: got %s %+v, want %s", line, reply.ID, reply.Error, want)
+		}
+	}
+	m.SendLine("\r")
+	m.SendLine(`{"jsonrpc": "2.0", "id": 999, "result": {}}`)
+	wantFailure(t, m.Finish(m.Request("tools/call", testkit.Input{"name": "local_exec", "arguments": "ls"})), "invalid_argument", "must be an object")
+	m.Exec("true")
+}
+
+func TestAnOversizedCallIsAnsweredByItsID(t *testing.T) {
+	t.Parallel()
+	s := testkit.New(t)
+	m := s.MCP()
+	m.SendLine(`{"method":"tools/call","params":{"arguments":{"content":"` + strings.Repeat("x", 65<<20) + `","file_path":"big"},"name":"write_file"},"jsonrpc":"2.0","id":700}`)
+	if wantFailure(t, m.Finish(700), "too_large"); s.Get("big") != "" {
+		t.Error("a part of the content was written")
+	}
+	m.Exec("true")
+}
+
+func TestTheEndOfASessionStopsItsCommandsAndClosesTheirRows(t *testing.T) {
+	t.Parallel()
+	for name, end := range map[string]func(*testkit.MCP){
+		"disconnect": func(*testkit.MCP) {},
+		"SIGTERM": func(m *testkit.MCP) {
+			_ = m.Process.Signal(syscall.SIGTERM)
+			testkit.AwaitEnd(t, m.Process.Pid)
+		},
+	} {
+		s := testkit.New(t)
+		m := s.MCP()
+		m.Start("local_exec", testkit.Input{"command": "setsid sleep 600 & echo $! >pid; wait"})
+		below := append([]int{s.PIDIn("pid")}, testkit.Descendants(m.Process.Pid)...)
+		end(m)
+		if err := m.Close(); err != nil || slices.ContainsFunc(below[:1], testkit.Alive) {
+			t.Errorf("%s: the host ended with %v, or before its command did", name, err)
+		}
+		testkit.AwaitEnd(t, below...)
+		var rows []gateRow
+		if s.JSON(&rows, "records", "list"); len(rows) != 1 || rows[0].State != "finished" {
+			t.Errorf("%s: got %+v", name, rows)
+		}
+	}
+}
+
+func TestProgressSaysNothingOfTheCommand(t *testing.T) {
+	t.Parallel()
+	m := testkit.New(t).MCP()
+	m.Request("tools/call", testkit.Input{
+		"name": "local_exec", "arguments": testkit.Input{"command": "echo private; sleep 600"}, "_meta": testkit.Input{"progressToken": "p"},
+	})
+	if progress := string(m.Await("notifications/progress").Params); !strings.Contains(progress, `"p"`) || strings.Contains(progress, "private") {
+		t.Errorf("got %s", progress)
+	}
+}
+
+func TestAChangeOfToolsIsAnnounced(t *testing.T) {
+	t.Parallel()
+	s := testkit.New(t)
+	s.Set(testkit.Setup{Execution: "enabled = false"})
+	m := s.MCP()
+	if slices.Contains(m.Tools(), "local_exec") {
+		t.Error("local_exec is offered while commands are off")
+	}
+	s.Set(testkit.Setup{})
+	m.Await("notifications/tools/list_changed")
+	if !slices.Contains(m.Tools(), "local_exec") {
+		t.Error("local_exec is not offered")
+	}
+}
+
+func TestToolsAreDescribedBrieflyAndTruly(t *testing.T) {
+	t.Parallel()
+	s := testkit.New(t)
+	s.Set(testkit.Setup{Capabilities: everyCapability})
+	s.Put("a.txt", "one\n")
+	m := s.MCP()
+	var list struct {
+		Tools []struct {
+			Name, Description         string
+			InputSchema, OutputSchema *jsonschema.Schema
+			Annotations               struct{ ReadOnlyHint bool }
+		}
+	}
+	if err := json.Unmarshal(m.Reply(m.Request("tools/list", nil)).Result, &list); err != nil {
+		t.Fatal(err)
+	}
+	inputs := map[string]testkit.Input{
+		"local_exec": {"command": "kill $$"}, "read_file": {"file_path": "a.txt"}, "write_file": {"file_path": "b", "content": ""},
+		"edit_file": {"file_path": "a.txt", "old_string": "e", "new_string": "ce"}, "search": {"pattern": "on"}, "find_files": {"pattern": "*.none"},
+	}
+	size := 0
+	for _, tool := range list.Tools {
+		size += len(tool.Name) + len(tool.Description)
+		for name, field := range tool.InputSchema.Properties {
+			size += len(name) + len(field.Description)
+		}
+		if changes := slices.Contains([]string{"local_exec", "write_file", "edit_file"}, tool.Name); changes && tool.Annotations.ReadOnlyHint {
+			t.Errorf("%s claims to be read-only", tool.Name)
+		}
+		schema, err := tool.OutputSchema.Resolve(nil)
+		if err != nil {
+			t.Fatal(err)
+		}
+		for _, input := range []testkit.Input{inputs[tool.Name], {"wrong": 1}} {
+			if result := m.Call(tool.Name, input); schema.Validate(result.Fields) != nil {
+				t.Errorf("%s: %v: %v", tool.Name, result.Fields, schema.Validate(result.Fields))
+			}
+		}
+	}
+	if size >= 8000 {
+		t.Errorf("the %d tools take %d bytes to describe", len(list.Tools), size)
+	}
+}
