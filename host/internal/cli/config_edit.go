@@ -92,7 +92,7 @@ func (a *app) editConfig(ctx context.Context, askPlugins bool, change edit.Chang
 	if err != nil {
 		return nil, a.explainRefusal(err, "nothing was changed, because the configuration would not be valid")
 	}
-	return draft, a.printEdit(draft, review.Folders(draft.Config))
+	return draft, a.printEdit(draft, review.Warnings(draft.Config))
 }
 
 // explainRefusal puts a headline over the problems of an invalid configuration. It passes other errors on.

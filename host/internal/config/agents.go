@@ -33,13 +33,17 @@ func (d *decoder) agents(blocks []*hclsyntax.Block) []Agent {
 func (d *decoder) agent(block *hclsyntax.Block, onlyStandard bool) Agent {
 	b := d.body(block)
 	defer b.finish()
+	sandbox := b.single("sandbox")
 	agent := Agent{
 		Name:              block.Labels[0],
 		WorkingDirectory:  b.path("working_directory"),
 		Runtime:           RuntimeNative,
-		Sandbox:           d.sandbox(b.single("sandbox"), d.config.Sandbox),
+		Sandbox:           d.sandbox(sandbox, d.config.Sandbox),
 		Range:             block.DefRange(),
 		CapabilitiesRange: block.DefRange(),
+	}
+	if !agent.Sandbox.Enabled {
+		d.warnIfForgotten(sandbox)
 	}
 	if !validAgentName(agent.Name) {
 		d.errorf(block.LabelRanges[0], "Invalid agent name",

@@ -21,6 +21,10 @@ func (d *decoder) errorf(at hcl.Range, summary, detail string, args ...any) {
 	})
 }
 
+func (d *decoder) warn(at hcl.Range, summary, detail string) {
+	d.diags = append(d.diags, &hcl.Diagnostic{Severity: hcl.DiagWarning, Summary: summary, Detail: detail, Subject: &at})
+}
+
 // body reads the contents of one block. It notes which names were asked for,
 // so that finish can refuse the others: each setting is named in one place.
 type body struct {

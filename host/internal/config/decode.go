@@ -3,6 +3,7 @@ package config
 import (
 	"math"
 	"path"
+	"slices"
 	"strings"
 
 	"github.com/hashicorp/hcl/v2"
@@ -22,13 +23,17 @@ func (d *decoder) file(content *hclsyntax.Body) {
 	c.Execution = d.execution(top.single("execution"))
 	c.Environment = d.environment(top.single("environment"))
 	c.Record = d.record(top.single("record"))
-	c.Sandbox = d.sandbox(top.single("sandbox"), Sandbox{})
+	sandbox := top.single("sandbox")
+	c.Sandbox = d.sandbox(sandbox, Sandbox{})
 	// Approvals and agents refer to plugins, and the policy to agents.
 	c.Plugins = d.plugins(top.named("plugin"))
 	c.Approvals = d.approvals(top.single("approvals"))
 	c.Agents = d.agents(top.named("agent"))
 	c.Policy = d.policy(top.single("policy"))
 	top.finish()
+	if !slices.ContainsFunc(c.Agents, func(a Agent) bool { return a.Sandbox.Enabled }) {
+		d.warnIfForgotten(sandbox)
+	}
 }
 
 func (d *decoder) execution(block *hclsyntax.Block) Execution {
@@ -117,6 +122,13 @@ func (d *decoder) sandbox(block *hclsyntax.Block, outer Sandbox) Sandbox {
 		Writable: b.paths("writable", outer.Writable),
 		Hidden:   b.paths("hidden", outer.Hidden),
 		Network:  b.boolean("network", outer.Network),
+	}
+}
+
+// warnIfForgotten is for a sandbox block that confines nobody, and does not say that it is off.
+func (d *decoder) warnIfForgotten(sandbox *hclsyntax.Block) {
+	if settings := sandbox.Body.Attributes; len(settings) > 0 && settings["enabled"] == nil {
+		d.warn(sandbox.TypeRange, "Sandbox is off", "These settings have no effect without enabled = true.")
 	}
 }
 

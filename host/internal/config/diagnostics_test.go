@@ -67,6 +67,7 @@ func TestProblems(t *testing.T) {
 		{`plugin "shel" {}`, `Did you mean "shell"?`},
 		{`plugin "../x" { directory = "x" }`, "Invalid plugin name"},
 		{`plugin "shell" { sha256 = "abc" }`, "64 hexadecimal digits"},
+		{`plugin "shell" { sha256 = "` + strings.Repeat("0", 64) + `" }`, "Nothing to pin"},
 		{`approvals { plugin = "aprovals" }`, `Did you mean "approvals"?`},
 
 		{`agent "a" { working_directory = "${HOME}/src" }`, "write $${"},
@@ -85,6 +86,18 @@ func TestProblems(t *testing.T) {
 		if got := refusal(t, path, tt.src).Error(); !strings.Contains(got, tt.want) {
 			t.Errorf("%s\nlacks %q in:\n%s", tt.src, tt.want, got)
 		}
+	}
+}
+
+func TestSandboxThatNobodyEnabledDrawsAWarning(t *testing.T) {
+	_, path := scratch(t)
+	for src, warnings := range map[string]int{
+		`sandbox { hidden = ["x"] }`:                                               1,
+		"agent \"a\" {\nsandbox { network = true }\n}":                             1,
+		"sandbox {\nenabled = false\nhidden = [\"x\"]\n}":                          0,
+		"sandbox { network = true }\nagent \"a\" {\nsandbox { enabled = true }\n}": 0,
+	} {
+		equal(t, "warnings of "+src, len(mustParse(t, path, src).Warnings), warnings)
 	}
 }
 

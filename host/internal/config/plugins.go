@@ -44,6 +44,8 @@ func (d *decoder) plugin(block *hclsyntax.Block) Plugin {
 		plugin.SHA256 = strings.ToLower(pin.text)
 		if sum, err := hex.DecodeString(pin.text); err != nil || len(sum) != sha256.Size {
 			d.errorf(pin.at, "Invalid sha256", "A pin is 64 hexadecimal digits. `errand plugin install` writes it.")
+		} else if plugin.Directory == "" {
+			d.errorf(pin.at, "Nothing to pin", "A pin covers the files in a plugin's directory, and this block names none.")
 		}
 	}
 	b.settings(&plugin)

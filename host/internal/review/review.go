@@ -18,11 +18,13 @@ import (
 // Validate returns all that is wrong or doubtful in a host's configuration.
 func Validate(ctx context.Context, host *gate.Host) hcl.Diagnostics {
 	c := host.Config()
-	return slices.Concat(c.Policy.Lint(), Folders(c), host.Validate(ctx))
+	return slices.Concat(Warnings(c), c.Policy.Lint(), host.Validate(ctx))
 }
 
-// Folders warns of working directories that are not there. They may be yet to be cloned or mounted.
-func Folders(c *config.Config) (diags hcl.Diagnostics) {
+// Warnings returns what is doubtful in the settings outside the policy, and
+// starts no plugin. A missing working directory may be yet to be cloned or mounted.
+func Warnings(c *config.Config) hcl.Diagnostics {
+	diags := slices.Clone(c.Warnings)
 	for _, agent := range c.Agents {
 		if agent.WorkingDirectory == "" {
 			continue
