@@ -4,7 +4,9 @@ import (
 	"context"
 	"errors"
 	"path/filepath"
+	"runtime/debug"
 	"strings"
+	"time"
 
 	"github.com/errand/errand/plugins/fileio/internal/charset"
 	"github.com/errand/errand/plugins/fileio/internal/diff"
@@ -45,12 +47,23 @@ func (c change) apply(ctx context.Context, content func(rewrite.Old) ([]byte, er
 	}
 	err = rewrite.Change{
 		Path: path, Strategy: c.strategy, LockDir: filepath.Join(c.target.call.Config.StateDir, "locks"),
-		Content: content,
+		Content: func(old rewrite.Old) ([]byte, error) {
+			releaseMemoryAfter(old)
+			return content(old)
+		},
 	}.Apply(ctx)
 	if err != nil {
 		return c.explain(ctx, err)
 	}
 	return nil
+}
+
+// releaseMemoryAfter gives back the copies that work on a large file needs, which
+// an idle process would otherwise keep for minutes.
+func releaseMemoryAfter(old rewrite.Old) {
+	if len(old.Data) > 4<<20 {
+		time.AfterFunc(5*time.Second, debug.FreeOSMemory)
+	}
 }
 
 // checkVersion does not tell the present version: the caller should read what changed.

@@ -56,13 +56,7 @@ func readFile() sdk.AnyTool {
 		ReadOnly:   true,
 		Idempotent: true,
 		Plan:       planRead,
-		Run: func(ctx context.Context, _ *sdk.Call, in *readInput) (readOutput, error) {
-			out, err := in.read(ctx)
-			if err != nil {
-				return out, in.explain(ctx, err)
-			}
-			return out, nil
-		},
+		Run:        runRead,
 	}
 }
 
@@ -74,11 +68,19 @@ func planRead(_ context.Context, call *sdk.Call, in *readInput) (_ sdk.Plan, err
 	return sdk.Effects(sdk.Read(in.target.path)), err
 }
 
-func (in *readInput) read(ctx context.Context) (readOutput, error) {
+func runRead(ctx context.Context, _ *sdk.Call, in *readInput) (readOutput, error) {
 	path, err := in.target.judged()
 	if err != nil {
 		return readOutput{}, err
 	}
+	out, err := in.read(ctx, path)
+	if err != nil {
+		return out, in.explain(ctx, err)
+	}
+	return out, nil
+}
+
+func (in *readInput) read(ctx context.Context, path string) (readOutput, error) {
 	file, info, err := folder.OpenFile(path)
 	if err != nil {
 		return readOutput{}, err

@@ -121,9 +121,11 @@ func (in *writeInput) compose(old rewrite.Old) (w written, err error) {
 		w.before = encoding.Decode(old.Data)
 	}
 	if named := in.change.encoding; named != nil {
-		if encoding = named.Of(old.Data); named.BOM {
-			encoding.BOM = true
+		if (encoding.Guessed || !isText) && named.Name != charset.UTF8().Name {
+			w.before = named.Of(old.Data).Decode(old.Data) // the caller knows better than a guess
 		}
+		encoding = named.Of(old.Data)
+		encoding.BOM = encoding.BOM || named.BOM
 	} else if encoding.Name != charset.UTF8().Name {
 		w.note = "The file's encoding, " + encoding.Name + ", was kept. " + guessNote(encoding)
 	}
