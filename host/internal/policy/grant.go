@@ -1,7 +1,6 @@
 package policy
 
 import (
-	"bytes"
 	"crypto/sha256"
 	"encoding/hex"
 	"encoding/json"
@@ -52,16 +51,7 @@ func (v Verdict) WithInput(input json.RawMessage) Verdict {
 	if v.Decision != Ask {
 		return v
 	}
-	// Neither spacing nor the order of fields makes a different call.
-	decoder := json.NewDecoder(bytes.NewReader(input))
-	decoder.UseNumber()
-	var value any
-	if decoder.Decode(&value) == nil {
-		if canonical, err := json.Marshal(value); err == nil {
-			input = canonical
-		}
-	}
-	v.InputDigest = digest(v.Tool + "\x00" + string(input))
+	v.InputDigest = digest(v.Tool + "\x00" + canonical(input))
 	return v
 }
 

@@ -1,0 +1,66 @@
+package policy
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode/utf8"
+)
+
+// canonical returns one spelling for inputs that differ only in spacing,
+// escapes or the order of keys, which a model does not keep between calls.
+// Inputs that some parser could tell apart stay apart.
+func canonical(input []byte) string {
+	if json.Valid(input) { // which also bounds the depth
+		decoder := json.NewDecoder(bytes.NewReader(input))
+		decoder.UseNumber()
+		// Go reads every invalid byte and lone surrogate as the same character.
+		if text, err := canonicalValue(decoder); err == nil && !strings.ContainsRune(text, utf8.RuneError) {
+			return text
+		}
+	}
+	return "raw " + string(input)
+}
+
+func canonicalValue(decoder *json.Decoder) (string, error) {
+	token, err := decoder.Token()
+	if err != nil {
+		return "", err
+	}
+	open, nested := token.(json.Delim)
+	if text, ok := token.(string); ok {
+		return "s" + strconv.Itoa(len(text)) + ":" + text, nil
+	} else if !nested {
+		return fmt.Sprint(token, ","), nil
+	}
+
+	type member struct{ key, value string }
+	var members []member
+	for decoder.More() {
+		var m member
+		if open == '{' {
+			if m.key, err = canonicalValue(decoder); err != nil {
+				return "", err
+			}
+		}
+		if m.value, err = canonicalValue(decoder); err != nil {
+			return "", err
+		}
+		members = append(members, m)
+	}
+	// A stable sort keeps the order of an array, and of keys that are repeated
+	// or differ only in case.
+	slices.SortStableFunc(members, func(a, b member) int { return strings.Compare(strings.ToUpper(a.key), strings.ToUpper(b.key)) })
+	var b strings.Builder
+	b.WriteRune(rune(open))
+	for _, m := range members {
+		b.WriteString(m.key)
+		b.WriteString(m.value)
+	}
+	b.WriteByte(')')
+	_, err = decoder.Token()
+	return b.String(), err
+}

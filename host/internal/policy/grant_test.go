@@ -1,0 +1,107 @@
+package policy
+
+import (
+	"encoding/json"
+	"testing"
+
+	"github.com/errand/errand/sdk"
+)
+
+// call judges effects as the gate does, for an input of the given text.
+func (w *world) call(j *Judge, input string, effects ...sdk.Effect) Verdict {
+	return w.verdict(j, effects...).WithInput(CommandInput(input))
+}
+
+// stored returns a grant as it comes back from its store.
+func stored(t *testing.T, g Grant) []Grant {
+	g.ID = "g1"
+	data, err := json.Marshal([]Grant{g})
+	var grants []Grant
+	if err != nil || json.Unmarshal(data, &grants) != nil {
+		t.Fatalf("cannot store %+v: %v", g, err)
+	}
+	return grants
+}
+
+func TestGrantsAnswerWhatWasApproved(t *testing.T) {
+	w := newWorld(t)
+	j := w.judge("")
+	exact, widened := w.call(j, "", w.effect("git commit -m a"), w.effect("write work/\xff"), w.effect("read work")).Proposals()
+	wantText(t, exact.String(), "run git commit -m a; write ")
+	wantText(t, widened.String(), "run git commit with any arguments; write ")
+	for _, c := range []struct {
+		policy, effect string
+		exact, wide    Decision
+	}{
+		{"", "git commit -m a", Allow, Allow},
+		{"", "git commit -m b", Ask, Allow},
+		{"", "git commit -m a --amend", Ask, Allow},
+		{"", "git push", Ask, Ask},
+		{"", "./git commit -m a", Ask, Ask},
+		{"", "write work/\xff", Allow, Allow},
+		{"", "write work/\xfe", Ask, Ask},
+		{`ask "a" { run = ["git *"] }`, "git commit -m a", Allow, Ask},
+		{`deny "d" { run = ["git *"] }`, "git commit -m a", Deny, Deny},
+		{`default = "deny"`, "git commit -m a", Deny, Deny},
+		{`deny "d" { run = ["git commit -n"] }`, "git commit $X", Ask, Ask},
+	} {
+		v := w.call(w.judge(c.policy), "another", w.effect(c.effect))
+		if got := v.WithGrants(stored(t, exact)); got.Decision != c.exact || (got.Decisive().GrantID == "g1") != (c.exact == Allow) {
+			t.Errorf("%s under %q: the exact grant gives %+v", c.effect, c.policy, got)
+		}
+		if got := v.WithGrants(stored(t, *widened)).Decision; got != c.wide {
+			t.Errorf("%s under %q: the widened grant gives %s", c.effect, c.policy, got)
+		}
+	}
+	if w.call(j, "", w.effect("git commit -m a"), w.effect("git push")).WithGrants(stored(t, exact)).Decision != Ask {
+		t.Error("a grant for one part answers the whole")
+	}
+}
+
+func TestWhatIsNotWidened(t *testing.T) {
+	w := newWorld(t)
+	j := w.judge(`ask "a" { run = ["git push *"] }`)
+	for _, command := range []string{"git push", "python3.12 x.py", "/bin/sh x", "node x", "sudo ls", "xargs ls", "uv run x", "npx x", "git --version", "make", "git $X", "write work/x"} {
+		if _, widened := w.call(j, "", w.effect(command)).Proposals(); widened != nil {
+			t.Errorf("%s is widened to %s", command, widened)
+		}
+	}
+	if _, widened := w.call(j, "", sdk.Run("go", "test"), sdk.Unanalyzed("eval")).Proposals(); widened != nil {
+		t.Errorf("an unanalyzed call is widened to %s", widened)
+	}
+}
+
+func TestVagueEffectsAreRememberedForOneInput(t *testing.T) {
+	w := newWorld(t, "work/.env")
+	j := w.judge(`deny "d" { read = [".env"] }`)
+	for _, e := range []sdk.Effect{sdk.Unanalyzed("eval"), w.effect("rm $X"), sdk.Run("python3"), sdk.Run("sh", "-s", "x"), sdk.Run("uv", "run", "python", "-"), w.effect("read work +tree")} {
+		exact, _ := w.call(j, "this", e).Proposals()
+		grants := stored(t, exact)
+		if w.call(j, "this", e).WithGrants(grants).Decision != Allow {
+			t.Errorf("%s: the same call asks again", e)
+		}
+		if w.call(j, "that", e).WithGrants(grants).Decision != Ask || w.verdict(j, e).WithGrants(grants).Decision != Ask {
+			t.Errorf("%s: another call is let through", e)
+		}
+	}
+}
+
+func TestLeavingTheSandboxIsNotRemembered(t *testing.T) {
+	w := newWorld(t)
+	v := w.call(w.judge(""), "", sdk.Run("go", "get"), sdk.Effect{Kind: sdk.KindEscalation})
+	if exact, widened := v.Proposals(); len(exact.Covers) > 0 || widened != nil {
+		t.Errorf("proposed %s and %v", exact, widened)
+	}
+}
+
+func TestInputDigest(t *testing.T) {
+	of := func(input string) string { return Verdict{Decision: Ask}.WithInput([]byte(input)).InputDigest }
+	if of(`{"a":1,"b":["x"]}`) != of(` { "b": ["\u0078"], "a": 1 }`) {
+		t.Error("spelling makes a different input")
+	}
+	for _, pair := range [][2]string{{`[1,2]`, `[2,1]`}, {`{"a":1,"a":2}`, `{"a":2}`}, {`{"a":1,"A":2}`, `{"A":2,"a":1}`}, {`"\ud800"`, `"\ud801"`}, {`1`, `"1"`}, {`{`, `[`}} {
+		if of(pair[0]) == of(pair[1]) {
+			t.Errorf("%s and %s count as one input", pair[0], pair[1])
+		}
+	}
+}
