@@ -114,8 +114,8 @@ func (g Glob) Match(rel string) bool {
 	return strings.Contains(rel, g.needle) && matchParts(g.text, rel)
 }
 
-// matchParts matches name by name, and leaves only single names to doublestar,
-// whose own backtracking misses some matches of a glob with ** in two places.
+// matchParts leaves only single names to doublestar, whose a/** takes in the
+// folder a itself while its a*/** does not.
 func matchParts(glob, rel string) bool {
 	var retryGlob, retryRel string
 	for {
