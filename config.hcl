@@ -34,5 +34,62 @@ agent "default" {
 
 # What a call may do. "errand policy check 'COMMAND'" explains a decision.
 policy {
-  presets = ["inspect"]
+  # Deny wins over ask, and ask over allow. Reading in the workspace needs no rule.
+  # To see why a command gets its answer: errand policy check 'COMMAND'
+  default           = "ask"
+  outside_workspace = "ask"
+  unanalyzed        = "ask"
+  presets           = ["inspect"] # ls, cat, grep, git status and the like
+
+  allow "edit the workspace" {
+    write = ["**"]
+    run   = ["{mkdir,touch,cp,mv,tee} *"]
+  }
+
+  # A build or a test runs the workspace's own code, which can do anything
+  # unless the sandbox is on.
+  allow "go" {
+    run = [
+      "go {build,test,vet,fmt,list,doc} *",
+      "go mod {tidy,verify,why,graph} *",
+      "gofmt *",
+    ]
+  }
+  allow "make" {
+    run = [
+      "make",
+      "make {all,build,check,lint,test}",
+      "make -j* {all,build,check,lint,test}",
+    ]
+  }
+
+  ask "files that run code" {
+    write = [
+      "**/.git/**",
+      "**/.mcp.json",
+      "**/.envrc",
+      "{.claude,.codex,.cursor,.gemini,.vscode,.idea,.devcontainer}/**",
+      "{.githooks,.husky,.github/workflows}/**",
+      "{.pre-commit-config.yaml,.gitlab-ci.yml,.npmrc,.yarnrc.yml}",
+    ]
+    reason = "Other programs run what these files say."
+  }
+
+  deny "credentials" {
+    read = [
+      "**/.env",
+      "**/.env.*",
+      "~/{.ssh,.gnupg,.aws,.azure,.kube,.config/gcloud,.config/gh}/**",
+      "~/{.netrc,.git-credentials,.npmrc,.pypirc,.docker/config.json}",
+    ]
+    write  = ["~/{.ssh,.gnupg,.aws}/**"]
+    except = ["**/.env.{example,sample,template}"]
+    reason = "Ask the operator for the value you need."
+  }
+
+  # errand policy test runs blocks like this one.
+  # test "a secret cannot be piped" {
+  #   command = "cat .env | head"
+  #   expect  = "deny"
+  # }
 }
