@@ -88,7 +88,8 @@ func (f *Follower) watch() {
 			if name := filepath.Clean(event.Name); slices.ContainsFunc(names, func(n string) bool { return n == name || filepath.Dir(n) == name }) {
 				lookSoon()
 			}
-		case <-events.Errors:
+		case lost := <-events.Errors:
+			f.log.Debug("a change to the configuration may have gone unreported", "error", lost)
 			lookSoon()
 		case <-due.C:
 			pending = false

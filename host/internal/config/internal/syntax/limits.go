@@ -21,6 +21,10 @@ func checkLimits(name string, text []byte) *hcl.Diagnostic {
 	if plainlyShallow(text) {
 		return nil
 	}
+	return checkTokens(name, text)
+}
+
+func checkTokens(name string, text []byte) *hcl.Diagnostic {
 	// The parser reports the lexer's errors itself.
 	tokens, _ := hclsyntax.LexConfig(text, name, hcl.InitialPos)
 	var n nesting
