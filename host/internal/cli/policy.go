@@ -1,7 +1,124 @@
 package cli
 
-import "github.com/spf13/cobra"
+import (
+	"fmt"
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"github.com/errand/errand/host/internal/config"
+	"github.com/errand/errand/host/internal/policy"
+	"github.com/errand/errand/host/internal/policy/claudecode"
+	"github.com/errand/errand/host/internal/rehearse"
+)
 
 func (a *app) policyCommand() *cobra.Command {
-	return group("policy", "Explain, test and improve the policy")
+	return group("policy", "Explain, test and improve the policy", a.policyCheckCommand(), a.policyTestCommand(),
+		a.policyReplayCommand(), a.policySuggestCommand(), a.policyImportCommand(), a.policyPresetCommand())
+}
+
+func (a *app) policyTestCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "test",
+		Short: "Run the policy's test blocks",
+		Long: `Judge the call of each test block, and compare the decision with what the block
+expects. Nothing runs, and remembered approvals play no part. The exit code is 1
+if a test fails.`,
+		Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			host, err := a.openHost()
+			if err != nil {
+				return err
+			}
+			results := rehearse.Tests(cmd.Context(), host, a.sessionOptions())
+			failed := 0
+			for _, result := range results {
+				if !result.Passed {
+					failed++
+				}
+				if !a.json {
+					fmt.Print(result)
+				}
+			}
+			switch {
+			case a.json:
+				err = printJSON(results)
+			case len(results) == 0:
+				fmt.Println("The policy has no test blocks.")
+			default:
+				fmt.Printf("%d passed, %d failed\n", len(results)-failed, failed)
+			}
+			if err == nil && failed > 0 {
+				return exitCode(exitFailure)
+			}
+			return err
+		},
+	}
+}
+
+func (a *app) policyImportCommand() *cobra.Command {
+	var from string
+	cmd := &cobra.Command{
+		Use:   "import --from claude-code FILE",
+		Short: "Print another tool's permission rules as a policy",
+		Long: `Print the permissions of a Claude Code settings file as a policy block, with a
+comment for each rule that has no exact equivalent. Nothing is changed.`,
+		Example: `  errand policy import --from claude-code .claude/settings.json > draft.hcl
+  errand policy replay draft.hcl`,
+		Args: cobra.ExactArgs(1),
+		RunE: func(_ *cobra.Command, args []string) error {
+			if from == "" {
+				return fmt.Errorf("say whose rules %s holds: --from claude-code", args[0])
+			}
+			settings, err := readPolicyFile(args[0])
+			if err != nil {
+				return err
+			}
+			text, err := claudecode.Import(settings)
+			if err != nil {
+				return fmt.Errorf("cannot import %s: %w", args[0], err)
+			}
+			return a.printPolicyText(text)
+		},
+	}
+	addRecordChoice(cmd, "from", &from, "claude-code")
+	return cmd
+}
+
+func (a *app) policyPresetCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:       "preset NAME",
+		Short:     "Print the rules of a preset",
+		Example:   "  errand policy preset inspect",
+		ValidArgs: []string{"inspect"},
+		Args:      cobra.ExactArgs(1),
+		RunE: func(_ *cobra.Command, args []string) error {
+			text, err := policy.Preset(args[0])
+			if err != nil {
+				return err
+			}
+			return a.printPolicyText(text)
+		},
+	}
+}
+
+func (a *app) printPolicyText(text string) error {
+	if a.json {
+		return printJSON(map[string]string{"hcl": text})
+	}
+	_, err := fmt.Print(text)
+	return err
+}
+
+// readPolicyFile reads a file, or stdin for -, up to the size of a configuration.
+func readPolicyFile(name string) ([]byte, error) {
+	if name == "-" {
+		return config.Read(os.Stdin)
+	}
+	file, err := os.Open(name)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	return config.Read(file)
 }
