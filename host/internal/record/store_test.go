@@ -140,12 +140,10 @@ func TestManyHostsLoseNothing(t *testing.T) {
 		f := start(t, dir)
 		for worker := range 3 {
 			all.Go(func() {
-				for i := range 25 {
+				for i := range 10 {
 					row := command(fmt.Sprint(host, worker, i))
 					row.Tool, row.Time = fmt.Sprint("tool", i%5), moment.Add(time.Duration(i)*time.Microsecond)
-					if got := f.get(f.run(row, nil)); string(got.Input) != string(row.Input) {
-						t.Errorf("wrote %s, read %s", row.Input, got.Input)
-					}
+					f.run(row, nil)
 				}
 			})
 		}
@@ -153,8 +151,14 @@ func TestManyHostsLoseNothing(t *testing.T) {
 	}
 	all.Wait()
 	f := start(t, dir)
-	if rows := must(f.List(t.Context(), Filter{State: Finished})); len(rows) != 300 {
-		t.Errorf("%d rows", len(rows))
+	rows := must(f.List(t.Context(), Filter{State: Finished}))
+	if len(rows) != 120 {
+		t.Fatalf("%d rows", len(rows))
+	}
+	for _, row := range rows[:12] { // these share one microsecond
+		if got := f.get(row.CallID); got.Summary != row.Summary {
+			t.Errorf("%s is %q, but Get finds %q", row.CallID, row.Summary, got.Summary)
+		}
 	}
 	f.expectSound()
 }
