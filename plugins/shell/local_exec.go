@@ -14,6 +14,8 @@ type input struct {
 	Command        string   `json:"command"`
 	Directory      string   `json:"directory,omitempty" jsonschema:"Default: the workspace"`
 	TimeoutSeconds *float64 `json:"timeout_seconds,omitempty" jsonschema:"Can only shorten the operator's limit"`
+	Unsandboxed    bool     `json:"unsandboxed,omitempty" jsonschema:"Ask to run outside the sandbox, after it blocked the command"`
+	Justification  string   `json:"justification,omitempty" jsonschema:"Why, for the approver"`
 
 	planned *command.Planned
 }
@@ -33,7 +35,8 @@ func localExec(runner *command.Runner) sdk.Tool[input, result] {
 			if in.TimeoutSeconds != nil && *in.TimeoutSeconds <= 0 {
 				return sdk.Plan{}, sdk.Errorf(sdk.CodeInvalidArgument, "timeout_seconds must be more than 0; leave it out for the operator's limit")
 			}
-			if in.planned, err = runner.Plan(ctx, call, command.Request{Command: in.Command, Directory: in.Directory}); err != nil {
+			request := command.Request{Command: in.Command, Directory: in.Directory, Unsandboxed: in.Unsandboxed, Justification: in.Justification}
+			if in.planned, err = runner.Plan(ctx, call, request); err != nil {
 				return sdk.Plan{}, err
 			}
 			return in.planned.Plan, nil
@@ -57,6 +60,7 @@ func run(ctx context.Context, runner *command.Runner, call *sdk.Call, in *input)
 		return result{}, command.StartError(err)
 	}
 	r := newResult(outcome, time.Since(began), output)
+	r.Sandbox = command.Confinement(call, cmd)
 	r.advise(call, cmd, outcome)
 	return r, nil
 }

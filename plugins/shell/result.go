@@ -5,6 +5,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/errand/errand/plugins/internal/command"
+	"github.com/errand/errand/plugins/internal/sandbox"
 	"github.com/errand/errand/plugins/internal/supervisor"
 	"github.com/errand/errand/plugins/internal/transcript"
 	"github.com/errand/errand/sdk"
@@ -21,6 +23,8 @@ type result struct {
 	StderrBytes      int64             `json:"stderr_bytes"`
 	Truncated        bool              `json:"truncated"`
 	StoppedProcesses int               `json:"stopped_processes"`
+	// Sandbox says what was enforced, when the operator has switched one on.
+	Sandbox string `json:"sandbox,omitempty"`
 	// Notes say what a model should know or do next. They are in the JSON
 	// because some clients show a model nothing else.
 	Notes []string `json:"notes,omitempty"`
@@ -59,9 +63,18 @@ func (r *result) advise(call *sdk.Call, cmd *supervisor.Command, outcome supervi
 	if outcome.Survivors > 0 {
 		note("errand could not stop %s, which may belong to another user or be stuck in the kernel. Tell the operator.", processes(outcome.Survivors))
 	}
+	if cmd.Sandbox != nil && r.looksBlocked(cmd.Sandbox) {
+		note("%s If the command needs more, call again with unsandboxed: true and a justification, which asks the operator.", command.SandboxHint)
+	}
 	if r.Truncated {
 		note("The output was truncated: stdout had %d bytes and stderr %d. Call read_output with call_id %q for more.", r.StdoutBytes, r.StderrBytes, call.ID)
 	}
+}
+
+// looksBlocked reads stdout only after a failure, since it may be any text at all.
+func (r *result) looksBlocked(rules *sandbox.Rules) bool {
+	failed := r.ExitCode == nil || *r.ExitCode != 0
+	return rules.Explains(r.Stderr) || failed && rules.Explains(r.Stdout) || r.Signal != nil && *r.Signal == "SIGSYS"
 }
 
 func processes(n int) string {
@@ -89,6 +102,9 @@ func (r *result) Text() string {
 		b.WriteString(" No output.")
 	}
 	b.WriteByte('\n')
+	if r.Sandbox != "" {
+		b.WriteString("Sandbox: " + r.Sandbox + "\n")
+	}
 	for _, note := range r.Notes {
 		b.WriteString(note + "\n")
 	}

@@ -4,6 +4,7 @@ package shell
 import (
 	"context"
 
+	"github.com/errand/errand/internal/buildinfo"
 	"github.com/errand/errand/plugins/internal/command"
 	"github.com/errand/errand/plugins/internal/planner"
 	"github.com/errand/errand/sdk"
@@ -20,12 +21,14 @@ func Main() {
 	})
 	sdk.Serve(sdk.Plugin{
 		Name:     "shell",
+		Version:  buildinfo.Version(),
 		Tools:    []sdk.AnyTool{localExec(runner)},
 		Settings: settings{},
 		Configure: func(ctx context.Context, config *sdk.Config) error {
 			runner.Pool.Warm()
 			return runner.Configure(ctx, config)
 		},
-		Close: runner.Close,
+		Diagnose: runner.Diagnose,
+		Close:    runner.Close,
 	})
 }

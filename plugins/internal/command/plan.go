@@ -15,14 +15,22 @@ import (
 	"github.com/errand/errand/sdk"
 )
 
-// maxCommand is the longest command, in bytes.
-const maxCommand = 1 << 20
+// Limits on a request, in bytes.
+const (
+	maxCommand       = 1 << 20
+	maxDirectory     = 32 << 10
+	maxJustification = 4 << 10
+)
 
 // Request is a command as a caller gives it.
 type Request struct {
 	Command string
 	// Directory is a path as tools take it. Empty means the workspace.
 	Directory string
+	// Unsandboxed asks to leave the sandbox, if one is in force, and
+	// Justification tells the approver why.
+	Unsandboxed   bool
+	Justification string
 }
 
 // Planned is a command with all that was assumed in planning it.
@@ -31,6 +39,7 @@ type Planned struct {
 	Plan sdk.Plan
 
 	text, dir string
+	env       []string
 	setting   *setting
 }
 
@@ -43,12 +52,24 @@ func (r *Runner) Plan(ctx context.Context, call *sdk.Call, req Request) (*Planne
 	if err != nil {
 		return nil, err
 	}
-	p := &Planned{text: req.Command, dir: workingDirectory(call.Path(req.Directory)), setting: s}
+	p := &Planned{text: req.Command, dir: workingDirectory(call.Path(req.Directory)), env: s.env, setting: s}
+	leaving := call.Execution.Sandbox != nil && req.Unsandboxed
+	if leaving && strings.TrimSpace(req.Justification) == "" {
+		return nil, sdk.Errorf(sdk.CodeInvalidArgument, "unsandboxed needs a justification: tell the approver why the command cannot run in the sandbox")
+	}
+	if p.Plan.Sandboxed = call.Execution.Sandbox != nil && !leaving; p.Plan.Sandboxed {
+		p.env = s.sandboxedEnv
+	}
 	p.Plan.Effects = planner.Plan(ctx, p.text, planner.Options{
-		Dir: p.dir, Home: call.Config.Home, Shell: s.shell.Path, Env: s.env, Settings: s.planner,
+		Dir: p.dir, Home: call.Config.Home, Shell: s.shell.Path, Env: p.env, Settings: s.planner,
 	})
+	title := "run in " + p.dir
+	if leaving {
+		title += ", outside the sandbox"
+		p.Plan.Effects = append(p.Plan.Effects, sdk.Effect{Kind: sdk.KindEscalation, Reason: req.Justification})
+	}
 	if call.WantPreview {
-		p.Plan.Preview = sdk.Preview{Title: "run in " + p.dir, Body: p.text, Format: sdk.FormatCommand}
+		p.Plan.Preview = sdk.Preview{Title: title, Body: p.text, Format: sdk.FormatCommand}
 	}
 	return p, nil
 }
@@ -63,8 +84,10 @@ func (req *Request) check() error {
 		return sdk.Errorf(sdk.CodeInvalidArgument, `the command holds a NUL byte, which a shell cannot take; have it print one, as with printf '\0'`)
 	case strings.ContainsRune(req.Directory, 0):
 		return sdk.Errorf(sdk.CodeInvalidArgument, "the directory holds a NUL byte, which no path can")
-	case len(req.Directory) > 32<<10:
+	case len(req.Directory) > maxDirectory:
 		return sdk.Errorf(sdk.CodeInvalidArgument, "the directory is %d bytes, which is too long for a path", len(req.Directory))
+	case len(req.Justification) > maxJustification:
+		return sdk.Errorf(sdk.CodeTooLarge, "the justification is %d bytes, and the limit is 4 KiB; a sentence or two will do", len(req.Justification))
 	}
 	return nil
 }
@@ -91,8 +114,13 @@ func (p *Planned) Command(call *sdk.Call) (*supervisor.Command, error) {
 	if err := checkDirectory(p.dir, call.Rel(p.dir)); err != nil {
 		return nil, err
 	}
-	cmd := &supervisor.Command{Path: p.setting.shell.Path, Dir: dir, Env: append(slices.Clip(p.setting.env), "PWD="+p.dir)}
+	cmd := &supervisor.Command{Path: p.setting.shell.Path, Dir: dir, Env: append(slices.Clip(p.env), "PWD="+p.dir)}
 	cmd.Args, cmd.Script = p.setting.shell.Invocation(p.text)
+	if p.Plan.Sandboxed {
+		if cmd.Sandbox, err = prepareSandbox(call, p.setting.env); err != nil {
+			return nil, sdk.Errorf(sdk.CodeDenied, "the command did not run, because %v: %v", supervisor.ErrSandbox, err)
+		}
+	}
 	return cmd, nil
 }
 
@@ -120,5 +148,8 @@ func checkDirectory(dir, shown string) error {
 
 // StartError returns the error of a command that did not start, as a caller should see it.
 func StartError(err error) error {
+	if errors.Is(err, supervisor.ErrSandbox) {
+		return sdk.Errorf(sdk.CodeDenied, "the command did not run, because %v. Ask the operator to run `errand doctor`", err)
+	}
 	return sdk.Errorf(sdk.CodeUnavailable, "the command did not run: %v. If it fails again, ask the operator to run `errand doctor`", err)
 }

@@ -10,6 +10,8 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"slices"
+	"strings"
 	"sync"
 
 	"github.com/errand/errand/plugins/internal/environ"
@@ -43,7 +45,9 @@ type setting struct {
 	shell   interpreter.Shell
 	planner planner.Settings
 	env     []string
-	err     error
+	// sandboxedEnv lacks TMPDIR, which the supervisor chooses.
+	sandboxedEnv []string
+	err          error
 }
 
 // NewRunner returns a runner that gets the planner's settings from settingsOf.
@@ -127,6 +131,7 @@ func (r *Runner) fill(s *setting) (err error) {
 		}
 	}
 	s.env = environ.Build(s.config.Environment, added)
+	s.sandboxedEnv = slices.DeleteFunc(slices.Clone(s.env), func(entry string) bool { return strings.HasPrefix(entry, "TMPDIR=") })
 	return nil
 }
 

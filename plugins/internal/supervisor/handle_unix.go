@@ -3,13 +3,17 @@
 package supervisor
 
 import (
+	"crypto/rand"
 	"errors"
 	"os"
+	"path/filepath"
 	"sync"
 	"syscall"
 	"time"
 
 	"golang.org/x/sys/unix"
+
+	"github.com/errand/errand/plugins/internal/sandbox"
 )
 
 // patience is how long a supervisor that has been told to stop may take over it.
@@ -30,6 +34,9 @@ type handle struct {
 	lifeline int
 	// leader is the running command's process ID, if that was acknowledged.
 	leader int
+	// tempParents maps a folder for temporary files to the supervisor's own in
+	// it. Both ends know them, so that either can remove them if the other is killed.
+	tempParents map[string]string
 }
 
 func spawn() (_ *handle, err error) {
@@ -61,7 +68,7 @@ func spawn() (_ *handle, err error) {
 		defer closeAll(pair[1])
 		ours, files = append(ours, pair[0]), append(files, uintptr(pair[1]))
 	}
-	h := &handle{control: channel{fd: ours[0]}, lifeline: ours[1]}
+	h := &handle{control: channel{fd: ours[0]}, lifeline: ours[1], tempParents: map[string]string{}}
 	// A large request to a suspended supervisor would otherwise block for good.
 	if err := unix.SetsockoptTimeval(h.control.fd, unix.SOL_SOCKET, unix.SO_SNDTIMEO, new(unix.NsecToTimeval(int64(patience)))); err != nil {
 		return nil, err
@@ -71,7 +78,8 @@ func spawn() (_ *handle, err error) {
 		Dir:   "/",
 		Files: files,
 		// With one processor, Go's monitor thread would wake for every wait.
-		Env: []string{"GOMAXPROCS=2", "GOGC=25"},
+		// The sandbox needs the last.
+		Env: []string{"GOMAXPROCS=2", "GOGC=25", "GODEBUG=asyncpreemptoff=1"},
 		// A session of its own keeps a signal to the host's group from it.
 		Sys: &syscall.SysProcAttr{Setsid: true},
 	}
@@ -98,6 +106,13 @@ func closeOnExec(open func() ([2]int, error)) ([2]int, error) {
 	return pair, err
 }
 
+func (h *handle) tempParent(base string) string {
+	if h.tempParents[base] == "" {
+		h.tempParents[base] = filepath.Join(base, "errand-tmp-"+rand.Text()[:10])
+	}
+	return h.tempParents[base]
+}
+
 // signal signals the supervisor, whose ID is safe to use until dismiss reaps it.
 func (h *handle) signal(signal syscall.Signal) { _ = unix.Kill(h.pid, signal) }
 
@@ -116,11 +131,19 @@ func (h *handle) dismiss() (orphans int) {
 	if !h.hangsUpWithin(patience) {
 		h.signal(unix.SIGKILL)
 	}
-	_, _ = uninterrupted(func() (int, error) { return syscall.Wait4(h.pid, nil, 0, nil) })
+	var status syscall.WaitStatus
+	_, _ = uninterrupted(func() (int, error) { return syscall.Wait4(h.pid, &status, 0, nil) })
 	supervisors.Lock()
 	delete(supervisors.ids, h.pid)
 	supervisors.Unlock()
+	if status.ExitStatus() == 0 {
+		return 0
+	}
+	return h.cleanUp()
+}
 
+// cleanUp does what a supervisor would have done, had it not been killed.
+func (h *handle) cleanUp() (orphans int) {
 	seen := map[int]bool{}
 	within(killTime, func() bool {
 		supervisors.Lock()
@@ -131,6 +154,9 @@ func (h *handle) dismiss() (orphans int) {
 		}
 		return len(killed) == 0
 	})
+	for _, dir := range h.tempParents {
+		sandbox.RemoveTemp(dir)
+	}
 	return len(seen)
 }
 

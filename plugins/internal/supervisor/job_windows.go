@@ -30,6 +30,9 @@ func (*Pool) Run(ctx context.Context, cmd *Command, stdout, stderr io.Writer) (O
 	if ctx.Err() != nil {
 		return Outcome{Status: Canceled}, nil
 	}
+	if cmd.Sandbox != nil {
+		return Outcome{}, ErrSandbox
+	}
 	job, err := newJob()
 	if err != nil {
 		return Outcome{}, fmt.Errorf("cannot make a Job Object for the command: %w", err)

@@ -81,6 +81,9 @@ func (p *Pool) start(cmd *Command, req *request) (*Running, error) {
 			return nil, err
 		}
 		h.leader = 0
+		if cmd.Sandbox != nil {
+			req.rules, req.tempParent = *cmd.Sandbox, h.tempParent(cmd.Sandbox.TempBase)
+		}
 		if h.control.send(req, files) != nil {
 			h.dismiss()
 			continue
@@ -97,7 +100,7 @@ func (p *Pool) start(cmd *Command, req *request) (*Running, error) {
 			}
 		case ack.failure != "":
 			p.put(h)
-			return nil, errors.New(ack.failure)
+			return nil, ack.err()
 		default:
 			h.leader = ack.started
 			return running, nil
@@ -143,7 +146,7 @@ func (r *Running) wait(ctx context.Context, out *pipes) (Outcome, error) {
 	out.drain()
 	switch {
 	case rep.failure != "":
-		return Outcome{}, errors.New(rep.failure)
+		return Outcome{}, rep.err()
 	case !spared && (rep.interrupted || err != nil):
 		outcome.Status = interruption(ctx)
 	case errors.Is(err, errUnread):
@@ -171,6 +174,13 @@ func (h *handle) await(ctx context.Context, out *pipes) (rep report, err error) 
 		err = errUnread
 	}
 	return rep, err
+}
+
+func (r *report) err() error {
+	if r.unconfined {
+		return fmt.Errorf("%w: %s", ErrSandbox, r.failure)
+	}
+	return errors.New(r.failure)
 }
 
 func (r *report) outcome() Outcome {

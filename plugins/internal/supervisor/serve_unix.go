@@ -6,10 +6,13 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
+	"slices"
 	"sync"
 	"syscall"
 
 	"golang.org/x/sys/unix"
+
+	"github.com/errand/errand/plugins/internal/sandbox"
 )
 
 const (
@@ -36,6 +39,9 @@ type server struct {
 	// keeps its ID, so no signal can reach a stranger that was given the same.
 	mu      sync.Mutex
 	running *tree
+	cell    confinement
+	// tempParents hold the temporary folders of sandboxed commands.
+	tempParents []string
 }
 
 // serve never returns.
@@ -72,10 +78,10 @@ func (s *server) serve() {
 func (s *server) run(req *request) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	pid, err := s.start(req)
+	pid, failure := s.start(req)
 	closeAll(req.files...)
-	if err != nil {
-		s.send(report{failure: err.Error()})
+	if pid == 0 {
+		s.send(failure)
 		return
 	}
 	t := &tree{leader: pid, terminal: req.terminal}
@@ -93,22 +99,43 @@ func (s *server) run(req *request) {
 	s.finish(false)
 }
 
-func (s *server) start(req *request) (int, error) {
+// start returns the command's process ID, or zero and the report of why not.
+func (s *server) start(req *request) (pid int, failure report) {
 	attr := &syscall.ProcAttr{Dir: req.dir, Env: req.env, Sys: &syscall.SysProcAttr{Setsid: true, Setctty: req.terminal}}
-	if req.terminal && len(req.files) > 0 {
-		attr.Files = []uintptr{uintptr(req.files[0]), uintptr(req.files[0])}
-	} else {
-		attr.Files = []uintptr{0} // the null device
+	terminal := -1
+	attr.Files = []uintptr{0} // the null device
+	if req.terminal {
+		terminal = req.files[0]
+		attr.Files = []uintptr{uintptr(terminal), uintptr(terminal)}
 	}
 	for _, fd := range req.files {
 		attr.Files = append(attr.Files, uintptr(fd))
 	}
-	signalWhenOrphaned(attr.Sys, unix.SIGKILL)
-	pid, err := syscall.ForkExec(req.path, req.args, attr)
-	if err != nil {
-		return 0, fmt.Errorf("cannot start %s: %w", req.path, err)
+	fork := func() {
+		var err error
+		if pid, err = syscall.ForkExec(req.path, req.args, attr); err != nil {
+			failure = report{failure: fmt.Sprintf("cannot start %s: %v", req.path, err)}
+		}
 	}
-	return pid, nil
+	if req.tempParent == "" {
+		signalWhenOrphaned(attr.Sys, unix.SIGKILL)
+		fork()
+		return pid, failure
+	}
+
+	if !slices.Contains(s.tempParents, req.tempParent) {
+		s.tempParents = append(s.tempParents, req.tempParent)
+	}
+	if err := s.cell.start(req, terminal, func(tempDir string) {
+		attr.Env = append(attr.Env, "TMPDIR="+tempDir)
+		fork()
+	}); err != nil {
+		failure = report{failure: err.Error(), unconfined: true}
+	}
+	if pid == 0 {
+		s.cell.finish()
+	}
+	return pid, failure
 }
 
 // finish stops what is left of the running command, and reports on it.
@@ -116,6 +143,7 @@ func (s *server) finish(interrupted bool) {
 	t := s.running
 	s.running = nil
 	stopped, survivors := t.stop()
+	s.cell.finish()
 	s.send(report{status: t.status, interrupted: interrupted, stopped: stopped, survivors: survivors})
 }
 
@@ -129,6 +157,9 @@ func (s *server) quit() {
 	if t := s.running; t != nil {
 		t.reap()
 		s.finish(!t.exited)
+	}
+	for _, dir := range s.tempParents {
+		sandbox.RemoveTemp(dir)
 	}
 	syscall.Exit(0) // os.Exit would linger for a second under the race detector
 }

@@ -14,6 +14,8 @@ import (
 	"context"
 	"errors"
 	"time"
+
+	"github.com/errand/errand/plugins/internal/sandbox"
 )
 
 // Command is a program to run.
@@ -30,6 +32,9 @@ type Command struct {
 	Script string
 	// Timeout is zero for no limit.
 	Timeout time.Duration
+	// Sandbox, unless nil, confines the command. It then gets a TMPDIR of its
+	// own, which Env must not have.
+	Sandbox *sandbox.Rules
 }
 
 // Status says how a command ended.
@@ -57,6 +62,9 @@ type Outcome struct {
 	// Lost says that the supervisor was killed, and the command because of that.
 	Lost bool
 }
+
+// ErrSandbox is wrapped by the error of a command that could not be confined.
+var ErrSandbox = errors.New("the sandbox cannot be enforced")
 
 // ErrClosed is returned by a [Pool] that has been closed.
 var ErrClosed = errors.New("the plugin is shutting down")

@@ -1,6 +1,7 @@
 package supervisor
 
 import (
+	"errors"
 	"os"
 	"syscall"
 )
@@ -16,6 +17,11 @@ func adoptOrphans() error                                     { return nil }
 func becomeSupervisor() error                                 { return nil }
 func signalWhenOrphaned(*syscall.SysProcAttr, syscall.Signal) {}
 func widenPipe(int, int) bool                                 { return false }
+
+type confinement struct{}
+
+func (*confinement) start(*request, int, func(string)) error { return errors.ErrUnsupported }
+func (*confinement) finish()                                 {}
 
 // anonymousFile returns a file that has no name.
 func anonymousFile() (*os.File, error) {

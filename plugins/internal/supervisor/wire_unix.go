@@ -9,6 +9,8 @@ import (
 	"syscall"
 
 	"golang.org/x/sys/unix"
+
+	"github.com/errand/errand/plugins/internal/sandbox"
 )
 
 // request asks a supervisor to run a command. Both ends are the same binary, so
@@ -21,13 +23,17 @@ type request struct {
 	terminal bool
 	// acknowledge asks for a report as soon as the command has started.
 	acknowledge bool
-	files       []int
+	// tempParent, unless empty, asks for the sandbox, and is where its temporary folder goes.
+	tempParent string
+	rules      sandbox.Rules
+	files      []int
 }
 
 // report is a supervisor's answer.
 type report struct {
-	// failure says why the command did not start.
-	failure string
+	// failure says why the command did not start, and unconfined that the sandbox is why.
+	failure    string
+	unconfined bool
 	// started is the command's process ID in an acknowledgment, and else zero.
 	started int
 	status  syscall.WaitStatus
@@ -43,11 +49,17 @@ func (r *request) fields(c *codec) {
 	c.strings(&r.env)
 	c.bool(&r.terminal)
 	c.bool(&r.acknowledge)
+	c.string(&r.tempParent)
+	c.strings(&r.rules.Writable)
+	c.strings(&r.rules.Hidden)
+	c.bool(&r.rules.Network)
+	c.int(&r.rules.ABI)
 }
 
 func (r *report) fields(c *codec) {
 	status := int(r.status)
 	c.string(&r.failure)
+	c.bool(&r.unconfined)
 	c.int(&r.started)
 	c.int(&status)
 	c.bool(&r.interrupted)

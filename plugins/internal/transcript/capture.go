@@ -23,16 +23,16 @@ type Capture struct {
 
 // NewCapture returns a capture whose text will fit in budget bytes.
 func NewCapture(budget int) *Capture {
-	return &Capture{Stdout: Stream{keep: budget + slack}, Stderr: Stream{keep: budget + slack}, budget: budget}
+	return &Capture{Stdout: NewStream(budget), Stderr: NewStream(budget), budget: budget}
 }
 
 // Text returns both streams, cleaned, and together within the budget. Each may
 // use half of it, and what the other leaves.
 func (c *Capture) Text() (stdout, stderr string, truncated bool) {
 	out, err := c.Stdout.excerpt(), c.Stderr.excerpt()
-	stderr, errCut := err.fit(max(c.budget/2, c.budget-out.size()))
-	stdout, outCut := out.fit(c.budget - len(stderr))
-	return stdout, stderr, outCut || errCut
+	stderr, errOmitted := err.fit(max(c.budget/2, c.budget-out.size()))
+	stdout, outOmitted := out.fit(c.budget - len(stderr))
+	return stdout, stderr, outOmitted+errOmitted > 0
 }
 
 // Stream keeps the two ends of what is written to it. The middle of a flood
@@ -44,6 +44,9 @@ type Stream struct {
 	next  int    // where in a full ring the oldest byte is
 	total int64
 }
+
+// NewStream returns a stream that keeps enough to fill budget bytes of text.
+func NewStream(budget int) Stream { return Stream{keep: budget + slack} }
 
 // Write never fails.
 func (s *Stream) Write(p []byte) (int, error) {
@@ -62,6 +65,18 @@ func (s *Stream) Write(p []byte) (int, error) {
 
 // Size is how many bytes have been written.
 func (s *Stream) Size() int64 { return s.total }
+
+// Text returns the stream, cleaned and within budget, and how many bytes that leaves out.
+func (s *Stream) Text(budget int) (text string, omitted int64) { return s.excerpt().fit(budget) }
+
+// Raw returns what is kept as it was written, with a marker for what is not.
+func (s *Stream) Raw() []byte {
+	var gap []byte
+	if dropped := s.total - int64(len(s.head)+len(s.ring)); dropped > 0 {
+		gap = []byte(marker(dropped))
+	}
+	return slices.Concat(s.head, gap, s.ring[s.next:], s.ring[:s.next])
+}
 
 func (s *Stream) excerpt() excerpt {
 	if s.total <= 2*int64(s.keep) {
@@ -94,24 +109,26 @@ func (e excerpt) size() int {
 }
 
 // fit cuts from the middle until the text, marker included, fits in room bytes.
-func (e excerpt) fit(room int) (text string, cut bool) {
+func (e excerpt) fit(room int) (text string, omitted int64) {
 	total := e.dropped + int64(len(e.head)+len(e.tail))
 	head, tail := e.head, e.tail
-	switch {
-	case e.dropped == 0 && e.size() <= room:
-		return head, false
-	case e.size() <= room:
-		return head + marker(e.dropped) + tail, true
-	case e.dropped == 0:
+	if e.dropped == 0 {
+		if len(head) <= room {
+			return head, 0
+		}
 		tail = head
 	}
-	if room < len(marker(total)) {
-		return prefix(head, room), true
+	if e.size() > room {
+		if room < len(marker(total)) {
+			head = prefix(head, room)
+			return head, total - int64(len(head))
+		}
+		room -= len(marker(total))
+		head = prefix(head, max(room/2, room-len(tail)))
+		tail = suffix(tail, room-len(head))
 	}
-	room -= len(marker(total))
-	head = prefix(head, max(room/2, room-len(tail)))
-	tail = suffix(tail, room-len(head))
-	return head + marker(total-int64(len(head)+len(tail))) + tail, true
+	omitted = total - int64(len(head)+len(tail))
+	return head + marker(omitted) + tail, omitted
 }
 
 func marker(omitted int64) string { return fmt.Sprintf("\n[... %d bytes omitted ...]\n", omitted) }

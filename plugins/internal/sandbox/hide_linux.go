@@ -1,0 +1,141 @@
+package sandbox
+
+import (
+	"os"
+	"path"
+	"slices"
+	"time"
+
+	ll "github.com/landlock-lsm/go-landlock/landlock/syscall"
+	"golang.org/x/sys/unix"
+)
+
+// clockTick is more than the time within which two changes can get the same stamp.
+const clockTick = 20 * time.Millisecond
+
+// readLayer is the ruleset that hides paths. Landlock can only grant, and a
+// grant covers a whole tree, so this one grants everything beside the way to a
+// hidden path. That takes many rules, so it is kept while it stays true.
+type readLayer struct {
+	ruleset
+	hidden, granted []string
+	// listed has the folders on the way, as they were when their entries were granted.
+	listed map[string]stamp
+	// settled says that none of them changed so shortly before that a further
+	// change could leave its time the same.
+	settled bool
+}
+
+// stamp changes when a folder's entries do.
+type stamp struct {
+	identity
+	changed int64
+}
+
+type identity struct{ device, inode uint64 }
+
+func identify(info *unix.Stat_t) identity {
+	return identity{device: uint64(info.Dev), inode: info.Ino} //nolint:unconvert // Dev is narrower on some processors
+}
+
+func stampOf(name string) stamp {
+	var info unix.Stat_t
+	if unix.Lstat(name, &info) != nil {
+		return stamp{}
+	}
+	return stamp{identity: identify(&info), changed: info.Ctim.Nano()}
+}
+
+// readsFor includes the right to move files, which every layer must grant for itself.
+func readsFor(kind uint32) uint64 {
+	if kind == unix.S_IFDIR {
+		return ll.AccessFSReadFile | ll.AccessFSReadDir | ll.AccessFSRefer
+	}
+	return ll.AccessFSReadFile
+}
+
+// newReadLayer lets all be read but hidden and most devices. What is in granted
+// is readable even if it is a device, or its parent cannot be listed.
+func newReadLayer(hidden, granted []string) (*readLayer, error) {
+	rules, err := newRuleset(ll.RulesetAttr{HandledAccessFS: readsFor(unix.S_IFDIR)})
+	if err != nil {
+		return nil, err
+	}
+	l := &readLayer{ruleset: rules, hidden: hidden, granted: granted, listed: map[string]stamp{}, settled: true}
+	recently := time.Now().Add(-clockTick).UnixNano()
+
+	// A rule holds for a file under all its names, so what must have none is
+	// known by identity as well, in case of a hard link or a bind mount.
+	withheld := append([]string{"/dev"}, hidden...)
+	passedOver := map[identity]bool{}
+	for _, name := range withheld {
+		passedOver[stampOf(name).identity] = true
+		for name != "/" {
+			name = path.Dir(name)
+			l.listed[name] = stampOf(name)
+			passedOver[l.listed[name].identity] = true
+		}
+	}
+	for dir, stamp := range l.listed {
+		l.settled = l.settled && stamp.changed < recently
+		if !withinAny(dir, withheld) {
+			l.grantEntries(dir, func(name string, id identity) bool {
+				_, onTheWay := l.listed[name]
+				return !onTheWay && !passedOver[id] && !slices.Contains(withheld, name)
+			})
+		}
+	}
+
+	if _, holdsHidden := l.listed["/dev"]; !holdsHidden && !withinAny("/dev", hidden) {
+		_ = l.allowPath("/dev", func(uint32) uint64 { return ll.AccessFSReadDir }) // or else it stays unlisted
+	}
+	for _, device := range devices {
+		if !withinAny(device, hidden) {
+			_ = l.allowPath(device, readsFor) // a small /dev lacks some
+		}
+	}
+	for _, name := range granted {
+		if err := l.allowPath(name, readsFor); err != nil {
+			l.close()
+			return nil, err
+		}
+	}
+	return l, nil
+}
+
+// grantEntries makes the wanted entries of a folder readable. An entry that
+// fails, having just been removed or being closed to this user, stays unreadable.
+func (l *readLayer) grantEntries(dir string, wanted func(name string, id identity) bool) {
+	parent, err := unix.Openat2(unix.AT_FDCWD, dir, &unix.OpenHow{Flags: unix.O_DIRECTORY | unix.O_CLOEXEC, Resolve: unix.RESOLVE_NO_SYMLINKS})
+	if err != nil {
+		return
+	}
+	listing := os.NewFile(uintptr(parent), dir)
+	defer listing.Close()
+	names, _ := listing.Readdirnames(-1)
+	for _, name := range names {
+		fd, err := unix.Openat(parent, name, unix.O_PATH|unix.O_NOFOLLOW|unix.O_CLOEXEC, 0)
+		if err != nil {
+			continue
+		}
+		// A link needs no rule: what counts is where it leads.
+		var info unix.Stat_t
+		if unix.Fstat(fd, &info) == nil && info.Mode&unix.S_IFMT != unix.S_IFLNK && wanted(path.Join(dir, name), identify(&info)) {
+			_ = l.allow(fd, readsFor(info.Mode&unix.S_IFMT))
+		}
+		_ = unix.Close(fd)
+	}
+}
+
+// holds reports whether a new layer would be the same as this one.
+func (l *readLayer) holds(hidden, granted []string) bool {
+	if !l.settled || !slices.Equal(l.hidden, hidden) || !slices.Equal(l.granted, granted) {
+		return false
+	}
+	for dir, stamp := range l.listed {
+		if stampOf(dir) != stamp {
+			return false
+		}
+	}
+	return true
+}

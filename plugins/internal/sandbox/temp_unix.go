@@ -1,0 +1,33 @@
+//go:build unix
+
+package sandbox
+
+import (
+	"io/fs"
+	"os"
+	"path/filepath"
+)
+
+// RemoveTemp removes a temporary folder that a command has had its way with,
+// and follows no link out of it.
+func RemoveTemp(dir string) {
+	if os.RemoveAll(dir) == nil {
+		return
+	}
+	// Go's module cache, for one, makes its folders read-only.
+	root, err := os.OpenRoot(filepath.Dir(dir))
+	if err != nil {
+		return
+	}
+	defer root.Close()
+	if info, err := root.Lstat(filepath.Base(dir)); err != nil || !info.IsDir() {
+		return
+	}
+	_ = fs.WalkDir(root.FS(), filepath.Base(dir), func(name string, entry fs.DirEntry, err error) error {
+		if err == nil && entry.IsDir() {
+			_ = root.Chmod(name, 0o700)
+		}
+		return nil
+	})
+	_ = os.RemoveAll(dir) // what is left is for the system's own cleaning
+}
