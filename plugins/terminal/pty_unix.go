@@ -1,0 +1,72 @@
+//go:build unix
+
+package terminal
+
+import (
+	"context"
+	"fmt"
+	"os"
+
+	"github.com/creack/pty"
+	"golang.org/x/sys/unix"
+
+	"github.com/errand/errand/plugins/internal/command"
+	"github.com/errand/errand/plugins/internal/supervisor"
+)
+
+// launch starts a command on a new pseudo-terminal. Reading master fails once
+// wait has returned and all output has been read.
+func launch(pool *supervisor.Pool, cmd *supervisor.Command, cols, rows int) (master *os.File, wait func(context.Context) supervisor.Outcome, err error) {
+	master, tty, err := openPTY(cols, rows)
+	if err != nil {
+		return nil, nil, command.StartError(fmt.Errorf("cannot open a pseudo-terminal: %w", err))
+	}
+	running, err := pool.Start(cmd, tty)
+	if err != nil {
+		master.Close()
+		tty.Close()
+		return nil, nil, command.StartError(err)
+	}
+	return master, func(ctx context.Context) supervisor.Outcome {
+		// Holding it until here keeps the output from ending when the command
+		// closes its streams, to open /dev/tty later.
+		defer tty.Close()
+		return running.Wait(ctx)
+	}, nil
+}
+
+func openPTY(cols, rows int) (master, tty *os.File, err error) {
+	blocking, tty, err := pty.Open()
+	if err != nil {
+		return nil, nil, err
+	}
+	defer blocking.Close()
+	// The library leaves its file in blocking mode, in which deadlines do not work.
+	fd, err := unix.FcntlInt(blocking.Fd(), unix.F_DUPFD_CLOEXEC, 0)
+	if err != nil {
+		tty.Close()
+		return nil, nil, err
+	}
+	if err = unix.SetNonblock(fd, true); err == nil {
+		err = pty.Setsize(tty, &pty.Winsize{Cols: uint16(cols), Rows: uint16(rows)})
+	}
+	if master = os.NewFile(uintptr(fd), blocking.Name()); err != nil {
+		master.Close()
+		tty.Close()
+		return nil, nil, err
+	}
+	return master, tty, nil
+}
+
+// lineLimit returns how long a typed line can be before the terminal drops the
+// rest, or zero while the program reads keys and not lines.
+func lineLimit(master *os.File) (limit int) {
+	if conn, err := master.SyscallConn(); err == nil {
+		_ = conn.Control(func(fd uintptr) { // if it is closed, the write will say so
+			if modes, err := unix.IoctlGetTermios(int(fd), getModes); err == nil && modes.Lflag&unix.ICANON != 0 {
+				limit = maxLine
+			}
+		})
+	}
+	return limit
+}

@@ -1,0 +1,74 @@
+package terminal
+
+import (
+	"cmp"
+	"context"
+
+	"github.com/errand/errand/plugins/internal/command"
+	"github.com/errand/errand/sdk"
+)
+
+const defaultCols, defaultRows = 120, 40
+
+type startInput struct {
+	Command   string `json:"command"`
+	Directory string `json:"directory,omitempty"`
+	Cols      int    `json:"cols,omitempty" minimum:"1" maximum:"9999"`
+	Rows      int    `json:"rows,omitempty" minimum:"1" maximum:"9999"`
+
+	planned *command.Planned
+}
+
+type startResult struct {
+	TerminalID string `json:"terminal_id"`
+	Sandbox    string `json:"sandbox,omitempty"`
+}
+
+func startTool(runner *command.Runner, all *registry) sdk.Tool[startInput, startResult] {
+	return sdk.Tool[startInput, startResult]{
+		Name:  "terminal_start",
+		Title: "Start a terminal",
+		Description: "Start a Bash command on a terminal and leave it running: a server, watcher or REPL. " +
+			"It runs until it exits, terminal_stop or the end of the session. Keep servers in the foreground.",
+		Capability:   capability,
+		OpenWorld:    true,
+		RunsCommands: true,
+		Plan: func(ctx context.Context, call *sdk.Call, in *startInput) (_ sdk.Plan, err error) {
+			if in.planned, err = runner.Plan(ctx, call, command.Request{Command: in.Command, Directory: in.Directory}); err != nil {
+				return sdk.Plan{}, err
+			}
+			return in.planned.Plan, nil
+		},
+		Run: func(ctx context.Context, call *sdk.Call, in *startInput) (startResult, error) {
+			cmd, err := in.planned.Command(call)
+			if err != nil {
+				return startResult{}, err
+			}
+			t := newTerminal(call, in.Command, cmd)
+			if err := all.add(t); err != nil {
+				return startResult{}, err
+			}
+			// Whoever has canceled will not learn the ID, and could never stop it.
+			if err := cmp.Or(t.start(&runner.Pool, cmd, cmp.Or(in.Cols, defaultCols), cmp.Or(in.Rows, defaultRows)), canceled(ctx)); err != nil {
+				all.end(func(other *terminal) bool { return other == t })
+				return startResult{}, err
+			}
+			return startResult{TerminalID: t.id, Sandbox: command.Confinement(call, cmd)}, nil
+		},
+	}
+}
+
+func canceled(ctx context.Context) error {
+	if ctx.Err() == nil {
+		return nil
+	}
+	return sdk.Errorf(sdk.CodeUnavailable, "the call was canceled")
+}
+
+func (r *startResult) Text() string {
+	text := "Started terminal " + r.TerminalID + ". Call terminal_read for its output.\n"
+	if r.Sandbox != "" {
+		text += "Sandbox: " + r.Sandbox + "\n"
+	}
+	return text
+}

@@ -1,0 +1,179 @@
+package terminal
+
+import (
+	"bytes"
+	"context"
+	"crypto/rand"
+	"fmt"
+	"os"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/errand/errand/plugins/internal/sandbox"
+	"github.com/errand/errand/plugins/internal/supervisor"
+	"github.com/errand/errand/plugins/internal/transcript"
+	"github.com/errand/errand/sdk"
+)
+
+// terminal is one command on a pseudo-terminal.
+type terminal struct {
+	id, session string
+	// title is the start of the command.
+	title string
+	// boundary is the sandbox that was asked for when it started, and rules are
+	// what enforces it. Both are nil without one.
+	boundary *sdk.Sandbox
+	rules    *sandbox.Rules
+
+	// life ends when the command should.
+	life context.Context
+	stop context.CancelFunc
+	// dismissed says that the caller has stopped it.
+	dismissed atomic.Bool
+	// ended is closed when its processes are gone, all its output is in, and outcome is set.
+	ended   chan struct{}
+	outcome supervisor.Outcome
+
+	// typing keeps the input of two calls apart, and guards master.
+	typing sync.Mutex
+	master *os.File
+
+	mu     sync.Mutex
+	unread transcript.Stream
+	// news is closed when unread grows, if someone has asked for it.
+	news chan struct{}
+}
+
+func newTerminal(call *sdk.Call, text string, cmd *supervisor.Command) *terminal {
+	t := &terminal{
+		id: "term-" + strings.ToLower(rand.Text()[:6]), session: call.Session.ID, title: fmt.Sprintf("%.200s", text),
+		boundary: call.Execution.Sandbox, rules: cmd.Sandbox,
+		ended: make(chan struct{}), unread: transcript.NewStream(call.Execution.OutputBytes),
+	}
+	t.life, t.stop = context.WithCancel(context.Background())
+	return t
+}
+
+// start starts the command, which then runs by itself. If it fails, the terminal has ended.
+func (t *terminal) start(pool *supervisor.Pool, cmd *supervisor.Command, cols, rows int) error {
+	t.typing.Lock()
+	defer t.typing.Unlock()
+	master, wait, err := launch(pool, cmd, cols, rows)
+	if err != nil {
+		close(t.ended)
+		return err
+	}
+	t.master = master
+	var reading sync.WaitGroup
+	reading.Go(func() { t.collect(master) })
+	go func() {
+		defer close(t.ended)
+		t.outcome = wait(t.life)
+		// The output ends by itself, unless a process outside was handed the terminal.
+		_ = master.SetReadDeadline(time.Now().Add(5 * time.Second))
+		reading.Wait()
+		master.Close()
+	}()
+	return nil
+}
+
+func (t *terminal) hasEnded() bool {
+	select {
+	case <-t.ended:
+		return true
+	default:
+		return false
+	}
+}
+
+// collect reads all the time, so that a command is never held up for printing.
+// It passes on only whole characters, escape sequences and line ends, so that
+// no read by a caller splits one.
+func (t *terminal) collect(master *os.File) {
+	const maxHeld = 4 << 10
+	buffer := make([]byte, 32<<10)
+	for held := 0; ; {
+		n, err := master.Read(buffer[held:])
+		data := buffer[:held+n]
+		whole := len(bytes.TrimSuffix(data[:transcript.Complete(data)], []byte("\r")))
+		if err != nil || len(data)-whole > maxHeld {
+			whole = len(data)
+		}
+		// The terminal put a CR before each LF.
+		t.append(bytes.ReplaceAll(data[:whole], []byte("\r\n"), []byte("\n")))
+		if held = copy(buffer, data[whole:]); err != nil {
+			return
+		}
+	}
+}
+
+func (t *terminal) append(output []byte) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	_, _ = t.unread.Write(output)
+	if t.news != nil && len(output) > 0 {
+		close(t.news)
+		t.news = nil
+	}
+}
+
+// peek returns a copy of the unread output if wanted, its size, and a channel
+// that is closed when there is more.
+func (t *terminal) peek(wanted bool) (raw []byte, size int64, news <-chan struct{}) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if t.news == nil {
+		t.news = make(chan struct{})
+	}
+	if wanted {
+		raw = t.unread.Raw()
+	}
+	return raw, t.unread.Size(), t.news
+}
+
+// take returns the unread output, and starts afresh for a budget.
+func (t *terminal) take(budget int) transcript.Stream {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	taken := t.unread
+	t.unread = transcript.NewStream(budget)
+	return taken
+}
+
+// state is whether a terminal's command runs, or how it ended.
+type state struct {
+	Running  bool   `json:"running"`
+	ExitCode *int   `json:"exit_code"`
+	Signal   string `json:"signal,omitempty"`
+	// StoppedProcesses counts what the command had started, and was stopped with it.
+	StoppedProcesses int `json:"stopped_processes,omitempty"`
+}
+
+func (t *terminal) state() state {
+	if !t.hasEnded() {
+		return state{Running: true}
+	}
+	s := state{Signal: t.outcome.Signal, StoppedProcesses: t.outcome.Stopped}
+	if t.outcome.Status == supervisor.Exited {
+		s.ExitCode = &t.outcome.ExitCode
+	}
+	return s
+}
+
+func (s state) String() string {
+	text := "was stopped"
+	switch {
+	case s.Running:
+		text = "is running"
+	case s.ExitCode != nil:
+		text = fmt.Sprintf("exited with code %d", *s.ExitCode)
+	case s.Signal != "":
+		text = "was ended by " + s.Signal
+	}
+	if s.StoppedProcesses > 0 {
+		text += fmt.Sprintf(" (other processes stopped with it: %d)", s.StoppedProcesses)
+	}
+	return text
+}

@@ -1,0 +1,98 @@
+package terminal
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"reflect"
+	"strings"
+	"time"
+
+	"github.com/errand/errand/sdk"
+)
+
+const (
+	// maxInput is the most that one call types, in bytes.
+	maxInput = 1 << 20
+	// typingTime is how long a program may leave its input unread.
+	typingTime = 5 * time.Second
+)
+
+type writeInput struct {
+	TerminalID string `json:"terminal_id"`
+	Input      string `json:"input"`
+
+	terminal *terminal
+}
+
+type writeResult struct {
+	BytesWritten int `json:"bytes_written"`
+}
+
+func writeTool(all *registry) sdk.Tool[writeInput, writeResult] {
+	return sdk.Tool[writeInput, writeResult]{
+		Name:         "terminal_write",
+		Title:        "Type into a terminal",
+		Description:  `Type into a terminal, exactly as given: end a line with \n; \u0003 is Ctrl-C, \u0004 Ctrl-D.`,
+		Capability:   capability,
+		OpenWorld:    true,
+		RunsCommands: true,
+		Plan: func(_ context.Context, call *sdk.Call, in *writeInput) (plan sdk.Plan, err error) {
+			switch {
+			case in.Input == "":
+				return plan, sdk.Errorf(sdk.CodeInvalidArgument, `the input is empty; to press Enter, give "\n"`)
+			case len(in.Input) > maxInput:
+				return plan, sdk.Errorf(sdk.CodeTooLarge, "the input is %d bytes, and the limit is 1 MiB; put it in a file with write_file", len(in.Input))
+			}
+			if in.terminal, err = all.find(call, in.TerminalID); err != nil {
+				return plan, err
+			}
+			t := in.terminal
+			plan = sdk.Effects(sdk.Use())
+			// A terminal keeps the sandbox it started with, which may no longer be the operator's.
+			plan.Sandboxed = t.boundary != nil && reflect.DeepEqual(t.boundary, call.Execution.Sandbox)
+			if call.WantPreview {
+				plan.Preview = sdk.Preview{Title: fmt.Sprintf("type into the terminal that runs %q", t.title), Body: in.Input}
+			}
+			return plan, nil
+		},
+		Run: func(ctx context.Context, _ *sdk.Call, in *writeInput) (writeResult, error) {
+			return writeResult{BytesWritten: len(in.Input)}, in.terminal.write(ctx, in.Input)
+		},
+	}
+}
+
+func (t *terminal) write(ctx context.Context, input string) error {
+	t.typing.Lock()
+	defer t.typing.Unlock()
+	if t.hasEnded() {
+		return sdk.Errorf(sdk.CodeConflict, "the terminal's command %s; terminal_read has its last output", t.state())
+	}
+	if limit := lineLimit(t.master); limit > 0 {
+		for line := range strings.FieldsFuncSeq(input, func(r rune) bool { return r == '\n' || r == '\r' || r == 4 /* Ctrl-D */ }) {
+			if len(line) > limit {
+				return sdk.Errorf(sdk.CodeTooLarge, "the input has a line of %d bytes, and this terminal would drop all after %d; nothing was typed. Use shorter lines, or a file", len(line), limit)
+			}
+		}
+	}
+	// Small pieces give a slow reader its time afresh, and a cancellation its turn.
+	const piece = 1 << 10
+	for written := 0; written < len(input); {
+		_ = t.master.SetWriteDeadline(time.Now().Add(typingTime)) // if it is closed, the write will say so
+		n, err := t.master.WriteString(input[written:min(written+piece, len(input))])
+		switch written += n; {
+		case errors.Is(err, os.ErrDeadlineExceeded):
+			return sdk.Errorf(sdk.CodeUnavailable, "the program is not reading its input: %d of %d bytes were typed; see terminal_read", written, len(input))
+		case err != nil:
+			return sdk.Errorf(sdk.CodeConflict, "the terminal's command ended when %d of %d bytes had been typed; see terminal_read", written, len(input))
+		case written < len(input) && ctx.Err() != nil:
+			return sdk.Errorf(sdk.CodeUnavailable, "the call was canceled when %d of %d bytes had been typed", written, len(input))
+		}
+	}
+	return nil
+}
+
+func (r *writeResult) Text() string {
+	return fmt.Sprintf("Typed %d bytes. Call terminal_read for the response.\n", r.BytesWritten)
+}
