@@ -131,8 +131,8 @@ func (a *app) applyConfig(ctx context.Context, name string, dryRun bool) error {
 	if err != nil {
 		return err
 	}
-	if report.Tests > 0 {
-		a.note("Policy tests passed: %d", report.Tests)
+	if len(report.Tests) > 0 {
+		a.note("Policy tests passed: %d", len(report.Tests))
 	}
 	if !dryRun || a.json {
 		return a.printEdit(draft, report.Diagnostics)
