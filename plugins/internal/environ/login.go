@@ -70,18 +70,17 @@ func (l *Login) probe(ctx context.Context) ([]string, error) {
 	if err != nil {
 		return nil, err
 	}
-	// A shell that hangs on its way out has answered all the same.
-	if env, ok := parseProbe(output, marker); ok {
-		return additions(env, seed), nil
-	}
-	switch outcome.Status {
-	case supervisor.Canceled:
+	env, ok := parseProbe(output, marker)
+	switch {
+	case outcome.Status == supervisor.Canceled:
 		return nil, context.Canceled
-	case supervisor.TimedOut:
+	case outcome.Status == supervisor.TimedOut:
+		// An interactive shell ignores TERM and goes on, so it may have answered from half of its work.
 		return nil, fmt.Errorf("its start-up files took more than %v", probeTime)
-	default:
+	case !ok:
 		return nil, errors.New("it ended without printing its environment; a start-up file may exit, or exec another program")
 	}
+	return additions(env, seed), nil
 }
 
 // tail keeps the end of what is written to it.
