@@ -141,6 +141,7 @@ func TestRefusedChanges(t *testing.T) {
 		`Did you mean "enabled"?`:         Set("execution.enable", "true"),
 		"true or false":                   Set("execution.enabled", "on"),
 		"does not name a setting":         Set("enabled", "true"),
+		"environment.set is an object":    Set("environment.set.A", "b"),
 		"is not set":                      Unset("execution.enabled"),
 		"already exists":                  CreateAgent("a", Agent{}),
 		"Invalid agent name":              CreateAgent("a\nb", Agent{}),

@@ -80,6 +80,9 @@ func (d *document) locate(setting string) (at address, name string, err error) {
 	case !hclsyntax.ValidIdentifier(block), !hclsyntax.ValidIdentifier(name):
 	case !named && last == 1:
 		return address{{block}}, name, nil
+	case last > 1 && (parts[last-1] == "set" && !named || parts[last-1] == "settings" && last > 2):
+		return nil, "", fmt.Errorf("%s is an object, which is set whole, as in '{ %s = \"value\" }'; to change one key, edit %s",
+			strings.Join(parts[:last], "."), name, d.path)
 	case block == "plugin" && last > 1:
 		return address{{block, strings.Join(parts[1:last], ".")}}, name, nil
 	case block == "agent" && last > 2 && parts[last-1] == "sandbox":
