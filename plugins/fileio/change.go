@@ -96,6 +96,8 @@ func (c change) explain(ctx context.Context, err error) error {
 		return sdk.Errorf(sdk.CodeInternal, "%s may be damaged: %v. Read it, and write it again.", t, err)
 	case errors.Is(err, rewrite.ErrChanged):
 		return sdk.Errorf(sdk.CodeConflict, "%s was not written, because %v; read it again", t, err)
+	case errors.Is(err, rewrite.ErrNoFolder):
+		return sdk.Errorf(sdk.CodeConflict, "%s was not created, because %v", t, err)
 	case errors.Is(err, rewrite.ErrReadOnly):
 		return sdk.Errorf(sdk.CodeDenied, "%s is read-only, and is unchanged; if it is meant to change, make it writable first", t)
 	case errors.Is(err, rewrite.ErrBusy):

@@ -136,7 +136,7 @@ func (in *readInput) explain(ctx context.Context, err error) error {
 }
 
 func binaryError(t target) error {
-	return sdk.Errorf(sdk.CodeInvalidArgument, "%s is a binary file, not text. If it is text after all, such as UTF-16 without a BOM, name its `encoding`.", t)
+	return sdk.Errorf(sdk.CodeInvalidArgument, "%s is a binary file: it has NUL or other control bytes. If it is text after all, name its `encoding`, such as utf-8 or utf-16le.", t)
 }
 
 // readNote says what a model could not tell from the text, and how to go on.

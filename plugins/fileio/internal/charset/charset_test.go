@@ -8,20 +8,21 @@ import (
 
 func TestDetect(t *testing.T) {
 	for file, want := range map[string]string{
-		"":                          "utf-8",
-		"naïve 😀":                   "utf-8",
-		"\x1b[1mlog\x1b[0m\a\b\f":   "utf-8",
-		"a\x01b\x01c\n":             "utf-8",
-		"naïve caf\xE9 \xFF":        "utf-8?",
-		"naïve \xE2\x82":            "utf-8?",
-		"caf\xE9":                   "windows-1252?",
-		"\x93quoted\x94":            "windows-1252?",
-		"\xFF\xFE":                  "utf-16le",
-		"h\x00i\x00":                "utf-16le?",
-		"\x01\x00\x02\x00\x41\x00":  "binary",
-		"\xFF\xFE\x01\x00\x00\x00":  "binary",
-		"PK\x03\x04\x14\x00":        "binary",
-		"\x1F\x8B\x08\x02\x03\xA7z": "binary",
+		"":                           "utf-8",
+		"naïve 😀":                    "utf-8",
+		"\x1b[1mlog\x1b[0m\a\b\f":    "utf-8",
+		"a\x01b\x01c\n":              "utf-8",
+		"naïve caf\xE9 \xFF":         "utf-8?",
+		"naïve \xE2\x82":             "utf-8?",
+		"caf\xE9":                    "windows-1252?",
+		"\x93quoted\x94":             "windows-1252?",
+		"\xFF\xFE":                   "utf-16le",
+		"\xFF\xFEh\x00i\x00\x00\x00": "utf-16le",
+		"h\x00i\x00":                 "utf-16le?",
+		"\x01\x00\x02\x00\x41\x00":   "binary",
+		"\xFF\xFE\x01\x00\x00\x00":   "binary",
+		"PK\x03\x04\x14\x00":         "binary",
+		"\x1F\x8B\x08\x02\x03\xA7z":  "binary",
 	} {
 		// The verdict does not depend on where the file is cut into pieces.
 		for size := 1; size < 6; size++ {

@@ -31,7 +31,8 @@ type Detector struct {
 func NewDetector(head []byte) (Detector, bool) {
 	head = head[:min(len(head), sampleSize)]
 	if e, ok := byMark(head); ok {
-		return Detector{settled: e}, !isBinary([]byte(e.Decode(head)))
+		// The mark outweighs a NUL, with which some Windows programs end a text.
+		return Detector{settled: e}, !isFullOfControls([]byte(e.Decode(head)))
 	}
 	if !isBinary(head) {
 		return Detector{}, true
@@ -116,12 +117,11 @@ func byMark(head []byte) (e Encoding, ok bool) {
 	return e, true
 }
 
-// isBinary reports whether a sample has a NUL or too many control characters.
-// Valid UTF-8 may have many, since some formats separate their fields with them.
-func isBinary(sample []byte) bool {
-	if bytes.IndexByte(sample, 0) >= 0 {
-		return true
-	}
+func isBinary(sample []byte) bool { return bytes.IndexByte(sample, 0) >= 0 || isFullOfControls(sample) }
+
+// isFullOfControls reports whether a sample has too many control characters for
+// text. Valid UTF-8 may have more, since some formats separate fields with them.
+func isFullOfControls(sample []byte) bool {
 	controls := 0
 	for _, b := range sample {
 		if b < ' ' && isControl(rune(b)) {

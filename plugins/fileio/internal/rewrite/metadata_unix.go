@@ -95,6 +95,8 @@ func attributes(fd int) (map[string]string, error) {
 		switch name {
 		case "", "security.ima", "security.evm", "com.apple.decmpfs":
 			continue // these describe the old content
+		case "com.apple.provenance", "com.apple.macl":
+			continue // these are the system's to set
 		}
 		if values[name], err = sized(func(buf []byte) (int, error) { return unix.Fgetxattr(fd, name, buf) }); err != nil {
 			return nil, fmt.Errorf("reading its extended attribute %q: %w", name, err)

@@ -15,7 +15,9 @@ import (
 func create(ctx context.Context, dir *folder.Folder, name string, data []byte) error {
 	// The system applies the umask, or the folder's default ACL.
 	t, err := newTemporary(dir, name, 0o666)
-	if err != nil {
+	if errors.Is(err, fs.ErrNotExist) {
+		return ErrNoFolder
+	} else if err != nil {
 		return err
 	}
 	defer t.discard()

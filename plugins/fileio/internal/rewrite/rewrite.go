@@ -35,6 +35,8 @@ const (
 var (
 	// ErrChanged means that another program changed the file during the rewrite.
 	ErrChanged = errors.New("another program changed it at the same moment")
+	// ErrNoFolder means that the folder, though open, takes no new file.
+	ErrNoFolder = errors.New("its directory has just been removed, or takes no new files")
 	// ErrReadOnly means that the file's mode lets nobody write to it.
 	ErrReadOnly = errors.New("it is read-only")
 	// ErrBusy means that the lock on the file's folder was not free in time.

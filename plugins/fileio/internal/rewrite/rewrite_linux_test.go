@@ -67,6 +67,14 @@ func TestATemporaryHasNoNameWhileItIsWritten(t *testing.T) {
 	alone(t, path, "old")
 }
 
+func TestAFolderThatIsRemovedMeanwhile(t *testing.T) {
+	dir := filepath.Dir(scratch(t))
+	err := Change{Path: filepath.Join(dir, "new"), Content: func(Old) ([]byte, error) { return nil, os.RemoveAll(dir) }}.Apply(t.Context())
+	if !errors.Is(err, ErrNoFolder) {
+		t.Errorf("got %v", err)
+	}
+}
+
 // unprivileged runs f on a thread that has dropped root's powers, if it had them.
 func unprivileged(t *testing.T, f func() error) error {
 	result := make(chan error)

@@ -74,7 +74,12 @@ func (t *temporary) become() error {
 	if err := t.claimName(func(name string) error { return t.dir.Link(t.file, name) }); err != nil {
 		return err
 	}
-	return t.rename(t.dir.Rename)
+	// A kill between these two steps leaves the name behind, so nothing else goes there.
+	if err := t.dir.Rename(t.name, t.target); err != nil {
+		return err
+	}
+	t.name = ""
+	return nil
 }
 
 // becomeNew takes the target's name only if that is free.
