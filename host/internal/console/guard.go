@@ -1,0 +1,114 @@
+package console
+
+import (
+	"context"
+	"fmt"
+	"net"
+	"net/http"
+	"net/netip"
+	"net/url"
+	"strings"
+	"sync"
+	"time"
+)
+
+const (
+	keyHeader = "Errand-Key"
+	// contentPolicy allows the console's own files and nothing else. With trusted
+	// types and no policy for them, a browser refuses to parse any string as markup.
+	contentPolicy = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; " +
+		"base-uri 'none'; form-action 'none'; frame-ancestors 'none'; require-trusted-types-for 'script'; trusted-types 'none'"
+	howToSignIn = "Run this in a terminal to sign in:\n\n    errand console"
+)
+
+// guard lets through only the requests of a browser that has signed in.
+func (s *Server) guard(next http.Handler) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		protect(w)
+		fromCommand := r.Context().Value(peerKey{}).(func() bool)
+		switch {
+		case !isLoopbackName(r.Host):
+			http.Error(w, "The console answers only to a loopback address.", http.StatusForbidden)
+		case isForeign(r):
+			http.Error(w, "The console answers only to its own page.", http.StatusForbidden)
+		case fromCommand():
+			http.Error(w, "The console does not answer a command that errand is running. Ask the operator.", http.StatusForbidden)
+		case r.Method == http.MethodGet && r.URL.Path == "/" && r.URL.Query().Has("token"):
+			s.signIn(w, r)
+		case !s.admits(r):
+			http.Error(w, "You are not signed in to the errand console. "+howToSignIn, http.StatusUnauthorized)
+		default:
+			next.ServeHTTP(w, r)
+		}
+	})
+}
+
+func protect(w http.ResponseWriter) {
+	h := w.Header()
+	h.Set("Content-Security-Policy", contentPolicy)
+	h.Set("Cache-Control", "no-store")
+	h.Set("Referrer-Policy", "no-referrer")
+	h.Set("X-Content-Type-Options", "nosniff")
+	h.Set("X-Frame-Options", "DENY")
+	h.Set("Cross-Origin-Opener-Policy", "same-origin")
+	h.Set("Cross-Origin-Resource-Policy", "same-origin")
+	limitWriting(w)
+}
+
+// limitWriting gives the next write its time. The server's own WriteTimeout would cut off the live feed.
+func limitWriting(w http.ResponseWriter) {
+	_ = http.NewResponseController(w).SetWriteDeadline(time.Now().Add(transferTime)) // if it fails, so does the write
+}
+
+// isLoopbackName refuses the names that someone else's DNS could point here. The
+// port may be any, since SSH may forward another.
+func isLoopbackName(host string) bool {
+	name := (&url.URL{Host: host}).Hostname()
+	address, err := netip.ParseAddr(name)
+	return name == "localhost" || err == nil && address.IsLoopback()
+}
+
+// isForeign reports whether another page made the request, be it on another port
+// of this address. Such a page may only link here.
+func isForeign(r *http.Request) bool {
+	if origin := r.Header.Get("Origin"); origin != "" || r.Method != http.MethodGet && r.Method != http.MethodHead {
+		return origin != "http://"+r.Host
+	}
+	site := r.Header.Get("Sec-Fetch-Site")
+	return (site == "same-site" || site == "cross-site") && r.Header.Get("Sec-Fetch-Dest") != "document"
+}
+
+type peerKey struct{}
+
+// withPeer notes, for a connection's requests, whether a host's command made it.
+func (s *Server) withPeer(ctx context.Context, conn net.Conn) context.Context {
+	return context.WithValue(ctx, peerKey{}, sync.OnceValue(func() bool {
+		return peerIsCommand(s.host.StateDir(), addrPort(conn.RemoteAddr()), addrPort(conn.LocalAddr()))
+	}))
+}
+
+// cookieName keeps the consoles on several ports from signing each other out.
+func (s *Server) cookieName() string { return fmt.Sprintf("errand_%d", s.address.Port()) }
+
+func (s *Server) signIn(w http.ResponseWriter, r *http.Request) {
+	p, ok := s.door.trade(r.URL.Query().Get("token"))
+	if !ok {
+		http.Error(w, "This sign-in link has been used or has expired. "+howToSignIn, http.StatusUnauthorized)
+		return
+	}
+	http.SetCookie(w, &http.Cookie{Name: s.cookieName(), Value: p.cookie, Path: "/", HttpOnly: true, SameSite: http.SameSiteStrictMode})
+	// A fragment reaches the page's script and no server.
+	w.Header().Set("Location", "/#key="+p.key)
+	w.WriteHeader(http.StatusSeeOther)
+}
+
+func (s *Server) admits(r *http.Request) bool {
+	// A page on another port can set more cookies of this name.
+	for _, c := range r.CookiesNamed(s.cookieName()) {
+		cookie, key := s.door.check(pass{cookie: c.Value, key: r.Header.Get(keyHeader)})
+		if key || cookie && !strings.HasPrefix(r.URL.Path, "/api/") {
+			return true
+		}
+	}
+	return false
+}
