@@ -1,4 +1,4 @@
-# A reviewer that reads the workspace and its history, changes nothing, and never asks.
+# A reviewer that reads the workspace and its history, and changes nothing.
 # From the project's folder: errand --config PATH/reviewer.hcl policy test
 
 execution {

@@ -73,7 +73,7 @@ deny "d" { run = ["git push * --force* *", "rm *"] }`)
 	if doubt.Effect.Kind != sdk.KindUnanalyzed || doubt.Rule.Name != "d" {
 		t.Errorf("the doubt is reported as %+v", doubt)
 	}
-	w.expect(w.judge("default = \"allow\"\nask \"a\" { run = [\"git push *\"] }"), Ask, "git $X", "% push", "$X")
+	w.expect(w.judge("default = \"allow\"\nask \"a\" { run = [\"git push *\"] }"), Ask, "git $X", "% push", "$X", "$X /bin/git push")
 }
 
 func TestGlobalOptionsAndHarmlessRuns(t *testing.T) {

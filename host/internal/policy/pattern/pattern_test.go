@@ -1,6 +1,8 @@
 package pattern
 
 import (
+	"errors"
+	"flag"
 	"strings"
 	"testing"
 	"unicode/utf8"
@@ -10,6 +12,14 @@ import (
 
 	"github.com/errand/errand/sdk"
 )
+
+// TestMain seeds the generated cases. -rapid.seed=0 draws others.
+func TestMain(m *testing.M) {
+	if err := errors.Join(flag.Set("rapid.seed", "1"), flag.Set("rapid.checks", "3000")); err != nil {
+		panic(err)
+	}
+	m.Run()
+}
 
 func known(texts ...string) []sdk.Word { return sdk.Run(texts[0], texts[1:]...).Words }
 

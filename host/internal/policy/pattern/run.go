@@ -170,6 +170,15 @@ func (r *Run) Programs() []string {
 
 // Match compares r with a command. An unknown word certainly matches only a lone star.
 func (r *Run) Match(words []sdk.Word, mode Mode) Answer {
+	answer := r.match(words, mode)
+	if len(words) > 0 && words[0].Unknown && !words[0].Single {
+		// It may come to nothing, and leave any later word as the program.
+		return max(answer, Maybe)
+	}
+	return answer
+}
+
+func (r *Run) match(words []sdk.Word, mode Mode) Answer {
 	// Each set has a bit for every position of the pattern that the words so far lead to.
 	end := uint64(1) << len(r.words)
 	lastStar := r.stars & (end >> 1)

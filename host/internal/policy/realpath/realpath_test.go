@@ -3,6 +3,8 @@
 package realpath
 
 import (
+	"errors"
+	"flag"
 	"os"
 	"path/filepath"
 	"strings"
@@ -10,6 +12,14 @@ import (
 
 	"pgregory.net/rapid"
 )
+
+// TestMain seeds the generated cases. -rapid.seed=0 draws others.
+func TestMain(m *testing.M) {
+	if err := errors.Join(flag.Set("rapid.seed", "1"), flag.Set("rapid.checks", "3000")); err != nil {
+		panic(err)
+	}
+	m.Run()
+}
 
 // The kernel is the oracle: whatever it can open is the file at Target.
 func TestAgreesWithTheKernel(t *testing.T) {
