@@ -111,7 +111,7 @@ func TestCallsPastTheLimitWaitTheirTurn(t *testing.T) {
 	}
 }
 
-func TestAnApprovalIsCheckedAgainBeforeTheRun(t *testing.T) {
+func TestAWaitingCallIsJudgedAgainOnceApproved(t *testing.T) {
 	t.Parallel()
 	s := testkit.New(t)
 	s.Set(testkit.Setup{Policy: `default = "ask"`})

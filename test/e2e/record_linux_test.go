@@ -15,7 +15,7 @@ func TestRecordIsNotPrunedByADetachedCommand(t *testing.T) {
 	// The subshell that starts it has gone by the time it runs.
 	s.Put("prune.sh", "#!/bin/sh\nuntil [ -e orphaned ]; do sleep 0.01; done\n"+prune+" 2>said\ntouch done\n")
 	s.MCP().Exec("(setsid ./prune.sh &); touch orphaned; until [ -e done ]; do sleep 0.01; done")
-	if said := s.Get("said"); !strings.Contains(said, "refusing to prune") {
+	if said := s.Get("said"); !strings.Contains(said, "refusing to open the record") {
 		t.Errorf("prune said %q", said)
 	}
 }

@@ -20,11 +20,15 @@ func (a *app) recordsCommand() *cobra.Command {
 }
 
 // withRecord opens the record without a host, so that it can be read while the
-// configuration is broken, and reading never prunes.
+// configuration is broken, and reading never prunes. The record is the
+// operator's, so an agent's command is refused.
 func withRecord(run func(ctx context.Context, store *record.Store, args []string) error) func(*cobra.Command, []string) error {
 	return func(cmd *cobra.Command, args []string) error {
 		dir, err := state.Dir()
 		if err != nil {
+			return err
+		}
+		if err := state.RefuseUnderHost(dir, "open the record"); err != nil {
 			return err
 		}
 		store, err := record.Open(dir, record.Options{})

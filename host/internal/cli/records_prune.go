@@ -9,7 +9,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/errand/errand/host/internal/record"
-	"github.com/errand/errand/host/internal/state"
 )
 
 func (a *app) recordsPruneCommand() *cobra.Command {
@@ -28,11 +27,7 @@ running hosts do now and then. Running calls are spared.`,
 			} else if cmd.Flags().Changed("max-bytes") && limits.MaxBytes <= 0 {
 				return errors.New("--max-bytes must be 1 or more; --until 0s empties the record")
 			}
-			dir, err := state.Dir()
-			if err != nil {
-				return err
-			}
-			return state.RefuseUnderHost(dir, "prune the record")
+			return nil
 		},
 		RunE: withRecord(func(ctx context.Context, store *record.Store, _ []string) error {
 			cfg, err := a.loadConfig()

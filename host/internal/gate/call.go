@@ -18,8 +18,11 @@ import (
 
 // Request is a call of a tool.
 type Request struct {
-	Tool  string
-	Input json.RawMessage
+	// CallID may be set from [record.NewCallID], by a front end that names the
+	// call before it runs.
+	CallID string
+	Tool   string
+	Input  json.RawMessage
 	// Abridged says that the input was over [MaxInput], and is only a sample of it.
 	Abridged bool
 	// Approval says how long the caller can wait, should the policy ask.
@@ -48,7 +51,10 @@ type call struct {
 // Call takes a call through the gate. Canceling ctx stops it; a command that
 // was running still gives its result.
 func (s *Session) Call(ctx context.Context, req Request) Result {
-	c := &call{Request: req, id: record.NewCallID(), session: s}
+	c := &call{Request: req, id: req.CallID, session: s}
+	if c.id == "" {
+		c.id = record.NewCallID()
+	}
 	ctx, leave, err := s.enter(ctx)
 	if err != nil {
 		return c.refuse(ctx, err)
