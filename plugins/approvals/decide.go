@@ -46,12 +46,15 @@ func (q *queue) Decide(ctx context.Context, ask *sdk.Ask) (outcome sdk.Outcome, 
 
 	var rung <-chan struct{}
 	for {
-		if err := ctx.Err(); err != nil && !errors.Is(context.Cause(ctx), sdk.ErrWaitOver) {
-			return sdk.Outcome{}, err
+		// The context is read once, or a cancellation that came in between
+		// would pass for the end of the wait, and leave the request parked.
+		ended := context.Cause(ctx)
+		if ended != nil && !errors.Is(ended, sdk.ErrWaitOver) {
+			return sdk.Outcome{}, ended
 		}
 		var joined *sdk.ApprovalRequest
 		var done bool
-		if err := q.update(func(t *tx) { outcome, joined, done = w.step(t, ctx.Err() == nil) }); err != nil {
+		if err := q.update(func(t *tx) { outcome, joined, done = w.step(t, ended == nil) }); err != nil {
 			return sdk.Outcome{}, err
 		}
 		if joined != nil {
