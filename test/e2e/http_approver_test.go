@@ -56,8 +56,8 @@ func TestTheHTTPApproverTakesTheRole(t *testing.T) {
 		t.Errorf("the record names no approver: %s", row)
 	}
 
-	if first, again := call("pending"), call("pending"); first.Code() != "approval_required" || again.RequestID() == "" ||
-		(<-requests).Fingerprint != (<-requests).Fingerprint {
+	first, again := call("pending"), call("pending")
+	if seen = <-requests; first.Code() != "approval_required" || again.RequestID() == "" || seen.Fingerprint != (<-requests).Fingerprint {
 		t.Errorf("a pending call gave %v, and then %v", first.Fields, again.Fields)
 	}
 	for word, want := range map[string][2]string{
