@@ -74,7 +74,7 @@ func TestAnApprovedCallRunsOnceOnAnyHost(t *testing.T) {
 	}
 }
 
-func TestAnApprovalIsCheckedAgainBeforeTheRun(t *testing.T) {
+func TestAnApprovalFollowsNeitherASwappedLinkNorAnOldPolicy(t *testing.T) {
 	s := askingScratch(t, "")
 	attachApprover(t, s)
 	host := s.MCP()
