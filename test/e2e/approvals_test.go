@@ -171,7 +171,7 @@ func TestASessionApprovalStaysInItsSession(t *testing.T) {
 	expectRequest(t, other, "uname")
 }
 
-func TestACommandCannotApproveOrRevoke(t *testing.T) {
+func TestACommandCannotReachTheApprovals(t *testing.T) {
 	s := askingScratch(t, "")
 	s.Set(testkit.Setup{Policy: testkit.AllowAll + "ask \"gated\" {\nrun = [\"uname *\"]\n}"})
 	host := s.MCP()
@@ -179,7 +179,7 @@ func TestACommandCannotApproveOrRevoke(t *testing.T) {
 	for _, args := range []string{
 		"approve " + expectRequest(t, host, "uname"),
 		"revoke " + awaitApprovals(t, s, "grants", 1)[0].ID,
-		"watch",
+		"watch", "list", "grants",
 	} {
 		s.Put("go.sh", "#!/bin/sh\nERRAND_STATE_DIR='"+s.State+"' exec '"+testkit.BinDir(t)+"/errand' approvals "+args+"\n")
 		if result := host.Exec("./go.sh"); result.Fields["exit_code"] == 0.0 || !strings.Contains(result.Str("stderr"), "refusing to") {

@@ -35,8 +35,14 @@ func (c *Client) Grants(ctx context.Context, session sdk.Session) ([]policy.Gran
 	return grants, err
 }
 
-// AllGrants returns every remembered approval, newest first.
-func (c *Client) AllGrants(ctx context.Context) ([]Grant, error) { return c.grants(ctx, nil) }
+// AllGrants returns every remembered approval, newest first. It is refused to a
+// process under a host's command.
+func (c *Client) AllGrants(ctx context.Context) ([]Grant, error) {
+	if err := c.refuseUnderHost("see or revoke remembered approvals"); err != nil {
+		return nil, err
+	}
+	return c.grants(ctx, nil)
+}
 
 // FindGrant returns the one remembered approval whose id starts with prefix.
 func (c *Client) FindGrant(ctx context.Context, prefix string) (Grant, error) {

@@ -31,8 +31,12 @@ func Operator(via string) string {
 	return via
 }
 
-// List returns the queue, newest first.
+// List returns the queue, newest first. It is refused to a process under a
+// host's command, since requests hold other agents' commands and files.
 func (c *Client) List(ctx context.Context) ([]Pending, error) {
+	if err := c.refuseUnderHost("see or answer approval requests"); err != nil {
+		return nil, err
+	}
 	response, err := invoke(ctx, c, pluginv1.ApproverClient.List, &pluginv1.ListRequest{})
 	return pendingFromProto(response.GetRequests()), err
 }
