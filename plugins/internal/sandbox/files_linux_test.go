@@ -69,6 +69,28 @@ func TestHidden(t *testing.T) {
 	})
 }
 
+// A cell is made ahead for the next command, from what was true for the last.
+func TestChangesBetweenCommandsCount(t *testing.T) {
+	onEachKernel(t, func(s *scene) {
+		s.outside("mkdir $R/other/deep")
+		s.spec.Writable = []string{s.root + "/other/deep/cache"}
+		// Only a cell whose folders have rested a while is used at all.
+		warm := func() { s.allowed("sleep 0.05", "sleep 0.05") }
+		warm()
+		s.outside("cd $R/other/deep; mv cache old; mkdir cache")
+		s.blocked("touch $R/other/deep/old/file")
+		warm()
+		s.spec.Writable = nil
+		s.blocked("touch $R/other/deep/cache/file")
+		warm()
+		s.spec.Hidden = append(s.spec.Hidden, s.root+"/other")
+		s.blocked("cat $R/other/file")
+		warm()
+		s.outside("mv $R/home/config $R/other")
+		s.blocked("cat $R/other/config")
+	})
+}
+
 func TestOtherTerminalsAreOutOfReach(t *testing.T) {
 	onEachKernel(t, func(s *scene) {
 		master, tty, err := pty.Open()

@@ -127,15 +127,12 @@ func (l *readLayer) grantEntries(dir string, wanted func(name string, id identit
 	}
 }
 
-// holds reports whether a new layer would be the same as this one.
-func (l *readLayer) holds(hidden, granted []string) bool {
-	if !l.settled || !slices.Equal(l.hidden, hidden) || !slices.Equal(l.granted, granted) {
-		return false
-	}
+// current reports whether the folders on the way still hold what was granted.
+func (l *readLayer) current() bool {
 	for dir, stamp := range l.listed {
 		if stampOf(dir) != stamp {
 			return false
 		}
 	}
-	return true
+	return l.settled
 }

@@ -1,17 +1,12 @@
 package sandbox
 
 import (
-	"crypto/rand"
-	"errors"
 	"fmt"
-	"io/fs"
 	"os"
-	"path"
-	"runtime"
 	"slices"
 	"strconv"
+	"sync"
 
-	ll "github.com/landlock-lsm/go-landlock/landlock/syscall"
 	"golang.org/x/sys/unix"
 )
 
@@ -19,71 +14,54 @@ import (
 //
 // Its process must run with GODEBUG=asyncpreemptoff=1. Before Landlock's ABI 6
 // the broker has to approve each signal, so the runtime would deadlock if it
-// preempted the broker by a signal from the confined thread.
+// preempted the broker by a signal from a confined thread.
 type Keeper struct {
 	// Owns reports whether a process, or for a negative number a process group,
 	// belongs to the running command.
 	Owns func(target int) bool
 
-	reads *readLayer
-	temp  string
+	// temp is the running command's temporary folder.
+	temp string
+
+	// Making a cell takes half as long as starting Bash, so one for the next
+	// command is made while this one runs. That work has the fields below.
+	working     sync.WaitGroup
+	spare       *cell
+	reads       *readLayer
+	tempParents []string
 }
 
 // Start calls start on a confined thread, which then ends. A process started
 // there inherits the confinement, and no other thread has it.
 //
-// The command's private temporary folder is made inside tempParent, which is
-// made if need be and is the caller's to remove. Terminal is the descriptor of
-// the command's terminal, or -1. Call [Keeper.Finish] afterwards, even on failure.
-func (k *Keeper) Start(rules *Rules, tempParent string, terminal int, start func(tempDir string)) error {
-	if err := k.makeTemp(tempParent); err != nil {
-		return fmt.Errorf("cannot make a private temporary folder: %w", err)
-	}
-	writable := slices.Clip(rules.Writable)
-	for _, name := range writable {
-		if unix.Access(name, unix.F_OK) != nil {
-			// A cache does not exist at first, and a command could not create it.
-			if err := os.MkdirAll(name, 0o700); err != nil {
-				return fmt.Errorf("cannot create a writable folder: %w", err)
-			}
-		}
-	}
+// The command's private temporary folder is made inside tempParent, which lasts
+// until [Keeper.Close]. Terminal is the descriptor of the command's terminal, or
+// -1. Call [Keeper.Finish] afterwards, even on failure.
+func (k *Keeper) Start(rules Rules, tempParent string, terminal int, start func(tempDir string)) error {
 	if terminal >= 0 {
 		// Writing to /dev/stdout opens the terminal by its name.
 		name, err := os.Readlink("/proc/self/fd/" + strconv.Itoa(terminal))
 		if err != nil {
 			return err
 		}
-		writable = slices.Clip(append(writable, name))
+		rules.Writable = append(slices.Clip(rules.Writable), name)
 	}
-	if err := k.renewReads(rules.Hidden, append(writable, tempParent)); err != nil {
-		return err
-	}
-	writable = append(writable, k.temp)
-	writes, err := writeLayer(rules.ABI, writable)
+	c, err := k.cellFor(rules, tempParent)
 	if err != nil {
 		return err
 	}
-	defer writes.close()
-
-	// For an instant the thread is in the command's Landlock domain, which must
-	// not open this process's memory to the command.
+	k.temp = c.temp
+	// For an instant the thread shares a Landlock domain with the command, which
+	// must not open this process's memory to it.
 	if err := unix.Prctl(unix.PR_SET_DUMPABLE, 0, 0, 0, 0); err != nil {
+		c.discard()
 		return os.NewSyscallError("prctl", err)
 	}
-	done := make(chan error, 1)
-	go func() {
-		runtime.LockOSThread() // for good, so that the thread ends with this goroutine
-		listener, err := confineThread(filterFor(rules.ABI, rules.Network), k.reads.ruleset, writes)
-		if err != nil {
-			done <- err
-			return
-		}
-		start(k.temp)
-		go (&callBroker{listener: listener, writable: writable, owns: k.Owns}).serve()
-		done <- nil
-	}()
-	return <-done
+	c.run(func() { start(c.temp) })
+	if terminal < 0 {
+		k.working.Go(func() { k.spare, _ = k.newCell(rules, tempParent) }) // the next command would meet the same error
+	}
+	return nil
 }
 
 // Finish removes the private temporary folder, once the command's processes are gone.
@@ -95,66 +73,59 @@ func (k *Keeper) Finish() {
 	}
 }
 
-// makeTemp uses a parent that lasts, since a new entry in a folder on the way to
-// a hidden path would cost a new read layer.
-func (k *Keeper) makeTemp(parentPath string) error {
-	parent, info, err := openPlace(parentPath)
-	if errors.Is(err, fs.ErrNotExist) {
-		if err = os.Mkdir(parentPath, 0o700); err == nil {
-			parent, info, err = openPlace(parentPath)
+// Close removes the parents of the temporary folders, before the process exits.
+func (k *Keeper) Close() {
+	k.working.Wait()
+	for _, dir := range k.tempParents {
+		RemoveTemp(dir)
+	}
+}
+
+func (k *Keeper) cellFor(rules Rules, tempParent string) (*cell, error) {
+	k.working.Wait()
+	if spare := k.spare; spare != nil {
+		if k.spare = nil; spare.fits(rules, tempParent) {
+			return spare, nil
 		}
+		spare.discard()
+	}
+	for _, name := range rules.Writable {
+		if unix.Access(name, unix.F_OK) != nil {
+			// A cache does not exist at first, and a command could not create it.
+			if err := os.MkdirAll(name, 0o700); err != nil {
+				return nil, fmt.Errorf("cannot create a writable folder: %w", err)
+			}
+		}
+	}
+	if !slices.Contains(k.tempParents, tempParent) {
+		k.tempParents = append(k.tempParents, tempParent)
+	}
+	return k.newCell(rules, tempParent)
+}
+
+func (k *Keeper) newCell(rules Rules, tempParent string) (*cell, error) {
+	temp, err := makeTemp(tempParent)
+	if err != nil {
+		return nil, fmt.Errorf("cannot make a private temporary folder: %w", err)
+	}
+	c := &cell{rules: rules, temp: temp}
+	if c.reads, err = k.readLayer(rules.Hidden, append(slices.Clip(rules.Writable), tempParent)); err == nil {
+		err = c.confine(k.Owns)
 	}
 	if err != nil {
-		return err
+		RemoveTemp(temp)
+		return nil, err
 	}
-	defer unix.Close(parent)
-	if int(info.Uid) != os.Geteuid() {
-		return fmt.Errorf("%s belongs to another user", parentPath)
-	}
-	// The name is short because the path of a socket in it has a limit.
-	name := rand.Text()[:6]
-	if err := unix.Mkdirat(parent, name, 0o700); err != nil {
-		return &os.PathError{Op: "mkdir", Path: path.Join(parentPath, name), Err: err}
-	}
-	k.temp = path.Join(parentPath, name)
-	return nil
+	return c, nil
 }
 
-func (k *Keeper) renewReads(hidden, granted []string) (err error) {
-	if k.reads != nil {
-		if k.reads.holds(hidden, granted) {
-			return nil
+func (k *Keeper) readLayer(hidden, granted []string) (_ *readLayer, err error) {
+	if l := k.reads; l != nil {
+		if slices.Equal(l.hidden, hidden) && slices.Equal(l.granted, granted) && l.current() {
+			return l, nil
 		}
-		k.reads.close()
+		l.close()
 	}
 	k.reads, err = newReadLayer(hidden, granted)
-	return err
-}
-
-func confineThread(filter program, layers ...ruleset) (listener int, err error) {
-	if err := unix.Prctl(unix.PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0); err != nil {
-		return -1, os.NewSyscallError("prctl", err)
-	}
-	if err := dropCapabilities(); err != nil {
-		return -1, os.NewSyscallError("capset", err)
-	}
-	for _, layer := range layers {
-		if err := ll.LandlockRestrictSelf(layer.fd, 0); err != nil {
-			return -1, os.NewSyscallError("landlock_restrict_self", err)
-		}
-	}
-	return filter.install()
-}
-
-// dropCapabilities leaves root only its powers over files and low ports, which
-// the sandbox bounds in other ways. With no_new_privs, exec restores none.
-func dropCapabilities() error {
-	const kept = 1<<unix.CAP_CHOWN | 1<<unix.CAP_DAC_OVERRIDE | 1<<unix.CAP_FOWNER | 1<<unix.CAP_FSETID | 1<<unix.CAP_NET_BIND_SERVICE
-	header := unix.CapUserHeader{Version: unix.LINUX_CAPABILITY_VERSION_3}
-	var sets [2]unix.CapUserData
-	if err := unix.Capget(&header, &sets[0]); err != nil {
-		return err
-	}
-	sets = [2]unix.CapUserData{{Effective: sets[0].Effective & kept, Permitted: sets[0].Permitted & kept}}
-	return unix.Capset(&header, &sets[0])
+	return k.reads, err
 }

@@ -2,7 +2,6 @@ package sandbox
 
 import (
 	"fmt"
-	"io/fs"
 	"os"
 	"path"
 	"slices"
@@ -145,10 +144,8 @@ func (r *resolver) resolve(name string) place {
 func (r *resolver) target(location string) string {
 	target, seen := r.links[location]
 	if !seen {
-		// What this user cannot look at, a command cannot follow either.
-		if info, err := os.Lstat(location); err == nil && info.Mode()&fs.ModeSymlink != 0 {
-			target, _ = os.Readlink(location)
-		}
+		// It fails for what is no link, and for what a command could not follow either.
+		target, _ = os.Readlink(location)
 		r.links[location] = target
 	}
 	return target

@@ -9,15 +9,7 @@ import (
 	"github.com/errand/errand/plugins/internal/sandbox"
 )
 
-// confinement starts commands in the sandbox.
-type confinement struct{ keeper sandbox.Keeper }
-
-func (c *confinement) start(req *request, terminal int, fork func(tempDir string)) error {
-	c.keeper.Owns = owns
-	return c.keeper.Start(&req.rules, req.tempParent, terminal, fork)
-}
-
-func (c *confinement) finish() { c.keeper.Finish() }
+func newKeeper() *sandbox.Keeper { return &sandbox.Keeper{Owns: owns} }
 
 // owns reports whether the target of a kill(2) is the running command's. A
 // process group that has one of its processes has no others.

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
-	"slices"
 	"sync"
 	"syscall"
 
@@ -27,7 +26,7 @@ const (
 // nor memory on initializing gRPC and all else that the plugin imports.
 func init() {
 	if len(os.Args) == 1 && os.Args[0] == processName {
-		(&server{control: channel{fd: controlFD}}).serve()
+		(&server{control: channel{fd: controlFD}, keeper: newKeeper()}).serve()
 	}
 }
 
@@ -39,9 +38,7 @@ type server struct {
 	// keeps its ID, so no signal can reach a stranger that was given the same.
 	mu      sync.Mutex
 	running *tree
-	cell    confinement
-	// tempParents hold the temporary folders of sandboxed commands.
-	tempParents []string
+	keeper  *sandbox.Keeper
 }
 
 // serve never returns.
@@ -123,17 +120,14 @@ func (s *server) start(req *request) (pid int, failure report) {
 		return pid, failure
 	}
 
-	if !slices.Contains(s.tempParents, req.tempParent) {
-		s.tempParents = append(s.tempParents, req.tempParent)
-	}
-	if err := s.cell.start(req, terminal, func(tempDir string) {
+	if err := s.keeper.Start(req.rules, req.tempParent, terminal, func(tempDir string) {
 		attr.Env = append(attr.Env, "TMPDIR="+tempDir)
 		fork()
 	}); err != nil {
 		failure = report{failure: err.Error(), unconfined: true}
 	}
 	if pid == 0 {
-		s.cell.finish()
+		s.keeper.Finish()
 	}
 	return pid, failure
 }
@@ -143,7 +137,7 @@ func (s *server) finish(interrupted bool) {
 	t := s.running
 	s.running = nil
 	stopped, survivors := t.stop()
-	s.cell.finish()
+	s.keeper.Finish()
 	s.send(report{status: t.status, interrupted: interrupted, stopped: stopped, survivors: survivors})
 }
 
@@ -158,8 +152,6 @@ func (s *server) quit() {
 		t.reap()
 		s.finish(!t.exited)
 	}
-	for _, dir := range s.tempParents {
-		sandbox.RemoveTemp(dir)
-	}
+	s.keeper.Close()
 	syscall.Exit(0) // os.Exit would linger for a second under the race detector
 }

@@ -1,9 +1,10 @@
 package supervisor
 
 import (
-	"errors"
 	"os"
 	"syscall"
+
+	"github.com/errand/errand/plugins/internal/sandbox"
 )
 
 // adoptsOrphans says that a process whose parent dies becomes its supervisor's child.
@@ -18,10 +19,7 @@ func becomeSupervisor() error                                 { return nil }
 func signalWhenOrphaned(*syscall.SysProcAttr, syscall.Signal) {}
 func widenPipe(int, int) bool                                 { return false }
 
-type confinement struct{}
-
-func (*confinement) start(*request, int, func(string)) error { return errors.ErrUnsupported }
-func (*confinement) finish()                                 {}
+func newKeeper() *sandbox.Keeper { return new(sandbox.Keeper) }
 
 // anonymousFile returns a file that has no name.
 func anonymousFile() (*os.File, error) {
