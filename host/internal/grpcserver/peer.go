@@ -1,0 +1,35 @@
+package grpcserver
+
+import (
+	"errors"
+	"net"
+	"syscall"
+
+	"github.com/errand/errand/host/internal/state"
+	"github.com/errand/errand/sdk"
+)
+
+// peerOf asks the kernel who is at the other end.
+func peerOf(conn net.Conn) (pid int, sameUser bool, err error) {
+	raw, err := conn.(syscall.Conn).SyscallConn()
+	if err != nil {
+		return 0, false, err
+	}
+	closed := raw.Control(func(socket uintptr) { pid, sameUser, err = credentialsOf(socket) })
+	return pid, sameUser, errors.Join(closed, err)
+}
+
+// vet returns why a peer may not use the socket, or nil. It fails closed.
+func vet(conn net.Conn, stateDir string) error {
+	switch pid, sameUser, err := peerOf(conn); {
+	case err != nil:
+		return sdk.Errorf(sdk.CodeDenied, "errand cannot tell who is connecting: %v", err)
+	case !sameUser:
+		return sdk.Errorf(sdk.CodeDenied, "this server belongs to another user; run your own `errand serve`")
+	case pid == 0:
+		return sdk.Errorf(sdk.CodeDenied, "errand cannot see the connecting process; run it in the server's PID namespace")
+	case state.UnderHost(stateDir, pid):
+		return sdk.Errorf(sdk.CodeDenied, "a command that errand is running cannot use errand's socket: ask the operator to do this from their own terminal")
+	}
+	return nil
+}
