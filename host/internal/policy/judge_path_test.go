@@ -140,6 +140,14 @@ func TestReadable(t *testing.T) {
 	}
 }
 
+func TestListingsShowLinksThatRevealNothing(t *testing.T) {
+	w := newWorld(t, "outside/a", "home/.ssh/id", "work/door -> /outside", "work/loop -> loop", "work/keys -> /home/.ssh", "work/file -> /outside/a")
+	paths := []string{w.at("work/door"), w.at("work/loop"), w.at("work/door/"), w.at("work/loop/a"), w.at("work/keys"), w.at("work/file")}
+	if got := w.judge(secrets).Readable(Verdict{}, paths); !slices.Equal(got, []bool{true, true, false, false, false, false}) {
+		t.Errorf("got %v", got)
+	}
+}
+
 func TestPathsThatDifferByProcess(t *testing.T) {
 	w := newWorld(t)
 	lax, strict := w.judge(allowAll), w.judge(`outside_workspace = "allow"`)

@@ -1,6 +1,7 @@
 package policy
 
 import (
+	"errors"
 	"path/filepath"
 	"slices"
 
@@ -26,10 +27,19 @@ func (j *Judge) Readable(v Verdict, paths []string) []bool {
 	readable := make([]bool, len(paths))
 	for i, path := range paths {
 		f, err := j.resolveIn(folders, path)
-		if err != nil {
+		if err != nil && !errors.Is(err, realpath.ErrLoop) {
 			continue
 		}
-		switch judgment, _ := h.file(sdk.Read(path), f, restricting); {
+		judgment, _ := h.file(sdk.Read(path), f, restricting)
+		if err != nil || f.Dir && len(f.Hops) > 0 && judgment.Basis == BasisOutside {
+			// Such a link has no content, so a listing may show it. Whatever lies
+			// behind it is asked about under its own path.
+			if f, err = j.resolve(path, true); err != nil {
+				continue
+			}
+			judgment, _ = h.file(sdk.Read(path), f, restricting)
+		}
+		switch {
 		case judgment.Decision != Ask:
 			readable[i] = judgment.Decision == Allow
 		case judgment.Basis == BasisOutside:

@@ -7,7 +7,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"strings"
 
 	"github.com/errand/errand/host/internal/gate"
 	"github.com/errand/errand/host/internal/policy"
@@ -61,18 +60,4 @@ func (r TestResult) String() string {
 		return head + visible.Line(r.Error) + "\n"
 	}
 	return head + fmt.Sprintf("expected %s, got %s\n", r.Expect, r.Decision) + Explain(r.Effects, "      ")
-}
-
-// Failure returns an error that explains each failed test, or nil if all passed.
-func Failure(results []TestResult) error {
-	var failed []string
-	for _, result := range results {
-		if !result.Passed {
-			failed = append(failed, result.String())
-		}
-	}
-	if failed == nil {
-		return nil
-	}
-	return fmt.Errorf("%d of %d policy tests failed:\n%s", len(failed), len(results), strings.TrimSuffix(strings.Join(failed, ""), "\n"))
 }

@@ -29,4 +29,7 @@ type Hop struct {
 	Name string
 }
 
+// ErrLoop is the error for links that lead to no file.
+var ErrLoop = errors.New("its symbolic links form a loop")
+
 var errNotAbsolute = errors.New("it is not an absolute path")

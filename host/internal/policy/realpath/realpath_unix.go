@@ -64,7 +64,7 @@ func walk(name string, noFollow bool) (Path, error) {
 			continue
 		}
 		if len(p.Hops) == maxLinks {
-			return Path{}, errors.New("its symbolic links form a loop")
+			return Path{}, ErrLoop
 		}
 		target, err := os.Readlink(next)
 		if err != nil {
