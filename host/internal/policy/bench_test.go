@@ -1,3 +1,5 @@
+//go:build unix
+
 package policy
 
 import (
@@ -5,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/errand/errand/internal/testkit"
 	"github.com/errand/errand/sdk"
 )
 
@@ -34,6 +37,8 @@ func BenchmarkJudge(b *testing.B) {
 						b.Fatal("not allowed")
 					}
 				}
+				spawn := testkit.Seconds(50, func() { testkit.SpawnBash(b) })
+				b.ReportMetric(b.Elapsed().Seconds()/float64(b.N)/spawn, "spawns/op")
 			})
 		}
 	}

@@ -21,7 +21,7 @@ func TestDecodeErrors(t *testing.T) {
 		`default = "alow"`:                  `Did you mean "allow"?`,
 		`default = allow`:                   `Write "allow".`,
 		`sandboxed = true`:                  "A string in quotes",
-		`defualt = "ask"`:                   `Did you mean "default"?`,
+		`defaults = "ask"`:                  `Did you mean "default"?`,
 		`presets = ["inspct"]`:              `Did you mean "inspect"?`,
 		`alow "a" {}`:                       `Did you mean "allow"?`,
 		`allow {}`:                          "Missing name",

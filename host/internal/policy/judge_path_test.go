@@ -5,6 +5,7 @@ package policy
 import (
 	"os"
 	"slices"
+	"sync"
 	"testing"
 	"time"
 
@@ -184,4 +185,19 @@ func TestFingerprintFollowsLinks(t *testing.T) {
 	if w.put("work/link -> /b"); fingerprint() == before {
 		t.Error("the fingerprint outlasts a change of the link")
 	}
+}
+
+func TestJudgeServesCallsSideBySide(t *testing.T) {
+	w := newWorld(t, "dotfiles/ssh/id", "home/.ssh -> /dotfiles/ssh")
+	j := w.judge(secrets)
+	var calls sync.WaitGroup
+	for range 4 {
+		calls.Go(func() {
+			for range 100 {
+				w.expect(j, Deny, "read dotfiles/ssh/id")
+				w.expect(j, Allow, "write work/a.log", "read work +tree")
+			}
+		})
+	}
+	calls.Wait()
 }
