@@ -28,7 +28,9 @@ stderr, and never hold a command or its output.`,
 				return err
 			}
 			session.Warm("local_exec")
-			return mcpserver.Serve(cmd.Context(), host, session, os.Stdin, os.Stdout)
+			stdin, restore := pollableStdin()
+			defer restore()
+			return mcpserver.Serve(cmd.Context(), host, session, stdin, os.Stdout)
 		},
 	}
 }

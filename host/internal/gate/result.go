@@ -29,10 +29,7 @@ type Result struct {
 }
 
 func (c *call) success(reply *pluginv1.Result) Result {
-	output := bytes.TrimSpace(reply.GetOutput())
-	if len(output) == 0 {
-		output = []byte("{}")
-	}
+	output := reply.GetOutput()
 	result := Result{CallID: c.id, Text: reply.GetText()}
 	// The id is spliced in, which spares decoding and encoding a large result.
 	fields := bytes.TrimSpace(output[:len(output)-1])

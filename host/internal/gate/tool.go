@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
-	"errors"
 	"unicode/utf8"
 
 	"github.com/errand/errand/host/internal/launcher"
@@ -68,11 +67,27 @@ func runInPlugin(p *launcher.Plugin, call *pluginconn.Planned) func(context.Cont
 		if failure := reply.GetError(); failure != nil {
 			return nil, reportedError(failure)
 		}
-		if out := bytes.TrimSpace(reply.GetOutput()); len(out) > 0 && (out[0] != '{' || !utf8.Valid(out) || !json.Valid(out)) {
-			return nil, sdk.Errorf(sdk.CodeInternal, "The call ran, but %v.", p.Blame(errors.New("its result is not a JSON object")))
+		var ok bool
+		if reply.Output, ok = oneLineObject(reply.GetOutput()); !ok {
+			return nil, sdk.Errorf(sdk.CodeInternal, "The call ran, but the plugin %q gave a result that is not a JSON object.", p.Name)
 		}
 		return reply, nil
 	}
+}
+
+// oneLineObject checks a plugin's JSON, which front ends pass on unread.
+func oneLineObject(text []byte) ([]byte, bool) {
+	switch text = bytes.TrimSpace(text); {
+	case len(text) == 0:
+		return []byte("{}"), true
+	case text[0] != '{' || !utf8.Valid(text):
+		return nil, false
+	case bytes.IndexByte(text, '\n') < 0 && bytes.IndexByte(text, '\r') < 0:
+		return text, json.Valid(text)
+	}
+	var line bytes.Buffer
+	err := json.Compact(&line, text)
+	return line.Bytes(), err == nil
 }
 
 func notRun(cause error) error {

@@ -26,19 +26,11 @@ func (s *server) callTool(ctx context.Context, req *mcp.CallToolRequest) (*mcp.C
 	}
 	switch {
 	case !settings.Elicitation || !showsForms(req):
-		return toolResult(s.session.Call(ctx, call)), nil
+		return s.bodies.standIn(s.session.Call(ctx, call)), nil
 	case req.ProtocolVersion() >= firstRoundTripVersion:
 		return s.callInRounds(ctx, req.Params, call), nil
 	}
-	return toolResult(s.callEliciting(ctx, req.Session, call)), nil
-}
-
-func toolResult(result gate.Result) *mcp.CallToolResult {
-	content := []mcp.Content{&mcp.TextContent{Text: result.Text}}
-	for _, image := range result.Images {
-		content = append(content, &mcp.ImageContent{MIMEType: image.MediaType, Data: image.Data})
-	}
-	return &mcp.CallToolResult{Content: content, StructuredContent: result.JSON, IsError: result.Err != nil}
+	return s.bodies.standIn(s.callEliciting(ctx, req.Session, call)), nil
 }
 
 // reportProgress tells the client that a call is alive, until stop is called.

@@ -1,6 +1,7 @@
 package mcpserver
 
 import (
+	"bytes"
 	"encoding/json"
 	"fmt"
 
@@ -43,17 +44,19 @@ func decode(text []byte, wasAbridged bool) (message jsonrpc.Message, complaint [
 	return req, nil
 }
 
-func encode(message jsonrpc.Message) ([]byte, error) {
+func encode(message jsonrpc.Message, bodies *bodies) ([]byte, error) {
 	response, ok := message.(*jsonrpc.Response)
 	if !ok || response.Error != nil || len(response.Result) == 0 {
 		return jsonrpc.EncodeMessage(message)
 	}
-	// The SDK would scan the result, which it has just encoded, once more.
 	id, err := json.Marshal(response.ID.Raw())
-	line := make([]byte, 0, len(response.Result)+len(id)+64)
-	line = append(append(line, `{"jsonrpc":"2.0","id":`...), id...)
-	line = append(append(line, `,"result":`...), response.Result...)
-	return append(line, '}'), err
+	if err != nil {
+		return nil, err
+	}
+	line := bytes.NewBuffer(fmt.Appendf(nil, `{"jsonrpc":"2.0","id":%s,"result":`, id))
+	err = bodies.write(line, response.Result)
+	line.WriteByte('}')
+	return line.Bytes(), err
 }
 
 func encodeError(id any, code int64, message string) []byte {

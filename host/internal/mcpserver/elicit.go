@@ -106,12 +106,12 @@ func (s *server) callInRounds(ctx context.Context, params *mcp.CallToolParamsRaw
 	if requestID, ok := s.tickets.redeem(params.RequestState, call); ok {
 		reply, _ := params.InputResponses[questionKey].(*mcp.ElicitResult)
 		s.answer(ctx, requestID, reply)
-		return toolResult(s.session.Call(ctx, call))
+		return s.bodies.standIn(s.session.Call(ctx, call))
 	}
 	call.Approval.NoWait = true
 	result := s.session.Call(ctx, call)
 	if result.Pending == nil {
-		return toolResult(result)
+		return s.bodies.standIn(result)
 	}
 	return &mcp.CallToolResult{
 		InputRequests: mcp.InputRequestMap{questionKey: question(*result.Pending)},

@@ -5,6 +5,7 @@ import (
 	"context"
 	"io"
 	"reflect"
+	"runtime"
 	"sync"
 
 	"github.com/google/jsonschema-go/jsonschema"
@@ -32,6 +33,7 @@ type server struct {
 	session *gate.Session
 	sdk     *mcp.Server
 	tickets tickets
+	bodies  bodies
 
 	mu     sync.Mutex
 	listed []gate.Tool // what the client was last told, or nil
@@ -49,7 +51,7 @@ func Serve(ctx context.Context, host *gate.Host, session *gate.Session, in io.Re
 	s.sdk.AddTool(route, s.callTool)
 	s.sdk.AddReceivingMiddleware(s.reroute)
 
-	connection, err := s.sdk.Connect(ctx, newTransport(in, out), nil)
+	connection, err := s.sdk.Connect(ctx, newTransport(in, out, &s.bodies), nil)
 	if err != nil {
 		return err
 	}
@@ -68,6 +70,7 @@ func Serve(ctx context.Context, host *gate.Host, session *gate.Session, in io.Re
 func (s *server) reroute(next mcp.MethodHandler) mcp.MethodHandler {
 	return func(ctx context.Context, method string, req mcp.Request) (mcp.Result, error) {
 		if call, ok := req.(*mcp.CallToolRequest); ok {
+			growStack()
 			ctx = context.WithValue(ctx, calledTool{}, call.Params.Name)
 			call.Params.Name = route.Name
 		}
@@ -77,6 +80,16 @@ func (s *server) reroute(next mcp.MethodHandler) mcp.MethodHandler {
 		}
 		return result, err
 	}
+}
+
+// growStack makes room for a call while the stack is shallow and cheap to move.
+// The SDK gives each request a new goroutine, whose stack would else be copied
+// several times from deep within gRPC and SQLite.
+//
+//go:noinline
+func growStack() {
+	var room [24 << 10]byte
+	runtime.KeepAlive(&room)
 }
 
 func (s *server) listTools(ctx context.Context) []*mcp.Tool {

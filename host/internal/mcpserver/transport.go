@@ -28,8 +28,9 @@ var abridged = &mcp.RequestExtra{}
 // session at the first message that is too large or malformed; this one answers
 // it with an error and goes on.
 type transport struct {
-	in    *bufio.Reader
-	queue []jsonrpc.Message // read, and not yet handed on
+	in     *bufio.Reader
+	queue  []jsonrpc.Message // read, and not yet handed on
+	bodies *bodies
 
 	mu      sync.Mutex
 	out     io.Writer
@@ -43,8 +44,8 @@ type batch struct {
 	answers [][]byte
 }
 
-func newTransport(in io.Reader, out io.Writer) *transport {
-	return &transport{in: bufio.NewReaderSize(in, 64<<10), out: out, batches: map[jsonrpc.ID]*batch{}}
+func newTransport(in io.Reader, out io.Writer, bodies *bodies) *transport {
+	return &transport{in: bufio.NewReaderSize(in, 64<<10), out: out, bodies: bodies, batches: map[jsonrpc.ID]*batch{}}
 }
 
 func (t *transport) Connect(context.Context) (mcp.Connection, error) { return t, nil }
@@ -105,7 +106,7 @@ func (t *transport) accept(line []byte, wasAbridged bool) error {
 }
 
 func (t *transport) Write(_ context.Context, message jsonrpc.Message) error {
-	line, err := encode(message)
+	line, err := encode(message, t.bodies)
 	if err != nil {
 		return err
 	}
