@@ -128,6 +128,18 @@ func TestPolicySuggest(t *testing.T) {
 	}
 }
 
+func TestPolicyKeepsTheRecordFromAgents(t *testing.T) {
+	t.Parallel()
+	s := testkit.New(t)
+	s.Put("draft.hcl", "policy {}\n")
+	host := s.MCP()
+	for _, args := range []string{"suggest", "replay draft.hcl"} {
+		if result := host.Exec(filepath.Join(testkit.BinDir(t), "errand") + " policy " + args); !strings.Contains(result.Str("stderr"), "refusing to open the record") {
+			t.Errorf("%s: got %s", args, result.Text())
+		}
+	}
+}
+
 func TestPolicyExamplesRaiseNoWarning(t *testing.T) {
 	t.Parallel()
 	s := testkit.New(t)

@@ -12,10 +12,12 @@ import (
 	"github.com/errand/errand/host/internal/policy"
 	"github.com/errand/errand/host/internal/record"
 	"github.com/errand/errand/host/internal/rehearse"
+	"github.com/errand/errand/host/internal/state"
 	"github.com/errand/errand/host/internal/visible"
 )
 
-// addPolicyFilter lets a command look at a part of the record.
+// addPolicyFilter lets a command look at a part of the record, which is the
+// operator's: an agent's command is refused.
 func (a *app) addPolicyFilter(cmd *cobra.Command, f *record.Filter) {
 	cmd.Flags().StringVar(&f.Tool, "tool", "", "only calls of the tool `NAME`")
 	cmd.Flags().Var(recordTime{&f.Since}, "since", "only calls since `WHEN`: an age (90m, 7d) or a date (2026-01-31)")
@@ -24,7 +26,11 @@ func (a *app) addPolicyFilter(cmd *cobra.Command, f *record.Filter) {
 		if f.Agent = a.agent; f.Limit < 0 {
 			return errors.New("--limit cannot be negative; 0 takes all")
 		}
-		return nil
+		dir, err := state.Dir()
+		if err != nil {
+			return err
+		}
+		return state.RefuseUnderHost(dir, "open the record")
 	}
 }
 
