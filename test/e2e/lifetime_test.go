@@ -3,7 +3,9 @@
 package e2e
 
 import (
+	"os/exec"
 	"path/filepath"
+	"strings"
 	"syscall"
 	"testing"
 
@@ -56,5 +58,15 @@ func TestNothingSurvivesSIGKILL(t *testing.T) {
 				return m.Call("local_exec", testkit.Input{"command": "cat runs"}).Str("stdout") == "x\n"
 			})
 		})
+	}
+}
+
+// The first command waits for a supervisor to start.
+func TestASupervisorSkipsThePluginsInitialization(t *testing.T) {
+	t.Parallel()
+	cmd := &exec.Cmd{Path: filepath.Join(testkit.BinDir(t), "errand-plugin-shell"), Args: []string{"errand-supervisor"}, Env: []string{"GODEBUG=inittrace=1"}}
+	trace, err := cmd.CombinedOutput()
+	if err != nil || !strings.Contains(string(trace), "init os ") || strings.Contains(string(trace), "descriptorpb") {
+		t.Errorf("%v:\n%s", err, trace)
 	}
 }

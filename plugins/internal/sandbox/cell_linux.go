@@ -1,7 +1,6 @@
 package sandbox
 
 import (
-	"crypto/rand"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -97,8 +96,7 @@ func makeTemp(parentPath string) (string, error) {
 	if int(info.Uid) != os.Geteuid() {
 		return "", fmt.Errorf("%s belongs to another user", parentPath)
 	}
-	// The name is short because the path of a socket in it has a limit.
-	temp := path.Join(parentPath, rand.Text()[:6])
+	temp := path.Join(parentPath, randomName())
 	if err := unix.Mkdirat(parent, path.Base(temp), 0o700); err != nil {
 		return "", &os.PathError{Op: "mkdir", Path: temp, Err: err}
 	}

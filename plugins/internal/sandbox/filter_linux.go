@@ -79,6 +79,8 @@ func filterFor(abi int, network bool) program {
 		when(fail(unix.ENOSYS), unix.SYS_IO_URING_SETUP, unix.SYS_IO_URING_ENTER, unix.SYS_IO_URING_REGISTER),
 		when(fail(unix.EPERM), unix.SYS_PTRACE, unix.SYS_PROCESS_VM_READV, unix.SYS_PROCESS_VM_WRITEV, unix.SYS_PIDFD_GETFD,
 			unix.SYS_PERF_EVENT_OPEN, unix.SYS_BPF, unix.SYS_OPEN_BY_HANDLE_AT, unix.SYS_KEYCTL, unix.SYS_ADD_KEY, unix.SYS_REQUEST_KEY),
+		// Landlock refuses to attach a mount, but a detached one is another view of the files too.
+		when(fail(unix.EPERM), unix.SYS_OPEN_TREE, unix.SYS_OPEN_TREE_ATTR, unix.SYS_FSOPEN, unix.SYS_FSPICK, unix.SYS_MOUNT_SETATTR),
 		// A low enough limit on another process ends it as a signal would.
 		when(sequence(
 			load(argument(0)), when(allow, 0),

@@ -3,10 +3,8 @@
 package supervisor
 
 import (
-	"crypto/rand"
 	"errors"
 	"os"
-	"path/filepath"
 	"sync"
 	"syscall"
 	"time"
@@ -108,7 +106,7 @@ func closeOnExec(open func() ([2]int, error)) ([2]int, error) {
 
 func (h *handle) tempParent(base string) string {
 	if h.tempParents[base] == "" {
-		h.tempParents[base] = filepath.Join(base, "errand-tmp-"+rand.Text()[:10])
+		h.tempParents[base] = sandbox.NewTempParent(base)
 	}
 	return h.tempParents[base]
 }

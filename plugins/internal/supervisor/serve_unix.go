@@ -23,7 +23,9 @@ const (
 )
 
 // A supervisor takes over here and not in main, so that it spends neither time
-// nor memory on initializing gRPC and all else that the plugin imports.
+// nor memory on initializing gRPC and all else that the plugin imports. Go
+// initializes packages by name as they become ready, so one import that comes
+// late, such as path/filepath or crypto/rand, would undo that.
 func init() {
 	if len(os.Args) == 1 && os.Args[0] == processName {
 		(&server{control: channel{fd: controlFD}, keeper: newKeeper()}).serve()
