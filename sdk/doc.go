@@ -6,5 +6,6 @@
 // the operator's policy, and only then is Run called. A plugin never evaluates
 // policy, so a rule about a path holds for a plugin that has not heard of it.
 //
-// Package plugintest runs a plugin in its tests.
+// `errand plugin new` writes a plugin to start from, and package plugintest
+// runs one in its tests.
 package sdk

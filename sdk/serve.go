@@ -34,12 +34,22 @@ func Logger() hclog.Logger { return logger }
 // Serve offers p to the host that started this process, and exits the process
 // when that host closes the plugin or dies. Call it from main, and print
 // nothing to stdout before it.
+//
+// Run by hand or under a debugger with the argument --debug, it prints an
+// `attach` line for the plugin's block, and serves hosts until it is interrupted.
 func Serve(p Plugin) {
-	if os.Getenv(wire.Handshake.MagicCookieKey) != wire.Handshake.MagicCookieValue {
-		fmt.Fprintf(os.Stderr, "This is the errand plugin %q, which errand starts by itself. See `errand plugin --help`.\n", p.Name)
+	var err error
+	switch {
+	case len(os.Args) == 2 && (os.Args[1] == "--debug" || os.Args[1] == "-debug"):
+		err = serveForDebugging(p)
+	case os.Getenv(wire.Handshake.MagicCookieKey) == wire.Handshake.MagicCookieValue:
+		err = serve(p)
+	default:
+		fmt.Fprintf(os.Stderr, "This is the errand plugin %q, which errand starts by itself. See `errand plugin --help`.\n"+
+			"To run it by hand or under a debugger, give it --debug.\n", p.Name)
 		os.Exit(1)
 	}
-	if err := serve(p); err != nil {
+	if err != nil {
 		logger.Error("cannot serve", "error", err)
 		os.Exit(1)
 	}
@@ -78,7 +88,11 @@ func serve(p Plugin) error {
 		})
 	}()
 	<-ctx.Done()
+	return p.shutDown(gate)
+}
 
+// shutDown cancels the calls, waits for them and calls Close.
+func (p *Plugin) shutDown(gate *doorkeeper) error {
 	finished := make(chan struct{})
 	go func() {
 		defer close(finished)

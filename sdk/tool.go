@@ -32,7 +32,8 @@ type Tool[In, Out any] struct {
 	Title string
 	// Description is written for a model.
 	Description string
-	// Capability is what an agent must hold to be offered the tool.
+	// Capability is what an agent must hold to be offered the tool. A tool
+	// that has none gets its plugin's name.
 	Capability string
 
 	// ReadOnly, Idempotent and OpenWorld are hints for MCP clients. The policy

@@ -156,7 +156,11 @@ func (c *Conn) takeStream() (s *stream, reused bool) {
 		s = &stream{}
 		s.ctx, s.cancel = context.WithCancelCause(context.Background())
 	}
-	c.active[s] = time.Now().Add(c.patience)
+	var deadline time.Time
+	if !c.attached {
+		deadline = time.Now().Add(c.patience)
+	}
+	c.active[s] = deadline
 	if !c.watching {
 		c.watching = true
 		go c.watch()

@@ -47,16 +47,50 @@ type Options struct {
 // Conn is a running plugin. It is safe for concurrent use. Its errors are
 // clauses about the plugin, such as "it exited (exit status 2)".
 type Conn struct {
-	process  *process
-	client   *plugin.Client
+	peer     peer
 	grpc     *grpc.ClientConn
 	rpc      pluginv1.PluginClient
 	patience time.Duration
+	attached bool // it may sit at a breakpoint, so silence is no fault
 
 	mu       sync.Mutex
 	idle     []*stream
 	active   map[*stream]time.Time // to its deadline, or zero for none
 	watching bool
+}
+
+// peer is the far end of a Conn: a process of ours, or a connection to another's.
+type peer interface {
+	pid() int
+	// ended is closed once the plugin is out of reach, and exitError then says why.
+	ended() <-chan struct{}
+	exitError() error
+	// hangUp, close and abort part from the plugin, each more firmly than the last.
+	hangUp()
+	close()
+	abort(cause error)
+}
+
+func newConn(far peer, conn *grpc.ClientConn, patience time.Duration) *Conn {
+	return &Conn{peer: far, grpc: conn, rpc: pluginv1.NewPluginClient(conn), patience: patience, active: map[*stream]time.Time{}}
+}
+
+// child is a process that has shaken hands.
+type child struct {
+	*process
+	client *plugin.Client
+}
+
+func (c child) pid() int               { return c.cmd.Process.Pid }
+func (c child) ended() <-chan struct{} { return c.done }
+
+func (c child) close() {
+	c.blame(errors.New("it was stopped"))
+	force := time.AfterFunc(closeTimeout, func() { c.abort(nil) })
+	defer force.Stop()
+	c.hangUp()
+	c.client.Kill()
+	<-c.done
 }
 
 // Start starts a plugin and connects to it. The plugin ends with [Conn.Close],
@@ -76,7 +110,7 @@ func Start(ctx context.Context, opts Options) (*Conn, error) {
 		Plugins:          plugin.PluginSet{},
 		AllowedProtocols: []plugin.Protocol{plugin.ProtocolGRPC},
 		SkipHostEnv:      true,
-		UnixSocketConfig: &plugin.UnixSocketConfig{TempDir: socketParent()},
+		UnixSocketConfig: &plugin.UnixSocketConfig{TempDir: wire.SocketParent()},
 		RunnerFunc: func(_ hclog.Logger, cmd *exec.Cmd, dir string) (runner.Runner, error) {
 			proc.cmd.Env, socketDir = append(proc.cmd.Env, cmd.Env...), dir
 			return proc, nil
@@ -107,11 +141,7 @@ func Start(ctx context.Context, opts Options) (*Conn, error) {
 		client.Kill()
 		return nil, err
 	}
-	conn := protocol.(*plugin.GRPCClient).Conn
-	return &Conn{
-		process: proc, client: client, grpc: conn, rpc: pluginv1.NewPluginClient(conn),
-		patience: opts.Patience, active: map[*stream]time.Time{},
-	}, nil
+	return newConn(child{proc, client}, protocol.(*plugin.GRPCClient).Conn, opts.Patience), nil
 }
 
 func dialOptions(token string) []grpc.DialOption {
@@ -124,14 +154,6 @@ func dialOptions(token string) []grpc.DialOption {
 		grpc.WithDisableRetry(),
 	}
 }
-
-type tokenCredentials string
-
-func (t tokenCredentials) GetRequestMetadata(context.Context, ...string) (map[string]string, error) {
-	return map[string]string{wire.TokenHeader: string(t)}, nil
-}
-
-func (tokenCredentials) RequireTransportSecurity() bool { return false }
 
 // Describe asks what the plugin offers.
 func (c *Conn) Describe(ctx context.Context) (*pluginv1.DescribeResponse, error) {
@@ -149,6 +171,8 @@ func (c *Conn) Configure(ctx context.Context, req *pluginv1.ConfigureRequest) er
 
 // EndSession tells the plugin that a session is over.
 func (c *Conn) EndSession(ctx context.Context, id string) error {
+	ctx, cancel := c.impatient(ctx) // a breakpoint must not keep the host from exiting
+	defer cancel()
 	_, err := unary(ctx, c, c.rpc.EndSession, &pluginv1.EndSessionRequest{SessionId: id})
 	if errors.Is(err, errors.ErrUnsupported) {
 		return nil
@@ -166,13 +190,20 @@ func (c *Conn) Diagnose(ctx context.Context, req *pluginv1.DiagnoseRequest) ([]*
 }
 
 func unary[Req, Resp any](ctx context.Context, c *Conn, method func(context.Context, *Req, ...grpc.CallOption) (*Resp, error), req *Req) (*Resp, error) {
-	ctx, cancel := context.WithTimeoutCause(ctx, c.patience, fmt.Errorf("it did not answer within %s", c.patience))
-	defer cancel()
+	if !c.attached {
+		var cancel context.CancelFunc
+		ctx, cancel = c.impatient(ctx)
+		defer cancel()
+	}
 	response, err := method(ctx, req)
 	if err != nil {
 		return nil, c.explain(ctx, err)
 	}
 	return response, nil
+}
+
+func (c *Conn) impatient(ctx context.Context) (context.Context, context.CancelFunc) {
+	return context.WithTimeoutCause(ctx, c.patience, fmt.Errorf("it did not answer within %s", c.patience))
 }
 
 // explain turns gRPC's error into its cause.
@@ -194,10 +225,12 @@ func (c *Conn) explain(ctx context.Context, err error) error {
 		select {
 		case <-c.Done():
 		case <-time.After(time.Second):
-			c.process.abort(errors.New("it closed its connection"))
+			c.peer.abort(errors.New("it closed its connection"))
 			<-c.Done()
 		}
 		return c.Err()
+	case codes.Unauthenticated:
+		return fmt.Errorf("it refused the host's token: %s", s.Message())
 	case codes.Unimplemented:
 		return fmt.Errorf("it lacks a part of errand's protocol (%s): %w", s.Message(), errors.ErrUnsupported)
 	default:
@@ -208,29 +241,27 @@ func (c *Conn) explain(ctx context.Context, err error) error {
 // GRPC returns the connection, for the plugin's other services.
 func (c *Conn) GRPC() grpc.ClientConnInterface { return c.grpc }
 
-// PID returns the id of the plugin's process.
-func (c *Conn) PID() int { return c.process.cmd.Process.Pid }
+// PID returns the id of the plugin's process, or 0 for an attached one.
+func (c *Conn) PID() int { return c.peer.pid() }
 
-// Done is closed when the plugin's process has ended.
-func (c *Conn) Done() <-chan struct{} { return c.process.done }
+// Done is closed when the plugin's process has ended, or the connection to an
+// attached one.
+func (c *Conn) Done() <-chan struct{} { return c.peer.ended() }
 
 // Err says why the plugin ended. It is nil while the plugin runs.
 func (c *Conn) Err() error {
 	select {
 	case <-c.Done():
-		return c.process.exitError()
+		return c.peer.exitError()
 	default:
 		return nil
 	}
 }
 
+// HangUp closes the plugin's stdin and does no more, which is all that a plugin
+// is sure to see of a host's death. Close must still be called.
+func (c *Conn) HangUp() { c.peer.hangUp() }
+
 // Close stops the plugin, by force if need be, and waits until it is gone. It
-// also releases a plugin that has ended by itself.
-func (c *Conn) Close() {
-	c.process.blame(errors.New("it was stopped"))
-	force := time.AfterFunc(closeTimeout, func() { c.process.abort(nil) })
-	defer force.Stop()
-	c.process.hangUp()
-	c.client.Kill()
-	<-c.Done()
-}
+// also releases a plugin that has ended by itself. An attached one runs on.
+func (c *Conn) Close() { c.peer.close() }

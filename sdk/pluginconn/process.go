@@ -242,24 +242,11 @@ func (p *process) Kill(context.Context) error {
 }
 
 func (*process) PluginToHost(network, address string) (string, string, error) {
-	return network, address, nil
+	return network, address, requireLocal(network, address)
 }
 
 func (*process) HostToPlugin(network, address string) (string, string, error) {
 	return network, address, nil
-}
-
-// socketParent is the temporary folder, unless a socket in it could not be
-// bound (the limit is about 100 bytes) or named in the handshake.
-func socketParent() string {
-	dir := os.TempDir()
-	if runtime.GOOS == "windows" {
-		return dir
-	}
-	if len(dir) > 60 || strings.Contains(dir, "|") || !filepath.IsAbs(dir) || !writable(dir) {
-		return "/tmp"
-	}
-	return dir
 }
 
 func closeAll(closers ...io.Closer) {

@@ -15,5 +15,3 @@ func awaitExit(*os.Process) bool { return false }
 func killGroup(p *os.Process) {
 	_ = p.Kill() // fails when it has ended
 }
-
-func writable(string) bool { return true }

@@ -27,7 +27,7 @@ func (c *Conn) watch() {
 		if !c.sweep() {
 			return
 		}
-		if err := c.Ping(context.Background()); err != nil {
+		if !c.attached && c.Ping(context.Background()) != nil {
 			return
 		}
 	}
@@ -54,7 +54,7 @@ func (c *Conn) setDeadline(s *stream, deadline time.Time) {
 	}
 }
 
-// Ping checks that the plugin still answers, and kills it if not.
+// Ping checks that the plugin still answers, and kills it if not, unless it is attached.
 func (c *Conn) Ping(ctx context.Context) error {
 	// It takes two silences, because one may be this process's own: a suspended
 	// host wakes up past its deadline.
@@ -71,7 +71,10 @@ func (c *Conn) Ping(ctx context.Context) error {
 			return nil // any answer is a sign of life
 		}
 	}
-	c.process.abort(errors.New("it stopped answering, and was killed"))
+	if c.attached {
+		return errors.New("it does not answer, and may be stopped at a breakpoint")
+	}
+	c.peer.abort(errors.New("it stopped answering, and was killed"))
 	<-c.Done()
 	return c.Err()
 }

@@ -80,9 +80,13 @@ type Plugin struct {
 func Start(t testing.TB, opts Options) *Plugin {
 	t.Helper()
 	fillDefaults(t, &opts)
+	env := []string{asPlugin + "=1"}
+	if _, set := os.LookupEnv("GORACE"); !set {
+		env = append(env, "GORACE=atexit_sleep_ms=0") // or each plugin takes a second to exit
+	}
 	conn, err := pluginconn.Start(t.Context(), pluginconn.Options{
 		Path:     opts.Binary,
-		Env:      []string{asPlugin + "=1"},
+		Env:      env,
 		Logger:   hclog.New(&hclog.LoggerOptions{Name: "plugin", Output: t.Output(), Level: hclog.Debug}),
 		Patience: time.Minute, // tests share the machine with a compiler
 	})

@@ -110,6 +110,9 @@ func (i *instance) start(ctx context.Context) (*pluginconn.Conn, error) {
 }
 
 func (i *instance) connect(ctx context.Context) (*pluginconn.Conn, error) {
+	if i.attach != "" {
+		return pluginconn.Attach(ctx, i.attach, 0)
+	}
 	if _, err := os.Stat(i.binary); i.standard && errors.Is(err, fs.ErrNotExist) {
 		return nil, fmt.Errorf("%s is missing; install all of errand's binaries in one folder", i.binary)
 	}

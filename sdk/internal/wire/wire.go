@@ -33,6 +33,10 @@ const (
 	Window = 1 << 20
 )
 
+// AttachSeparator joins the network, the address and the token of a plugin that
+// waits for hosts to attach.
+const AttachSeparator = "|"
+
 // Text makes s fit a protobuf string: one invalid byte fails a whole message.
 func Text(s string) string {
 	return strings.ToValidUTF8(s, "\uFFFD")

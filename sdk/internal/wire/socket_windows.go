@@ -1,0 +1,3 @@
+package wire
+
+func writable(string) bool { return true }
