@@ -1,0 +1,94 @@
+package doctor
+
+import (
+	"context"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/errand/errand/host/internal/gate"
+	"github.com/errand/errand/sdk"
+)
+
+func (e *examination) plugins(plugins []gate.PluginStatus) {
+	for _, p := range plugins {
+		subject := "plugin " + p.Name
+		switch p.Health {
+		case gate.Healthy:
+			e.add(OK, subject, offer(p), "")
+		case gate.Disabled:
+			e.add(Note, subject, "switched off", fmt.Sprintf("`errand config set plugin.%s.enabled true` switches it on.", p.Name))
+		default:
+			e.add(Problem, subject, p.Problem, remedy(p))
+		}
+	}
+}
+
+func offer(p gate.PluginStatus) string {
+	var parts []string
+	add := func(present bool, part string) {
+		if present {
+			parts = append(parts, part)
+		}
+	}
+	add(p.Version != "", "version "+p.Version)
+	add(len(p.Tools) > 0, "tools "+strings.Join(p.Tools, ", "))
+	add(p.Approver, "an approver")
+	add(p.BinDir != "", "programs in "+p.BinDir)
+	add(p.Pinned, "pinned")
+	add(len(parts) == 0, "it offers nothing")
+	return strings.Join(parts, "; ")
+}
+
+func remedy(p gate.PluginStatus) string {
+	off := fmt.Sprintf("switch it off with `errand config set plugin.%s.enabled false`.", p.Name)
+	switch {
+	case len(p.Tools) > 0: // it has run, so the cause is in the configuration or the machine
+		return "Mend that, or " + off
+	case p.Standard:
+		return fmt.Sprintf("Install errand again, with all of its binaries in %s, or %s", filepath.Dir(p.Binary), off)
+	case p.Binary != "" && !p.Pinned:
+		return fmt.Sprintf("See what `errand plugin verify %q` says, or %s", p.Binary, off)
+	}
+	return "Install it again with `errand plugin install DIR`, or " + off
+}
+
+// diagnose has each plugin report on what it depends on. Agents differ only in
+// their sandboxes, so of all but the first nothing else is kept.
+func (e *examination) diagnose(ctx context.Context, plugins []gate.PluginStatus, sessions []*gate.Session) {
+	const sandbox = "sandbox"
+	for _, p := range plugins {
+		if onlyPrograms := p.Binary == "" && len(p.Tools) == 0 && !p.Approver; p.Health != gate.Healthy || onlyPrograms {
+			continue
+		}
+		for n, session := range sessions {
+			findings, err := session.Diagnose(ctx, p.Name)
+			if err != nil {
+				e.add(Problem, "plugin "+p.Name, err.Error(), remedy(p))
+			}
+			for _, f := range findings {
+				if f.Subject == sandbox && len(sessions) > 1 {
+					f.Subject += " of " + session.Info().Agent
+				} else if n > 0 {
+					continue
+				}
+				e.addReported(p, f)
+			}
+			if !slices.ContainsFunc(findings, func(f sdk.Finding) bool { return f.Subject == sandbox }) {
+				break
+			}
+		}
+	}
+}
+
+func (e *examination) addReported(p gate.PluginStatus, f sdk.Finding) {
+	status := OK
+	if f.Fix != "" {
+		status = Problem
+	}
+	if !p.Standard { // so that it cannot pass for errand's own word
+		f.Subject = p.Name + ": " + f.Subject
+	}
+	e.add(status, fmt.Sprintf("%.80s", f.Subject), f.Detail, f.Fix)
+}
