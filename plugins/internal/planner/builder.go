@@ -38,7 +38,9 @@ func isGlobSyntax(c byte) bool { return strings.IndexByte("*?[]!^-", c) >= 0 }
 // builder puts the parts of a word together.
 type builder struct {
 	// splits says that what is not quoted is split into words and globbed.
-	splits  bool
+	splits bool
+	// braced says that the word is one of those that braces made.
+	braced  bool
 	done    []field
 	current field
 

@@ -21,10 +21,14 @@ func (p *planner) changeDir(args []arg, s state) outcome {
 		p.bashOnly(name)
 	}
 	target, physical := p.destination(args, &s)
-	if target == "" || len(target) > maxPath {
+	if p.hurried() {
+		return regardless(s)
+	}
+	if target == "" || len(s.dir())+len(target) > maxPath {
 		p.unanalyzed("the folder that %s goes to is not known", programs.Joined(args).Text)
 		return regardless(s)
 	}
+	p.spend(len(s.dir()) / 32)
 	moved := s
 	moved.dirs, moved.previous = p.arrivals(s.dir(), target, physical), s.dir()
 	switch name {

@@ -90,8 +90,12 @@ type scope struct {
 	// abandoned is the state in which an error may have cut the current line
 	// short. Bash goes on with the next one.
 	abandoned *state
-	// substitution and backquotes say what the statement is inside of.
-	substitution, backquotes bool
+	// substitution says that the statement is inside one.
+	substitution bool
+	// fragile says that a here-document is not safe there. Inside backquotes its
+	// end is found differently, and Bash 5.2 loses a semicolon that follows one
+	// inside $(...), which joins two commands into one.
+	fragile bool
 }
 
 // Disk implements [programs.Planner].

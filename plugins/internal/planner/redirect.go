@@ -104,8 +104,11 @@ func (p *planner) redirect(r *syntax.Redirect, target arg, s *state) bool {
 // hereDocument plans the expansions in a here-document, and returns its text.
 func (p *planner) hereDocument(r *syntax.Redirect, s *state) arg {
 	end, quoted, ok := delimiter(r.Word)
-	if !ok || p.shell.backquotes {
+	if !ok {
 		p.unanalyzed("Bash may end the here-document %s elsewhere", p.text(r.Word))
+	}
+	if p.shell.fragile {
+		p.unanalyzed("Bash may misread the here-document %s, which is in backquotes or in a substitution of several commands", p.text(r.Word))
 	}
 	if r.Hdoc == nil {
 		return programs.Known("")

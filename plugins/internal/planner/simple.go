@@ -69,8 +69,11 @@ func (p *planner) Start(args []arg, dir string) {
 	if p.started >= maxStarted {
 		p.unanalyzed("commands are nested too deeply to follow")
 		// Any of the words may be the program that is started in the end.
-		for i := range min(len(args), maxEffects) {
-			p.harmless(args[i:min(i+8, len(args))])
+		const atEachEnd, shown = 256, 8
+		for i := range args {
+			if i < atEachEnd || i >= len(args)-atEachEnd {
+				p.harmless(args[i:min(i+shown, len(args))])
+			}
 		}
 		return
 	}

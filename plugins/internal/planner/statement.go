@@ -80,6 +80,9 @@ func (p *planner) redirected(stmt *syntax.Stmt, s state) outcome {
 	if len(stmt.Redirs) == 0 {
 		return p.command(stmt.Cmd, s, p.input)
 	}
+	if _, timed := stmt.Cmd.(*syntax.TimeClause); timed {
+		p.unanalyzed("after a redirection, time is a program and not the keyword")
+	}
 	before := s
 	input, mayFail := p.redirects(stmt, &s)
 	out := p.command(stmt.Cmd, s, input)
@@ -163,6 +166,9 @@ func (p *planner) chain(last *syntax.BinaryCmd, s state) outcome {
 		p.hazards.concurrent = true
 		p.subshell(func() { p.statement(links[0].X, s) })
 		for _, link := range links {
+			if _, timed := link.Y.Cmd.(*syntax.TimeClause); timed {
+				p.unanalyzed("after a pipe, time is a program and not the keyword; write \\time")
+			}
 			p.input = programs.Input{Data: true}
 			p.subshell(func() { p.statement(link.Y, s) })
 		}

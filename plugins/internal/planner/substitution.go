@@ -30,10 +30,26 @@ func (p *planner) substitute(stmts []*syntax.Stmt, s *state, backquotes, piped b
 	input := p.input
 	p.input = programs.Input{Data: piped}
 	p.subshell(func() {
-		p.shell.substitution, p.shell.backquotes = true, p.shell.backquotes || backquotes
+		p.shell.substitution = true
+		p.shell.fragile = p.shell.fragile || backquotes || len(stmts) != 1 || !isPipeline(stmts[0])
 		p.statements(stmts, *s)
 	})
 	p.input = input
+}
+
+// isPipeline reports whether a statement is only simple commands and pipes.
+func isPipeline(stmt *syntax.Stmt) bool {
+	for {
+		pipe, ok := stmt.Cmd.(*syntax.BinaryCmd)
+		if !ok {
+			_, simple := stmt.Cmd.(*syntax.CallExpr)
+			return simple && !stmt.Background
+		}
+		if _, simple := pipe.Y.Cmd.(*syntax.CallExpr); !simple || pipe.Op != syntax.Pipe {
+			return false
+		}
+		stmt = pipe.X
+	}
 }
 
 // output knows what a few everyday commands print.

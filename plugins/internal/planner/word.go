@@ -29,9 +29,9 @@ func (p *planner) words(words []*syntax.Word, s *state) []arg {
 		} else {
 			args = p.braces(args, word, s)
 		}
-		// In a hurry, later words count only for the commands in them.
-		if !p.spend(len(args)-before) && i >= hurriedWords {
-			if args = args[:before]; i == len(words)-1 {
+		// In a hurry, the words in the middle count only for the commands in them.
+		if !p.spend(len(args)-before) && i >= hurriedWords && i < len(words)-hurriedWords {
+			if args = args[:before]; i == len(words)-hurriedWords-1 {
 				args = append(args, unknownArg("..."))
 			}
 		}
@@ -57,12 +57,12 @@ func plainText(word *syntax.Word) (string, bool) {
 func (p *planner) braces(args []arg, word *syntax.Word, s *state) []arg {
 	split := *word
 	if !slices.ContainsFunc(word.Parts, opensBrace) {
-		return p.fields(args, word, word.Parts, s)
+		return p.fields(args, word, word.Parts, s, false)
 	}
 	source := p.text(word)
 	if len(source) <= maxValue && !p.hurried() {
 		if !syntax.SplitBraces(&split) {
-			return p.fields(args, word, word.Parts, s)
+			return p.fields(args, word, word.Parts, s, false)
 		}
 		p.bashOnly(source)
 		if expanded, ok := p.eachBrace(args, word, &split, s); ok {
@@ -91,7 +91,7 @@ func (p *planner) eachBrace(args []arg, word, split *syntax.Word, s *state) ([]a
 		if count++; err != nil || count > maxBraces || !p.spend(len(each.Parts)) {
 			return nil, false
 		}
-		args = p.fields(args, word, each.Parts, s)
+		args = p.fields(args, word, each.Parts, s, true)
 	}
 	return args, true
 }
@@ -117,8 +117,8 @@ func safeBraces(parts []syntax.WordPart) bool {
 }
 
 // fields appends the words that parts, which come from word, expand to.
-func (p *planner) fields(args []arg, word *syntax.Word, parts []syntax.WordPart, s *state) []arg {
-	b := builder{splits: true}
+func (p *planner) fields(args []arg, word *syntax.Word, parts []syntax.WordPart, s *state, braced bool) []arg {
+	b := builder{splits: true, braced: braced}
 	p.build(&b, parts, s, false)
 	if b.unknown {
 		return append(args, b.unknownArg(p.text(word)))
@@ -231,14 +231,13 @@ func hidesCommand(text string) bool {
 // tilde expands the ~ that starts a word, or the value in a word such as
 // of=~/x, and returns the rest of text.
 func (p *planner) tilde(b *builder, text string, first, last, assigned bool) string {
-	if name, rest, ok := strings.Cut(text, "="); first && b.splits && ok && syntax.ValidName(name) && strings.HasPrefix(rest, "~") {
+	name, rest, ok := strings.Cut(text, "=")
+	if first && b.splits && !b.braced && ok && syntax.ValidName(name) && strings.LastIndexByte(rest, '~') == 0 {
 		p.bashOnly(text)
 		b.unquoted(name + "=")
 		text = rest
-	} else if assigned && strings.Contains(text, "=~") && b.splits {
-		b.gap(value{}, true)
 	}
-	if assigned && (strings.Contains(text, ":~") || !first && text[0] == '~') {
+	if assigned && (strings.Contains(text, "=~") || strings.Contains(text, ":~") || !first && text[0] == '~') {
 		b.gap(value{}, true)
 	}
 	switch {

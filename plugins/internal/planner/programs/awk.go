@@ -39,7 +39,10 @@ func (c *call) awkCommands(program string) {
 // only its output. Awk cannot be tokenized without being parsed, so a word
 // counts wherever it stands, in a string too.
 func awkIsFilter(program string) bool {
-	const maxPrints = 256
+	const maxPrints, maxLength = 256, 32 << 10
+	if len(program) > maxLength {
+		return false
+	}
 	program = strings.ReplaceAll(program, "\\\n", "")
 	for _, word := range [...]string{"system", "ARGV", "SYMTAB", "@load", "@include", "@namespace", "extension"} {
 		if strings.Contains(program, word) {

@@ -7,6 +7,8 @@ import (
 	"github.com/errand/errand/sdk"
 )
 
+const maxSedScript = 64 << 10
+
 func planSed(c *call) {
 	scripts, files := c.values(script), c.operands
 	suffixes := c.values(inPlace)
@@ -31,8 +33,8 @@ func planSed(c *call) {
 	}
 	var text strings.Builder
 	for _, script := range scripts {
-		if script.Unknown {
-			c.unanalyzed("the script %s is not known", script.Text)
+		if script.Unknown || text.Len()+len(script.Text) > maxSedScript {
+			c.unanalyzed("the script %s is not known, or is too long", script.Text)
 			return
 		}
 		text.WriteString(script.Text + "\n")
