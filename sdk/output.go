@@ -2,6 +2,7 @@ package sdk
 
 import (
 	"bytes"
+	"runtime/debug"
 	"slices"
 	"sync"
 	"time"
@@ -99,7 +100,11 @@ func (w *outputWriter) close() {
 		w.emit(w.tail[oldest:], w.past-keptOutput)
 	}
 	w.emit(w.tail[:oldest], 0)
-	w.tail = nil
+	if w.tail != nil {
+		// An idle plugin collects no garbage, and would keep this memory for minutes.
+		w.tail = nil
+		debug.FreeOSMemory()
+	}
 }
 
 func (w *outputWriter) emit(data []byte, skipped int64) {

@@ -23,7 +23,7 @@ func (a *app) callAttended(ctx context.Context, req gate.Request) (gate.Result, 
 	if err != nil {
 		return gate.Result{}, err
 	}
-	session.Warm(req.Tool)
+	session.Warm(req.Tool == "local_exec")
 	tty := openTerminal()
 	if tty == nil {
 		return session.Call(ctx, req), nil

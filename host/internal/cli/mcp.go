@@ -27,7 +27,7 @@ stderr, and never hold a command or its output.`,
 			if err != nil {
 				return err
 			}
-			session.Warm("local_exec")
+			session.Warm(true)
 			stdin, restore := pollableStdin()
 			defer restore()
 			return mcpserver.Serve(cmd.Context(), host, session, stdin, os.Stdout)

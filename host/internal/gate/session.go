@@ -8,6 +8,7 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"github.com/errand/errand/host/internal/config"
 	"github.com/errand/errand/sdk"
 )
 
@@ -97,20 +98,14 @@ func (s *Session) Close() {
 	})
 }
 
-// Warm gets ready, in the background, what a call of the tool will need.
-func (s *Session) Warm(tool string) {
-	ctx, leave, err := s.enter(context.Background())
-	if err != nil {
-		return
+// Warm opens the record in the background, and starts the shell plugin if
+// commands are expected and allowed, so that the first call waits less.
+func (s *Session) Warm(expectCommands bool) {
+	v := s.lastView.Load()
+	if expectCommands && v.edition.config.Execution.Enabled && v.holds(config.LocalExecution) {
+		v.edition.roster.Plugin("shell").Warm()
 	}
-	go func() {
-		defer leave()
-		c := &call{Request: Request{Tool: tool}, session: s}
-		if c.grant(ctx) == nil && c.tool.plugin != nil {
-			c.tool.plugin.Warm()
-		}
-		_, _ = s.host.Record() // the call reports a failure
-	}()
+	go func() { _, _ = s.host.Record() }() // the first call reports a failure
 }
 
 // Tool describes a tool that is on offer.
