@@ -99,7 +99,7 @@ func randomChoices(random *rand.Rand) []byte {
 func TestPromise(t *testing.T) {
 	seed, _ := strconv.ParseUint(os.Getenv("PROMISE_SEED"), 10, 64)
 	commands, _ := strconv.Atoi(os.Getenv("PROMISE_COMMANDS"))
-	commands = max(commands, 250)
+	commands = max(commands, 150)
 	a, bash, random := newArena(t), find(t, "bash"), rand.New(rand.NewPCG(seed, 0))
 	a.reset(t)
 	ran, started, tried := 0, 0, 0

@@ -121,7 +121,7 @@ func (p *planner) glean(text, dir string) {
 	for piece := range strings.FieldsFuncSeq(text, func(r rune) bool { return strings.ContainsRune(";&|()`\n", r) }) {
 		args = args[:0]
 		for word := range strings.FieldsSeq(piece) {
-			if len(args) == 0 && (syntax.IsKeyword(word) || word == "eval" || strings.Contains(word, "=")) {
+			if len(args) == 0 && (syntax.IsKeyword(word) || word == "eval" || word == programs.Gap || strings.Contains(word, "=")) {
 				continue
 			}
 			if strings.ContainsAny(word, `'"\`) {
