@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"runtime"
 	"time"
 
 	"google.golang.org/protobuf/proto"
@@ -121,7 +122,13 @@ func (i *instance) connect(ctx context.Context) (*pluginconn.Conn, error) {
 			return nil, err
 		}
 	}
-	return pluginconn.Start(ctx, pluginconn.Options{Path: i.binary, Logger: i.log})
+	opts := pluginconn.Options{Path: i.binary, Logger: i.log}
+	if i.standard && runtime.GOMAXPROCS(0) == 1 {
+		// A host of one session runs on one thread (see cli.openSession), and its
+		// plugins gain as much from that.
+		opts.Env = []string{"GOMAXPROCS=1"}
+	}
+	return pluginconn.Start(ctx, opts)
 }
 
 // attend releases a process when it ends, and ends it with the host.
