@@ -65,6 +65,10 @@ func Install(ctx context.Context, opts Options) (*Plugin, error) {
 		return nil, err
 	}
 	current, err := config.Load(opts.Host.ConfigPath)
+	if _, invalid := errors.AsType[*config.Error](err); invalid {
+		// It may only name the plugin's capability too early. The edit will tell.
+		current, err = config.Parse(opts.Host.ConfigPath, nil)
+	}
 	if err != nil {
 		return nil, err
 	}
