@@ -4,6 +4,7 @@ package e2e
 
 import (
 	"bufio"
+	"encoding/json"
 	"fmt"
 	"os"
 	"os/exec"
@@ -25,7 +26,7 @@ func examplePlugin(t *testing.T, name string) string {
 // installPlugin returns the folder of the copy.
 func installPlugin(s *testkit.Scratch, dir string) string {
 	var installed struct{ Directory string }
-	s.JSON(&installed, "plugin", "install", dir)
+	_ = json.Unmarshal([]byte(s.OK("plugin", "install", dir, "--json")), &installed) // an empty folder fails the test
 	return installed.Directory
 }
 
@@ -96,7 +97,7 @@ func TestARunningHostRefusesAChangedPluginAndTakesAnUpgrade(t *testing.T) {
 	m := s.MCP()
 	m.OK("trial", testkit.Input{"do": "greet"})
 
-	s.Put(first+"/bin/git", "#!/bin/sh\n")
+	s.Put(filepath.Join(first, "bin", "git"), "#!/bin/sh\n")
 	wantFailure(t, m.Call("trial", testkit.Input{"do": "greet"}), "unavailable", "bin/git was added")
 
 	installPlugin(s, source)
@@ -143,6 +144,9 @@ func TestAHostAttachesToAPluginThatIsRunByHand(t *testing.T) {
 	m := s.MCP()
 	if pid := trialPID(m); pid != plugin.Process.Pid {
 		t.Errorf("the second host reached the process %d", pid)
+	}
+	if report := s.OK("doctor"); !strings.Contains(report, "attached for debugging") {
+		t.Errorf("doctor says:\n%s", report)
 	}
 	_ = plugin.Process.Signal(os.Interrupt)
 	if err := plugin.Wait(); err != nil {

@@ -97,6 +97,6 @@ func (e *examination) examine(ctx context.Context) {
 	}
 	plugins := host.Plugins(ctx)
 	sessions := e.agents(ctx, host, loaded)
-	e.plugins(plugins)
+	e.plugins(cfg, plugins)
 	e.diagnose(ctx, plugins, sessions)
 }

@@ -1,23 +1,33 @@
 package doctor
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"path/filepath"
 	"slices"
 	"strings"
 
+	"github.com/errand/errand/host/internal/config"
 	"github.com/errand/errand/host/internal/gate"
 	"github.com/errand/errand/sdk"
 )
 
-func (e *examination) plugins(plugins []gate.PluginStatus) {
+func (e *examination) plugins(cfg *config.Config, plugins []gate.PluginStatus) {
 	for _, p := range plugins {
 		subject := "plugin " + p.Name
-		switch p.Health {
-		case gate.Healthy:
+		block, _ := cfg.Plugin(p.Name) // the statuses are of this configuration
+		switch {
+		case p.Health != gate.Disabled && block.Attach != "":
+			status := Note
+			if p.Health == gate.Failing {
+				status = Problem
+			}
+			e.add(status, subject, cmp.Or(p.Problem, "attached for debugging; "+offer(p)),
+				fmt.Sprintf("When you are done debugging, run `errand config unset plugin.%s.attach`.", p.Name))
+		case p.Health == gate.Healthy:
 			e.add(OK, subject, offer(p), "")
-		case gate.Disabled:
+		case p.Health == gate.Disabled:
 			e.add(Note, subject, "switched off", fmt.Sprintf("`errand config set plugin.%s.enabled true` switches it on.", p.Name))
 		default:
 			e.add(Problem, subject, p.Problem, remedy(p))
@@ -44,7 +54,7 @@ func offer(p gate.PluginStatus) string {
 func remedy(p gate.PluginStatus) string {
 	off := fmt.Sprintf("switch it off with `errand config set plugin.%s.enabled false`.", p.Name)
 	switch {
-	case len(p.Tools) > 0: // it has run, so the cause is in the configuration or the machine
+	case len(p.Tools) > 0 || p.Approver: // it has run, so the cause is in the configuration or the machine
 		return "Mend that, or " + off
 	case p.Standard:
 		return fmt.Sprintf("Install errand again, with all of its binaries in %s, or %s", filepath.Dir(p.Binary), off)
