@@ -18,7 +18,7 @@ import (
 // It leaves go-plugin out, which would take over the terminal's output and let
 // a host shut the process down.
 func serveForDebugging(p Plugin) error {
-	dir, err := os.MkdirTemp(wire.SocketParent(), "errand-debug-")
+	dir, err := os.MkdirTemp(wire.SocketParent(os.TempDir()), "errand-debug-")
 	if err != nil {
 		return err
 	}

@@ -37,6 +37,9 @@ type Options struct {
 	Path string
 	// Env is added to this process's environment.
 	Env []string
+	// SocketDir is where the plugin's socket is, in a folder of its own, until
+	// Start returns. If it is empty or unfit, the temporary folder serves.
+	SocketDir string
 	// Logger gets the plugin's log. Nil discards it.
 	Logger hclog.Logger
 	// Patience is how long the plugin may take over anything but a run: to
@@ -56,6 +59,7 @@ type Conn struct {
 	mu       sync.Mutex
 	idle     []*stream
 	active   map[*stream]time.Time // to its deadline, or zero for none
+	requests int                   // in flight, besides calls
 	watching bool
 }
 
@@ -110,7 +114,7 @@ func Start(ctx context.Context, opts Options) (*Conn, error) {
 		Plugins:          plugin.PluginSet{},
 		AllowedProtocols: []plugin.Protocol{plugin.ProtocolGRPC},
 		SkipHostEnv:      true,
-		UnixSocketConfig: &plugin.UnixSocketConfig{TempDir: wire.SocketParent()},
+		UnixSocketConfig: &plugin.UnixSocketConfig{TempDir: wire.SocketParent(opts.SocketDir, os.TempDir())},
 		RunnerFunc: func(_ hclog.Logger, cmd *exec.Cmd, dir string) (runner.Runner, error) {
 			proc.cmd.Env, socketDir = append(proc.cmd.Env, cmd.Env...), dir
 			return proc, nil
@@ -195,6 +199,7 @@ func unary[Req, Resp any](ctx context.Context, c *Conn, method func(context.Cont
 		ctx, cancel = c.impatient(ctx)
 		defer cancel()
 	}
+	defer c.watchRequest()()
 	response, err := method(ctx, req)
 	if err != nil {
 		return nil, c.explain(ctx, err)
@@ -239,7 +244,7 @@ func (c *Conn) explain(ctx context.Context, err error) error {
 }
 
 // GRPC returns the connection, for the plugin's other services.
-func (c *Conn) GRPC() grpc.ClientConnInterface { return c.grpc }
+func (c *Conn) GRPC() grpc.ClientConnInterface { return watched{c} }
 
 // PID returns the id of the plugin's process, or 0 for an attached one.
 func (c *Conn) PID() int { return c.peer.pid() }

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/hashicorp/go-plugin"
+	"google.golang.org/grpc"
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/health/grpc_health_v1"
 	"google.golang.org/grpc/status"
@@ -42,8 +43,41 @@ func (c *Conn) sweep() bool {
 			s.cancel(fmt.Errorf("it did not answer within %s", c.patience))
 		}
 	}
-	c.watching = len(c.active) > 0
+	c.watching = len(c.active) > 0 || c.requests > 0
 	return c.watching
+}
+
+// watchRequest keeps the watch going until done is called. A plugin that only
+// timed out, and was not killed, would never be replaced.
+func (c *Conn) watchRequest() (done func()) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.requests++
+	if !c.watching {
+		c.watching = true
+		go c.watch()
+	}
+	return func() {
+		c.mu.Lock()
+		defer c.mu.Unlock()
+		c.requests--
+	}
+}
+
+// watched is the connection for the plugin's other services.
+type watched struct{ *Conn }
+
+func (w watched) Invoke(ctx context.Context, method string, req, reply any, opts ...grpc.CallOption) error {
+	defer w.watchRequest()()
+	return w.grpc.Invoke(ctx, method, req, reply, opts...)
+}
+
+func (w watched) NewStream(ctx context.Context, desc *grpc.StreamDesc, method string, opts ...grpc.CallOption) (grpc.ClientStream, error) {
+	stream, err := w.grpc.NewStream(ctx, desc, method, opts...)
+	if err == nil {
+		context.AfterFunc(stream.Context(), w.watchRequest())
+	}
+	return stream, err
 }
 
 func (c *Conn) setDeadline(s *stream, deadline time.Time) {

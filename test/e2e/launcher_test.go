@@ -219,3 +219,25 @@ func TestPluginsStartWhateverTheTemporaryFolder(t *testing.T) {
 	s.Env = append(s.Env, "TMPDIR="+s.Root+"/missing")
 	s.OK("exec", "true")
 }
+
+// Its next request is for no call: it is the new configuration.
+func TestAPluginThatFrozeWhileIdleIsReplaced(t *testing.T) {
+	t.Parallel()
+	s := testkit.New(t)
+	m := s.MCP()
+	m.Exec("true")
+	if err := syscall.Kill(testkit.PluginPID(m.Process.Pid, "shell"), syscall.SIGSTOP); err != nil {
+		t.Fatal(err)
+	}
+	s.Set(testkit.Setup{Environment: "login_shell = false\nset = { NEW = \"1\" }"})
+	testkit.Eventually(t, "a command runs", func() bool { return !m.Call("local_exec", testkit.Input{"command": "true"}).IsError })
+}
+
+func TestTheSocketOfAKilledStartIsRemoved(t *testing.T) {
+	t.Parallel()
+	s := testkit.New(t)
+	left := s.Put(filepath.Join(s.State, "sockets", "plugin-dir1", "plugin1"), "left")
+	if s.OK("exec", "true"); s.Get(left) != "" {
+		t.Error("it is still there")
+	}
+}

@@ -122,7 +122,9 @@ func (i *instance) connect(ctx context.Context) (*pluginconn.Conn, error) {
 			return nil, err
 		}
 	}
-	opts := pluginconn.Options{Path: i.binary, Logger: i.log}
+	sockets, release := claimSocketDir(i.launcher.opts.StateDir)
+	defer release()
+	opts := pluginconn.Options{Path: i.binary, Logger: i.log, SocketDir: sockets}
 	if i.standard && runtime.GOMAXPROCS(0) == 1 {
 		// A host of one session runs on one thread (see cli.openSession), and its
 		// plugins gain as much from that.
