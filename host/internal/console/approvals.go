@@ -1,0 +1,85 @@
+package console
+
+import (
+	"cmp"
+	"fmt"
+	"net/http"
+	"time"
+
+	"github.com/errand/errand/host/internal/approval"
+	"github.com/errand/errand/host/internal/policy"
+	"github.com/errand/errand/sdk"
+)
+
+// requestSummary is small, whatever the size of the request.
+type requestSummary struct {
+	ID           string    `json:"id"`
+	Agent        string    `json:"agent"`
+	Tool         string    `json:"tool"`
+	Gist         string    `json:"gist"`
+	Created      time.Time `json:"created"`
+	Expires      time.Time `json:"expires"`
+	SessionEnded bool      `json:"session_ended"`
+}
+
+func summarize(p approval.Pending) requestSummary {
+	gist := p.Preview.Title
+	if p.Preview.Format == sdk.FormatCommand {
+		gist = p.Preview.Body
+	} else if gist == "" {
+		gist = string(p.Input)
+	}
+	return requestSummary{
+		ID: p.ID, Agent: p.Agent, Tool: p.Tool, Gist: fmt.Sprintf("%.200s", cmp.Or(gist, p.Tool)),
+		Created: p.Created, Expires: p.Expires, SessionEnded: p.SessionEnded,
+	}
+}
+
+type requestView struct {
+	requestSummary
+	Workspace string        `json:"workspace"`
+	Preview   sdk.Preview   `json:"preview"`
+	Input     []field       `json:"input"`
+	Effects   []effectView  `json:"effects"`
+	Exact     *sdk.Proposal `json:"exact"`
+	Widened   *sdk.Proposal `json:"widened"`
+}
+
+func (s *Server) request(r *http.Request) (any, error) {
+	p, err := s.host.Approvals().Find(r.Context(), r.PathValue("id"))
+	if err != nil {
+		return nil, err
+	}
+	return requestView{
+		requestSummary: summarize(p), Workspace: p.Workspace, Preview: p.Preview, Input: fields(p.Input), Exact: p.Exact, Widened: p.Widened,
+		Effects: each(p.Effects, func(j sdk.Judgment) effectView {
+			return viewEffect(policy.Judgment{
+				Effect: j.Effect, Resolved: j.Resolved, Decision: policy.Decision(j.Decision),
+				Rule: (*policy.Rule)(j.Rule), Why: j.Why, Reason: j.Reason,
+			})
+		}),
+	}, nil
+}
+
+type answerBody struct {
+	Approve bool      `json:"approve"`
+	Scope   sdk.Scope `json:"scope"`
+	Widen   bool      `json:"widen"`
+	Note    string    `json:"note"`
+}
+
+// answer returns what was remembered, or null.
+func (s *Server) answer(r *http.Request, body answerBody) (any, error) {
+	return s.host.Approvals().Answer(r.Context(), r.PathValue("id"), approval.Answer{
+		Approve: body.Approve, Scope: body.Scope, Widen: body.Widen, Note: body.Note, Approver: approval.Operator("console"),
+	})
+}
+
+func (s *Server) grants(r *http.Request) (any, error) {
+	grants, err := s.host.Approvals().AllGrants(r.Context())
+	return append([]approval.Grant{}, grants...), err
+}
+
+func (s *Server) revoke(r *http.Request) (any, error) {
+	return nil, s.host.Approvals().Revoke(r.Context(), r.PathValue("id"))
+}

@@ -1,0 +1,107 @@
+package console
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"net/http"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/errand/errand/host/internal/approval"
+)
+
+const (
+	// lookEvery is how soon a page learns of what other hosts write.
+	lookEvery     = 500 * time.Millisecond
+	reattachAfter = 2 * time.Second
+)
+
+// news is what a page needs at all times. A changed revision or version tells it to fetch more.
+type news struct {
+	queue
+	RecordRevision string `json:"record_revision"`
+	ConfigVersion  string `json:"config_version"`
+	ConfigProblem  string `json:"config_problem,omitempty"`
+}
+
+type queue struct {
+	// Requests are oldest first, so that a new one moves no other.
+	Requests []requestSummary `json:"requests"`
+	Problem  string           `json:"queue_problem,omitempty"`
+}
+
+// feed writes a line of news whenever there is any. The browser is an attached
+// approver for as long as it keeps the response open.
+func (s *Server) feed(w http.ResponseWriter, r *http.Request) {
+	ctx, cancel := context.WithCancel(r.Context())
+	queues := make(chan queue)
+	var attached sync.WaitGroup
+	attached.Go(func() { s.attend(ctx, queues) })
+	defer attached.Wait()
+	defer cancel()
+
+	w.Header().Set("Content-Type", "application/x-ndjson")
+	look := time.NewTicker(lookEvery)
+	defer look.Stop()
+	var latest news
+	var sent []byte
+	for {
+		select {
+		case <-ctx.Done():
+			return
+		case latest.queue = <-queues:
+		case <-look.C:
+			if sent == nil {
+				continue // an empty queue would be a guess
+			}
+		}
+		s.lookAround(ctx, &latest)
+		line, _ := json.Marshal(latest) // strings and times always encode
+		if line = append(line, '\n'); bytes.Equal(line, sent) {
+			continue
+		}
+		limitWriting(w)
+		if _, err := w.Write(line); err != nil || http.NewResponseController(w).Flush() != nil {
+			return
+		}
+		sent = line
+	}
+}
+
+func (s *Server) lookAround(ctx context.Context, n *news) {
+	n.ConfigVersion, n.ConfigProblem = s.host.Config().Version, ""
+	if err := s.host.ConfigProblem(); err != nil {
+		n.ConfigProblem = err.Error()
+	}
+	// The Activity page gets the cause of a failure when it asks for rows.
+	if store, err := s.host.Record(); err == nil {
+		n.RecordRevision, _ = store.Revision(ctx)
+	}
+}
+
+// attend holds the approver's lease until ctx ends, through restarts of the plugin.
+func (s *Server) attend(ctx context.Context, queues chan<- queue) {
+	send := func(q queue) error {
+		select {
+		case queues <- q:
+		case <-ctx.Done():
+		}
+		return ctx.Err()
+	}
+	for ctx.Err() == nil {
+		err := s.host.Approvals().Watch(ctx, func(pending []approval.Pending) error {
+			requests := each(pending, summarize)
+			slices.Reverse(requests)
+			return send(queue{Requests: requests})
+		})
+		if err != nil && ctx.Err() == nil {
+			_ = send(queue{Requests: []requestSummary{}, Problem: err.Error()}) // the loop checks ctx
+		}
+		select {
+		case <-time.After(reattachAfter):
+		case <-ctx.Done():
+		}
+	}
+}

@@ -1,0 +1,78 @@
+// The JSON that the Go files beside this folder serve. Only the type checker reads this file.
+
+type Decision = "allow" | "ask" | "deny";
+
+interface Rule { name: string; file: string; line: number }
+interface Effect { subject: string; decision: Decision; rule: Rule | null; why: string; reason: string }
+interface Field { name: string; text: string }
+interface Problem { severity: "error" | "warning"; summary: string; detail: string; line?: number; column?: number }
+
+interface News {
+  requests: RequestSummary[];
+  queue_problem?: string;
+  record_revision: string;
+  config_version: string;
+  config_problem?: string;
+}
+
+interface RequestSummary {
+  id: string; agent: string; tool: string; gist: string; created: string; expires: string; session_ended: boolean;
+}
+
+interface ApprovalRequest extends RequestSummary {
+  workspace: string;
+  preview: { title?: string; body?: string; format?: "command" | "diff" };
+  input: Field[];
+  effects: Effect[];
+  exact: { description: string } | null;
+  widened: { description: string } | null;
+}
+
+interface Answer { approve: boolean; scope?: "session" | "always"; widen?: boolean; note?: string }
+
+interface Grant {
+  id: string; scope: "session" | "always"; agent: string; workspace: string; description: string; approver: string; created: string;
+}
+
+interface CallSummary {
+  id: string; time: string; agent: string; tool: string; summary: string; decision: Decision | "";
+  state: "running" | "finished" | "refused" | "interrupted"; outcome: string; succeeded: boolean; duration_ms: number;
+}
+
+interface CallPage { calls: CallSummary[]; more: boolean; agents?: string[]; tools?: string[] }
+
+interface Call extends CallSummary {
+  session: string; workspace: string; rule: Rule | null; approver: string;
+  input: Field[]; effects: Effect[]; result: Field[]; error?: string; omitted?: string[];
+}
+
+interface Chunk { text: string; dropped: number; next: number; total: number }
+interface Bucket { start: string; allow: number; ask: number; deny: number; unjudged: number }
+
+interface Agent {
+  name: string; capabilities: string[]; working_directory: string | null; runtime: string; built_in: boolean;
+  sandbox: { enabled: boolean };
+}
+
+interface Settings {
+  path: string; exists: boolean; version: string; enabled: boolean; timeout_seconds: number; output_bytes: number;
+  agents: Agent[]; policy: string; policy_line: number; warnings: Problem[];
+}
+
+interface PluginStatus {
+  name: string; version?: string; standard: boolean; enabled: boolean; pinned: boolean; approver: boolean;
+  binary?: string; bin_dir?: string; tools: string[]; health: "ok" | "disabled" | "failing"; problem?: string;
+}
+
+interface Explanation { decision: Decision; effects: Effect[]; not_offered?: string }
+
+interface Review {
+  diff: string;
+  problems: Problem[];
+  tests: { name: string; line: number; passed: boolean; expect: Decision; decision?: Decision; effects: Effect[]; error?: string }[];
+  replayed: number;
+  changed: number;
+  changes: { count: number; agent: string; tool: string; summary: string; was: Decision; decision: Decision; decisive: Effect }[];
+  skipped: Record<string, number>;
+  partial: boolean;
+}

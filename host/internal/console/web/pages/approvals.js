@@ -1,0 +1,113 @@
+// The queue, beside the one request that keys and buttons answer. A change in
+// the queue never puts another request in its place: only the operator does.
+
+import { Failure, get } from "../api.js";
+import { fill, h, sync } from "../dom.js";
+import { onFeed } from "../feed.js";
+import { recentTime } from "../format.js";
+import { pause } from "../timing.js";
+import { button, empty, failure, heading, notice, prose } from "../widgets.js";
+import { grantsSection } from "./grants.js";
+import { RequestCard, notes } from "./request.js";
+
+/** How long a request that has gone stays on the screen, if no other waits. */
+const lingerTime = 5000;
+
+/** @param {import("../widgets.js").Page} page */
+export function approvalsPage({ root, signal }) {
+  /** @type {RequestSummary[]} */
+  let queue = [];
+  /** @type {{id: string, leave: AbortController, card?: RequestCard, gone?: boolean} | undefined} */
+  let current;
+  /** Those that the feed has yet to drop. */
+  const answered = new Set();
+
+  const trouble = h("div");
+  const stage = h("div.stage", { tabindex: -1 });
+  const list = h("ol.queue");
+  const side = h("aside", { "aria-label": "Waiting requests" }, h("h2.label", {}, "Waiting"), list,
+    h("p.footnote.keys", {}, h("kbd", {}, "j"), " next  ", h("kbd", {}, "k"), " previous"));
+  const idle = empty("Nothing is waiting", "When an agent makes a call that the policy asks about, it appears here. ",
+    "While any page of this console is open, such calls wait for your answer.");
+  const desk = h("div.desk", {}, stage, side);
+  const grants = grantsSection(signal);
+  fill(root, heading("Approvals", "Calls that the policy asks you about, from every host on this machine."), trouble, desk, grants.element);
+
+  /** @param {string | undefined} id */
+  async function select(id) {
+    current?.leave.abort();
+    const mine = current = id ? { id, leave: new AbortController() } : undefined;
+    if (stage.contains(document.activeElement)) stage.focus({ preventScroll: true });
+    drawQueue();
+    if (!mine) {
+      fill(stage, idle);
+      return;
+    }
+    const shown = AbortSignal.any([signal, mine.leave.signal]);
+    try {
+      const card = new RequestCard(await get(`requests/${id}`, shown), shown, () => advance(mine.id));
+      if (current !== mine) return;
+      current.card = card;
+      fill(stage, card.element);
+      if (stage.getBoundingClientRect().top < 0) scrollTo(0, 0);
+      if (current.gone) card.markGone(() => step(1));
+    } catch (error) {
+      if (shown.aborted) return;
+      if (error instanceof Failure && error.status === 404) advance(mine.id);
+      else fill(stage, failure(error), button("Try again", () => select(id)));
+    }
+  }
+
+  /** @param {string} id A request that has been dealt with. */
+  function advance(id) {
+    const place = queue.findIndex((request) => request.id === id);
+    answered.add(id);
+    queue = queue.filter((request) => request.id !== id);
+    grants.refresh();
+    if (current?.id === id) void select((queue[place] ?? queue[0])?.id);
+  }
+
+  /** @param {1 | -1} by */
+  function step(by) {
+    const place = queue.findIndex((request) => request.id === current?.id);
+    if (place < 0) void select(queue[0]?.id);
+    else if (queue[place + by]) void select(queue[place + by].id);
+  }
+
+  function drawQueue() {
+    sync(list, queue, ({ id, agent, gist, created }) => h("li", {}, button([
+      h("code.clip", {}, gist), h("span.spread.muted", {}, h("span.clip", {}, agent), recentTime(created)),
+    ], () => id === current?.id || select(id))));
+    list.querySelectorAll("button").forEach((row, i) => { row.ariaCurrent = queue[i].id === current?.id ? "true" : null; });
+    side.hidden = !current;
+    desk.classList.toggle("idle", !current);
+  }
+
+  /** @param {NonNullable<typeof current>} request */
+  async function retire(request) {
+    request.gone = true;
+    request.card?.markGone(() => step(1));
+    await pause(lingerTime, signal);
+    if (current === request && queue.length === 0 && !notes.get(request.id)) void select(undefined);
+  }
+
+  onFeed(({ news }) => {
+    if (!news) return;
+    fill(trouble, news.queue_problem && notice("error", h("strong", {}, "The approval queue cannot be reached."), prose(news.queue_problem)));
+    desk.hidden = Boolean(news.queue_problem) && !current;
+    if (news.queue_problem) return;
+    queue = news.requests.filter(({ id }) => !answered.has(id));
+    const summary = queue.find(({ id }) => id === current?.id);
+    if (!current) void select(queue[0]?.id);
+    else if (summary) current.card?.update(summary);
+    else if (!current.gone) void retire(current);
+    drawQueue();
+  }, signal);
+
+  document.addEventListener("keydown", (event) => {
+    const typing = event.target instanceof HTMLInputElement || document.querySelector("dialog");
+    if (typing || event.repeat || event.ctrlKey || event.metaKey || event.altKey) return;
+    if (event.key === "j" || event.key === "k") step(event.key === "j" ? 1 : -1);
+    else if (current?.card?.element.isConnected) current.card.press(event);
+  }, { signal });
+}

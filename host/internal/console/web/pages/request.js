@@ -1,0 +1,167 @@
+// One request, with the means to answer it.
+
+import { post } from "../api.js";
+import { fill, h } from "../dom.js";
+import { span } from "../format.js";
+import { every, pause } from "../timing.js";
+import { button, choice, codeBlock, confirm, effectList, failure, fieldList, notice, toast } from "../widgets.js";
+
+/** How long a request is before the operator's eyes until it can be answered. A double click is over by then. */
+const readingTime = 700;
+
+/**
+ * Half-typed notes, by request, which outlast a visit to another page.
+ * @type {Map<string, string>}
+ */
+export const notes = new Map();
+
+export class RequestCard {
+  #errors = h("div");
+  #expiry = h("span.muted.expiry");
+  #controls = h("fieldset.answer", { disabled: true, "aria-label": "Your answer" });
+  /** @type {Record<string, HTMLElement>} */
+  #keys;
+  #read = false;
+  #gone = false;
+  #sending = false;
+
+  /**
+   * @param {ApprovalRequest} request
+   * @param {AbortSignal} signal Aborts when the card is no longer shown.
+   * @param {() => void} onAnswered
+   */
+  constructor(request, signal, onAnswered) {
+    this.request = request;
+    this.signal = signal;
+    this.onAnswered = onAnswered;
+
+    /** @type {(label: string, key: string, onclick: () => unknown, kind?: string) => HTMLElement} */
+    const keyed = (label, key, onclick, kind) =>
+      button([label, h("kbd", { "aria-hidden": "true" }, key)], onclick, { class: kind, "aria-keyshortcuts": key });
+    this.note = h("input", {
+      type: "text", maxlength: 2000, autocomplete: "off", value: notes.get(request.id) ?? "", "aria-label": "Note for the agent",
+      placeholder: "Tell the agent why not (optional)", oninput: () => notes.set(request.id, this.note.value),
+    });
+    this.note.addEventListener("keydown", (event) => event.key === "Escape" && this.note.blur());
+    this.#keys = {
+      y: keyed("Approve once", "y", () => this.#send({ approve: true }, "Approved for one call."), "primary"),
+      s: keyed("For this session…", "s", () => this.#remember("session")),
+      a: keyed("Always…", "a", () => this.#remember("always")),
+    };
+    const deny = (/** @type {Event} */ event) => {
+      event.preventDefault();
+      void this.#send({ approve: false, note: this.note.value.trim() }, "Denied.");
+    };
+    fill(this.#controls, h("div.actions", {}, Object.values(this.#keys)),
+      h("form.deny", { onsubmit: deny }, this.note,
+        h("button.danger", { "aria-keyshortcuts": "n" }, "Deny", h("kbd", { "aria-hidden": "true" }, "n"))));
+
+    this.element = h("article.card.request", { "aria-label": `Request ${request.id}` },
+      h("header", {},
+        h("div.spread", {}, h("h2", {}, h("strong", {}, request.agent), " asks to use ", h("strong", {}, request.tool)), this.#expiry),
+        h("p.muted", {}, "in ", h("code", {}, request.workspace))),
+      describeCall(request), describeEffects(request.effects), h("footer", {}, this.#controls, this.#errors));
+
+    this.update(request);
+    every(1000, () => this.#showExpiry(), signal);
+    void this.#arm();
+  }
+
+  /** Counts the reading time from when the tab can be seen. */
+  async #arm() {
+    if (document.hidden) await new Promise((seen) => document.addEventListener("visibilitychange", seen, { once: true }));
+    await pause(readingTime, this.signal);
+    this.#read = true;
+    this.#controls.disabled = false;
+  }
+
+  #showExpiry() {
+    fill(this.#expiry, this.#gone ? "no longer waiting" : `expires in ${span(Date.parse(this.request.expires) - Date.now())}`);
+  }
+
+  /** @param {RequestSummary} summary */
+  update(summary) {
+    Object.assign(this.request, summary);
+    const { exact, session_ended: ended } = this.request;
+    const never = exact ? "" : "Such a call asks each time.";
+    for (const [key, obstacle] of [["s", never || (ended ? "Its session has ended." : "")], ["a", never]]) {
+      this.#keys[key].toggleAttribute("disabled", this.#gone || obstacle !== "");
+      this.#keys[key].title = obstacle;
+    }
+    this.#showExpiry();
+  }
+
+  /**
+   * Keeps the card where it is, with its note, but past answering.
+   * @param {() => void} onNext
+   */
+  markGone(onNext) {
+    this.#gone = true;
+    this.#showExpiry();
+    this.#controls.querySelectorAll("button").forEach((control) => { control.disabled = true; });
+    if (this.#sending) return; // this page's own answer is why
+    this.element.classList.add("gone");
+    fill(this.#errors, notice("info", h("div.spread", { role: "status" },
+      h("span", {}, "This request was answered elsewhere, was withdrawn or has expired."), button("Move on", onNext))));
+  }
+
+  /** @param {KeyboardEvent} event */
+  press(event) {
+    if (event.key === "n") this.note.focus();
+    else if (Object.hasOwn(this.#keys, event.key)) this.#keys[event.key].click();
+    else return;
+    event.preventDefault();
+  }
+
+  /** @param {"session" | "always"} scope */
+  async #remember(scope) {
+    const { agent, workspace, exact, widened } = this.request;
+    const wide = h("input", { type: "radio", name: "width" });
+    const covers = (/** @type {string} */ description) => h("code", {}, description);
+    const confirmed = await confirm(
+      { title: scope === "always" ? "Always approve this?" : "Approve this for the session?", action: "Approve and remember", signal: this.signal },
+      h("p.muted", {}, "It will be remembered for ", h("strong", {}, agent), " in ", h("code", {}, workspace),
+        scope === "always" ? ", until you revoke it." : ", until its session ends."),
+      h("fieldset.options", { "aria-label": "What to remember" },
+        exact && choice(h("input", { type: "radio", name: "width", checked: true }), "Exactly this", covers(exact.description)),
+        widened && choice(wide, "With any arguments", covers(widened.description))));
+    if (confirmed) await this.#send({ approve: true, scope, widen: wide.checked }, "Approved and remembered.");
+  }
+
+  /**
+   * @param {Answer} answer
+   * @param {string} receipt
+   */
+  async #send(answer, receipt) {
+    if (!this.#read || this.#sending || this.#gone) return;
+    this.#sending = true;
+    try {
+      const grant = await post(`requests/${this.request.id}`, answer);
+      toast(answer.scope && !grant ? "Approved for one call, since its session is over." : receipt);
+      notes.delete(this.request.id);
+      this.onAnswered();
+    } catch (error) {
+      fill(this.#errors, failure(error), this.#gone && button("Move on", this.onAnswered));
+    } finally {
+      this.#sending = false;
+    }
+  }
+}
+
+/** @param {ApprovalRequest} request */
+function describeCall({ preview: { title, body, format }, input }) {
+  if (!body) return h("section", {}, title && h("p", {}, title), fieldList(input));
+  if (format === "command") {
+    const others = input.filter(({ text }) => text !== body);
+    return h("section", {}, codeBlock(body, format), others.length > 0 && fieldList(others));
+  }
+  return h("section", {}, title && h("p", {}, title), codeBlock(body, format), h("details", {}, h("summary", {}, "The call's input"), fieldList(input)));
+}
+
+/** @param {Effect[]} effects */
+function describeEffects(effects) {
+  const allowed = effects.filter(({ decision }) => decision === "allow");
+  return h("section", {},
+    h("h3.label", {}, "Needs your approval"), effectList(effects.filter(({ decision }) => decision !== "allow")),
+    allowed.length > 0 && h("details", { open: allowed.length <= 3 }, h("summary", {}, `Already allowed (${allowed.length})`), effectList(allowed)));
+}
