@@ -44,10 +44,3 @@ func TestScriptsAreTypedAndLinted(t *testing.T) {
 	run("node_modules/.bin/tsc")
 	run("node_modules/.bin/eslint", "--max-warnings", "0", "web")
 }
-
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}

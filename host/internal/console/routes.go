@@ -21,7 +21,7 @@ var web embed.FS
 // maxBody has room for the longest command, and any policy that a person edits.
 const maxBody = 4 << 20
 
-// routes lists all that the console serves. web/api.d.ts describes the JSON.
+// routes lists all that the console serves. web/types.d.ts describes the JSON.
 func (s *Server) routes() http.Handler {
 	mux := http.NewServeMux()
 	mux.HandleFunc("GET /", serveFile)

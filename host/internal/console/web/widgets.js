@@ -88,7 +88,7 @@ export function toast(message) {
 /** @param {Rule} rule */
 export function ruleLink(rule) {
   const place = `${rule.file.split(/[\\/]/).pop()}:${rule.line}`;
-  return /^preset\b/.test(rule.file) ? h("span", {}, rule.file) : h("a", { href: `#/policy?line=${rule.line}`, title: rule.file }, place);
+  return rule.file.startsWith("presets/") ? h("span", {}, place) : h("a", { href: `#/policy?line=${rule.line}`, title: rule.file }, place);
 }
 
 /**
@@ -155,7 +155,8 @@ export function fieldList(fields) {
  * @param {...(Child | Child[])} content
  */
 export function modal(title, signal, ...content) {
-  const dialog = h("dialog", { "aria-label": title, onclose: () => dialog.remove() }, h("h2", {}, title), ...content);
+  const dialog = h("dialog", { "aria-label": title }, h("h2", {}, title), ...content);
+  dialog.addEventListener("close", () => dialog.remove());
   signal.addEventListener("abort", () => dialog.close());
   document.body.append(dialog);
   dialog.showModal();

@@ -10,6 +10,8 @@ import { button, empty, failure, heading, notice, prose } from "../widgets.js";
 import { grantsSection } from "./grants.js";
 import { RequestCard, notes } from "./request.js";
 
+/** @typedef {{id: string, leave: AbortController, card?: RequestCard, gone?: boolean}} Selected */
+
 /** How long a request that has gone stays on the screen, if no other waits. */
 const lingerTime = 5000;
 
@@ -17,7 +19,7 @@ const lingerTime = 5000;
 export function approvalsPage({ root, signal }) {
   /** @type {RequestSummary[]} */
   let queue = [];
-  /** @type {{id: string, leave: AbortController, card?: RequestCard, gone?: boolean} | undefined} */
+  /** @type {Selected | undefined} */
   let current;
   /** Those that the feed has yet to drop. */
   const answered = new Set();
@@ -83,7 +85,7 @@ export function approvalsPage({ root, signal }) {
     desk.classList.toggle("idle", !current);
   }
 
-  /** @param {NonNullable<typeof current>} request */
+  /** @param {Selected} request */
   async function retire(request) {
     request.gone = true;
     request.card?.markGone(() => step(1));

@@ -40,8 +40,9 @@ export class RequestCard {
       button([label, h("kbd", { "aria-hidden": "true" }, key)], onclick, { class: kind, "aria-keyshortcuts": key });
     this.note = h("input", {
       type: "text", maxlength: 2000, autocomplete: "off", value: notes.get(request.id) ?? "", "aria-label": "Note for the agent",
-      placeholder: "Tell the agent why not (optional)", oninput: () => notes.set(request.id, this.note.value),
+      placeholder: "Tell the agent why not (optional)",
     });
+    this.note.addEventListener("input", () => notes.set(request.id, this.note.value));
     this.note.addEventListener("keydown", (event) => event.key === "Escape" && this.note.blur());
     this.#keys = {
       y: keyed("Approve once", "y", () => this.#send({ approve: true }, "Approved for one call."), "primary"),
