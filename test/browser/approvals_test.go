@@ -57,7 +57,8 @@ func TestTheQueueMovesNothingUnderTheOperator(t *testing.T) {
 	b, agent := signIn(t, s), s.MCP()
 	first := agent.Start("local_exec", command("touch first"))
 	b.ready("touch first")
-	b.press("nhalf a no")
+	b.press("n")
+	b.enter("half a no")
 	const place = `JSON.stringify(seek("button", "Approve once").getBoundingClientRect())`
 	before := eval[string](b, place)
 
@@ -109,6 +110,7 @@ func TestTheBrowserIsAttachedWhileAnyTabIsOpen(t *testing.T) {
 	call := agent.Start("local_exec", command("uname -m"))
 	last.until(`document.title.startsWith("(2)")`)
 	last.visit("Approvals")
+	last.ready("uname")
 	last.click(".queue button", "uname -m")
 	last.ready("uname -m")
 	last.press("y")

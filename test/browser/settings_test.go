@@ -26,14 +26,14 @@ func TestLimitsAndAFileThatChangesMeanwhile(t *testing.T) {
 	b.see(".hint", "About 10 min")
 
 	b.click("label", "No time limit")
-	s.OK("config", "set", "execution.output_bytes", "4096")
+	s.OK("config", "set", "execution.output_bytes", "2048")
 	b.see(".notice", "has changed since this page read it")
 	b.click("button", "Save limits")
 	b.see(".notice.error", "Nothing was saved")
 	fileHas(t, s, `timeout_seconds += 600`)
 
 	b.click("button", "Load the new version")
-	b.see(".hint", "4 KiB")
+	b.see(".hint", "2 KiB")
 	b.click("label", "No time limit")
 	b.click("label", "Output limit")
 	b.enter("8192")

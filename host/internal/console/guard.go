@@ -18,7 +18,6 @@ const (
 	// types and no policy for them, a browser refuses to parse any string as markup.
 	contentPolicy = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; " +
 		"base-uri 'none'; form-action 'none'; frame-ancestors 'none'; require-trusted-types-for 'script'; trusted-types 'none'"
-	howToSignIn = "Run this in a terminal to sign in:\n\n    errand console"
 )
 
 // guard lets through only the requests of a browser that has signed in.
@@ -36,7 +35,7 @@ func (s *Server) guard(next http.Handler) http.Handler {
 		case r.Method == http.MethodGet && r.URL.Path == "/" && r.URL.Query().Has("token"):
 			s.signIn(w, r)
 		case !s.admits(r):
-			http.Error(w, "You are not signed in to the errand console. "+howToSignIn, http.StatusUnauthorized)
+			askToSignIn(w, r, "You are not signed in.")
 		default:
 			next.ServeHTTP(w, r)
 		}
@@ -93,7 +92,7 @@ func (s *Server) cookieName() string { return fmt.Sprintf("errand_%d", s.address
 func (s *Server) signIn(w http.ResponseWriter, r *http.Request) {
 	p, ok := s.door.trade(r.URL.Query().Get("token"))
 	if !ok {
-		http.Error(w, "This sign-in link has been used or has expired. "+howToSignIn, http.StatusUnauthorized)
+		askToSignIn(w, r, "This sign-in link has been used or has expired.")
 		return
 	}
 	http.SetCookie(w, &http.Cookie{Name: s.cookieName(), Value: p.cookie, Path: "/", HttpOnly: true, SameSite: http.SameSiteStrictMode})

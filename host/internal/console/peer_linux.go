@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"syscall"
 
 	"github.com/errand/errand/host/internal/state"
 )
@@ -23,11 +24,15 @@ func peerIsCommand(stateDir string, peer, local netip.AddrPort) bool {
 	} else if inode == "0" {
 		return true // it was closed without waiting for an answer, which leaves nobody to examine
 	}
-	suspects, hidden := holders("socket:[" + inode + "]")
-	if len(suspects) == 0 {
-		suspects = hidden
+	found, hidden := holders("socket:[" + inode + "]")
+	if len(found) > 0 {
+		return slices.ContainsFunc(found, func(pid int) bool { return state.UnderHost(stateDir, pid) })
 	}
-	return slices.ContainsFunc(suspects, func(pid int) bool { return state.UnderHost(stateDir, pid) })
+	// It is one of those that hide their files, as sshd does. UnderHost says yes
+	// of a process that has ended meanwhile, which must not lock the operator out.
+	return slices.ContainsFunc(hidden, func(pid int) bool {
+		return state.UnderHost(stateDir, pid) && !errors.Is(syscall.Kill(pid, 0), syscall.ESRCH)
+	})
 }
 
 // socketInode finds the socket that connects from one address to another. An

@@ -68,7 +68,7 @@ func (s *Server) commit(r *http.Request, base based, check check, changes ...edi
 	draft, err := file.Commit(r.Context(), changes...)
 	if problem := s.host.ConfigProblem(); problem != nil && errors.Is(err, edit.ErrChanged) {
 		// Loading the page again would not help.
-		return nil, fmt.Errorf("nothing was saved, because the file has changed and must be mended in an editor first: %s", problem.Error())
+		return nil, errors.New("nothing was saved, because the file has changed and must be mended in an editor first: " + problem.Error())
 	} else if err != nil {
 		return nil, err
 	}

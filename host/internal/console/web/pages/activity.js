@@ -51,7 +51,7 @@ export function activityPage({ root, query, signal }) {
     menu("since", "Any time", Object.entries(periods).map(([value, { label }]) => [value, label]))];
   const filters = () => new URLSearchParams(controls.filter(({ value }) => value).map(({ name, value }) => [name, value]));
 
-  fill(root, heading("Activity", "Every call from every host on this machine, refused ones too."),
+  fill(root, heading("Activity", "Every call from every host, refused ones too."),
     graph.element, h("div.filters", { role: "search" }, controls), errors, card, nothing, pager);
 
   /** @param {CallPage} page */

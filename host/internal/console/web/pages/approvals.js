@@ -33,7 +33,7 @@ export function approvalsPage({ root, signal }) {
     "While any page of this console is open, such calls wait for your answer.");
   const desk = h("div.desk", {}, stage, side);
   const grants = grantsSection(signal);
-  fill(root, heading("Approvals", "Calls that the policy asks you about, from every host on this machine."), trouble, desk, grants.element);
+  fill(root, heading("Approvals", "Calls that the policy asks you about, from every host."), trouble, desk, grants.element);
 
   /** @param {string | undefined} id */
   async function select(id) {

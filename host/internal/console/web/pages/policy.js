@@ -8,6 +8,7 @@ import { badge, button, effectList, failure, heading, notice, problemText, prose
 import { hclEditor } from "./hcl.js";
 import { reviewDialog } from "./review.js";
 
+const order = ["deny", "ask", "allow"];
 const blank = 'policy {\n  default = "ask"\n}';
 
 /**
@@ -70,6 +71,9 @@ export async function policyPage({ root, query, signal }) {
   editor.goTo(Number(query.get("line")));
 }
 
+/** @type {(a: Effect, b: Effect) => number} */
+const strictestFirst = (a, b) => order.indexOf(a.decision) - order.indexOf(b.decision);
+
 /**
  * @param {Editing} editing
  * @param {AbortSignal} signal
@@ -85,11 +89,11 @@ function explainBox(editing, signal) {
       /** @type {Explanation} */
       const { decision, effects, not_offered: refusal } = await post("policy/explain", { agent: agent.value, command: command.value, draft: draft?.text }, turn);
       const meaning = { allow: "It would run", ask: "It would wait for approval", deny: "It would be refused" }[decision];
-      fill(answer, h("p.verdict", {}, badge(decision), h("strong", {}, meaning, draft && ", under your unsaved policy")), effectList(effects),
+      fill(answer, h("p.verdict", {}, badge(decision), h("span", {}, h("strong", {}, meaning), draft && h("span.hint", {}, "under your unsaved policy"))), effectList(effects.toSorted(strictestFirst)),
         refusal && notice("info", "As things stand, the call would be refused before the policy saw it.", prose(refusal)));
     } catch (error) {
       if (turn.aborted) return;
-      fill(answer, error instanceof Failure && error.problems.length > 0 ? h("p.muted", {}, "Mend the policy's errors to try a command under it.") : failure(error));
+      fill(answer, error instanceof Failure && error.problems.length > 0 ? h("p.muted", {}, "Fix the policy's errors first.") : failure(error));
     }
   }, signal);
   const command = h("textarea.mono", {

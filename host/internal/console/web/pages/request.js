@@ -3,7 +3,7 @@
 import { post } from "../api.js";
 import { fill, h } from "../dom.js";
 import { span } from "../format.js";
-import { every, pause } from "../timing.js";
+import { every } from "../timing.js";
 import { button, choice, codeBlock, confirm, effectList, failure, fieldList, notice, toast } from "../widgets.js";
 
 /** How long a request is before the operator's eyes until it can be answered. A double click is over by then. */
@@ -18,9 +18,12 @@ export const notes = new Map();
 export class RequestCard {
   #errors = h("div");
   #expiry = h("span.muted.expiry");
-  #controls = h("fieldset.answer", { disabled: true, "aria-label": "Your answer" });
+  #controls = h("fieldset.answer", { "aria-label": "Your answer" });
   /** @type {Record<string, HTMLElement>} */
   #keys;
+  #deny = h("button.danger", { "aria-keyshortcuts": "n" }, "Deny", h("kbd", { "aria-hidden": "true" }, "n"));
+  /** @type {number | undefined} */
+  #reading;
   #read = false;
   #gone = false;
   #sending = false;
@@ -40,7 +43,7 @@ export class RequestCard {
       button([label, h("kbd", { "aria-hidden": "true" }, key)], onclick, { class: kind, "aria-keyshortcuts": key });
     this.note = h("input", {
       type: "text", maxlength: 2000, autocomplete: "off", value: notes.get(request.id) ?? "", "aria-label": "Note for the agent",
-      placeholder: "Tell the agent why not (optional)",
+      placeholder: "A note for the agent, if you deny",
     });
     this.note.addEventListener("input", () => notes.set(request.id, this.note.value));
     this.note.addEventListener("keydown", (event) => event.key === "Escape" && this.note.blur());
@@ -54,8 +57,7 @@ export class RequestCard {
       void this.#send({ approve: false, note: this.note.value.trim() }, "Denied.");
     };
     fill(this.#controls, h("div.actions", {}, Object.values(this.#keys)),
-      h("form.deny", { onsubmit: deny }, this.note,
-        h("button.danger", { "aria-keyshortcuts": "n" }, "Deny", h("kbd", { "aria-hidden": "true" }, "n"))));
+      h("form.deny", { onsubmit: deny }, this.note, this.#deny));
 
     this.element = h("article.card.request", { "aria-label": `Request ${request.id}` },
       h("header", {},
@@ -65,15 +67,29 @@ export class RequestCard {
 
     this.update(request);
     every(1000, () => this.#showExpiry(), signal);
-    void this.#arm();
+    document.addEventListener("visibilitychange", () => this.#startReading(), { signal });
+    this.#startReading();
   }
 
-  /** Counts the reading time from when the tab can be seen. */
-  async #arm() {
-    if (document.hidden) await new Promise((seen) => document.addEventListener("visibilitychange", seen, { once: true }));
-    await pause(readingTime, this.signal);
-    this.#read = true;
-    this.#controls.disabled = false;
+  /** Starts the reading time over, unless it has passed. It runs only while the tab can be seen. */
+  #startReading() {
+    clearTimeout(this.#reading);
+    if (this.#read || document.hidden) return;
+    this.#reading = setTimeout(() => {
+      this.#read = true;
+      this.#enable();
+    }, readingTime);
+  }
+
+  #enable() {
+    const { exact, session_ended: ended } = this.request;
+    const closed = this.#gone || !this.#read;
+    const never = exact ? "" : "Such a call asks each time.";
+    for (const [key, obstacle] of [["y", ""], ["s", never || (ended ? "Its session has ended." : "")], ["a", never]]) {
+      this.#keys[key].toggleAttribute("disabled", closed || obstacle !== "");
+      this.#keys[key].title = obstacle;
+    }
+    this.#deny.disabled = closed;
   }
 
   #showExpiry() {
@@ -83,12 +99,7 @@ export class RequestCard {
   /** @param {RequestSummary} summary */
   update(summary) {
     Object.assign(this.request, summary);
-    const { exact, session_ended: ended } = this.request;
-    const never = exact ? "" : "Such a call asks each time.";
-    for (const [key, obstacle] of [["s", never || (ended ? "Its session has ended." : "")], ["a", never]]) {
-      this.#keys[key].toggleAttribute("disabled", this.#gone || obstacle !== "");
-      this.#keys[key].title = obstacle;
-    }
+    this.#enable();
     this.#showExpiry();
   }
 
@@ -99,7 +110,7 @@ export class RequestCard {
   markGone(onNext) {
     this.#gone = true;
     this.#showExpiry();
-    this.#controls.querySelectorAll("button").forEach((control) => { control.disabled = true; });
+    this.#enable();
     if (this.#sending) return; // this page's own answer is why
     this.element.classList.add("gone");
     fill(this.#errors, notice("info", h("div.spread", { role: "status" },
@@ -108,6 +119,7 @@ export class RequestCard {
 
   /** @param {KeyboardEvent} event */
   press(event) {
+    this.#startReading(); // so that words typed ahead cannot run on into an answer
     if (event.key === "n") this.note.focus();
     else if (Object.hasOwn(this.#keys, event.key)) this.#keys[event.key].click();
     else return;

@@ -64,7 +64,7 @@ export async function settingsPage({ root, signal }) {
 
   editing.show({ draw, dirty });
   root.classList.add("narrow");
-  fill(root, heading("Settings", "What every agent on this machine is held to."), editing.banner,
+  fill(root, heading("Settings", "These hold for every agent."), editing.banner,
     h("section", {}, h("h2.label", {}, "Local execution"), h("div.card.rows", {},
       h("div.stack", {},
         choice(enabled, "Allow local commands", "Agents can run shell commands on this machine, as far as the policy allows."),
@@ -75,7 +75,7 @@ export async function settingsPage({ root, signal }) {
         h("div.columns", {},
           h("div.stack.tight", {},
             labeled("Time limit, in seconds", timeout, [timeoutHint, "A command that runs longer is stopped."]), choice(unlimited, "No time limit")),
-          labeled("Output limit, in bytes", output, [outputHint, "Of longer output, the agent gets the start and the end."])),
+          labeled("Output limit, in bytes", output, [outputHint, "Longer output loses its middle."])),
         limitErrors, h("div.actions", {}, save)))),
     editing.footer());
 }
