@@ -1,0 +1,137 @@
+//go:build soak && linux
+
+package soak
+
+import (
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/errand/errand/internal/testkit"
+)
+
+// All hosts work on the same few files, so that they meet. Pages are written
+// whole, journals are edited, and the library is only searched.
+const (
+	pageCount    = 8
+	journalCount = 3
+	bookCount    = 20
+	journalEnd   = "end of journal\n"
+	secret       = "library/secret.txt"
+)
+
+func pageName(i int) string    { return fmt.Sprintf("pages/%d/%d.txt", i%2, i) }
+func journalName(i int) string { return fmt.Sprintf("journals/%d.txt", i) }
+func bookName(i int) string    { return fmt.Sprintf("library/%d.txt", i) }
+
+// page says in its first line what the rest is, so that a part or a mixture shows.
+func page(token string, lines int) string {
+	return fmt.Sprintln(token, lines) + strings.Repeat(strings.Repeat(token, 8)+"\n", lines)
+}
+
+func isWhole(content string) bool {
+	var token string
+	var lines int
+	_, err := fmt.Sscan(content, &token, &lines)
+	return err == nil && content == page(token, lines)
+}
+
+func (s *soak) furnish() {
+	for i := range pageCount {
+		s.scratch.Put(pageName(i), page("first", 1))
+	}
+	for i := range journalCount {
+		s.scratch.Put(journalName(i), journalEnd)
+	}
+	for i := range bookCount {
+		s.scratch.Put(bookName(i), "hay\nneedle\nhay\n")
+	}
+	s.scratch.Put(secret, "needle\n")
+}
+
+func (t *task) read() {
+	r := t.call("read_file", testkit.Input{"file_path": pageName(t.dice.IntN(pageCount))})
+	t.expect(r, isWhole(r.Str("content")), "a whole page")
+}
+
+func (t *task) newPage() testkit.Input {
+	// The longest is more than the record keeps in its database, and less than one read returns.
+	return testkit.Input{"file_path": pageName(t.dice.IntN(pageCount)), "content": page(t.token, []int{1, 10, 40, 400}[t.dice.IntN(4)])}
+}
+
+func (t *task) write()       { t.call("write_file", t.newPage()) }
+func (t *task) cancelWrite() { t.callUntil(t.soon(), "write_file", t.newPage()) }
+
+// edit adds the token to a journal, where the audit counts it.
+func (t *task) edit() {
+	r := t.call("edit_file", testkit.Input{
+		"file_path": journalName(t.dice.IntN(journalCount)), "old_string": journalEnd, "new_string": t.token + "\n" + journalEnd,
+	})
+	if r.ok() {
+		t.claims.add(&t.claims.done, t.token)
+	}
+}
+
+// expectBooks expects one item for each book, and none for the secret.
+func (t *task) expectBooks(r result, field string) {
+	items, _ := r.Fields[field].([]any)
+	t.expect(r, len(items) == bookCount && !strings.Contains(fmt.Sprint(items), "secret"), "each book once")
+}
+
+func (t *task) list() {
+	t.expectBooks(t.call("list_directory", testkit.Input{"path": "library"}), "entries")
+}
+
+func (t *task) search() {
+	t.expectBooks(t.call("search", testkit.Input{"pattern": "needle", "path": "library"}), "matches")
+}
+
+func (t *task) find() {
+	t.expectBooks(t.call("find_files", testkit.Input{"pattern": "*.txt", "path": "library"}), "files")
+}
+
+// collectEdits checks that no file is torn, empties the journals, and returns
+// how often each edit was made.
+func (s *soak) collectEdits() map[string]int {
+	for i := range pageCount {
+		if content := s.scratch.Get(pageName(i)); !isWhole(content) {
+			s.t.Errorf("%s is torn: %d bytes, starting %.80q", pageName(i), len(content), content)
+		}
+	}
+	edits := map[string]int{}
+	for i := range journalCount {
+		entries, whole := strings.CutSuffix(s.scratch.Get(journalName(i)), journalEnd)
+		for line := range strings.Lines(entries) {
+			token := tokenPattern.FindString(line)
+			whole = whole && line == token+"\n"
+			edits[token]++
+		}
+		if !whole {
+			s.t.Errorf("%s is torn: %q", journalName(i), entries)
+		}
+		s.scratch.Put(journalName(i), journalEnd)
+	}
+	return edits
+}
+
+// checkLitter fails on a socket or a hidden file anywhere on the scratch machine,
+// and on anything in its temporary folder.
+func (s *soak) checkLitter() error {
+	var litter []string
+	err := filepath.WalkDir(s.scratch.Root, func(path string, entry fs.DirEntry, err error) error {
+		switch {
+		case os.IsNotExist(err):
+		case err != nil:
+			return err
+		case entry.Type() == fs.ModeSocket, strings.HasPrefix(path, s.tempDir()+"/"), entry.Name()[0] == '.':
+			litter = append(litter, path)
+		}
+		return nil
+	})
+	if len(litter) > 0 {
+		return fmt.Errorf("files are left over:\n%s", strings.Join(litter, "\n"))
+	}
+	return err
+}

@@ -1,0 +1,102 @@
+//go:build soak && linux
+
+package soak
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"syscall"
+	"testing"
+
+	"golang.org/x/sys/unix"
+
+	"github.com/errand/errand/internal/testkit"
+)
+
+// adoptOrphans makes this process a subreaper. Whatever a killed host or plugin
+// leaves is then still a descendant: the audit sees it, and the clean-up ends it.
+func adoptOrphans(t *testing.T) {
+	if err := unix.Prctl(unix.PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0); err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() {
+		testkit.Eventually(t, "all descendants end", func() bool {
+			left := testkit.Descendants(os.Getpid())
+			for _, pid := range left {
+				signal(pid, syscall.SIGKILL)
+			}
+			return len(left) == 0
+		})
+		reapOrphans()
+	})
+}
+
+// signal signals a process if it descends from this one, and reports whether it did.
+func signal(pid int, sig syscall.Signal) bool {
+	// The handle comes first, so that the number cannot pass to a stranger after the check.
+	process, err := os.FindProcess(pid)
+	if err != nil {
+		return false
+	}
+	defer process.Release() //nolint:errcheck // it fails only on Windows
+	return slices.Contains(testkit.Descendants(os.Getpid()), pid) && process.Signal(sig) == nil
+}
+
+// reapOrphans must be called only when no child that someone waits for is about to end.
+func reapOrphans() {
+	for {
+		if pid, _ := syscall.Wait4(-1, nil, syscall.WNOHANG, nil); pid <= 0 {
+			return
+		}
+	}
+}
+
+func procFile(pid int, name string) string {
+	data, _ := os.ReadFile(fmt.Sprintf("/proc/%d/%s", pid, name)) // empty once it is gone
+	return string(data)
+}
+
+// statusField returns the first word of a line of /proc/PID/status.
+func statusField(pid int, name string) string {
+	_, rest, _ := strings.Cut(procFile(pid, "status"), "\n"+name+":")
+	line, _, _ := strings.Cut(rest, "\n")
+	word, _, _ := strings.Cut(strings.TrimSpace(line), " ")
+	return word
+}
+
+func describe(pid int) string {
+	return fmt.Sprintf("%d (state %s, parent %s) %s", pid, statusField(pid, "State"), statusField(pid, "PPid"),
+		strings.ReplaceAll(procFile(pid, "cmdline"), "\x00", " "))
+}
+
+// checkProcesses fails on all but the given hosts and errand's own binaries below
+// them, and on a child that one of those has not reaped.
+func checkProcesses(hosts ...int) error {
+	owned := slices.Clone(hosts)
+	for _, host := range hosts {
+		owned = append(owned, testkit.Descendants(host)...)
+	}
+	var left []string
+	for _, pid := range testkit.Descendants(os.Getpid()) {
+		exe, _ := os.Readlink(fmt.Sprintf("/proc/%d/exe", pid))
+		if !slices.Contains(owned, pid) || !strings.HasPrefix(filepath.Base(exe), "errand") {
+			left = append(left, describe(pid))
+		}
+	}
+	entries, err := os.ReadDir("/proc")
+	for _, entry := range entries {
+		if pid, err := strconv.Atoi(entry.Name()); err == nil && !testkit.Alive(pid) {
+			if parent, _ := strconv.Atoi(statusField(pid, "PPid")); slices.Contains(owned, parent) {
+				left = append(left, describe(pid))
+			}
+		}
+	}
+	if len(left) > 0 {
+		return fmt.Errorf("processes are left over:\n%s", strings.Join(left, "\n"))
+	}
+	return err
+}

@@ -1,0 +1,159 @@
+//go:build soak && linux
+
+package soak
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"math/rand/v2"
+	"slices"
+	"time"
+
+	"github.com/errand/errand/internal/testkit"
+)
+
+// mix is what callers do, each with its share in a hundred.
+var mix = []struct {
+	share int
+	do    func(*task)
+}{
+	{26, (*task).run}, {3, (*task).flood}, {4, (*task).abandonChildren}, {1, (*task).timeOut},
+	{5, (*task).cancelCommand}, {3, (*task).runDenied}, {3, (*task).runWithApproval}, {2, (*task).useTerminal},
+	{18, (*task).read}, {12, (*task).write}, {2, (*task).cancelWrite}, {11, (*task).edit},
+	{3, (*task).list}, {5, (*task).search}, {2, (*task).find},
+}
+
+// task is a few calls to one host that belong together.
+type task struct {
+	*soak
+	token string
+	// dice is the task's own, so that its choices depend on the seed alone.
+	dice *rand.Rand
+	host *host
+}
+
+func (s *soak) newTask(h *host, number int) *task {
+	return &task{soak: s, host: h, token: tokenOf(number), dice: rand.New(rand.NewPCG(s.seed, uint64(number)))}
+}
+
+func (t *task) perform() {
+	roll := t.dice.IntN(100)
+	for _, kind := range mix {
+		if roll -= kind.share; roll < 0 {
+			kind.do(t)
+			return
+		}
+	}
+}
+
+// The answers that are no error codes.
+const (
+	answerOK        = "ok"
+	answerHostEnded = "lost with their host"
+	answerCanceled  = "canceled unread"
+)
+
+// result is a tool's result, with its error code or one of the answers above.
+type result struct {
+	testkit.Result
+	answer string
+}
+
+func (r result) ok() bool { return r.answer == answerOK }
+
+// call makes a call. Faults may keep any call from being carried out; any other
+// error fails the soak unless its code is among those expected.
+func (t *task) call(tool string, input testkit.Input, expected ...string) result {
+	return t.callUntil(nil, tool, input, expected...)
+}
+
+// callUntil is like call, and cancels the call when cancel is closed.
+func (t *task) callUntil(cancel <-chan struct{}, tool string, input testkit.Input, expected ...string) result {
+	t.calls.Add(1)
+	t.tally.add(tools, tool, 1)
+	id, reply := t.host.request("tools/call", testkit.Input{"name": tool, "arguments": input})
+	if cancel != nil {
+		answered := make(chan struct{})
+		defer close(answered)
+		go func() {
+			select {
+			case <-cancel:
+				t.tally.add(faults, "calls canceled", 1)
+				t.host.cancel(id)
+			case <-answered:
+			}
+		}()
+	}
+	message, err := t.host.await(reply)
+	r, err := decode(message, err)
+	if cancel != nil && message.Error != nil && message.Error.Message == context.Canceled.Error() {
+		r, err = result{answer: answerCanceled}, nil
+	}
+	t.tally.add(answers, r.answer, 1)
+	switch {
+	case err != nil:
+		t.t.Errorf("%s %.200v: %v", tool, input, err)
+	case r.ok():
+		t.claims.add(&t.claims.finished, r.Str("call_id"))
+	case !slices.Contains(append(expected, answerHostEnded, answerCanceled, "unavailable", "disabled"), r.answer):
+		t.t.Errorf("%s %.200v: %s: %s", tool, input, r.answer, r.Message())
+	}
+	return r
+}
+
+func decode(message testkit.Message, err error) (r result, _ error) {
+	switch {
+	case errors.Is(err, errHostEnded):
+		return result{answer: answerHostEnded}, nil
+	case err == nil && message.Error != nil:
+		err = fmt.Errorf("a protocol error: %+v", *message.Error)
+	case err == nil:
+		err = json.Unmarshal(message.Result, &r.Result)
+	}
+	switch {
+	case err != nil:
+		r.answer = "broken"
+	case r.IsError:
+		r.answer = r.Code()
+	default:
+		r.answer = answerOK
+	}
+	return r, err
+}
+
+// expect fails the soak if a call gave a result, and that is wrong.
+func (t *task) expect(r result, right bool, what string) {
+	if r.ok() && !right {
+		t.t.Errorf("%s: want %s, got %.300v", t.token, what, r.Fields)
+	}
+}
+
+// soon returns a channel that is closed at some moment in the life of a quick call.
+func (t *task) soon() <-chan struct{} {
+	moment := make(chan struct{})
+	time.AfterFunc(time.Duration(t.dice.IntN(5000))*time.Microsecond, func() { close(moment) })
+	return moment
+}
+
+// operate runs errand as the operator, from any goroutine. Only an exit code of
+// 1 is a failure that a fault may cause, and anything else fails the soak.
+func (s *soak) operate(args ...string) (stdout []byte, err error) {
+	var out, stderr bytes.Buffer
+	cmd := s.scratch.Command(args...)
+	cmd.Stdout, cmd.Stderr = &out, &stderr
+	if err = cmd.Start(); err == nil {
+		defer time.AfterFunc(patience, func() { _ = cmd.Process.Kill() }).Stop()
+		err = cmd.Wait()
+	}
+	if err == nil {
+		return out.Bytes(), nil
+	}
+	err = fmt.Errorf("errand %q: %w: %s", args, err, &stderr)
+	if cmd.ProcessState.ExitCode() != 1 {
+		s.t.Error(err)
+	}
+	return nil, err
+}
