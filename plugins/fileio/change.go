@@ -46,7 +46,7 @@ func (c change) apply(ctx context.Context, content func(rewrite.Old) ([]byte, er
 		return err
 	}
 	err = rewrite.Change{
-		Path: path, Strategy: c.strategy, LockDir: filepath.Join(c.target.call.Config.StateDir, "locks"),
+		Path: path, Strategy: c.strategy, LockDir: lockDir(c.target.call.Config),
 		Content: func(old rewrite.Old) ([]byte, error) {
 			releaseMemoryAfter(old)
 			return content(old)

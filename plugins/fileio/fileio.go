@@ -3,7 +3,10 @@
 // the change is on the disk.
 package fileio
 
-import "github.com/errand/errand/sdk"
+import (
+	"github.com/errand/errand/internal/buildinfo"
+	"github.com/errand/errand/sdk"
+)
 
 // The capabilities that the tools need.
 const (
@@ -14,7 +17,9 @@ const (
 // Main serves the plugin until the host lets it go.
 func Main() {
 	sdk.Serve(sdk.Plugin{
-		Name:  "fileio",
-		Tools: []sdk.AnyTool{readFile(), listDirectory(), writeFile(), editFile()},
+		Name:      "fileio",
+		Version:   buildinfo.Version(),
+		Tools:     []sdk.AnyTool{readFile(), listDirectory(), writeFile(), editFile()},
+		Configure: sweepAtStart(),
 	})
 }

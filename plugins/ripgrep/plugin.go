@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"path/filepath"
 
+	"github.com/errand/errand/internal/buildinfo"
 	"github.com/errand/errand/sdk"
 )
 
@@ -21,8 +22,9 @@ type settings struct {
 // Main serves the plugin to the host that started this process.
 func Main() {
 	sdk.Serve(sdk.Plugin{
-		Name:  "ripgrep",
-		Tools: []sdk.AnyTool{searchTool(), findFilesTool()},
+		Name:    "ripgrep",
+		Version: buildinfo.Version(),
+		Tools:   []sdk.AnyTool{searchTool(), findFilesTool()},
 		// The partial result must arrive before MCP clients give up, at 60 s.
 		Settings:  settings{TimeoutSeconds: 30},
 		Configure: configure,

@@ -71,7 +71,8 @@ type Change struct {
 	// Path is absolute, and holds no symbolic link.
 	Path     string
 	Strategy Strategy
-	// LockDir holds the locks of folders that cannot be locked themselves.
+	// LockDir holds the locks of folders that cannot be locked themselves, and
+	// what [Sweep] needs.
 	LockDir string
 	// Content returns what the file should hold. It must have no side effects.
 	Content func(Old) ([]byte, error)
@@ -119,6 +120,7 @@ func (c Change) applyIn(ctx context.Context, dir *folder.Folder, name string) er
 	if err := ctx.Err(); err != nil {
 		return err
 	}
+	defer note(c.LockDir, c.Path)()
 	if !old.Exists {
 		return create(ctx, dir, name, data)
 	}
