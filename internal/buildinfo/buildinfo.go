@@ -7,31 +7,59 @@ import (
 	"strings"
 )
 
-// The Makefile sets these through the linker.
+// The Makefile sets these through the linker. Without it, what the go command
+// has put in the binary is all there is.
 var version, commit string
+
+const (
+	// commitLength is that of the commit in a pseudo-version.
+	commitLength = 12
+	// timeLength is that of the time before it.
+	timeLength = len("20060102150405")
+)
 
 // Version is the release, or "dev" if that is not known.
 func Version() string {
-	if info, ok := debug.ReadBuildInfo(); ok && version == "" && info.Main.Version != "(devel)" {
-		return cmp.Or(info.Main.Version, "dev")
+	if version != "" {
+		return version
 	}
-	return cmp.Or(version, "dev")
+	return cmp.Or(moduleVersion(embedded()), "dev")
 }
 
-// Commit is the revision of the source, or "unknown".
+// Commit is the revision of the source, or "unknown". After `go install` of a
+// tagged release it is the tag, since the go command then keeps no hash.
 func Commit() string {
-	info, ok := debug.ReadBuildInfo()
-	if commit != "" || !ok {
-		return cmp.Or(commit, "unknown")
+	if commit != "" {
+		return commit
 	}
+	return cmp.Or(revision(embedded()), "unknown")
+}
+
+func embedded() *debug.BuildInfo {
+	if info, ok := debug.ReadBuildInfo(); ok {
+		return info
+	}
+	return &debug.BuildInfo{}
+}
+
+func moduleVersion(info *debug.BuildInfo) string {
+	if info.Main.Version == "(devel)" {
+		return ""
+	}
+	return info.Main.Version
+}
+
+func revision(info *debug.BuildInfo) string {
 	for _, setting := range info.Settings {
 		if setting.Key == "vcs.revision" {
-			return setting.Value
+			return setting.Value[:min(len(setting.Value), commitLength)]
 		}
 	}
-	// `go install` of an untagged commit gives v0.0.0-TIME-COMMIT.
-	if parts := strings.Split(info.Main.Version, "-"); len(parts) >= 3 {
-		return parts[len(parts)-1]
+	// A commit with no tag has a pseudo-version, which ends in TIME-COMMIT.
+	name := moduleVersion(info)
+	parts := strings.FieldsFunc(name, func(r rune) bool { return r == '-' || r == '.' })
+	if n := len(parts); n > 2 && len(parts[n-2]) == timeLength && len(parts[n-1]) == commitLength {
+		return parts[n-1]
 	}
-	return "unknown"
+	return name
 }
