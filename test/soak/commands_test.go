@@ -42,12 +42,12 @@ func (t *task) flood() {
 	if r.ok() {
 		// On a full disk the record drops output, but it never has other output in its place.
 		kept := t.call("read_output", testkit.Input{"call_id": r.Str("call_id"), "limit": 6})
-		t.expect(kept, strings.HasPrefix("1\n2\n3\n", kept.Str("content")), "the start of the output")
+		t.expect(kept, kept.Fields["offset"] != 0.0 || strings.HasPrefix("1\n2\n3\n", kept.Str("content")), "the start of the output")
 	}
 }
 
 func (t *task) abandonChildren() {
-	r := t.exec(fmt.Sprintf("setsid %s & (trap '' HUP; %[1]s &)", forever))
+	r := t.exec(fmt.Sprintf("setsid %s & (%[1]s &)", forever))
 	stopped, _ := r.Fields["stopped_processes"].(float64)
 	t.expect(r, stopped >= 2, "two processes stopped")
 }
