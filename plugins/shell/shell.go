@@ -2,8 +2,6 @@
 package shell
 
 import (
-	"context"
-
 	"github.com/errand/errand/internal/buildinfo"
 	"github.com/errand/errand/plugins/internal/command"
 	"github.com/errand/errand/plugins/internal/planner"
@@ -19,16 +17,15 @@ func Main() {
 	runner := command.NewRunner(func(config *sdk.Config) (planner.Settings, error) {
 		return sdk.Settings[settings](config).Settings, nil
 	})
+	// The supervisor gets ready while the host is being greeted.
+	runner.Pool.Warm()
 	sdk.Serve(sdk.Plugin{
-		Name:     "shell",
-		Version:  buildinfo.Version(),
-		Tools:    []sdk.AnyTool{localExec(runner)},
-		Settings: settings{},
-		Configure: func(ctx context.Context, config *sdk.Config) error {
-			runner.Pool.Warm()
-			return runner.Configure(ctx, config)
-		},
-		Diagnose: runner.Diagnose,
-		Close:    runner.Close,
+		Name:      "shell",
+		Version:   buildinfo.Version(),
+		Tools:     []sdk.AnyTool{localExec(runner)},
+		Settings:  settings{},
+		Configure: runner.Configure,
+		Diagnose:  runner.Diagnose,
+		Close:     runner.Close,
 	})
 }

@@ -30,7 +30,7 @@ func TestTheSandboxGuardsErrandItself(t *testing.T) {
 	// A script does what the policy cannot see.
 	for _, script := range []string{
 		"cat ~/.ssh/key", "ls " + s.State, "echo >>" + s.Config, "chmod 0 " + s.Config,
-		": >>" + filepath.Join(testkit.BinDir(t), "errand-plugin-terminal"), fmt.Sprint("kill -0 ", m.Process.Pid), "kill -0 $PPID",
+		"chmod u+x " + filepath.Join(testkit.BinDir(t), "errand-plugin-terminal"), fmt.Sprint("kill -0 ", m.Process.Pid), "kill -0 $PPID",
 	} {
 		s.Put("script", "#!/bin/bash\n"+script)
 		if result := m.Exec("exec ./script"); strings.HasPrefix(result.Text(), "Exit code 0") || !strings.Contains(result.Text(), "The sandbox may have caused this") {
