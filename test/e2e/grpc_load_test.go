@@ -143,6 +143,7 @@ func BenchmarkGRPCTrue(b *testing.B) {
 
 func BenchmarkGRPCStalledReaderOf200MB(b *testing.B) {
 	r := newGRPCRuntime(b, testkit.Setup{})
+	r.ctx = b.Context()
 	r.drain(r.rawExec(client.Input{"command": "true"}))
 	before := testkit.Mebibytes(r.server.Process.Pid)
 	for n := 0; b.Loop(); n++ {

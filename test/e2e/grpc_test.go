@@ -5,6 +5,7 @@ package e2e
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"io"
 	"strings"
 	"testing"
@@ -90,7 +91,7 @@ func (r *grpcRuntime) drain(stream errandv1.Host_CallClient) (result *errandv1.R
 	r.t.Helper()
 	for {
 		message, err := stream.Recv()
-		if err == io.EOF && result != nil {
+		if errors.Is(err, io.EOF) && result != nil {
 			return result, received, skipped
 		}
 		r.check(err)

@@ -11,6 +11,9 @@ import (
 const (
 	// outboxBytes bounds the output that waits for one call's reader.
 	outboxBytes = 1 << 20
+	// pieceBytes keeps a message under 32 KiB. gRPC puts any larger one in a
+	// buffer of 1 MiB, and holds several for a stream that is stalled.
+	pieceBytes = 24 << 10
 	// pieceCost is about what a queued piece of output takes besides its data.
 	pieceCost = 256
 	// readerPatience is how long a command waits for a full outbox to be half
@@ -73,7 +76,7 @@ func (b *outbox) remove(i int) *errandv1.CallResponse {
 
 // write adds output, and keeps data.
 func (b *outbox) write(stream errandv1.Stream, data []byte) {
-	for piece := range slices.Chunk(data, outboxBytes/4) {
+	for piece := range slices.Chunk(data, pieceBytes) {
 		message := outputMessage(stream, piece)
 		if !b.lagging && b.holdsOver(outboxBytes-costOf(message)) {
 			b.lagging = !b.awaitReader()
