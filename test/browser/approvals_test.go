@@ -89,7 +89,7 @@ func TestTheBrowserIsAttachedWhileAnyTabIsOpen(t *testing.T) {
 	s := testkit.New(t)
 	s.Set(asking())
 	blank, agent := launch(t), s.MCP()
-	url, _ := serve(t, s)
+	url := s.Serve().URL
 	var tabs []*tab
 	for range 8 { // more than a browser has connections
 		b := blank.another()

@@ -3,14 +3,11 @@
 package browser
 
 import (
-	"bufio"
 	"context"
 	"encoding/json"
 	"fmt"
 	"os"
 	"strconv"
-	"strings"
-	"syscall"
 	"testing"
 	"time"
 
@@ -30,23 +27,6 @@ func must(t *testing.T, err error) {
 	if err != nil {
 		t.Fatal(err)
 	}
-}
-
-// serve starts `errand serve`, and returns the link that it prints.
-func serve(t *testing.T, s *testkit.Scratch) (url string, stop func()) {
-	t.Helper()
-	cmd := s.Command("serve")
-	stdout, err := cmd.StdoutPipe()
-	must(t, err)
-	must(t, cmd.Start())
-	stop = func() {
-		_ = cmd.Process.Signal(syscall.SIGTERM) // it may have been stopped before
-		_ = cmd.Wait()
-	}
-	t.Cleanup(stop)
-	url, err = bufio.NewReader(stdout).ReadString('\n')
-	must(t, err)
-	return strings.TrimSpace(url), stop
 }
 
 // tab is a page in a browser. Its methods wait for what they need, and name
@@ -69,9 +49,8 @@ func launch(t *testing.T) *tab {
 // signIn opens the console of a new server, and waits until it is attached.
 func signIn(t *testing.T, s *testkit.Scratch) *tab {
 	t.Helper()
-	url, _ := serve(t, s)
 	b := launch(t)
-	b.open(url)
+	b.open(s.Serve().URL)
 	b.see("#link", "Attached")
 	return b
 }

@@ -63,15 +63,15 @@ func TestFromSwitchingCommandsOnToReadingTheirOutput(t *testing.T) {
 
 func TestALinkSignsInOneBrowser(t *testing.T) {
 	s := testkit.New(t)
-	url, stop := serve(t, s)
 	first, second := launch(t), launch(t)
-	first.open(url)
+	server := s.Serve()
+	first.open(server.URL)
 	first.see("#link", "Attached")
-	second.open(url)
+	second.open(server.URL)
 	second.see("body", "has been used or has expired")
 	second.open(strings.TrimSpace(s.OK("console", "--no-browser")))
 	second.see("#link", "Attached")
 
-	stop()
+	server.Stop()
 	first.see("#trouble", "Not connected")
 }

@@ -6,7 +6,6 @@ import (
 	"encoding/json"
 	"net/http"
 	"slices"
-	"sync"
 	"time"
 
 	"github.com/errand/errand/host/internal/approval"
@@ -16,6 +15,9 @@ const (
 	// lookEvery is how soon a page learns of what other hosts write.
 	lookEvery     = 500 * time.Millisecond
 	reattachAfter = 2 * time.Second
+	// lingerTime is how long the lease outlasts its feed, so that calls go on
+	// waiting while a page reloads, or one tab takes over from another.
+	lingerTime = 2 * time.Second
 )
 
 // news is what a page needs at all times. A changed revision or version tells it to fetch more.
@@ -35,12 +37,17 @@ type queue struct {
 // feed writes a line of news whenever there is any. The browser is an attached
 // approver for as long as it keeps the response open.
 func (s *Server) feed(w http.ResponseWriter, r *http.Request) {
-	ctx, cancel := context.WithCancel(r.Context())
-	queues := make(chan queue)
-	var attached sync.WaitGroup
-	attached.Go(func() { s.attend(ctx, queues) })
-	defer attached.Wait()
-	defer cancel()
+	ctx, queues := r.Context(), make(chan queue)
+	lease, release := context.WithCancel(s.running)
+	s.tasks.Go(func() {
+		s.attend(lease, func(q queue) {
+			select {
+			case queues <- q:
+			case <-ctx.Done():
+			}
+		})
+	})
+	defer func() { time.AfterFunc(s.linger, release) }()
 
 	w.Header().Set("Content-Type", "application/x-ndjson")
 	look := time.NewTicker(lookEvery)
@@ -82,22 +89,16 @@ func (s *Server) lookAround(ctx context.Context, n *news) {
 }
 
 // attend holds the approver's lease until ctx ends, through restarts of the plugin.
-func (s *Server) attend(ctx context.Context, queues chan<- queue) {
-	send := func(q queue) error {
-		select {
-		case queues <- q:
-		case <-ctx.Done():
-		}
-		return ctx.Err()
-	}
+func (s *Server) attend(ctx context.Context, show func(queue)) {
 	for ctx.Err() == nil {
 		err := s.host.Approvals().Watch(ctx, func(pending []approval.Pending) error {
 			requests := each(pending, summarize)
 			slices.Reverse(requests)
-			return send(queue{Requests: requests})
+			show(queue{Requests: requests})
+			return nil
 		})
 		if err != nil && ctx.Err() == nil {
-			_ = send(queue{Requests: []requestSummary{}, Problem: err.Error()}) // the loop checks ctx
+			show(queue{Requests: []requestSummary{}, Problem: err.Error()})
 		}
 		select {
 		case <-time.After(reattachAfter):

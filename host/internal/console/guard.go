@@ -24,14 +24,14 @@ const (
 func (s *Server) guard(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		protect(w)
-		fromCommand := r.Context().Value(peerKey{}).(func() bool)
+		unwelcome := r.Context().Value(peerKey{}).(func() string)
 		switch {
 		case !isLoopbackName(r.Host):
 			http.Error(w, "The console answers only to a loopback address.", http.StatusForbidden)
 		case isForeign(r):
 			http.Error(w, "The console answers only to its own page.", http.StatusForbidden)
-		case fromCommand():
-			http.Error(w, "The console does not answer a command that errand is running. Ask the operator.", http.StatusForbidden)
+		case unwelcome() != "":
+			http.Error(w, "The console does not answer "+unwelcome()+".", http.StatusForbidden)
 		case r.Method == http.MethodGet && r.URL.Path == "/" && r.URL.Query().Has("token"):
 			s.signIn(w, r)
 		case !s.admits(r):
@@ -79,10 +79,10 @@ func isForeign(r *http.Request) bool {
 
 type peerKey struct{}
 
-// withPeer notes, for a connection's requests, whether a host's command made it.
+// withPeer notes, for a connection's requests, whether the process that made it is unwelcome.
 func (s *Server) withPeer(ctx context.Context, conn net.Conn) context.Context {
-	return context.WithValue(ctx, peerKey{}, sync.OnceValue(func() bool {
-		return peerIsCommand(s.host.StateDir(), addrPort(conn.RemoteAddr()), addrPort(conn.LocalAddr()))
+	return context.WithValue(ctx, peerKey{}, sync.OnceValue(func() string {
+		return unwelcomePeer(s.host.StateDir(), addrPort(conn.RemoteAddr()), addrPort(conn.LocalAddr()))
 	}))
 }
 

@@ -15,15 +15,24 @@ import (
 	"github.com/errand/errand/host/internal/state"
 )
 
-// peerIsCommand reports whether the other end of a loopback connection belongs
-// to a process that descends from a host on the state folder.
-func peerIsCommand(stateDir string, peer, local netip.AddrPort) bool {
-	inode, listed := socketInode(peer, local)
-	if !listed {
-		return false // it is relayed from outside this kernel, as under WSL
-	} else if inode == "0" {
-		return true // it was closed without waiting for an answer, which leaves nobody to examine
+// unwelcomePeer describes the other end of a loopback connection if it is to be
+// refused whatever secret it has, and otherwise returns "".
+func unwelcomePeer(stateDir string, peer, local netip.AddrPort) string {
+	switch uid, inode, listed := findSocket(peer, local); {
+	case !listed:
+		return "" // it is relayed from outside this kernel, as under WSL
+	case inode == "0":
+		return "a connection that was closed at once" // which leaves nobody to examine
+	case uid != "0" && uid != strconv.Itoa(os.Geteuid()):
+		// Any user can read a link among the arguments of a browser that is starting.
+		return "another user than the one who runs `errand serve`"
+	case heldByCommand(stateDir, inode):
+		return "a command that errand is running"
 	}
+	return ""
+}
+
+func heldByCommand(stateDir, inode string) bool {
 	found, hidden := holders("socket:[" + inode + "]")
 	if len(found) > 0 {
 		return slices.ContainsFunc(found, func(pid int) bool { return state.UnderHost(stateDir, pid) })
@@ -35,21 +44,21 @@ func peerIsCommand(stateDir string, peer, local netip.AddrPort) bool {
 	})
 }
 
-// socketInode finds the socket that connects from one address to another. An
+// findSocket finds the socket that connects from one address to another. An
 // IPv6 socket can do so for IPv4 addresses too.
-func socketInode(from, to netip.AddrPort) (inode string, listed bool) {
+func findSocket(from, to netip.AddrPort) (uid, inode string, listed bool) {
 	for _, table := range []string{"tcp", "tcp6"} {
 		text, _ := os.ReadFile("/proc/net/" + table) // without IPv6 there is no tcp6
 		ends := tableAddress(from, table) + " " + tableAddress(to, table)
 		for line := range strings.Lines(string(text)) {
 			if _, rest, found := strings.Cut(line, " "+ends); found {
 				if fields := strings.Fields(rest); len(fields) > 6 {
-					return fields[6], true
+					return fields[4], fields[6], true
 				}
 			}
 		}
 	}
-	return "", false
+	return "", "", false
 }
 
 func tableAddress(a netip.AddrPort, table string) string {

@@ -2,7 +2,11 @@ package console
 
 import (
 	"fmt"
+	"net"
 	"net/http"
+	"os"
+	"slices"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -19,5 +23,16 @@ func TestAHostsCommandCannotSignIn(t *testing.T) {
 	}
 	if r := f.send(http.MethodGet, link, "", nil); r.status != http.StatusSeeOther {
 		t.Errorf("the operator then got %+v", r)
+	}
+}
+
+func TestASocketsOwnerIsFound(t *testing.T) {
+	f := start(t, testkit.Setup{})
+	conn, err := net.Dial("tcp", f.server.address.String())
+	must(t, err)
+	defer conn.Close()
+	uid, inode, _ := findSocket(addrPort(conn.LocalAddr()), f.server.address)
+	if found, _ := holders("socket:[" + inode + "]"); uid != strconv.Itoa(os.Geteuid()) || !slices.Contains(found, os.Getpid()) {
+		t.Errorf("socket %s belongs to user %q and processes %v", inode, uid, found)
 	}
 }

@@ -4,5 +4,5 @@ package console
 
 import "net/netip"
 
-// peerIsCommand cannot tell who holds a TCP socket here, so signing in is the only guard.
-func peerIsCommand(_ string, _, _ netip.AddrPort) bool { return false }
+// unwelcomePeer cannot tell who holds a TCP socket here, so signing in is the only guard.
+func unwelcomePeer(_ string, _, _ netip.AddrPort) string { return "" }

@@ -37,6 +37,8 @@ type Server struct {
 	log     hclog.Logger
 	address netip.AddrPort
 	door    door
+	linger  time.Duration
+	running context.Context
 	stop    context.CancelFunc
 	tasks   sync.WaitGroup
 }
@@ -62,11 +64,12 @@ func Start(ctx context.Context, opts Options) (*Server, error) {
 	if err != nil {
 		return nil, fmt.Errorf("cannot serve the console: %w; choose another address with --console", err)
 	}
-	s := &Server{host: opts.Host, log: opts.Logger, address: addrPort(listener.Addr())}
+	s := &Server{host: opts.Host, log: opts.Logger, address: addrPort(listener.Addr()), linger: lingerTime}
 	if s.log == nil {
 		s.log = hclog.NewNullLogger()
 	}
 	ctx, s.stop = context.WithCancel(ctx)
+	s.running = ctx
 	server := &http.Server{
 		Handler:           s.guard(s.routes()),
 		BaseContext:       func(net.Listener) context.Context { return ctx },
