@@ -43,7 +43,7 @@ export class RequestCard {
       button([label, h("kbd", { "aria-hidden": "true" }, key)], onclick, { class: kind, "aria-keyshortcuts": key });
     this.note = h("input", {
       type: "text", maxlength: 2000, autocomplete: "off", value: notes.get(request.id) ?? "", "aria-label": "Note for the agent",
-      placeholder: "A note for the agent, if you deny",
+      placeholder: "Reason to deny (optional)",
     });
     this.note.addEventListener("input", () => notes.set(request.id, this.note.value));
     this.note.addEventListener("keydown", (event) => event.key === "Escape" && this.note.blur());
