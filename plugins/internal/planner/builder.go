@@ -49,9 +49,11 @@ type builder struct {
 	prefix  string
 	// several says that the word may become any number of words.
 	several bool
-	// wordy says that some part is not a number.
+	// wordy says that some part after the prefix is not a number.
 	wordy bool
-	pipe  bool
+	// wordyPrefix says the same of the prefix.
+	wordyPrefix bool
+	pipe        bool
 }
 
 func (b *builder) quoted(text string) {
@@ -106,6 +108,7 @@ func (b *builder) expanded(v value, quoted bool) {
 func (b *builder) gap(v value, single bool) {
 	if !b.unknown {
 		b.unknown, b.prefix = true, string(b.current.text)
+		b.wordyPrefix, b.wordy = b.wordy, false
 	}
 	// A number holds no blank, so with anything before it the word stays one.
 	b.several = b.several || !single && b.splits && (!v.numeric || !b.current.kept)
@@ -126,9 +129,9 @@ func (b *builder) finish() []field {
 }
 
 func (b *builder) unknownArg(source string) arg {
-	a := arg{Word: sdk.Word{Text: source, Unknown: true}, Sketch: string(b.current.text), Numeric: !b.wordy}
+	a := arg{Word: sdk.Word{Text: source, Unknown: true}, Sketch: string(b.current.text), Numeric: !b.wordy && !b.wordyPrefix}
 	if !b.several && !b.current.wild {
-		a.Single, a.Prefix = true, b.prefix
+		a.Single, a.Prefix, a.Counted = true, b.prefix, !b.wordy
 		a.Pipe = b.pipe && a.Sketch == pipePrefix+programs.Gap
 	}
 	return a

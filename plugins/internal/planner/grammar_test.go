@@ -57,7 +57,7 @@ var rules = map[string][]string{
 	},
 	"modifier": {":-", ":=", "+", "#", "%", "?", "^", "@"},
 	"sum":      {"1", "<name>", "<sum>+<sum>", "1/0", "<name>=<sum>", "<name>++", "<expansion>", "(<sum>)", "0&&<sum>", "z[<sum>]", "\"<quoted>\""},
-	"redirect": {"><word>", ">><word>", "<<word>", "2>&1", "2>/dev/null ", "&><word>", ">&<word>", "<><word>", "<<<<word>", "3><word>", ">|<word>"},
+	"redirect": {"><word>", ">><word>", "<<word>", "2>&1", "2>/dev/null ", "&><word>", ">&<word>", "<><word>", "<<<<word>", "3><word>", ">|<word>", "{<name>}><word>", "{z[<word>]}><word>"},
 	"document": {"<simple> <<E\n<lines>E", "<simple> <<'E'\n<lines>E", "<simple> <<-E\n<lines>\tE", "<simple> <<E; <simple>\n<lines>E"},
 	"lines":    {"", "<quoted>\n<lines>", "<simple>\n<lines>", "E<stray>\n<lines>", "<stray><lines>"},
 	"stray": {

@@ -25,6 +25,9 @@ func (p *planner) redirects(stmt *syntax.Stmt, s *state) (input programs.Input, 
 		if len(fd) != 1 {
 			p.unanalyzed("the descriptor %s is not followed", fd)
 		}
+		if p.followsElement(r) {
+			p.distrust(p.between(stmt.Position, r.OpPos), s, "%s may store a descriptor in an array, and the subscript would run as code")
+		}
 		var given programs.Input
 		switch r.Op {
 		case syntax.Hdoc, syntax.DashHdoc:
@@ -46,6 +49,22 @@ func (p *planner) redirects(stmt *syntax.Stmt, s *state) (input programs.Input, 
 		}
 	}
 	return input, mayFail
+}
+
+// followsElement finds {name[...]}>file, which the parser takes for an argument
+// and a redirection if the subscript holds quotes or an expansion.
+func (p *planner) followsElement(r *syntax.Redirect) bool {
+	before := p.between(syntax.Pos{}, r.OpPos)
+	for _, end := range [...]string{"}", "]"} {
+		for strings.HasSuffix(before, "\\\n") {
+			before = before[:len(before)-2]
+		}
+		var found bool
+		if before, found = strings.CutSuffix(before, end); !found {
+			return false
+		}
+	}
+	return true
 }
 
 // targets expands the word of a redirection. Unlike Bash, sh neither splits nor globs it.

@@ -24,7 +24,7 @@ func (p *planner) simple(call *syntax.CallExpr, s state, input programs.Input) o
 		if name == "IFS" && args[0].Is("read") {
 			continue
 		}
-		p.Export(name)
+		p.Export(name, v.text)
 		// The next assignment sees it, and in sh some builtins keep it.
 		p.mayAssign(name, v, &s)
 	}

@@ -22,6 +22,39 @@ const harmlessVariables = ` CI DEBUG VERBOSE TZ LANG LANGUAGE TERM COLUMNS LINES
  GIT_TERMINAL_PROMPT GIT_OPTIONAL_LOCKS
 `
 
+// harmlessWords returns the words that a variable's value may be made of, for
+// variables that can also name a program. A final * stands for a number.
+func harmlessWords(name string) string {
+	switch name {
+	case "GOFLAGS":
+		return " -mod=mod -mod=readonly -mod=vendor -buildvcs=false -trimpath -count=* -p=* "
+	case "GOWORK", "GOPROXY":
+		return " off "
+	case "GOTOOLCHAIN":
+		return " local "
+	case "NODE_OPTIONS":
+		return " --max-old-space-size=* --max_old_space_size=* --experimental-vm-modules --enable-source-maps --no-warnings "
+	case "RUSTFLAGS", "RUSTDOCFLAGS":
+		return " -D -A warnings -Dwarnings -Awarnings "
+	case "GIT_PAGER":
+		return " cat " // to Git, the name for no pager
+	}
+	return ""
+}
+
+func isHarmlessValue(name, text string) bool {
+	words := harmlessWords(name)
+	for word := range strings.SplitSeq(text, " ") {
+		if option, number, _ := strings.Cut(word, "="); isNumber(number) {
+			word = option + "=*"
+		}
+		if !listed(words, word) {
+			return false
+		}
+	}
+	return true
+}
+
 // shellVariables mean something to the shell itself, exported or not. Some
 // change how it runs commands; it sets others behind the command's back, or
 // evaluates what is assigned to them.
@@ -58,20 +91,20 @@ func (p *planner) isHarmless(name string) bool {
 }
 
 // Export implements [programs.Planner].
-func (p *planner) Export(name string) {
-	if !p.isHarmless(name) {
+func (p *planner) Export(name, text string) {
+	if !p.isHarmless(name) && !isHarmlessValue(name, text) {
 		p.unanalyzed("the variable %s may change what a program does", name)
 	}
 }
 
 // assignable checks an assignment that lasts. It reaches programs only if the
-// variable is exported already.
+// variable is exported already, as one with a harmless value may be.
 func (p *planner) assignable(name string) {
 	if p.hurried() {
 		return
 	}
-	if _, exported := p.getenv(name); exported || isShellVariable(name) || !syntax.ValidName(name) {
-		p.Export(name)
+	if _, exported := p.getenv(name); exported || isShellVariable(name) || harmlessWords(name) != "" || !syntax.ValidName(name) {
+		p.Export(name, "")
 	}
 }
 
@@ -95,7 +128,7 @@ func (p *planner) lookup(s *state, name string) value {
 	}
 	// What nothing has set is empty, which makes it safe in arithmetic. It is not
 	// called known: a command that uses it expects a value.
-	return value{unset: !exported && !s.forgetful && syntax.ValidName(name) && !isShellVariable(name) && !p.isHarmless(name)}
+	return value{unset: !exported && !s.forgetful && syntax.ValidName(name) && !isShellVariable(name) && !p.isHarmless(name) && harmlessWords(name) == ""}
 }
 
 // mayAssign notes an assignment that may or may not happen.
@@ -186,14 +219,14 @@ func (p *planner) export(args []arg, s *state) {
 		if word.Is("-v") || word.Is("-p") {
 			continue
 		}
-		name, _, assigns := strings.Cut(word.Start(), "=")
+		name, text, assigns := word.Assignment()
 		if assigns && args[0].Text == "export" && syntax.ValidName(name) && !p.hazards.arrays {
-			p.Export(name)
+			p.Export(name, text)
 			s.set(name, value{})
 		} else if !p.validName(word, s) {
 			continue
 		} else if args[0].Text == "export" {
-			p.Export(name)
+			p.Export(name, "")
 		} else {
 			p.assignable(name)
 			s.set(name, value{})

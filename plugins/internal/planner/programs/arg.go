@@ -13,6 +13,8 @@ type Arg struct {
 	Sketch string
 	// Numeric says that an unknown word is made of whole numbers.
 	Numeric bool
+	// Counted says the same of what follows its prefix, as in -j$(nproc).
+	Counted bool
 	// Globbed says that the word is a glob's match, so that its place among the
 	// other matches depends on the locale and on the disk at run time.
 	Globbed bool
@@ -38,6 +40,14 @@ func (a Arg) Start() string {
 		return a.Prefix
 	}
 	return a.Text
+}
+
+// Assignment takes the word as NAME=value. The value is empty if it is not known.
+func (a Arg) Assignment() (name, value string, ok bool) {
+	if name, value, ok = strings.Cut(a.Start(), "="); a.Unknown {
+		value = ""
+	}
+	return name, value, ok
 }
 
 // Splits reports whether the word may become any number of words.
@@ -88,6 +98,7 @@ func (a Arg) filledIn(placeholder string) Arg {
 	}
 	a.Single = !a.Splits()
 	a.Prefix = a.Start()[:min(at, len(a.Start()))]
+	a.Numeric, a.Counted = false, false
 	a.Unknown, a.Sketch = true, strings.ReplaceAll(guess, placeholder, Gap)
 	return a
 }

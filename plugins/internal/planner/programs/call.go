@@ -29,6 +29,15 @@ func (c *call) announce(harmless bool) {
 	c.Add(Run(c.args, harmless && c.args[0].Is(c.name)))
 }
 
+// announceAs adds the run under the words that are left without its harmless options.
+func (c *call) announceAs(words []Arg) {
+	run := Run(c.args, false)
+	if len(words) < len(c.args) {
+		run.Written, run.Words = run.Words, Run(words, false).Words
+	}
+	c.Add(run)
+}
+
 func (c *call) unanalyzed(format string, texts ...string) {
 	args := make([]any, len(texts))
 	for i, text := range texts {
@@ -215,11 +224,7 @@ func (c *call) subcommand() {
 		c.applySettings()
 		return
 	}
-	run := Run(c.args, false)
-	if len(rest) < len(c.args)-1 {
-		run.Written, run.Words = run.Words, Run(append([]Arg{c.args[0]}, rest...), false).Words
-	}
-	c.Add(run)
+	c.announceAs(append([]Arg{c.args[0]}, rest...))
 	c.applySettings()
 	if c.plan != nil {
 		c.plan(c)

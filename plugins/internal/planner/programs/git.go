@@ -14,6 +14,9 @@ func planGit(c *call) {
 	for _, setting := range c.values(script) {
 		key, _, ok := strings.Cut(strings.ToLower(setting.Start()), "=")
 		section, _, _ := strings.Cut(key, ".")
+		if setting.Is("core.pager=cat") {
+			continue // Git's name for no pager
+		}
 		if !ok || section != "color" && section != "advice" &&
 			!slices.Contains([]string{"user.name", "user.email", "core.quotepath", "init.defaultbranch"}, key) {
 			c.unanalyzed("the setting -c %s is not known to be harmless", setting.Text)
@@ -93,6 +96,13 @@ func planGitGrep(c *call) {
 		c.leading(paths[0])
 		paths = paths[1:]
 	}
+	// Git's * crosses folders, so that *.go picks files by their name alone.
+	if len(paths) > 0 && !slices.ContainsFunc(paths, func(path Arg) bool { return !isExtensionGlob(path) }) {
+		c.readFiltered([]Arg{Known(".")}, true, func(name string) bool {
+			return slices.ContainsFunc(paths, func(glob Arg) bool { return mayMatch(glob, name) })
+		})
+		return
+	}
 	whole := len(paths) == 0
 	for _, path := range paths {
 		if path.Unknown || c.exists(path) {
@@ -106,6 +116,11 @@ func planGitGrep(c *call) {
 	if whole {
 		c.apply(roleRead, Known("."))
 	}
+}
+
+func isExtensionGlob(arg Arg) bool {
+	extension, ok := strings.CutPrefix(arg.Text, "*.")
+	return ok && !arg.Unknown && !strings.ContainsAny(extension, `*?[]{}\/:`)
 }
 
 // planGitAdd plans the subcommands that copy files into the repository. A folder

@@ -44,7 +44,7 @@ const (
 	oneDash                     // long options may have a single dash
 	ordered                     // options end at the first operand
 	strict                      // an option that is not listed is unanalyzed
-	wraps                       // starts a command, and plan announces the run
+	wraps                       // plan announces the run, as it must for one that starts a command
 	harmless                    // needs no rule when it starts one
 	// The rest mean what a row's plan function makes of them.
 	target

@@ -22,8 +22,9 @@ type Planner interface {
 	Glimpse(args []Arg, dir string)
 	// Script plans text that a new shell of the given name runs.
 	Script(shell string, text Arg, dir string)
-	// Export notes that a variable is set or removed for a command.
-	Export(name string)
+	// Export notes that a variable is set or removed for a command. Its value is
+	// empty if it is not known.
+	Export(name, value string)
 	// Input describes the standard input.
 	Input() Input
 	// Home is the user's home folder.

@@ -32,19 +32,19 @@ func (c *call) start(command []Arg) {
 // skipVariables returns the command that follows any NAME=value words.
 func (c *call) skipVariables(args []Arg) []Arg {
 	for ; len(args) > 0; args = args[1:] {
-		name, _, ok := strings.Cut(args[0].Start(), "=")
+		name, value, ok := args[0].Assignment()
 		if !ok {
 			break
 		}
 		c.fixed(args[0])
-		c.Export(name)
+		c.Export(name, value)
 	}
 	return args
 }
 
 func planEnv(c *call) {
 	for _, name := range c.values(exclude) {
-		c.Export(name.Text)
+		c.Export(name.Text, "")
 	}
 	if len(c.operands) > 0 && c.operands[0].Is("-") {
 		c.unanalyzed("the option - changes what is run or touched")

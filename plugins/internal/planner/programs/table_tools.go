@@ -18,11 +18,14 @@ func tools() []program {
 			{names: "env", modes: oneDash, operands: "text", options: "-w,-u:unsafe"},
 		}},
 		{names: "gofmt goimports gofumpt", modes: open | oneDash, plan: planFormatter, options: "-w:inplace -r,-local="},
-		{names: "make gmake", modes: open, options: `-C,--directory=dir -f,--file,--makefile=read -E,--eval=:unsafe`, plan: planMake},
+		{names: "make gmake", modes: open | wraps, options: `-C,--directory=dir -f,--file,--makefile=read -E,--eval=:unsafe`, plan: planMake},
 		{names: "perl ruby", modes: open | ordered | exact, plan: planFormatter, options: "-e,-E=:given -i=?:inplace -I,-M,-m,-F=?maybe"},
-		{names: "cargo", subcommands: []program{}, options: `-q,--quiet,-v,--verbose,--locked,--offline,--frozen --color=
-			-C=dir --config,-Z=:unsafe`},
-		{names: "npm", subcommands: []program{launcher("exec x", "-p,--package,-w,--workspace= -c,--call=shell")},
+		{names: "cargo", options: "-q,--quiet,-v,--verbose,--locked,--offline,--frozen --color= -C=dir --config,-Z=:unsafe", subcommands: []program{
+			{names: "build b check c test t run r bench clippy doc fmt fix tree metadata nextest", modes: open | exact,
+				options: "--config=:unsafe --manifest-path=list --target-dir=maywrite"},
+		}},
+		{names: "npm", subcommands: []program{launcher("exec x", "-p,--package,-w,--workspace= -c,--call=shell"),
+			{names: "test t run run-script start", modes: open, options: "-C,--prefix=dir --script-shell,--node-options,--userconfig,--globalconfig=:unsafe"}},
 			options: `-s,--silent,-q,--quiet,--json,--no-color,--workspaces,--if-present,--offline,--no-audit,--no-fund
 				--loglevel,-w,--workspace= -C,--prefix=dir --registry,--userconfig,--cache,--script-shell,--tag,--otp,--access=:unsafe`},
 		{names: "pnpm", subcommands: []program{launcher("exec dlx", "--package=")},

@@ -88,24 +88,6 @@ func planFormatter(c *call) {
 	}
 }
 
-// planMake finds the ways in which an argument becomes a command by itself.
-func planMake(c *call) {
-	for _, operand := range c.operands {
-		name, value, assigns := strings.Cut(operand.Guess(), "=")
-		name = strings.TrimRight(name, ":+? ")
-		if assigns && (name == "SHELL" || name == ".SHELLFLAGS" || name == "MAKEFLAGS" || strings.HasSuffix(name, "!") ||
-			strings.Contains(strings.ReplaceAll(name+value, Gap, ""), "$")) {
-			c.unanalyzed("%s changes what is run", operand.Text)
-		}
-		c.maybe(operand)
-	}
-	for _, s := range c.settings {
-		if s.role == roleRead && (s.value.Is("-") || s.value.Pipe || strings.HasPrefix(s.value.Text, "/dev/")) {
-			c.unanalyzed("it runs the makefile on its input")
-		}
-	}
-}
-
 func (c *call) writeOutputs() {
 	for _, file := range c.values(target) {
 		if !file.Is("-") {
