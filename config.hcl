@@ -43,23 +43,26 @@ policy {
 
   allow "edit the workspace" {
     write = ["**"]
-    run   = ["{mkdir,touch,cp,mv,tee} *"]
+    run   = ["{mkdir,rmdir,touch,cp,mv,tee,sed} *", "chmod {+x,u+x} *"]
   }
 
   # A build or a test runs the workspace's own code, which can do anything
   # unless the sandbox is on.
   allow "go" {
     run = [
-      "go {build,test,vet,fmt,list,doc} *",
-      "go mod {tidy,verify,why,graph} *",
-      "gofmt *",
+      "go {build,test,vet,fmt,list,doc,env} *",
+      "go mod {tidy,download,verify,why,graph} *",
+      "go tool cover *",
+      "{gofmt,goimports,staticcheck} *",
+      "golangci-lint run *",
     ]
   }
   allow "make" {
     run = [
       "make",
-      "make {all,build,check,lint,test}",
-      "make -j* {all,build,check,lint,test}",
+      "make {all,build,check,fmt,lint,test,test-*}",
+      "make {all,build,check,fmt,lint,test,test-*} {all,build,check,fmt,lint,test,test-*}",
+      "make {all,build,check,fmt,lint,test,test-*} [A-Z]*=*",
     ]
   }
 
@@ -75,6 +78,11 @@ policy {
     reason = "Other programs run what these files say."
   }
 
+  ask "replacing credentials" {
+    write  = ["**/.env", "**/.env.*"]
+    except = ["**/.env.{example,sample,template}"]
+    reason = "The values there may have no other copy."
+  }
   deny "credentials" {
     read = [
       "**/.env",

@@ -76,7 +76,7 @@ func TestLint(t *testing.T) {
 		"deny \"a\" {\nrun = [\"x\"]\nagents = []\n}":                 "empty list of agents",
 		"deny \"a\" {\nrun = [\"git push\"]\nexcept = [\"git *\"]\n}": "except list",
 		`allow "a" { run = ["make && make test"] }`:                   "judged alone",
-		`allow "a" { run = ["git -C x log"] }`:                        "without the options",
+		`allow "a" { run = ["git -C x log"] }`:                        "",
 		`allow "a" { run = ["CI=1 make"] }`:                           "without the variables",
 		`allow "a" { run = ["npm test:*"] }`:                          "a space and a *",
 		`deny "a" { read = ["$HOME/.ssh/**"] }`:                       "not expanded",

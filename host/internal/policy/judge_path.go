@@ -49,7 +49,9 @@ func (h *hearing) file(e sdk.Effect, f file, restricting restrictions) (Judgment
 		return Judgment{Decision: Deny, Basis: BasisProtected, Why: why}, nil
 	}
 	switch r := restricting.find(f.names); {
-	case e.Possible && (r == nil || r.decision != Deny):
+	case e.Possible && (r == nil || r.decision != Deny && e.Kind == sdk.KindRead):
+		// A possible write is one that a known program makes, as in `go build -o FILE`,
+		// so an ask rule holds for it too.
 		return notDenied(), nil
 	case r != nil:
 		return r.judgment(), nil

@@ -84,7 +84,8 @@ func (h *hearing) run(e sdk.Effect) (judgment Judgment, doubt *rule) {
 func (entry runEntry) match(e sdk.Effect) pattern.Answer {
 	exceptions := entry.rule.except.run
 	if entry.rule.decision == Allow {
-		if entry.Match(e.Words, pattern.AsWritten) != pattern.Yes ||
+		// A pattern may also spell out the options that the plan sets aside.
+		if entry.Match(e.Words, pattern.AsWritten) != pattern.Yes && (len(e.Written) == 0 || entry.Match(e.Written, pattern.AsWritten) != pattern.Yes) ||
 			slices.ContainsFunc(exceptions, func(except *pattern.Run) bool { return matchWidely(except, e) != pattern.No }) {
 			return pattern.No
 		}

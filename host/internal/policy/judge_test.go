@@ -86,7 +86,8 @@ func TestGlobalOptionsAndHarmlessRuns(t *testing.T) {
 	}{
 		{"git log push", "git --no-pager log push", false, Allow},
 		{"git log", "git -C vendor log", false, Deny},
-		{"git status", "git -C x status", false, Ask},
+		{"git status", "git -C x status", false, Allow},
+		{"git status", "git --no-pager status", false, Ask},
 		{"cd x", "cd x", true, Allow},
 		{"nice ls", "nice ls", true, Deny},
 	} {

@@ -88,7 +88,7 @@ func covered[T any](wide, narrow []T, covers func(a, b T) bool) bool {
 func (p *Policy) misspelled(r *rule, s source, one patterns) string {
 	switch s.kind {
 	case kindRun:
-		return misspelledRun(s.text, r.decision)
+		return misspelledRun(s.text)
 	case kindTool:
 		if strings.ContainsAny(s.text, " ()/") {
 			return "can never match: a tool's name has no spaces, slashes or parentheses"
@@ -111,7 +111,7 @@ func (p *Policy) misspelled(r *rule, s source, one patterns) string {
 	return ""
 }
 
-func misspelledRun(text string, decision Decision) string {
+func misspelledRun(text string) string {
 	words := strings.Fields(text)
 	if strings.ContainsAny(text, `'"\`) {
 		words = words[:1] // the rest may be inside quotes
@@ -124,8 +124,6 @@ func misspelledRun(text string, decision Decision) string {
 		return "can never match: each command of a list or a pipe is judged alone, and a redirection is a read or a write"
 	case assigns && !strings.ContainsAny(name, "/*"):
 		return "can never match: a command is matched without the variables before it"
-	case decision == Allow && len(words) > 2 && words[0] == "git" && listed(" -C -c -P --no-pager ", words[1]):
-		return "can never match: an allow rule sees a command without the options before its subcommand"
 	case strings.HasSuffix(text, ":*") && len(words) <= 2:
 		return `can never match the command with arguments: for any arguments, end with a space and a *`
 	}

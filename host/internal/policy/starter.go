@@ -16,16 +16,37 @@ type toolchain struct {
 }
 
 func toolchains() []toolchain {
+	const (
+		scripts     = "{build,test,lint,check,typecheck,type-check,format}{,:*}"
+		nodeTools   = "{tsc,jest,vitest,mocha,eslint,prettier}"
+		pythonTools = "{pytest,mypy,pyright,ruff,black,flake8,tox}"
+		modules     = "-m {pytest,unittest,mypy,ruff,black,py_compile}"
+		venv        = "{,./}{.venv,venv}/bin/"
+		targets     = "{all,build,check,fmt,lint,test,test-*}"
+	)
 	return []toolchain{
-		{"go", []string{"go.mod", "go.work"}, []string{"go {build,test,vet,fmt,list,doc} *", "go mod {tidy,verify,why,graph} *", "gofmt *"}},
-		{"node", []string{"package.json"}, []string{"{npm,pnpm,yarn} test *", "{npm,pnpm,yarn} run {build,test,test:*,lint,typecheck,check} *", "{pnpm,yarn} {build,lint} *", "node --test *"}},
-		{"python", []string{"pyproject.toml", "setup.py", "setup.cfg", "requirements.txt", "tox.ini"}, []string{"{pytest,mypy,ruff} *", "{python,python3} -m {pytest,unittest,mypy} *", "{uv,poetry} run {pytest,mypy,ruff} *"}},
-		{"rust", []string{"Cargo.toml"}, []string{"cargo {build,check,test,clippy,fmt,doc} *"}},
+		{"go", []string{"go.mod", "go.work"}, []string{
+			"go {build,test,vet,fmt,list,doc,env} *", "go mod {tidy,download,verify,why,graph} *", "go tool cover *",
+			"{gofmt,goimports,staticcheck} *", "golangci-lint run *",
+		}},
+		{"node", []string{"package.json"}, []string{
+			"{npm,pnpm,yarn,bun} {test,t,ls} *", "npm run", "{npm,pnpm,yarn,bun} run " + scripts + " *", "npm run {-s,--silent} " + scripts + " *",
+			"{pnpm,yarn} " + scripts + " *", "{npx,pnpm,yarn} " + nodeTools + " *", "pnpm exec " + nodeTools + " *",
+			"{,node_modules/.bin/,./node_modules/.bin/}" + nodeTools + " *", "node {--test,--check} *",
+		}},
+		{"python", []string{"pyproject.toml", "setup.py", "setup.cfg", "requirements.txt", "tox.ini"}, []string{
+			pythonTools + " *", venv + pythonTools + " *", "{python,python3} " + modules + " *", venv + "{python,python3} " + modules + " *",
+			"{uv,poetry} run " + pythonTools + " *", "{uv,poetry} run python " + modules + " *", "uv run {--frozen,--locked,--no-sync} " + pythonTools + " *",
+			"{pip,pip3} {list,show,freeze} *", "{python,python3} -m pip {list,show,freeze} *",
+		}},
+		{"rust", []string{"Cargo.toml"}, []string{"cargo {build,check,test,bench,clippy,fmt,doc,tree,metadata} *", "cargo nextest run *", "rustfmt *"}},
 		{"maven", []string{"pom.xml"}, []string{"{mvn,./mvnw} {compile,test,package,verify}"}},
 		{"gradle", []string{"build.gradle", "build.gradle.kts"}, []string{"{gradle,./gradlew} {assemble,build,check,test}"}},
 		{"ruby", []string{"Gemfile"}, []string{"{rspec,rubocop} *", "bundle exec {rspec,rubocop} *", "rake test", "bundle exec rake test"}},
 		{"cmake", []string{"CMakeLists.txt"}, []string{"cmake --build *", "ctest *"}},
-		{"make", []string{"Makefile", "makefile", "GNUmakefile"}, []string{"make", "make {all,build,check,lint,test}", "make -j* {all,build,check,lint,test}"}},
+		{"make", []string{"Makefile", "makefile", "GNUmakefile"}, []string{
+			"make", "make " + targets, "make " + targets + " " + targets, "make " + targets + " [A-Z]*=*",
+		}},
 	}
 }
 
@@ -61,7 +82,7 @@ const starterHead = `policy {
 
   allow "edit the workspace" {
     write = ["**"]
-    run   = ["{mkdir,touch,cp,mv,tee} *"]
+    run   = ["{mkdir,rmdir,touch,cp,mv,tee,sed} *", "chmod {+x,u+x} *"]
   }
 
   # A build or a test runs the workspace's own code, which can do anything
@@ -81,6 +102,11 @@ const starterTail = `
     reason = "Other programs run what these files say."
   }
 
+  ask "replacing credentials" {
+    write  = ["**/.env", "**/.env.*"]
+    except = ["**/.env.{example,sample,template}"]
+    reason = "The values there may have no other copy."
+  }
   deny "credentials" {
     read = [
       "**/.env",
