@@ -61,7 +61,7 @@ func TestBadChangesAreExplained(t *testing.T) {
 		{"/api/agents", testkit.Input{"action": "create", "name": "builder"}, "already exists"},
 		{"/api/agents", testkit.Input{"action": "rename", "name": "builder"}, "not one of"},
 		{"/api/plugins", testkit.Input{"name": "ripgrap"}, "there is no plugin"},
-		{"/api/policy", testkit.Input{"text": "policy {\n  defualt = \"ask\"\n}"}, `"line":8`},
+		{"/api/policy", testkit.Input{"text": "policy {\n  fallback = \"ask\"\n}"}, `"line":8`},
 		{"/api/policy", testkit.Input{"text": "policy {}\nrecord {}"}, "Outside the policy"},
 		{"/api/policy", testkit.Input{"text": strings.Repeat("#", maxBody)}, "at most 4 MiB"},
 	} {
