@@ -33,7 +33,7 @@ func stampLine(limits Limits) []byte {
 // the start and then every minute or so; between those calls the store repeats
 // it by itself after writes.
 func (s *Store) Maintain(ctx context.Context, limits Limits) error {
-	s.limits.Store(&limits)
+	s.limits.Store(new(limits))
 	s.flushWriter(idleLogPages)
 	s.tally()
 	if !s.due(limits) {

@@ -109,3 +109,13 @@ func TestMaintainWorksOnlyWhenDue(t *testing.T) {
 	f.run(command("flood"), printable(2<<20))
 	testkit.Eventually(t, "the store prunes by itself", func() bool { return len(must(f.List(t.Context(), Filter{}))) == 0 })
 }
+
+func TestUpkeepKeepsWhatIsWithinTheLimits(t *testing.T) {
+	f := start(t, t.TempDir())
+	f.run(command("kept"), printable(256<<10))
+	check(f.Maintain(t.Context(), Limits{MaxBytes: 4 << 20}))
+	for range 100 {
+		f.tidy(t.Context())
+	}
+	f.expect(Filter{}, "kept")
+}
