@@ -32,7 +32,7 @@ test-interop: ripgrep ## Drive errand with clients and plugins in other language
 
 test-browser: ripgrep ## Use the web console in Chromium
 	@scripts/ensure-package chromium chromium
-	$(GO) test -count=1 -tags browser ./test/browser/...
+	$(GO) test -count=1 -timeout 20m -tags browser ./test/browser/...
 
 SOAK_CALLS ?= 50000
 

@@ -44,3 +44,14 @@ func TestExecStopsWhenNobodyReads(t *testing.T) {
 		t.Errorf("it ended with %s, and left %+v", cmd.ProcessState, rows)
 	}
 }
+
+func TestTheHostsTuningDoesNotReachCommands(t *testing.T) {
+	t.Parallel()
+	s := testkit.New(t)
+	for _, extra := range []string{"", "sandbox {\nenabled = true\n}"} {
+		s.Set(testkit.Setup{Extra: extra})
+		if got := s.OK("exec", `cat /proc/self/timerslack_ns; echo "$GOMAXPROCS"`); got != "50000\n\n" {
+			t.Errorf("with %q, got %q", extra, got)
+		}
+	}
+}

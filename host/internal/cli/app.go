@@ -6,7 +6,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"os"
-	"runtime"
 
 	"github.com/hashicorp/go-hclog"
 
@@ -105,12 +104,7 @@ func (a *app) sessionOptions() gate.SessionOptions {
 
 // openSession opens a host and the session that the flags describe.
 func (a *app) openSession() (*gate.Host, *gate.Session, error) {
-	// One session's calls are short steps from goroutine to goroutine, with the
-	// real work in other processes. With a second thread at hand the runtime
-	// wakes it at each step, which costs more than the step.
-	if os.Getenv("GOMAXPROCS") == "" {
-		runtime.GOMAXPROCS(1)
-	}
+	tuneForOneSession()
 	host, err := a.openHost()
 	if err != nil {
 		return nil, nil, err

@@ -17,6 +17,7 @@ func executable() (string, error) { return os.Executable() }
 func adoptOrphans() error                                     { return nil }
 func becomeSupervisor() error                                 { return nil }
 func signalWhenOrphaned(*syscall.SysProcAttr, syscall.Signal) {}
+func restoreTimerSlack()                                      {}
 func widenPipe(int, int) bool                                 { return false }
 
 func newKeeper() *sandbox.Keeper { return new(sandbox.Keeper) }

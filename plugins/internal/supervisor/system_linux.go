@@ -4,6 +4,7 @@ import (
 	"math"
 	"os"
 	"syscall"
+	"time"
 
 	"golang.org/x/sys/unix"
 )
@@ -32,6 +33,13 @@ func becomeSupervisor() error {
 
 // signalWhenOrphaned has a child signaled when the thread that starts it ends.
 func signalWhenOrphaned(attr *syscall.SysProcAttr, signal syscall.Signal) { attr.Pdeathsig = signal }
+
+// restoreTimerSlack gives what this thread starts the kernel's usual precision
+// of timers, which a host relaxes for itself and its plugins.
+func restoreTimerSlack() {
+	const usual = 50 * time.Microsecond
+	_ = unix.Prctl(unix.PR_SET_TIMERSLACK, uintptr(usual), 0, 0, 0) // it cannot fail
+}
 
 // widenPipe asks for a larger pipe, and reports whether it got one.
 func widenPipe(fd, size int) bool {
