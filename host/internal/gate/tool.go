@@ -6,6 +6,8 @@ import (
 	"encoding/json"
 	"unicode/utf8"
 
+	fastjson "github.com/segmentio/encoding/json"
+
 	"github.com/errand/errand/host/internal/launcher"
 	pluginv1 "github.com/errand/errand/proto/errand/plugin/v1"
 	"github.com/errand/errand/sdk"
@@ -83,6 +85,10 @@ func oneLineObject(text []byte) ([]byte, bool) {
 	case text[0] != '{' || !utf8.Valid(text):
 		return nil, false
 	case bytes.IndexByte(text, '\n') < 0 && bytes.IndexByte(text, '\r') < 0:
+		// The library is several times quicker, but has no bound on its recursion.
+		if len(text) <= 1<<20 {
+			return text, fastjson.Valid(text)
+		}
 		return text, json.Valid(text)
 	}
 	var line bytes.Buffer

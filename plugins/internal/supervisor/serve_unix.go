@@ -100,7 +100,11 @@ func (s *server) run(req *request) {
 
 // start returns the command's process ID, or zero and the report of why not.
 func (s *server) start(req *request) (pid int, failure report) {
-	attr := &syscall.ProcAttr{Dir: req.dir, Env: req.env, Sys: &syscall.SysProcAttr{Setsid: true, Setctty: req.terminal}}
+	// This process's session has no terminal and no other command, so a group is
+	// mostly enough. A new session is also a new scheduling group on Linux, which
+	// costs a tenth of a start of Bash.
+	session := req.terminal || req.tempParent != "" || !adoptsOrphans
+	attr := &syscall.ProcAttr{Dir: req.dir, Env: req.env, Sys: &syscall.SysProcAttr{Setsid: session, Setpgid: !session, Setctty: req.terminal}}
 	terminal := -1
 	attr.Files = []uintptr{0} // the null device
 	if req.terminal {

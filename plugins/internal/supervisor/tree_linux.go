@@ -62,8 +62,8 @@ func killChildren() {
 
 // killWithGroup kills a child and its process group. That catches a process
 // which forks and exits faster than it can be listed, because the kernel signals
-// a group in one step. The child is in a session that a command began, so the
-// group holds only that command's processes, and it lasts until the child is reaped.
+// a group in one step. The child's session is a command's or its supervisor's, so
+// the group holds no stranger, and it lasts until the child is reaped.
 func killWithGroup(child int) {
 	_ = unix.Kill(child, unix.SIGKILL)
 	if group, err := unix.Getpgid(child); err == nil && group > 1 && group != unix.Getpgrp() {

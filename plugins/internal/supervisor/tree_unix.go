@@ -23,7 +23,7 @@ const (
 
 // tree is a command's processes, as its supervisor sees them.
 type tree struct {
-	leader   int // the program, which leads a session of its own
+	leader   int // the program, which leads a process group of its own
 	terminal bool
 
 	exited bool
