@@ -45,8 +45,10 @@ type Finding struct {
 	Subject string `json:"subject"`
 	// Detail is what was found.
 	Detail string `json:"detail"`
-	// Fix says how to put it right. A finding with a fix is a problem.
+	// Fix says how to put it right. A finding with a fix is a problem, unless it is a note.
 	Fix string `json:"fix,omitempty"`
+	// Note marks what the operator may well have meant.
+	Note bool `json:"note,omitempty"`
 }
 
 // Config is the host's configuration as far as it concerns a plugin. It is

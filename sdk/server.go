@@ -63,7 +63,7 @@ func (s *server) Diagnose(ctx context.Context, req *pluginv1.DiagnoseRequest) (*
 	return response, s.guard("Diagnose", func() error {
 		for _, f := range s.plugin.Diagnose(ctx, newCall(config, req.GetSession(), req.GetExecution())) {
 			response.Findings = append(response.Findings, &pluginv1.Finding{
-				Subject: wire.Text(f.Subject), Detail: wire.Text(f.Detail), Fix: wire.Text(f.Fix),
+				Subject: wire.Text(f.Subject), Detail: wire.Text(f.Detail), Fix: wire.Text(f.Fix), Note: f.Note,
 			})
 		}
 		return nil

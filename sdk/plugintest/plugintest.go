@@ -156,7 +156,7 @@ func (p *Plugin) Diagnose() []sdk.Finding {
 	}
 	var findings []sdk.Finding
 	for _, f := range found {
-		findings = append(findings, sdk.Finding{Subject: f.GetSubject(), Detail: f.GetDetail(), Fix: f.GetFix()})
+		findings = append(findings, sdk.Finding{Subject: f.GetSubject(), Detail: f.GetDetail(), Fix: f.GetFix(), Note: f.GetNote()})
 	}
 	return findings
 }

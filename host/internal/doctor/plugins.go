@@ -94,7 +94,9 @@ func (e *examination) diagnose(ctx context.Context, plugins []gate.PluginStatus,
 
 func (e *examination) addReported(p gate.PluginStatus, f sdk.Finding) {
 	status := OK
-	if f.Fix != "" {
+	if f.Note {
+		status = Note
+	} else if f.Fix != "" {
 		status = Problem
 	}
 	if !p.Standard { // so that it cannot pass for errand's own word

@@ -104,7 +104,7 @@ func (s *Session) Diagnose(ctx context.Context, plugin string) ([]sdk.Finding, e
 	}
 	findings := make([]sdk.Finding, len(found))
 	for i, f := range found {
-		findings[i] = sdk.Finding{Subject: f.GetSubject(), Detail: f.GetDetail(), Fix: f.GetFix()}
+		findings[i] = sdk.Finding{Subject: f.GetSubject(), Detail: f.GetDetail(), Fix: f.GetFix(), Note: f.GetNote()}
 	}
 	return findings, nil
 }

@@ -110,7 +110,7 @@ func diagnoseBinDirs(binDirs, env []string) (findings []sdk.Finding) {
 			ours := firstProgram(search[at:at+1], entry.Name())
 			if theirs := firstProgram(search[at+1:], entry.Name()); ours != "" && theirs != "" && ours != theirs {
 				findings = append(findings, sdk.Finding{
-					Subject: "plugin programs", Detail: ours + " shadows " + theirs,
+					Subject: "plugin programs", Detail: ours + " shadows " + theirs, Note: true,
 					Fix: "Unless that is intended, rename the plugin's program or disable the plugin.",
 				})
 			}

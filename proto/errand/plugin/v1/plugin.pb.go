@@ -1847,8 +1847,10 @@ type Finding struct {
 	// What was examined, such as "shell".
 	Subject string `protobuf:"bytes,1,opt,name=subject,proto3" json:"subject,omitempty"`
 	Detail  string `protobuf:"bytes,2,opt,name=detail,proto3" json:"detail,omitempty"`
-	// How to put it right. A finding with a fix is a problem.
-	Fix           string `protobuf:"bytes,3,opt,name=fix,proto3" json:"fix,omitempty"`
+	// How to put it right. A finding with a fix is a problem, unless it is a note.
+	Fix string `protobuf:"bytes,3,opt,name=fix,proto3" json:"fix,omitempty"`
+	// The operator may well have meant it, so it does not fail the examination.
+	Note          bool `protobuf:"varint,4,opt,name=note,proto3" json:"note,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1902,6 +1904,13 @@ func (x *Finding) GetFix() string {
 		return x.Fix
 	}
 	return ""
+}
+
+func (x *Finding) GetNote() bool {
+	if x != nil {
+		return x.Note
+	}
+	return false
 }
 
 var File_errand_plugin_v1_plugin_proto protoreflect.FileDescriptor
@@ -2034,11 +2043,12 @@ const file_errand_plugin_v1_plugin_proto_rawDesc = "" +
 	"\asession\x18\x01 \x01(\v2\x19.errand.plugin.v1.SessionR\asession\x129\n" +
 	"\texecution\x18\x02 \x01(\v2\x1b.errand.plugin.v1.ExecutionR\texecution\"I\n" +
 	"\x10DiagnoseResponse\x125\n" +
-	"\bfindings\x18\x01 \x03(\v2\x19.errand.plugin.v1.FindingR\bfindings\"M\n" +
+	"\bfindings\x18\x01 \x03(\v2\x19.errand.plugin.v1.FindingR\bfindings\"a\n" +
 	"\aFinding\x12\x18\n" +
 	"\asubject\x18\x01 \x01(\tR\asubject\x12\x16\n" +
 	"\x06detail\x18\x02 \x01(\tR\x06detail\x12\x10\n" +
-	"\x03fix\x18\x03 \x01(\tR\x03fix*F\n" +
+	"\x03fix\x18\x03 \x01(\tR\x03fix\x12\x12\n" +
+	"\x04note\x18\x04 \x01(\bR\x04note*F\n" +
 	"\x06Stream\x12\x16\n" +
 	"\x12STREAM_UNSPECIFIED\x10\x00\x12\x11\n" +
 	"\rSTREAM_STDOUT\x10\x01\x12\x11\n" +
