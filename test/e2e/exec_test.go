@@ -5,6 +5,9 @@ package e2e
 import (
 	"bufio"
 	"os"
+	"os/exec"
+	"strings"
+	"syscall"
 	"testing"
 
 	"github.com/errand/errand/internal/testkit"
@@ -52,6 +55,44 @@ func TestTheHostsTuningDoesNotReachCommands(t *testing.T) {
 		s.Set(testkit.Setup{Extra: extra})
 		if got := s.OK("exec", `cat /proc/self/timerslack_ns; echo "$GOMAXPROCS"`); got != "50000\n\n" {
 			t.Errorf("with %q, got %q", extra, got)
+		}
+	}
+}
+
+func TestUnderNohupOnlyTheHangUpIsIgnored(t *testing.T) {
+	t.Parallel()
+	s := testkit.New(t)
+	errand := s.Command("exec", "grep SigIgn /proc/self/status >ignored; echo $$ >pid; until [ -e go ]; do sleep 0.02; done; echo $$ >later; sleep 600")
+	cmd := exec.CommandContext(t.Context(), "nohup", append([]string{errand.Path}, errand.Args[1:]...)...)
+	cmd.Env, cmd.Dir = errand.Env, errand.Dir
+	if err := cmd.Start(); err != nil {
+		t.Fatal(err)
+	}
+	s.PIDIn("pid")
+	_ = cmd.Process.Signal(syscall.SIGHUP)
+	s.Put("go", "")
+	s.PIDIn("later")
+	_ = cmd.Process.Signal(syscall.SIGTERM)
+	_ = cmd.Wait()
+	if code, ignored := cmd.ProcessState.ExitCode(), s.Get("ignored"); code != 143 || strings.ContainsAny(ignored[len(ignored)-2:], "13579bdf") {
+		t.Errorf("the exit code is %d, and the command had %q", code, ignored)
+	}
+}
+
+func TestCtrlCEndsAWaitForStdin(t *testing.T) {
+	t.Parallel()
+	s := testkit.New(t)
+	for _, args := range [][]string{{"call", "read_file", "-"}, {"config", "validate", "-"}, {"config", "apply", "-"}} {
+		cmd := s.Command(args...)
+		stdin, _ := cmd.StdinPipe()
+		if err := cmd.Start(); err != nil {
+			t.Fatal(err)
+		}
+		_, _ = stdin.Write(make([]byte, 1<<19)) // more than a pipe holds, so errand is reading
+		_ = cmd.Process.Signal(os.Interrupt)
+		testkit.AwaitEnd(t, cmd.Process.Pid)
+		if _ = cmd.Wait(); cmd.ProcessState.ExitCode() != 130 {
+			t.Errorf("%q ended with %s", args, cmd.ProcessState)
 		}
 	}
 }

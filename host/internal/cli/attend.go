@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"os"
 	"sync"
-	"syscall"
 
 	"golang.org/x/term"
 
@@ -40,7 +39,7 @@ func (a *app) callAttended(ctx context.Context, req gate.Request) (gate.Result, 
 
 	switch cause := context.Cause(ctx); {
 	case errors.Is(cause, approval.ErrInterrupted):
-		return result, exitCode(exitSignaled + syscall.SIGINT)
+		return result, interruptedCode(ctx)
 	case !result.Ran && prompt.err != nil:
 		fmt.Fprintf(os.Stderr, "errand: %s\n", visible.Text(prompt.err.Error()))
 		return result, exitCode(exitRefused)
@@ -104,7 +103,7 @@ func failureCode(ctx context.Context, result gate.Result) exitCode {
 		return exitRefused
 	}
 	if ctx.Err() != nil {
-		return exitCode(exitSignaled + syscall.SIGINT)
+		return interruptedCode(ctx)
 	}
 	return exitFailed
 }

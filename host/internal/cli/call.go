@@ -2,7 +2,6 @@ package cli
 
 import (
 	"io"
-	"os"
 
 	"github.com/spf13/cobra"
 	"golang.org/x/text/encoding/unicode"
@@ -49,7 +48,9 @@ func readInput(arg string) ([]byte, error) {
 	if arg != "-" {
 		return []byte(arg), nil
 	}
-	// PowerShell and some editors add a BOM, or write UTF-16.
-	text := transform.NewReader(os.Stdin, unicode.BOMOverride(transform.Nop))
-	return io.ReadAll(io.LimitReader(text, gate.MaxInput+1))
+	return readStdin(func(stdin io.Reader) ([]byte, error) {
+		// PowerShell and some editors add a BOM, or write UTF-16.
+		text := transform.NewReader(stdin, unicode.BOMOverride(transform.Nop))
+		return io.ReadAll(io.LimitReader(text, gate.MaxInput+1))
+	})
 }

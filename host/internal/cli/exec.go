@@ -43,7 +43,8 @@ Ctrl-C stops the command and all that it started.
 The exit code is the command's own, or:
   124  it timed out
   125  errand failed
-  126  it was refused`,
+  126  it was refused
+  128 and a signal's number, if that ended the command or errand`,
 		Example: `  errand exec 'go test ./... | tail'
   errand exec --timeout 60 --directory web 'npm test'`,
 		Annotations: map[string]string{runsTools: ""},
@@ -104,7 +105,7 @@ func (a *app) exec(ctx context.Context, input execInput) error {
 	if !a.json {
 		fmt.Fprint(os.Stderr, ended.remarks())
 	}
-	return ended.code()
+	return ended.code(ctx)
 }
 
 // liveOutput passes output on as it is. When nobody reads it any more, as after
@@ -139,7 +140,7 @@ func (r execResult) remarks() string {
 	return text.String()
 }
 
-func (r execResult) code() exitCode {
+func (r execResult) code(ctx context.Context) exitCode {
 	switch r.Status {
 	case "exited":
 		return exitCode(r.ExitCode)
@@ -148,5 +149,5 @@ func (r execResult) code() exitCode {
 	case "signaled":
 		return exitCode(exitSignaled + signalNumber(r.Signal))
 	}
-	return exitCode(exitSignaled + syscall.SIGINT)
+	return interruptedCode(ctx)
 }

@@ -3,12 +3,9 @@
 package cli
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"os"
-	"os/signal"
-	"syscall"
 
 	"github.com/spf13/cobra"
 
@@ -37,10 +34,7 @@ const runsTools = "runs-tools"
 
 // Main runs errand and returns its exit code.
 func Main(args []string) int {
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
-	defer stop()
-	context.AfterFunc(ctx, stop) // a second Ctrl-C does not wait for the clean-up
-
+	ctx := untilInterrupted()
 	a := &app{}
 	defer a.close()
 	root := a.rootCommand()
@@ -98,25 +92,33 @@ Start with "errand config init", then connect a client to "errand mcp".`,
 	section("operate", "Operate:", a.configCommand(), a.agentCommand(), a.policyCommand(), a.approvalsCommand(),
 		a.recordsCommand(), a.pluginCommand(), a.consoleCommand(), a.doctorCommand())
 	root.AddCommand(a.versionCommand())
+	root.InitDefaultCompletionCmd()
+	if completion, _, err := root.Find([]string{"completion"}); err == nil {
+		refuseUnknown(completion)
+	}
 	return root
 }
 
-// group returns a command that only holds others. Left to itself, cobra answers
-// a mistyped subcommand with the help and success.
+// group returns a command that only holds others.
 func group(use, short string, commands ...*cobra.Command) *cobra.Command {
-	cmd := &cobra.Command{
-		Use: use, Short: short, SuggestionsMinimumDistance: 2,
-		RunE: func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
-		Args: func(cmd *cobra.Command, args []string) error {
-			if len(args) == 0 {
-				return nil
-			}
-			if similar := cmd.SuggestionsFor(args[0]); len(similar) > 0 {
-				return fmt.Errorf("%s has no command %q; did you mean %q?", cmd.CommandPath(), args[0], similar[0])
-			}
-			return fmt.Errorf("%s has no command %q", cmd.CommandPath(), args[0])
-		},
-	}
+	cmd := &cobra.Command{Use: use, Short: short}
 	cmd.AddCommand(commands...)
+	refuseUnknown(cmd)
 	return cmd
+}
+
+// refuseUnknown makes a mistyped subcommand an error. Left to itself, cobra
+// answers one with the help and success.
+func refuseUnknown(group *cobra.Command) {
+	group.SuggestionsMinimumDistance = 2
+	group.RunE = func(cmd *cobra.Command, _ []string) error { return cmd.Help() }
+	group.Args = func(cmd *cobra.Command, args []string) error {
+		if len(args) == 0 {
+			return nil
+		}
+		if similar := cmd.SuggestionsFor(args[0]); len(similar) > 0 {
+			return fmt.Errorf("%s has no command %q; did you mean %q?", cmd.CommandPath(), args[0], similar[0])
+		}
+		return fmt.Errorf("%s has no command %q", cmd.CommandPath(), args[0])
+	}
 }
