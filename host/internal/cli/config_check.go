@@ -10,6 +10,7 @@ import (
 
 	"github.com/errand/errand/host/internal/config"
 	"github.com/errand/errand/host/internal/config/edit"
+	"github.com/errand/errand/host/internal/gate"
 	"github.com/errand/errand/host/internal/review"
 	"github.com/errand/errand/host/internal/visible"
 )
@@ -33,10 +34,11 @@ func (a *app) validateConfig(ctx context.Context, args []string) error {
 	if err != nil {
 		return err
 	}
-	host, err := a.openDraft(c)
+	host, err := a.openToValidate(c)
 	if err != nil {
 		return err
 	}
+	defer host.Close()
 	diags := review.Validate(ctx, host)
 	if err := errors.Join(ctx.Err(), c.Refuse(diags)); err != nil {
 		return err
@@ -56,6 +58,16 @@ func (a *app) validateConfig(ctx context.Context, args []string) error {
 	return nil
 }
 
+// openToValidate opens a host on a draft, whatever its plugins make of it.
+func (a *app) openToValidate(draft *config.Config) (*gate.Host, error) {
+	opts, err := a.quietHostOptions()
+	if err != nil {
+		return nil, err
+	}
+	opts.Config, opts.ToValidate = draft, true
+	return gate.Open(opts)
+}
+
 // configOperand loads the file that args name, or else the operator's.
 func (a *app) configOperand(args []string) (*config.Config, error) {
 	if len(args) == 0 {
@@ -73,7 +85,7 @@ func (a *app) configOperand(args []string) (*config.Config, error) {
 
 func readConfigOperand(name string) ([]byte, error) {
 	if name == "-" {
-		return config.Read(os.Stdin)
+		return readStdin(config.Read)
 	}
 	return config.ReadFile(name)
 }
@@ -114,10 +126,11 @@ func (a *app) applyConfig(ctx context.Context, name string, dryRun bool) error {
 	}
 	var report review.Report
 	file.Check = func(ctx context.Context, c *config.Config) error {
-		host, err := a.openDraft(c)
+		host, err := a.openToValidate(c)
 		if err != nil {
 			return err
 		}
+		defer host.Close()
 		if report, err = review.Draft(ctx, host, a.sessionOptions()); err != nil {
 			return err
 		}

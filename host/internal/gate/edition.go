@@ -38,12 +38,12 @@ func (h *Host) current() *edition {
 	f, cfg := *h.inForce.Load(), h.latest()
 	if f.seen != cfg {
 		f.seen = cfg
-		if e, err := h.adopt(cfg); err != nil {
-			f.problem = err
-			brief, _ := errors.AsType[*config.Error](err)
+		roster := h.plugins.Survey(cfg)
+		if f.problem = checkSettings(roster); f.problem != nil {
+			brief, _ := errors.AsType[*config.Error](f.problem)
 			h.log.Warn("the changed configuration is not in force; the last good one is", "problem", brief.Brief())
 		} else {
-			f.edition, f.problem = e, nil
+			f.edition = h.apply(roster)
 		}
 	}
 	if f.roster.Stale() {
@@ -61,21 +61,16 @@ func (h *Host) latest() *config.Config {
 	return h.follower.Current()
 }
 
-// adopt puts a configuration in force, unless a plugin's settings do not fit
-// its schema. The error is a *config.Error.
-func (h *Host) adopt(cfg *config.Config) (*edition, error) {
-	roster := h.plugins.Survey(cfg)
+// checkSettings returns a *config.Error if a plugin's settings do not fit its schema.
+func checkSettings(roster *launcher.Roster) error {
 	var diags hcl.Diagnostics
 	for _, p := range roster.Plugins {
 		if p.Enabled && p.Settings != nil {
-			alone := launcher.Roster{Config: cfg, Plugins: []*launcher.Plugin{p}}
+			alone := launcher.Roster{Config: roster.Config, Plugins: []*launcher.Plugin{p}}
 			diags = append(diags, alone.Describe(context.Background(), listingPatience)[0].CheckSettings()...)
 		}
 	}
-	if err := cfg.Refuse(diags); err != nil {
-		return nil, err
-	}
-	return h.apply(roster), nil
+	return roster.Config.Refuse(diags)
 }
 
 func (h *Host) apply(roster *launcher.Roster) *edition {

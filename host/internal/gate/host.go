@@ -22,8 +22,12 @@ type Options struct {
 	// ConfigPath is the file to follow. It need not exist.
 	ConfigPath string
 	// Config, if set, is used for good in place of the file, as for trying a draft.
-	Config   *config.Config
-	StateDir string
+	Config *config.Config
+	// ToValidate opens the host even on settings that a plugin's schema refuses,
+	// so that [Host.Validate] can report them beside all other faults. That
+	// plugin stays unavailable.
+	ToValidate bool
+	StateDir   string
 	// Logger may be nil.
 	Logger hclog.Logger
 }
@@ -79,12 +83,14 @@ func Open(opts Options) (*Host, error) {
 		h.announce()
 	}})
 	cfg := h.latest()
-	first, err := h.adopt(cfg)
-	if err != nil {
-		h.Close()
-		return nil, err
+	roster := h.plugins.Survey(cfg)
+	if !opts.ToValidate {
+		if err := checkSettings(roster); err != nil {
+			h.Close()
+			return nil, err
+		}
 	}
-	h.inForce.Store(&inForce{edition: first, seen: cfg})
+	h.inForce.Store(&inForce{edition: h.apply(roster), seen: cfg})
 	return h, nil
 }
 
