@@ -43,6 +43,9 @@ func TestABadMessageGetsAnErrorAndTheConnectionGoesOn(t *testing.T) {
 		`{"id": "a", "method": "ping"}`: `"a" -32600`,
 		`{"jsonrpc": "2.0", "id": "b", "method": 5}`:                            `"b" -32600`,
 		`{"jsonrpc": "2.0", "id": {}, "method": "ping"}`:                        "null -32600",
+		`{"jsonrpc": "2.0", "id": null, "method": "ping"}`:                      "null -32600",
+		`{"jsonrpc": "2.0", "id": 1.5, "method": "ping"}`:                       "1.5 -32600",
+		`{"jsonrpc": "2.0", "id": 9007199254740993, "method": "ping"}`:          "9007199254740993 -32600",
 		`{"jsonrpc": "2.0", "id": "c", "method": "frob"}`:                       `"c" -32601`,
 		`{"jsonrpc": "2.0", "id": "d", "method": "tools/call", "params": 5}`:    `"d" -32602`,
 		`{"jsonrpc": "2.0", "id": "e", "method": "tools/call", "params": null}`: `"e" -32600`,
@@ -56,6 +59,31 @@ func TestABadMessageGetsAnErrorAndTheConnectionGoesOn(t *testing.T) {
 	m.SendLine(`{"jsonrpc": "2.0", "id": 999, "result": {}}`)
 	wantFailure(t, m.Finish(m.Request("tools/call", testkit.Input{"name": "local_exec", "arguments": "ls"})), "invalid_argument", "must be an object")
 	m.Exec("true")
+}
+
+func TestAnIDInUseGetsAnError(t *testing.T) {
+	t.Parallel()
+	m := testkit.New(t).MCP()
+	id := m.Start("local_exec", testkit.Input{"command": "sleep 600"})
+	m.Send(testkit.Input{"jsonrpc": "2.0", "id": id, "method": "ping"})
+	if reply := m.Next(); reply.Error == nil || string(reply.ID) != "null" {
+		t.Errorf("got %+v", reply)
+	}
+}
+
+func TestRequestsThatArePipedInAreAllAnswered(t *testing.T) {
+	t.Parallel()
+	cmd := testkit.New(t).Command("mcp")
+	cmd.Stdin = strings.NewReader(`{"jsonrpc":"2.0","id":1,"method":"initialize","params":{"protocolVersion":"2025-11-25"}}
+{"jsonrpc":"2.0","method":"notifications/initialized"}
+{"jsonrpc":"2.0","id":2,"method":"tools/call","params":{"name":"local_exec","arguments":{"command":"sleep 600"}}}
+{"jsonrpc":"2.0","id":3,"method":"tools/list"}`)
+	out, err := cmd.Output()
+	for _, want := range []string{`"id":1,"result"`, `"id":2,"result"`, `"id":3,"result"`, `"name":"read_file"`} {
+		if err != nil || !strings.Contains(string(out), want) {
+			t.Errorf("%s is missing from %.300s: %v", want, out, err)
+		}
+	}
 }
 
 func TestAnOversizedCallIsAnsweredByItsID(t *testing.T) {

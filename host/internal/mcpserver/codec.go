@@ -4,6 +4,10 @@ import (
 	"bytes"
 	"encoding/json"
 	"fmt"
+	"math"
+	"strconv"
+	"strings"
+	"unicode/utf8"
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 )
@@ -12,30 +16,56 @@ import (
 // message that it refuses, which the error has to carry.
 type envelope struct {
 	Version any             `json:"jsonrpc"`
-	ID      any             `json:"id"`
+	ID      json.RawMessage `json:"id"`
 	Method  any             `json:"method"`
 	Params  json.RawMessage `json:"params"`
 	Result  json.RawMessage `json:"result"`
 	Error   json.RawMessage `json:"error"`
 }
 
+// parseID takes no id, or one that will come back as it was sent: the SDK holds
+// numbers as floats, and drops their fractions.
+func parseID(text json.RawMessage) (id jsonrpc.ID, ok bool) {
+	if text == nil {
+		return id, true
+	}
+	var value any
+	if number, err := strconv.ParseFloat(string(text), 64); err == nil {
+		if value = number; number != math.Trunc(number) || math.Abs(number) >= 1<<53 {
+			return id, false
+		}
+	} else if json.Unmarshal(text, &value) != nil {
+		return id, false
+	}
+	id, err := jsonrpc.MakeID(value)
+	return id, err == nil && id.IsValid()
+}
+
+// replyID is the id as it was sent, if it is a string or a number, and else nil.
+func (e *envelope) replyID() any {
+	if len(e.ID) > 0 && strings.IndexByte(`"-0123456789`, e.ID[0]) >= 0 && utf8.Valid(e.ID) {
+		return e.ID
+	}
+	return nil
+}
+
 // decode returns the message in text, or the error to answer it with, or neither.
 func decode(text []byte, wasAbridged bool) (message jsonrpc.Message, complaint []byte) {
 	var e envelope
 	err := json.Unmarshal(text, &e)
-	id, badID := jsonrpc.MakeID(e.ID)
+	id, goodID := parseID(e.ID)
 	method, _ := e.Method.(string)
 	switch {
 	case wasAbridged && (err != nil || method != "tools/call"):
-		return nil, encodeError(id.Raw(), jsonrpc.CodeInvalidRequest, fmt.Sprintf("the message is too large: the limit is %d MiB", maxMessage>>20))
+		return nil, encodeError(e.replyID(), jsonrpc.CodeInvalidRequest, fmt.Sprintf("the message is too large: the limit is %d MiB", maxMessage>>20))
 	case err != nil && !json.Valid(text):
 		return nil, encodeError(nil, jsonrpc.CodeParseError, fmt.Sprintf("the line is not JSON (%v); send each message on one line", err))
 	case err == nil && e.Method == nil && (e.Result != nil || e.Error != nil):
 		response, _ := jsonrpc.DecodeMessage(text) // a faulty response gets no answer
 		return response, nil
-	case err != nil || badID != nil || e.Version != "2.0" || method == "":
-		return nil, encodeError(id.Raw(), jsonrpc.CodeInvalidRequest,
-			`a request is an object with "jsonrpc": "2.0", a "method", and a string or a number as its "id"`)
+	case err != nil || !goodID || e.Version != "2.0" || method == "":
+		return nil, encodeError(e.replyID(), jsonrpc.CodeInvalidRequest,
+			`a request is an object with "jsonrpc": "2.0", a "method", and a string or an integer below 2^53 as its "id"`)
 	}
 	req := &jsonrpc.Request{ID: id, Method: method, Params: e.Params}
 	if wasAbridged {

@@ -51,7 +51,7 @@ func Serve(ctx context.Context, host *gate.Host, session *gate.Session, in io.Re
 	s.sdk.AddTool(route, s.callTool)
 	s.sdk.AddReceivingMiddleware(s.reroute)
 
-	connection, err := s.sdk.Connect(ctx, newTransport(in, out, &s.bodies), nil)
+	connection, err := s.sdk.Connect(ctx, newTransport(in, out, &s.bodies, session.Close), nil)
 	if err != nil {
 		return err
 	}

@@ -11,6 +11,7 @@ import (
 	"slices"
 	"sync"
 	"syscall"
+	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
@@ -20,6 +21,9 @@ import (
 
 // maxMessage has room for the largest input and what surrounds it.
 const maxMessage = gate.MaxInput + 64<<10
+
+// lastAnswersPatience is how long answers may take once the input has ended.
+const lastAnswersPatience = 10 * time.Second
 
 // abridged is the Extra of a call that was over maxMessage.
 var abridged = &mcp.RequestExtra{}
@@ -31,10 +35,18 @@ type transport struct {
 	in     *bufio.Reader
 	queue  []jsonrpc.Message // read, and not yet handed on
 	bodies *bodies
+	// stopCalls is called when the input ends.
+	stopCalls func()
 
-	mu      sync.Mutex
+	writing sync.Mutex // apart from mu, so that a full pipe does not hold up reading
 	out     io.Writer
-	batches map[jsonrpc.ID]*batch
+
+	mu sync.Mutex
+	// open holds the requests that await their answers, each with its batch or nil.
+	open     map[jsonrpc.ID]*batch
+	unsent   int // answers that have left open and are being written
+	broken   bool
+	answered chan struct{}
 }
 
 // batch gathers the answers to an array of requests, which the revision
@@ -44,8 +56,11 @@ type batch struct {
 	answers [][]byte
 }
 
-func newTransport(in io.Reader, out io.Writer, bodies *bodies) *transport {
-	return &transport{in: bufio.NewReaderSize(in, 64<<10), out: out, bodies: bodies, batches: map[jsonrpc.ID]*batch{}}
+func newTransport(in io.Reader, out io.Writer, bodies *bodies, stopCalls func()) *transport {
+	return &transport{
+		in: bufio.NewReaderSize(in, 64<<10), out: out, bodies: bodies, stopCalls: stopCalls,
+		open: map[jsonrpc.ID]*batch{}, answered: make(chan struct{}, 1),
+	}
 }
 
 func (t *transport) Connect(context.Context) (mcp.Connection, error) { return t, nil }
@@ -58,6 +73,10 @@ func (t *transport) Read(context.Context) (jsonrpc.Message, error) {
 		if line = bytes.TrimSpace(bytes.TrimPrefix(line, []byte("\uFEFF"))); len(line) > 0 {
 			err = t.accept(line, wasAbridged)
 		}
+		if errors.Is(err, io.EOF) {
+			t.stopCalls()
+			t.awaitLastAnswers()
+		}
 		if err != nil {
 			return nil, err
 		}
@@ -67,68 +86,102 @@ func (t *transport) Read(context.Context) (jsonrpc.Message, error) {
 	return message, nil
 }
 
+// awaitLastAnswers holds back the end of the input, after which the SDK writes
+// nothing. A script that pipes its requests in would get no answer at all.
+func (t *transport) awaitLastAnswers() {
+	timeout := time.After(lastAnswersPatience)
+	for {
+		t.mu.Lock()
+		done := t.broken || len(t.open)+t.unsent == 0
+		t.mu.Unlock()
+		if done {
+			return
+		}
+		select {
+		case <-t.answered:
+		case <-timeout:
+			return
+		}
+	}
+}
+
 // accept queues the messages of a line, and answers what is wrong with it.
 func (t *transport) accept(line []byte, wasAbridged bool) error {
 	var parts []json.RawMessage
 	if line[0] != '[' || json.Unmarshal(line, &parts) != nil || len(parts) == 0 {
-		message, complaint := decode(line, wasAbridged)
-		if message != nil {
-			t.queue = append(t.queue, message)
-		}
-		if complaint == nil {
-			return nil
-		}
-		t.mu.Lock()
-		defer t.mu.Unlock()
-		return t.writeLine(complaint)
+		return t.writeLine(t.enqueue(line, wasAbridged, nil))
 	}
-
-	t.mu.Lock()
-	defer t.mu.Unlock()
+	// None of these is handed on, and so none answered, before accept returns.
 	b := &batch{}
 	for _, part := range parts {
-		message, complaint := decode(part, wasAbridged)
-		if req, ok := message.(*jsonrpc.Request); ok && req.IsCall() {
-			if t.batches[req.ID] != nil {
-				message, complaint = nil, encodeError(nil, jsonrpc.CodeInvalidRequest, "a request's id is in use")
-			} else {
-				t.batches[req.ID] = b
-				b.open++
-			}
-		}
-		if message != nil {
-			t.queue = append(t.queue, message)
-		} else if complaint != nil {
+		if complaint := t.enqueue(part, wasAbridged, b); complaint != nil {
 			b.answers = append(b.answers, complaint)
 		}
 	}
-	return t.flush(b)
+	return t.writeLine(b.line())
+}
+
+// enqueue queues one message, or returns the error to answer it with.
+func (t *transport) enqueue(text []byte, wasAbridged bool, b *batch) (complaint []byte) {
+	message, complaint := decode(text, wasAbridged)
+	// A subscription is answered only when it ends, so nothing may wait for it.
+	if req, ok := message.(*jsonrpc.Request); ok && req.IsCall() && req.Method != "subscriptions/listen" {
+		t.mu.Lock()
+		defer t.mu.Unlock()
+		if _, inUse := t.open[req.ID]; inUse {
+			return encodeError(nil, jsonrpc.CodeInvalidRequest, fmt.Sprintf("the id %.80s belongs to a request that is under way", fmt.Sprint(req.ID.Raw())))
+		}
+		if t.open[req.ID] = b; b != nil {
+			b.open++
+		}
+	}
+	if message != nil {
+		t.queue = append(t.queue, message)
+	}
+	return complaint
 }
 
 func (t *transport) Write(_ context.Context, message jsonrpc.Message) error {
 	line, err := encode(message, t.bodies)
-	if err != nil {
-		return err
+	t.mu.Lock()
+	if response, ok := message.(*jsonrpc.Response); ok {
+		if b := t.open[response.ID]; b != nil {
+			b.open, b.answers = b.open-1, append(b.answers, line)
+			line = b.line()
+		}
+		delete(t.open, response.ID) // before the client can see the answer, and use the id again
+	}
+	t.unsent++
+	t.mu.Unlock()
+
+	if err == nil {
+		err = t.writeLine(line)
 	}
 	t.mu.Lock()
-	defer t.mu.Unlock()
-	if response, ok := message.(*jsonrpc.Response); ok && t.batches[response.ID] != nil {
-		b := t.batches[response.ID]
-		delete(t.batches, response.ID)
-		b.open, b.answers = b.open-1, append(b.answers, line)
-		return t.flush(b)
+	t.unsent, t.broken = t.unsent-1, t.broken || err != nil
+	t.mu.Unlock()
+	select {
+	case t.answered <- struct{}{}:
+	default:
 	}
-	return t.writeLine(line)
+	return err
 }
 
-func (t *transport) flush(b *batch) error {
+// line returns the answer to a batch, or nil if that has none yet.
+func (b *batch) line() []byte {
 	if b.open > 0 || len(b.answers) == 0 {
 		return nil
 	}
-	return t.writeLine(fmt.Appendf(nil, "[%s]", bytes.Join(b.answers, []byte(","))))
+	return fmt.Appendf(nil, "[%s]", bytes.Join(b.answers, []byte(",")))
 }
 
+// writeLine writes nothing for nil.
 func (t *transport) writeLine(line []byte) error {
+	if line == nil {
+		return nil
+	}
+	t.writing.Lock()
+	defer t.writing.Unlock()
 	_, err := t.out.Write(append(line, '\n'))
 	return err
 }

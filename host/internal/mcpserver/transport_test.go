@@ -13,7 +13,7 @@ import (
 func TestABatchIsAnsweredAsOne(t *testing.T) {
 	var out bytes.Buffer
 	conn := newTransport(strings.NewReader(
-		`[{"jsonrpc":"2.0","id":1,"method":"ping"}, {"jsonrpc":"2.0","method":"note"}, 7, {"jsonrpc":"2.0","id":"b","method":"ping"}]`), &out, &bodies{})
+		`[{"jsonrpc":"2.0","id":1,"method":"ping"}, {"jsonrpc":"2.0","method":"note"}, 7, {"jsonrpc":"2.0","id":"b","method":"ping"}]`), &out, &bodies{}, func() {})
 	for range 3 {
 		message, err := conn.Read(t.Context())
 		if err != nil || out.Len() > 0 {
