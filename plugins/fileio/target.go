@@ -5,6 +5,7 @@ import (
 	"errors"
 	"io/fs"
 	"os"
+	"slices"
 	"strconv"
 	"strings"
 	"syscall"
@@ -66,6 +67,8 @@ func (t target) explain(ctx context.Context, err error) error {
 	switch {
 	case errors.Is(err, context.Canceled), errors.Is(err, context.DeadlineExceeded):
 		return sdk.Errorf(sdk.CodeUnavailable, "the call was canceled, and %s is unchanged", t)
+	case errors.Is(err, folder.ErrLink) && t.differsByProcess():
+		return sdk.Errorf(sdk.CodeInvalidArgument, "%s is another file in each process, so the file tools cannot open it; use a command, or name a file under /proc/PID", t)
 	case errors.Is(err, folder.ErrLink):
 		return sdk.Errorf(sdk.CodeConflict, "%s leads through a symbolic link that loops, or that appeared after the call was judged; check the path and call again", t)
 	case errors.Is(err, folder.ErrNotFolder):
@@ -78,6 +81,15 @@ func (t target) explain(ctx context.Context, err error) error {
 		return sdk.Errorf(sdk.CodeInvalidArgument, "%.300s is too long a name for its file system; use a shorter one", t)
 	}
 	return sdk.Errorf(sdk.CodeInternal, "%s: %v", t, cause(err))
+}
+
+// differsByProcess reports whether the target leads through one of the links
+// that the host leaves unresolved, as /dev/stdin and /proc/mounts do.
+func (t target) differsByProcess() bool {
+	judged, _ := t.judged()
+	return slices.ContainsFunc([]string{"/proc/self/", "/proc/thread-self/", "/dev/fd/"}, func(own string) bool {
+		return strings.HasPrefix(judged+"/", own)
+	})
 }
 
 // cause drops the path from an error, which may be that of a temporary file.

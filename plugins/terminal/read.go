@@ -85,7 +85,8 @@ func (in *readInput) compile() error {
 	}
 	var err error
 	if in.until, err = regexp.Compile("(?m)" + in.Until); err != nil {
-		return sdk.Errorf(sdk.CodeInvalidArgument, "until is not a regular expression in RE2's syntax: %v", err)
+		cause := strings.Replace(err.Error(), "`(?m)", "`", 1) // the flag is not the caller's
+		return sdk.Errorf(sdk.CodeInvalidArgument, "until is not a regular expression in RE2's syntax: %s", cause)
 	}
 	return nil
 }

@@ -18,7 +18,7 @@ import (
 // Limits on a request, in bytes.
 const (
 	maxCommand       = 1 << 20
-	maxDirectory     = 32 << 10
+	maxDirectory     = 4095 // PATH_MAX, less its NUL
 	maxJustification = 4 << 10
 )
 
@@ -48,11 +48,15 @@ func (r *Runner) Plan(ctx context.Context, call *sdk.Call, req Request) (*Planne
 	if err := req.check(); err != nil {
 		return nil, err
 	}
+	dir := call.Path(req.Directory)
+	if len(dir) > maxDirectory {
+		return nil, sdk.Errorf(sdk.CodeInvalidArgument, "the directory is %d bytes, which is too long for a path", len(dir))
+	}
 	s, err := r.settingFor(ctx, call.Config)
 	if err != nil {
 		return nil, err
 	}
-	p := &Planned{text: req.Command, dir: workingDirectory(call.Path(req.Directory)), env: s.env, setting: s}
+	p := &Planned{text: req.Command, dir: workingDirectory(dir), env: s.env, setting: s}
 	leaving := call.Execution.Sandbox != nil && req.Unsandboxed
 	if leaving && strings.TrimSpace(req.Justification) == "" {
 		return nil, sdk.Errorf(sdk.CodeInvalidArgument, "unsandboxed needs a justification: tell the approver why the command cannot run in the sandbox")
@@ -84,8 +88,6 @@ func (req *Request) check() error {
 		return sdk.Errorf(sdk.CodeInvalidArgument, `the command holds a NUL byte, which a shell cannot take; have it print one, as with printf '\0'`)
 	case strings.ContainsRune(req.Directory, 0):
 		return sdk.Errorf(sdk.CodeInvalidArgument, "the directory holds a NUL byte, which no path can")
-	case len(req.Directory) > maxDirectory:
-		return sdk.Errorf(sdk.CodeInvalidArgument, "the directory is %d bytes, which is too long for a path", len(req.Directory))
 	case len(req.Justification) > maxJustification:
 		return sdk.Errorf(sdk.CodeTooLarge, "the justification is %d bytes, and the limit is 4 KiB; a sentence or two will do", len(req.Justification))
 	}

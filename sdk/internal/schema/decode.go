@@ -40,10 +40,31 @@ func Decode(s *jsonschema.Schema, data []byte, target any) error {
 		return err
 	}
 	err := json.Unmarshal(data, target)
+	if _, mistyped := errors.AsType[*json.UnmarshalTypeError](err); mistyped {
+		// To JSON Schema 2.0 and 1e3 are integers, and some clients have only floats.
+		err = json.Unmarshal(withPlainIntegers(data), target)
+	}
 	if mistyped, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
 		return fmt.Errorf("%s cannot be %.40s; write a plain number in range", subject(mistyped.Field), mistyped.Value)
 	}
 	return err
+}
+
+// withPlainIntegers returns valid JSON with each whole number in plain digits,
+// as far as a float holds it exactly.
+func withPlainIntegers(data []byte) []byte {
+	var plain []byte
+	decoder, copied := json.NewDecoder(bytes.NewReader(data)), 0
+	decoder.UseNumber()
+	for token, err := decoder.Token(); err == nil; token, err = decoder.Token() {
+		number, _ := token.(json.Number)
+		if value, err := number.Float64(); err == nil && value == math.Trunc(value) && math.Abs(value) < 1<<53 {
+			end := int(decoder.InputOffset())
+			plain = strconv.AppendInt(append(plain, data[copied:end-len(number)]...), int64(value), 10)
+			copied = end
+		}
+	}
+	return append(plain, data[copied:]...)
 }
 
 func check(s *jsonschema.Schema, value any, path string) error {
