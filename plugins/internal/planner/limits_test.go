@@ -59,6 +59,10 @@ func hugeCommands(size int) map[string]string {
 		"sum":           "echo $((" + fill("1+") + "1)); rm x",
 		"tests":         "[[ " + fill("a && ") + "a ]]; rm x",
 		"unparsable":    "! ! " + fill("a;") + "rm x",
+		"elements":      "a " + fill(`{b["1"]}>f `) + "; rm x",
+		"moves":         "git " + fill("-C a ") + "; rm x",
+		"backups":       "sed " + fill("-ia p ") + "; rm x",
+		"filters":       "grep -r x " + fill("--include=a . ") + "; rm x",
 		"sed":           "sed '" + fill("w a\n") + "'; rm x",
 		"awk":           "awk '" + fill("print ") + "'; rm x",
 		"find":          "find " + numbered("%d ")[:size/2] + strings.Repeat(" -delete", size/16) + "; rm x",
@@ -75,6 +79,13 @@ func TestHugeCommands(t *testing.T) {
 		if !slices.ContainsFunc(effects, func(e sdk.Effect) bool { return e.Kind == sdk.KindRun && e.Words[0].Text == "rm" }) {
 			t.Errorf("%s: the rm at the end is missing", name)
 		}
+	}
+}
+
+func TestRepeatsPastTheLimitHideNothing(t *testing.T) {
+	opts := workspace(t)
+	if got := render(Plan(t.Context(), strings.Repeat("a;", 2*maxSteps)+"b;a", opts), opts); got != "a · b · UNANALYZED" {
+		t.Errorf("the plan is %.200s", got)
 	}
 }
 

@@ -26,7 +26,7 @@ func (p *planner) redirects(stmt *syntax.Stmt, s *state) (input programs.Input, 
 			p.unanalyzed("the descriptor %s is not followed", fd)
 		}
 		if p.followsElement(r) {
-			p.distrust(p.between(stmt.Position, r.OpPos), s, "%s may store a descriptor in an array, and the subscript would run as code")
+			p.unanalyzed("{name[...]} before a redirection stores a descriptor, and the subscript would run as code")
 		}
 		var given programs.Input
 		switch r.Op {

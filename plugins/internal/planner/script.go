@@ -61,6 +61,7 @@ func (p *planner) startsLine(stmt *syntax.Stmt) bool {
 func (p *planner) parse() (stmts []*syntax.Stmt, rest string) {
 	source := p.shell.source
 	parser := parsers.Get().(*syntax.Parser)
+	seen := map[string]bool{}
 	for stmt, err := range parser.StmtsSeq(strings.NewReader(source)) {
 		if err != nil {
 			p.unanalyzed("the command does not parse: %s", err.Error())
@@ -68,6 +69,14 @@ func (p *planner) parse() (stmts []*syntax.Stmt, rest string) {
 				source = source[min(int(stmts[len(stmts)-1].Position.Offset()), len(source)):]
 			}
 			return stmts, source
+		}
+		// Past the limit only programs are looked for, and a repeat shows no new one.
+		if _, simple := stmt.Cmd.(*syntax.CallExpr); len(stmts) > maxSteps && simple && len(stmt.Redirs) == 0 {
+			text := p.text(stmt)
+			if seen[text] {
+				continue
+			}
+			seen[text] = true
 		}
 		stmts = append(stmts, stmt)
 	}

@@ -8,6 +8,8 @@ import (
 	"github.com/errand/errand/sdk"
 )
 
+const maxPath = 4096
+
 // call is one use of a program.
 type call struct {
 	Planner
@@ -131,8 +133,10 @@ func (c *call) apply(r role, args ...Arg) {
 			}
 		case roleDir:
 			if path, ok := c.path(arg); ok {
-				c.dir = path
-				c.Add(sdk.Read(path))
+				// The read of a longer one is unanalyzed.
+				if c.Add(sdk.Read(path)); len(path) <= maxPath {
+					c.dir = path
+				}
 			}
 		case roleNames:
 			c.apply(roleRead, arg)
@@ -193,7 +197,6 @@ func (c *call) possible(arg Arg) {
 }
 
 func (c *call) exists(arg Arg) bool {
-	const maxPath = 4096
 	if arg.Unknown || arg.Text == "" || len(arg.Text) > maxPath {
 		return false
 	}

@@ -10,6 +10,7 @@ import (
 func planFind(c *call) {
 	roots, args := c.findRoots(c.operands)
 	c.apply(roleList, roots...)
+	deletes := false
 	for len(args) > 0 {
 		primary := args[0]
 		args = args[1:]
@@ -21,9 +22,7 @@ func planFind(c *call) {
 		case "-follow":
 			c.on |= follow
 		case "-delete":
-			for _, root := range roots {
-				c.access(root, sdk.Effect{Kind: sdk.KindWrite, Tree: true, FollowLinks: c.has(follow)})
-			}
+			deletes = true
 		case "-exec", "-ok", "-execdir", "-okdir":
 			if strings.HasSuffix(primary.Text, "dir") {
 				c.unanalyzed("%s runs a command in folders that are not known", primary.Text)
@@ -37,6 +36,11 @@ func planFind(c *call) {
 					args = args[1:]
 				}
 			}
+		}
+	}
+	if deletes {
+		for _, root := range roots {
+			c.access(root, sdk.Effect{Kind: sdk.KindWrite, Tree: true, FollowLinks: c.has(follow)})
 		}
 	}
 }

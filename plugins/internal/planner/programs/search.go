@@ -111,7 +111,7 @@ func matchName(glob Arg, name string) (matches, sure bool) {
 // That spares `grep -r --include='*.go'` a question about .env.
 func (c *call) readFiltered(roots []Arg, entersHidden bool, passes func(name string) bool) {
 	for _, root := range roots {
-		if !c.isDir(root) || c.has(follow) {
+		if !c.isDir(root) || c.has(follow) || len(c.args) > maxFiltered {
 			c.on |= hidden
 			c.apply(roleRead, root)
 			c.on &^= hidden
@@ -149,7 +149,11 @@ func (c *call) readFiltered(roots []Arg, entersHidden bool, passes func(name str
 	}
 }
 
-const maxHidden = 32
+const (
+	maxHidden = 32
+	// maxFiltered bounds the words of a search whose filters are tried on each name.
+	maxFiltered = 128
+)
 
 // hiddenPart returns rel up to its first hidden name, or "" if it has none.
 func hiddenPart(rel string) string {

@@ -20,6 +20,10 @@ func planSed(c *call) {
 		scripts, files = files[:1], files[1:]
 	}
 	c.apply(roleRead, files...)
+	if len(suffixes) > 1 {
+		c.unanalyzed("it names several backups")
+		suffixes = nil
+	}
 	for _, suffix := range suffixes {
 		if suffix.Unknown || strings.ContainsAny(suffix.Text, "*/") {
 			c.unanalyzed("the backup %s may be anywhere", suffix.Text)
