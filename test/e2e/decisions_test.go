@@ -94,7 +94,8 @@ allow "dev" {
 }
 allow "output" { write = ["out/**"] }
 ask "clean" { run = ["git clean *"] }
-deny "destructive" { run = ["rm *", "git push *"] }
+deny "destructive" { run = ["rm *", "git push *", "make -C ~/other *", "ls -R ~"] }
+allow "mine" { run = ["~/bin/tool *"] }
 deny "secrets" { read = ["**/.env", "~/.ssh/**"] }
 `
 

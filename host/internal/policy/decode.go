@@ -33,7 +33,7 @@ func Decode(block *hcl.Block, opts DecodeOptions) (*Policy, hcl.Diagnostics) {
 	if block == nil {
 		return p, nil
 	}
-	var d decoder
+	d := decoder{home: opts.Home}
 	content := d.content(block.Body, schema([]string{"default", "outside_workspace", "unanalyzed", "sandboxed", "presets"}, "allow", "ask", "deny", "test"))
 	p.Default = d.decision(content.Attributes["default"], Ask)
 	unset := Ask
@@ -87,13 +87,13 @@ func (d *decoder) rule(block *hcl.Block, schema *hcl.BodySchema) *rule {
 		}
 		for _, item := range d.list(attributes[kind]) {
 			r.sources = append(r.sources, source{item, kind})
-			if err := r.add(kind, item.text); err != nil {
+			if err := r.add(kind, item.text, d.home); err != nil {
 				d.badPattern(item, kind, err)
 			}
 		}
 		// An exception is tried as every kind of pattern that its rule has.
 		for i, item := range exceptions {
-			failures[i] = r.except.add(kind, item.text)
+			failures[i] = r.except.add(kind, item.text, d.home)
 			fits[i] = fits[i] || failures[i] == nil
 		}
 	}
@@ -105,10 +105,10 @@ func (d *decoder) rule(block *hcl.Block, schema *hcl.BodySchema) *rule {
 	return r
 }
 
-func (p *patterns) add(kind, text string) error {
+func (p *patterns) add(kind, text, home string) error {
 	switch kind {
 	case kindRun:
-		run, err := pattern.ParseRun(text)
+		run, err := pattern.ParseRun(text, home)
 		if err == nil {
 			p.run = append(p.run, run)
 		}

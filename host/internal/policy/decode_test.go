@@ -81,6 +81,9 @@ func TestLint(t *testing.T) {
 		`allow "a" { run = ["npm test:*"] }`:                          "a space and a *",
 		`deny "a" { read = ["$HOME/.ssh/**"] }`:                       "not expanded",
 		`deny "a" { read = ["~/.ssh"] }`:                              "nothing in it",
+		`deny "a" { run = ["rm -rf $HOME"] }`:                         "not expanded",
+		`allow "a" { run = ["timeout 5 make"] }`:                      "only the wrapper",
+		`allow "a" { tool = ["write_file"] }`:                         "run, read or write",
 		`deny "a" { tool = ["Bash(ls)"] }`:                            "tool's name",
 
 		rules("run", "git push origin *", "git push *"): overridden,
@@ -107,6 +110,13 @@ func TestLint(t *testing.T) {
 		if got := describe(append(diags, p.Lint()...)); !strings.Contains(got, want) || want == "" && got != "" {
 			t.Errorf("%s\ngot %q, want %q", body, got, want)
 		}
+	}
+}
+
+func TestLintTools(t *testing.T) {
+	p, _ := decode(t, `deny "a" { tool = ["writefile", "jira_*"] }`, DecodeOptions{})
+	if diags := p.LintTools([]string{"write_file", "jira_list"}); len(diags) != 1 || !strings.Contains(describe(diags), `Did you mean "write_file"?`) {
+		t.Errorf("got %s", describe(diags))
 	}
 }
 

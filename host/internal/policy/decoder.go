@@ -10,7 +10,10 @@ import (
 )
 
 // decoder reads typed values from HCL and collects what is wrong with them.
-type decoder struct{ diags hcl.Diagnostics }
+type decoder struct {
+	home  string
+	diags hcl.Diagnostics
+}
 
 func (d *decoder) fail(at hcl.Range, summary, detail string) {
 	d.diags = append(d.diags, &hcl.Diagnostic{Severity: hcl.DiagError, Summary: summary, Detail: detail, Subject: &at})

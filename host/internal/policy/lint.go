@@ -35,7 +35,7 @@ func (p *Policy) Lint() hcl.Diagnostics {
 		}
 		for _, s := range r.sources {
 			var one patterns
-			if one.add(s.kind, s.text) != nil {
+			if one.add(s.kind, s.text, p.options.Home) != nil {
 				continue
 			}
 			if why := p.misspelled(r, s, one); why != "" {
@@ -51,6 +51,24 @@ func (p *Policy) Lint() hcl.Diagnostics {
 	for _, test := range p.Tests {
 		if test.Agent != "" && !slices.Contains(p.options.Agents, test.Agent) {
 			warn(test.Range, "Unknown agent", "Test %q names the agent %q, which does not exist.%s", test.Name, test.Agent, didYouMean(test.Agent, p.options.Agents...))
+		}
+	}
+	return diags
+}
+
+// LintTools warns of tool patterns that match none of the tools there are.
+func (p *Policy) LintTools(tools []string) (diags hcl.Diagnostics) {
+	for _, r := range p.rules {
+		for _, s := range r.sources {
+			if s.kind != kindTool {
+				continue
+			}
+			if word, err := pattern.ParseWord(s.text); err == nil && !slices.ContainsFunc(tools, word.Match) {
+				diags = append(diags, &hcl.Diagnostic{
+					Severity: hcl.DiagWarning, Summary: "Unknown tool", Subject: s.at.Ptr(),
+					Detail: fmt.Sprintf("In rule %q, %q can never match, because no enabled plugin has such a tool.%s", r.Name, s.text, didYouMean(s.text, tools...)),
+				})
+			}
 		}
 	}
 	return diags
@@ -88,10 +106,13 @@ func covered[T any](wide, narrow []T, covers func(a, b T) bool) bool {
 func (p *Policy) misspelled(r *rule, s source, one patterns) string {
 	switch s.kind {
 	case kindRun:
-		return misspelledRun(s.text)
+		return misspelledRun(s.text, r.decision)
 	case kindTool:
 		if strings.ContainsAny(s.text, " ()/") {
 			return "can never match: a tool's name has no spaces, slashes or parentheses"
+		}
+		if r.decision == Allow && listed(" local_exec read_file write_file edit_file list_directory search find_files ", s.text) {
+			return "can never match: that tool's calls are judged by what they do; allow them with run, read or write"
 		}
 		return ""
 	}
@@ -111,7 +132,7 @@ func (p *Policy) misspelled(r *rule, s source, one patterns) string {
 	return ""
 }
 
-func misspelledRun(text string) string {
+func misspelledRun(text string, decision Decision) string {
 	words := strings.Fields(text)
 	if strings.ContainsAny(text, `'"\`) {
 		words = words[:1] // the rest may be inside quotes
@@ -124,6 +145,10 @@ func misspelledRun(text string) string {
 		return "can never match: each command of a list or a pipe is judged alone, and a redirection is a read or a write"
 	case assigns && !strings.ContainsAny(name, "/*"):
 		return "can never match: a command is matched without the variables before it"
+	case slices.ContainsFunc(words, func(word string) bool { return strings.HasPrefix(word, "$") }):
+		return "can never match what the variable stands for: variables are not expanded; write ~ for the home folder, or *"
+	case decision == Allow && len(words) > 2 && listed(" timeout time nice stdbuf ", words[0]):
+		return "allows only the wrapper, which needs no rule; write the command inside it alone"
 	case strings.HasSuffix(text, ":*") && len(words) <= 2:
 		return `can never match the command with arguments: for any arguments, end with a space and a *`
 	}

@@ -81,7 +81,7 @@ func needOf(j policy.Judgment, p *prompt, home string) (n *need, obstacle string
 		n = pathNeed(j, p.workspace, home)
 	}
 	text := n.line(n.parts).Pattern
-	if _, err := pattern.ParseRun(text); !utf8.ValidString(text) || err != nil && j.Effect.Kind == sdk.KindRun {
+	if _, err := pattern.ParseRun(text, ""); !utf8.ValidString(text) || err != nil && j.Effect.Kind == sdk.KindRun {
 		return nil, "it cannot be written as a pattern"
 	}
 	return n, ""

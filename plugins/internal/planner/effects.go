@@ -143,6 +143,9 @@ type hazards struct {
 	crossed, reopened bool
 	// A glob can match a new file whose name looks like an option.
 	globbed, optionNamed bool
+	// In a locale such as GBK, the last byte of a UTF-8 character can join the
+	// backslash, bar or backquote after it.
+	relocalized, joinable bool
 	// concurrent is set by a pipe or a background job, in which a new link can
 	// be there before a command that is written ahead of it.
 	concurrent bool
@@ -248,6 +251,9 @@ func (p *planner) finish() {
 	}
 	if p.hazards.globbed && p.hazards.optionNamed {
 		p.unanalyzed("a glob may match a new file whose name looks like an option")
+	}
+	if p.hazards.relocalized && p.hazards.joinable {
+		p.unanalyzed("in the locale that it sets, Bash may cut the command's characters differently")
 	}
 	if p.hurried() || p.effects.full() || p.disk.Exhausted() {
 		p.unanalyzed("the command is too large to follow in full")

@@ -39,7 +39,7 @@ func (p *planner) part(b *builder, part syntax.WordPart, s *state, quoted bool) 
 	case *syntax.CmdSubst:
 		b.expanded(p.substitution(part, s), quoted)
 	case *syntax.ProcSubst:
-		p.substitute(part.Stmts, s, false, part.Op == syntax.CmdOut)
+		p.substitute(part.Stmts, part.Rparen, s, false, part.Op == syntax.CmdOut)
 		p.hazards.concurrent = true
 		b.quoted(pipePrefix)
 		b.gap(someNumber, true)

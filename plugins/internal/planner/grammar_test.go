@@ -30,7 +30,7 @@ var rules = map[string][]string{
 		"for <name> in <words>; do <list>; done", "while <list>; do <list>; break; done", "while read <name>; do <list>; done <<<<word>",
 		"for ((i=0; i<2; i++)); do <list>; done", "case <word> in <word>) <list>;; *) <list>;; esac",
 		"case a in a) <list>;& b) <list>;; esac", "[[ <word> <test> <word> ]]", "[[ -n <word> ]]", "((<sum>))",
-		"bash -c <script>", "sh -c <script>", "<name>=(<words>)", "<name>[<sum>]=<word>",
+		"bash -c <script>", "sh -c <script>", "<name>=(<words>)", "<name>=(<words>)<stray>", "<name>[<sum>]=<word>",
 	},
 	"simple":  {"<program>", "<program> <words>", "<program> <words>", "rev <words>", "<word> <word>"},
 	"program": {"aa", "bb", "ff", "'a'a", "\\bb", "a\"\"a", "$'\\x62b'", "{aa,bb}"},
@@ -53,7 +53,7 @@ var rules = map[string][]string{
 	"quoted": {"a", "<expansion>", "<quoted> <quoted>", "'<quoted>'", "\\$", "\\\"", "\\a", "*", "\\\n"},
 	"expansion": {
 		"$<name>", "$<name>", "${<name>}", "$(<list>)", "`<simple>`", "$((<sum>))", "${<name><modifier><word>}", "${#<name>}", "${<name>[<sum>]}",
-		"${<name>:<sum>}", "${x/a/b}", "$?", "$@", "$PWD", "$(pwd)", "$(cat <<'E'\n<lines>E\n)", "$(<document>\n)",
+		"${<name>:<sum>}", "${x/a/b}", "$?", "$@", "$PWD", "$(pwd)", "$(cat <<'E'\n<lines>E\n)", "$(<document>\n)", "$(<simple> <<E)\n<lines>E\n",
 	},
 	"modifier": {":-", ":=", "+", "#", "%", "?", "^", "@"},
 	"sum":      {"1", "<name>", "<sum>+<sum>", "1/0", "<name>=<sum>", "<name>++", "<expansion>", "(<sum>)", "0&&<sum>", "z[<sum>]", "\"<quoted>\""},

@@ -12,6 +12,8 @@ import (
 	"path/filepath"
 	"strings"
 
+	"mvdan.cc/sh/v3/syntax"
+
 	"github.com/errand/errand/plugins/internal/planner/disk"
 	"github.com/errand/errand/plugins/internal/planner/programs"
 	"github.com/errand/errand/sdk"
@@ -90,8 +92,8 @@ type scope struct {
 	// abandoned is the state in which an error may have cut the current line
 	// short. Bash goes on with the next one.
 	abandoned *state
-	// substitution says that the statement is inside one.
-	substitution bool
+	// substitution is the end of the one that the statement is inside, if any.
+	substitution syntax.Pos
 	// fragile says that a here-document is not safe there. Inside backquotes its
 	// end is found differently, and Bash 5.2 loses a semicolon that follows one
 	// inside $(...), which joins two commands into one.

@@ -153,6 +153,10 @@ func (p *planner) endsEarly(r *syntax.Redirect, end string, quoted bool) (rest s
 		return "", true
 	}
 	rest = p.between(r.Hdoc.Pos(), r.ClosePos)
+	// In $(cat <<E), a shell may end it with the substitution and run the lines after.
+	if p.shell.substitution.IsValid() && r.ClosePos.After(p.shell.substitution) {
+		return rest, true
+	}
 	if !quoted {
 		// The parser's positions leave out a continuation at the start.
 		if start := int(r.Hdoc.Pos().Offset()); strings.HasSuffix(p.shell.source[:min(start, len(p.shell.source))], "\\\n") ||
@@ -167,7 +171,7 @@ func (p *planner) endsEarly(r *syntax.Redirect, end string, quoted bool) (rest s
 			line = strings.TrimLeft(line, "\t")
 		}
 		// Inside $(...), a line such as `EOF)` ends it too.
-		if tail, ok := strings.CutPrefix(line, end); ok && (tail == "" || p.shell.substitution && strings.Contains(tail, ")")) {
+		if tail, ok := strings.CutPrefix(line, end); ok && (tail == "" || p.shell.substitution.IsValid() && strings.Contains(tail, ")")) {
 			return tail + "\n" + rest, true
 		}
 	}

@@ -102,6 +102,11 @@ func (p *planner) readable(source string) string {
 			}
 		}
 	}
+	for i := 1; i < len(source); i++ {
+		if c := source[i]; source[i-1] >= utf8.RuneSelf && (c == '\\' || c == '|' || c == '`') {
+			p.hazards.joinable = true
+		}
+	}
 	control := func(r rune) bool { return r < ' ' && r != '\t' && r != '\n' || r == 0x7f }
 	if !strings.ContainsFunc(source, control) && utf8.ValidString(source) {
 		return source

@@ -18,7 +18,7 @@ func (p *planner) substitution(subst *syntax.CmdSubst, s *state) value {
 		// Bash finds the end first, and takes a layer of backslashes off before it parses.
 		p.distrust(source, s, "Bash may read the backslashes or backquotes in %s differently; use $(...)")
 	}
-	p.substitute(subst.Stmts, s, subst.Backquotes, false)
+	p.substitute(subst.Stmts, subst.Right, s, subst.Backquotes, false)
 	if len(subst.Stmts) != 1 || p.hurried() {
 		return value{}
 	}
@@ -26,11 +26,11 @@ func (p *planner) substitution(subst *syntax.CmdSubst, s *state) value {
 }
 
 // substitute plans the commands of a substitution. Those of >(...) read a pipe.
-func (p *planner) substitute(stmts []*syntax.Stmt, s *state, backquotes, piped bool) {
+func (p *planner) substitute(stmts []*syntax.Stmt, end syntax.Pos, s *state, backquotes, piped bool) {
 	input := p.input
 	p.input = programs.Input{Data: piped}
 	p.subshell(func() {
-		p.shell.substitution = true
+		p.shell.substitution = end
 		p.shell.fragile = p.shell.fragile || backquotes || len(stmts) != 1 || !isPipeline(stmts[0])
 		p.statements(stmts, *s)
 	})

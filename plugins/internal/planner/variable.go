@@ -90,8 +90,13 @@ func (p *planner) isHarmless(name string) bool {
 		})
 }
 
+func isLocale(name string) bool { return name == "LANG" || name == "LC_ALL" || name == "LC_CTYPE" }
+
 // Export implements [programs.Planner].
 func (p *planner) Export(name, text string) {
+	if isLocale(name) && text != "C" && !strings.HasSuffix(text, ".UTF-8") {
+		p.hazards.relocalized = true
+	}
 	if !p.isHarmless(name) && !isHarmlessValue(name, text) {
 		p.unanalyzed("the variable %s may change what a program does", name)
 	}
@@ -103,7 +108,7 @@ func (p *planner) assignable(name string) {
 	if p.hurried() {
 		return
 	}
-	if _, exported := p.getenv(name); exported || isShellVariable(name) || harmlessWords(name) != "" || !syntax.ValidName(name) {
+	if _, exported := p.getenv(name); exported || isShellVariable(name) || isLocale(name) || harmlessWords(name) != "" || !syntax.ValidName(name) {
 		p.Export(name, "")
 	}
 }
@@ -145,8 +150,18 @@ func (p *planner) assigned(assign *syntax.Assign, s *state) value {
 		p.arithmetic(assign.Index, assign.Pos(), s)
 	}
 	if assign.Array != nil {
+		// To Bash the word goes on, where the parser may start a comment.
+		if rest := p.shell.source[min(int(assign.Array.End().Offset()), len(p.shell.source)):]; rest != "" && !strings.Contains(" \t\n;&|)", rest[:1]) {
+			p.unanalyzed("Bash may not take %s for an array", p.text(assign))
+			line, _, _ := strings.Cut(rest, "\n")
+			p.glean(line, s.dir())
+		}
+		commented := strings.Contains(p.text(assign.Array), "#")
 		for _, element := range assign.Array.Elems {
 			p.arithmetic(element.Index, assign.Pos(), s)
+			if element.Index != nil && commented {
+				p.unanalyzed("Bash may not take the # in %s for a comment", p.text(assign))
+			}
 			if element.Value != nil {
 				if strings.HasPrefix(p.text(element.Value), "[") {
 					p.distrust(p.text(element.Value), s, "%s may be taken as a subscript")

@@ -20,7 +20,7 @@ type translation struct {
 func (t translation) check() (err error) {
 	for _, text := range t.patterns {
 		if t.kind == "run" {
-			_, err = pattern.ParseRun(text)
+			_, err = pattern.ParseRun(text, "")
 		} else {
 			_, err = pattern.ParsePath(text)
 		}

@@ -53,7 +53,7 @@ func TestRun(t *testing.T) {
 		{"tool deploy *", "tool|--env=prod|log|deploy", No, No},
 		{"tool deploy *", "tool|log|deploy", No, No},
 	} {
-		run, err := ParseRun(c.pattern)
+		run, err := ParseRun(c.pattern, "")
 		if err != nil {
 			t.Fatalf("%s: %v", c.pattern, err)
 		}
@@ -67,7 +67,7 @@ func TestRun(t *testing.T) {
 func TestRestrictionsIgnoreCaseWhereDisksDo(t *testing.T) {
 	defer func(was bool) { caseBlind = was }(caseBlind)
 	caseBlind = true
-	run, _ := ParseRun("Rm *")
+	run, _ := ParseRun("Rm *", "")
 	paths, _ := ParsePath("**/.Env*")
 	if run.Match(known("/bin/RM"), ByName) != Yes || run.Match(known("RM"), AsWritten) != No || !paths[0].Glob.Folded().Match(Fold("a/.ENV")) {
 		t.Error("case is not folded for restricting rules alone")
@@ -79,7 +79,7 @@ func TestAnswersHoldForEveryValue(t *testing.T) {
 	values := rapid.SampledFrom([]string{"a", "b", "ab", "-a", "-b", "--a=b", "x/a"})
 	globs := rapid.SampledFrom([]string{"*", "*", "a", "b", "a*", "-?", "{a,-b}", "--a=*", "*b"})
 	rapid.Check(t, func(t *rapid.T) {
-		run, err := ParseRun(strings.Join(rapid.SliceOfN(globs, 1, 4).Draw(t, "pattern"), " "))
+		run, err := ParseRun(strings.Join(rapid.SliceOfN(globs, 1, 4).Draw(t, "pattern"), " "), "")
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -140,7 +140,7 @@ func FuzzPatterns(f *testing.F) {
 		f.Add(seed, "git/push")
 	}
 	f.Fuzz(func(t *testing.T, source, text string) {
-		if run, err := ParseRun(source); err == nil {
+		if run, err := ParseRun(source, ""); err == nil {
 			words := known(strings.Split(text, " ")...)
 			if run.Match(words, ByName) > run.Match(words, PastOptions) {
 				t.Error("looking past options loses a match")
@@ -157,7 +157,7 @@ func FuzzPatterns(f *testing.F) {
 		if checkSource("x "+Quote(source)) != nil || !utf8.ValidString(source) {
 			return
 		}
-		run, err := ParseRun("x " + Quote(source))
+		run, err := ParseRun("x "+Quote(source), "")
 		if err != nil || run.Match(known("x", source), AsWritten) != Yes || run.Match(known("x", source+"x"), AsWritten) != No {
 			t.Errorf("quoting %q does not match just it: %v", source, err)
 		}

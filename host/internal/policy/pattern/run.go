@@ -50,12 +50,13 @@ const (
 	PastOptions
 )
 
-// ParseRun reads a pattern of words. Quoted text is taken literally.
-func ParseRun(source string) (*Run, error) {
+// ParseRun reads a pattern of words. Quoted text is taken literally. A ~ that
+// starts a word also matches home, which the shell puts in its place.
+func ParseRun(source, home string) (*Run, error) {
 	if err := checkSource(source); err != nil {
 		return nil, err
 	}
-	globs, err := splitWords(source)
+	globs, err := splitWords(source, home)
 	if err != nil {
 		return nil, err
 	}
@@ -106,7 +107,7 @@ func ProgramName(program string) string {
 }
 
 // splitWords returns a glob for each word.
-func splitWords(source string) ([]string, error) {
+func splitWords(source, home string) ([]string, error) {
 	var words []string
 	var word strings.Builder
 	open := false
@@ -135,6 +136,8 @@ func splitWords(source string) ([]string, error) {
 			word.WriteString(Escape(source[i : i+1]))
 		case c == '[' && word.Len() == 0 && (i+1 == len(source) || source[i+1] == ' '):
 			word.WriteString(`\[`) // the program of that name
+		case c == '~' && word.Len() == 0 && home != "" && (i+1 == len(source) || source[i+1] == ' ' || source[i+1] == '/'):
+			word.WriteString("{~," + Escape(home) + "}")
 		default:
 			word.WriteByte(c)
 		}
