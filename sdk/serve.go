@@ -59,7 +59,7 @@ func Serve(p Plugin) {
 func serve(p Plugin) error {
 	// Stdin is a pipe from the host: one line of token, then silence until the
 	// host is gone.
-	lifeline := bufio.NewReader(os.Stdin)
+	lifeline := bufio.NewReader(lifelineFile())
 	token, err := lifeline.ReadString('\n')
 	if token = strings.TrimSpace(token); err != nil || token == "" {
 		return errors.New("the host sent no token on stdin")

@@ -20,6 +20,10 @@ type app struct {
 	configFlag, agent, workspace, logLevel string
 	json                                   bool
 
+	// For the hosts that are opened; see [gate.Options].
+	pluginEnv      []string
+	expectCommands bool
+
 	hosts []*gate.Host
 }
 
@@ -89,7 +93,7 @@ func (a *app) openDraft(draft *config.Config) (*gate.Host, error) {
 	if err != nil {
 		return nil, err
 	}
-	opts.Config = draft
+	opts.Config, opts.PluginEnv, opts.ExpectCommands = draft, a.pluginEnv, a.expectCommands
 	host, err := gate.Open(opts)
 	if err != nil {
 		return nil, err
@@ -104,7 +108,7 @@ func (a *app) sessionOptions() gate.SessionOptions {
 
 // openSession opens a host and the session that the flags describe.
 func (a *app) openSession() (*gate.Host, *gate.Session, error) {
-	tuneForOneSession()
+	a.pluginEnv = tuneForOneSession()
 	host, err := a.openHost()
 	if err != nil {
 		return nil, nil, err

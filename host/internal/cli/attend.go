@@ -18,11 +18,12 @@ import (
 // callAttended makes one call in a session of its own. If the policy asks and a
 // person is at the terminal, they are asked.
 func (a *app) callAttended(ctx context.Context, req gate.Request) (gate.Result, error) {
+	a.expectCommands = req.Tool == "local_exec"
 	host, session, err := a.openSession()
 	if err != nil {
 		return gate.Result{}, err
 	}
-	session.Warm(req.Tool == "local_exec")
+	session.Warm()
 	tty := openTerminal()
 	if tty == nil {
 		return session.Call(ctx, req), nil

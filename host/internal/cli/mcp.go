@@ -23,11 +23,12 @@ stderr, and never hold a command or its output.`,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			// A client that has gone must not kill the host before it has closed its rows.
 			signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
+			a.expectCommands = true
 			host, session, err := a.openSession()
 			if err != nil {
 				return err
 			}
-			session.Warm(true)
+			session.Warm()
 			stdin, restore := pollableStdin()
 			defer restore()
 			return mcpserver.Serve(cmd.Context(), host, session, stdin, os.Stdout)

@@ -30,7 +30,15 @@ type Options struct {
 	StateDir   string
 	// Logger may be nil.
 	Logger hclog.Logger
+	// PluginEnv is added to the environment of the standard plugins.
+	PluginEnv []string
+	// ExpectCommands starts the shell plugin while the configuration is read, and
+	// keeps it for a session that may run commands. That start is the longest
+	// step on the way to a first result.
+	ExpectCommands bool
 }
+
+const shellPlugin = "shell"
 
 // Host is the plugins, the record and the sessions of one process. It starts
 // each of its parts on first use, and is safe for concurrent use.
@@ -41,6 +49,8 @@ type Host struct {
 	approvals *approval.Client
 	ownTools  func() []*tool
 	turns     turns
+
+	expectCommands bool
 
 	follower     *config.Follower // or else fixed
 	fixed        *config.Config
@@ -62,26 +72,30 @@ type Host struct {
 
 // Open returns a host, or a *config.Error for a bad configuration.
 func Open(opts Options) (*Host, error) {
-	h := &Host{log: opts.Logger, stateDir: opts.StateDir, fixed: opts.Config}
+	h := &Host{log: opts.Logger, stateDir: opts.StateDir, fixed: opts.Config, expectCommands: opts.ExpectCommands}
 	if h.log == nil {
 		h.log = hclog.NewNullLogger()
 	}
 	if err := state.Ensure(h.stateDir); err != nil {
 		return nil, err
 	}
-	if h.fixed == nil {
-		var err error
-		if h.follower, err = config.Follow(opts.ConfigPath, h.log); err != nil {
-			return nil, err
-		}
-	}
 	h.ctx, h.cancel = context.WithCancel(context.Background())
 	h.approvals = approval.New(h.connectApprover, h.stateDir)
 	h.ownTools = sync.OnceValue(func() []*tool { return []*tool{hostTool(h.readOutputTool()), hostTool(h.createAgentTool())} })
-	h.plugins = launcher.New(launcher.Options{StateDir: h.stateDir, Logger: h.log, Described: func() {
+	h.plugins = launcher.New(launcher.Options{StateDir: h.stateDir, Logger: h.log, StandardEnv: opts.PluginEnv, Described: func() {
 		h.descriptions.Add(1)
 		h.announce()
 	}})
+	if opts.ExpectCommands {
+		h.plugins.Anticipate(shellPlugin)
+	}
+	if h.fixed == nil {
+		var err error
+		if h.follower, err = config.Follow(opts.ConfigPath, h.log); err != nil {
+			h.Close()
+			return nil, err
+		}
+	}
 	cfg := h.latest()
 	roster := h.plugins.Survey(cfg)
 	if !opts.ToValidate {

@@ -98,14 +98,17 @@ func (s *Session) Close() {
 	})
 }
 
-// Warm opens the record in the background, and starts the shell plugin if
-// commands are expected and allowed, so that the first call waits less.
-func (s *Session) Warm(expectCommands bool) {
+// Warm gets ready, in the background, what the first call will need.
+func (s *Session) Warm() {
 	v := s.lastView.Load()
-	if expectCommands && v.edition.config.Execution.Enabled && v.holds(config.LocalExecution) {
-		v.edition.roster.Plugin("shell").Warm()
+	if s.host.expectCommands && v.edition.config.Execution.Enabled && v.holds(config.LocalExecution) {
+		v.edition.roster.Plugin(shellPlugin).Warm()
 	}
-	go func() { _, _ = s.host.Record() }() // the first call reports a failure
+	go func() {
+		if store, err := s.host.Record(); err == nil { // else the first call says why
+			store.Warm()
+		}
+	}()
 }
 
 // Tool describes a tool that is on offer.

@@ -19,6 +19,8 @@ import (
 type Options struct {
 	StateDir string
 	Logger   hclog.Logger
+	// StandardEnv is added to the environment of the standard plugins.
+	StandardEnv []string
 	// Described is called when a plugin's tools have become known or have changed.
 	Described func()
 }
@@ -53,20 +55,34 @@ func New(opts Options) *Launcher {
 // that run, so the configuration may still be turned down.
 func (l *Launcher) Survey(cfg *config.Config) *Roster {
 	roster := &Roster{Config: cfg}
-	l.mu.Lock()
-	defer l.mu.Unlock()
 	for _, block := range cfg.Plugins {
-		p := locate(block)
-		if p.Binary != "" || block.Attach != "" {
-			id := identity{block.Name, p.Binary, block.SHA256, block.Attach}
-			if l.instances[id] == nil {
-				l.instances[id] = newInstance(l, id, p)
-			}
-			p.instance = l.instances[id]
-		}
-		roster.Plugins = append(roster.Plugins, p)
+		roster.Plugins = append(roster.Plugins, l.find(block))
 	}
 	return roster
+}
+
+func (l *Launcher) find(block config.Plugin) *Plugin {
+	p := locate(block)
+	if p.Binary != "" || block.Attach != "" {
+		id := identity{block.Name, p.Binary, block.SHA256, block.Attach}
+		l.mu.Lock()
+		defer l.mu.Unlock()
+		if l.instances[id] == nil {
+			l.instances[id] = newInstance(l, id, p)
+		}
+		p.instance = l.instances[id]
+	}
+	return p
+}
+
+// Anticipate starts a standard plugin before the configuration is known. It
+// stops again unless it is in demand by the time it is up.
+func (l *Launcher) Anticipate(name string) {
+	if i := l.find(config.Plugin{Name: name, Standard: true}).instance; i != nil {
+		i.mu.Lock()
+		defer i.mu.Unlock()
+		i.begin()
+	}
 }
 
 // Apply puts a roster in force: its plugins get their settings, and all others

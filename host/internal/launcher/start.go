@@ -7,7 +7,6 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"runtime"
 	"time"
 
 	"google.golang.org/protobuf/proto"
@@ -125,10 +124,8 @@ func (i *instance) connect(ctx context.Context) (*pluginconn.Conn, error) {
 	sockets, release := claimSocketDir(i.launcher.opts.StateDir)
 	defer release()
 	opts := pluginconn.Options{Path: i.binary, Logger: i.log, SocketDir: sockets}
-	if i.standard && runtime.GOMAXPROCS(0) == 1 {
-		// A host of one session runs on one thread (see cli.openSession), and its
-		// plugins gain as much from that.
-		opts.Env = []string{"GOMAXPROCS=1"}
+	if i.standard {
+		opts.Env = i.launcher.opts.StandardEnv
 	}
 	return pluginconn.Start(ctx, opts)
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/google/jsonschema-go/jsonschema"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"github.com/errand/errand/host/internal/config"
 	"github.com/errand/errand/host/internal/gate"
 	"github.com/errand/errand/internal/buildinfo"
 )
@@ -55,7 +56,7 @@ func Serve(ctx context.Context, host *gate.Host, session *gate.Session, in io.Re
 	if err != nil {
 		return err
 	}
-	go s.announceChanges()
+	go s.announceChanges(s.host.Changes(ctx), s.host.Config())
 	// A read of stdin cannot be interrupted, so the end of ctx does not wait for it.
 	ended := make(chan error, 1)
 	go func() { ended <- connection.Wait() }()
@@ -109,9 +110,9 @@ func (s *server) listTools(ctx context.Context) []*mcp.Tool {
 }
 
 // announceChanges tells the client when its tools are no longer what it knows.
-func (s *server) announceChanges() {
-	changes := s.host.Changes(s.ctx)
-	known := s.session.Tools(s.ctx)
+// One that has not listed them is told of any change to the configuration.
+func (s *server) announceChanges(changes <-chan struct{}, first *config.Config) {
+	var known []gate.Tool
 	for {
 		select {
 		case <-s.ctx.Done():
@@ -123,6 +124,9 @@ func (s *server) announceChanges() {
 			known, s.listed = s.listed, nil
 		}
 		s.mu.Unlock()
+		if known == nil && s.host.Config() == first {
+			continue
+		}
 		if tools := s.session.Tools(s.ctx); !reflect.DeepEqual(tools, known) {
 			known = tools
 			s.sdk.AddTool(route, s.callTool)

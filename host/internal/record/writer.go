@@ -65,6 +65,16 @@ func (s *Store) write(try func(*writer) error) error {
 	return err
 }
 
+// Warm prepares the statements that the first call needs.
+func (s *Store) Warm() {
+	w := &s.writer
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if !w.closed {
+		_ = w.connect(s.db) // the first write tries again, and reports
+	}
+}
+
 func (w *writer) connect(db *sql.DB) (err error) {
 	if w.conn != nil {
 		return nil

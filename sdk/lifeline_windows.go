@@ -1,0 +1,5 @@
+package sdk
+
+import "os"
+
+func lifelineFile() *os.File { return os.Stdin }
