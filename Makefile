@@ -4,8 +4,10 @@ GO       ?= go
 TOOLS    := $(CURDIR)/.build/tools
 COMMANDS := ./host/cmd/... ./plugins/cmd/...
 
+# With no tag, the version is the one that `go install` gives the same commit.
 BUILDINFO := github.com/errand/errand/internal/buildinfo
-VERSION   ?= $(shell git describe --tags --match 'v*' --dirty 2>/dev/null)
+VERSION   ?= $(shell git describe --tags --match 'v*' --dirty 2>/dev/null || \
+               TZ=UTC0 git log -1 --abbrev=12 --date=format-local:%Y%m%d%H%M%S --format=v0.0.0-%cd-%h 2>/dev/null)
 COMMIT    ?= $(shell git rev-parse --short=12 HEAD 2>/dev/null)
 LDFLAGS   := -X $(BUILDINFO).version=$(VERSION) -X $(BUILDINFO).commit=$(COMMIT)
 
@@ -20,7 +22,7 @@ run: build ripgrep ## Run a command in this repository through errand
 	bin/errand --config config.hcl exec 'go version && ls'
 
 test: ripgrep ## Run the tests
-	$(GO) test -count=1 ./...
+	$(GO) test -count=1 -timeout 20m ./...
 
 test-race: ripgrep ## Run the tests, and the binaries under them, with the race detector
 	CGO_ENABLED=1 $(GO) build -race -o .build/race/ $(COMMANDS)
@@ -39,8 +41,11 @@ SOAK_CALLS ?= 50000
 soak: ripgrep ## Make SOAK_CALLS mixed calls while things are killed, frozen and filled
 	SOAK_CALLS=$(SOAK_CALLS) $(GO) test -count=1 -v -timeout 40m -tags soak ./test/soak/...
 
+BENCH ?= .
+
+bench: SHELL := bash
 bench: ripgrep ## Measure, as ratios to doing the same directly
-	$(GO) test -p 1 -run '^$$' -bench . ./... | grep -E '^(Benchmark|FAIL|---|panic)'
+	set -o pipefail; $(GO) test -p 1 -timeout 30m -run '^$$' -bench '$(BENCH)' ./... | grep -vE '^(\?|ok|PASS|goos|goarch|cpu)'
 
 lint: $(TOOLS)/golangci-lint ## Run go vet and golangci-lint
 	$(GO) vet ./...
@@ -73,4 +78,4 @@ clean: ## Remove what was built
 help: ## List the targets
 	@sed -n 's/^\([a-z-]*\):.* ## /\1\t/p' $(MAKEFILE_LIST) | expand -t 16
 
--include packaging/packaging.mk
+include packaging/packaging.mk

@@ -4,12 +4,6 @@ PREFIX     ?= /usr/local
 PLATFORMS  ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64 windows/arm64
 MAINTAINER ?= $(shell git log -1 --format='%an <%ae>' 2>/dev/null)
 
-# With no tag, the version is the one that `go install` gives the same commit.
-ifeq ($(VERSION),)
-VERSION := $(shell TZ=UTC0 git log -1 --abbrev=12 --date=format-local:%Y%m%d%H%M%S --format=v0.0.0-%cd-%h 2>/dev/null)
-LDFLAGS += -X $(BUILDINFO).version=$(VERSION)
-endif
-
 .PHONY: install uninstall dist test-packaging test-wine
 
 # The scripts take these from the environment, where no character needs quoting.

@@ -81,7 +81,8 @@ type Effect struct {
 	Path string `json:"path,omitempty"`
 	// Tree includes the contents of everything below Path.
 	Tree bool `json:"tree,omitempty"`
-	// Possible marks an argument that may not be a path at all. Only deny rules apply.
+	// Possible marks an argument that may not be a path at all. Only deny rules
+	// apply, and to a write ask rules too.
 	Possible bool `json:"possible,omitempty"`
 	// NoFollow says that a final symbolic link is acted on itself, as by `rm`.
 	NoFollow bool `json:"no_follow,omitempty"`

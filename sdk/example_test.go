@@ -57,29 +57,29 @@ func ExampleTool() {
 
 // The host judges each effect alone, and the call gets the strictest answer.
 func ExampleEffects() {
-	sources := sdk.Read("/work/src")
+	sources := sdk.Read("/app/src")
 	sources.Tree = true
-	plan := sdk.Effects(sources, sdk.Write("/work/src.tar"), sdk.Run("git", "tag", "-m", "a release"), sdk.Unanalyzed("a hook may run"))
+	plan := sdk.Effects(sources, sdk.Write("/app/src.tar"), sdk.Run("git", "tag", "-m", "a release"), sdk.Unanalyzed("a hook may run"))
 	for _, effect := range plan.Effects {
 		fmt.Println(effect)
 	}
 	// Output:
-	// read /work/src and all below it
-	// write /work/src.tar
+	// read /app/src and all below it
+	// write /app/src.tar
 	// run git tag -m "a release"
 	// unanalyzed: a hook may run
 }
 
 func ExampleCall_Path() {
 	// A tool is handed its Call. This one stands in for it.
-	call := &sdk.Call{Session: sdk.Session{Workspace: "/work"}, Config: &sdk.Config{Home: "/home/ada"}}
+	call := &sdk.Call{Session: sdk.Session{Workspace: "/app"}, Config: &sdk.Config{Home: "/home/ada"}}
 	for _, name := range []string{"main.go", "~/.profile", "link/../main.go"} {
 		fmt.Println(filepath.ToSlash(call.Path(name)))
 	}
 	// Output:
-	// /work/main.go
+	// /app/main.go
 	// /home/ada/.profile
-	// /work/link/../main.go
+	// /app/link/../main.go
 }
 
 func ExampleAsError() {

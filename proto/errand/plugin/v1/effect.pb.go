@@ -316,7 +316,8 @@ type Access struct {
 	Path []byte `protobuf:"bytes,1,opt,name=path,proto3" json:"path,omitempty"`
 	// The contents of everything below the path are included.
 	Tree bool `protobuf:"varint,2,opt,name=tree,proto3" json:"tree,omitempty"`
-	// The path is an argument that may not be a path at all. Only deny rules apply.
+	// The path is an argument that may not be a path at all. Only deny rules apply,
+	// and to a write ask rules too.
 	Possible bool `protobuf:"varint,3,opt,name=possible,proto3" json:"possible,omitempty"`
 	// A final symbolic link is acted on itself, as by `rm`.
 	NoFollow bool `protobuf:"varint,4,opt,name=no_follow,json=noFollow,proto3" json:"no_follow,omitempty"`
