@@ -78,6 +78,8 @@ func failure(ctx context.Context, err error) error {
 		return errNoQueue
 	case codes.DeadlineExceeded:
 		return sdk.Errorf(sdk.CodeUnavailable, "approvals are unavailable: the plugin does not respond")
+	case codes.Unavailable:
+		return sdk.Errorf(sdk.CodeUnavailable, "approvals are unavailable: the plugin that has the approvals role is down (%s); try again", s.Message())
 	}
 	return sdk.Errorf(sdk.CodeUnavailable, "approvals are unavailable: %s", s.Message())
 }
