@@ -46,6 +46,7 @@ type call struct {
 	planned *planned
 	verdict policy.Verdict
 	outcome approval.Outcome
+	ran     bool
 }
 
 // Call takes a call through the gate. Canceling ctx stops it; a command that

@@ -21,6 +21,8 @@ const (
 	keptOfOversized = 4 << 10
 )
 
+var errCanceled = sdk.Errorf(sdk.CodeUnavailable, "The call was canceled before it ran.")
+
 // takeTurn waits until fewer than the configured number of calls are under way.
 func (c *call) takeTurn(ctx context.Context) error {
 	err := c.session.host.turns.take(ctx)
@@ -119,7 +121,7 @@ func (c *call) approve(ctx context.Context, preview sdk.Preview) (err error) {
 // refuse records a call that will not run, and returns its result.
 func (c *call) refuse(ctx context.Context, cause error) Result {
 	if ctx.Err() != nil {
-		cause = sdk.Errorf(sdk.CodeUnavailable, "The call was canceled before it ran.")
+		cause = errCanceled
 	}
 	result := c.failure(cause)
 	row := c.row()
@@ -179,6 +181,12 @@ func (c *call) row() record.Row {
 
 // run runs exactly the plan that was judged.
 func (c *call) run(ctx context.Context, entry *record.Entry) Result {
+	// Judging and recording can take long, and a plugin that is told to run and
+	// then to stop may have done the work in between.
+	if ctx.Err() != nil {
+		return c.failure(errCanceled)
+	}
+	c.ran = true
 	if c.Running != nil {
 		c.Running(c.id)
 	}
@@ -211,10 +219,12 @@ func (c *call) run(ctx context.Context, entry *record.Entry) Result {
 // finish completes the row. The call has happened, so its result is returned
 // even if that fails.
 func (c *call) finish(entry *record.Entry, result Result) Result {
-	result.Ran = true
+	result.Ran = c.ran
 	if err := entry.Finish(result.JSON); err != nil {
 		c.session.host.log.Error("a result could not be recorded", "call_id", c.id, "error", err)
 	}
-	c.session.host.log.Info("a tool ran", "call_id", c.id, "tool", c.Tool)
+	if c.ran {
+		c.session.host.log.Info("a tool ran", "call_id", c.id, "tool", c.Tool)
+	}
 	return result
 }
