@@ -29,7 +29,9 @@ func (h *Host) Validate(ctx context.Context) (diags hcl.Diagnostics) {
 				fmt.Errorf("the approvals block gives the plugin %q a role that it does not offer", p.Name)))
 		}
 	}
+	var names []string
 	for _, t := range c.tools {
+		names = append(names, t.GetName())
 		if clash := c.clashes[t.GetName()]; clash.second == t {
 			// A standard plugin may have no block to point at.
 			if t.plugin == nil || t.plugin.Standard {
@@ -38,7 +40,7 @@ func (h *Host) Validate(ctx context.Context) (diags hcl.Diagnostics) {
 			diags = append(diags, diagnostic(hcl.DiagError, t.plugin.Range, "Two tools of one name", clash))
 		}
 	}
-	return append(diags, c.checkCapabilities(e.config.Agents)...)
+	return slices.Concat(diags, c.checkCapabilities(e.config.Agents), e.config.Policy.LintTools(names))
 }
 
 func (c *catalog) checkCapabilities(agents []config.Agent) (diags hcl.Diagnostics) {
