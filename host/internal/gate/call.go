@@ -46,7 +46,9 @@ type call struct {
 	planned *planned
 	verdict policy.Verdict
 	outcome approval.Outcome
-	ran     bool
+	// answered, if set, is the verdict that asked, which the row shows in its place.
+	answered *policy.Verdict
+	ran      bool
 }
 
 // Call takes a call through the gate. Canceling ctx stops it; a command that
@@ -77,6 +79,7 @@ func (s *Session) Call(ctx context.Context, req Request) Result {
 // so after one the call starts over, and runs only if it still means the same.
 func (c *call) admit(ctx context.Context) error {
 	var approved string // the fingerprint of what an approver saw
+	var asked policy.Verdict
 	for wantPreview := false; ; {
 		if err := c.takeTurn(ctx); err != nil {
 			return err
@@ -89,6 +92,9 @@ func (c *call) admit(ctx context.Context) error {
 		}
 		switch c.judge(ctx); {
 		case c.verdict.Decision == policy.Allow:
+			if approved != "" && c.fingerprint() == approved {
+				c.answered = &asked // the answer was remembered, and that allows it
+			}
 			return nil
 		case c.verdict.Decision != policy.Ask:
 			return sdk.Errorf(sdk.CodeDenied, "%s", c.verdict.Message())
@@ -101,7 +107,7 @@ func (c *call) admit(ctx context.Context) error {
 			if err := c.approve(ctx, preview); err != nil {
 				return err
 			}
-			approved = c.fingerprint()
+			approved, asked = c.fingerprint(), c.verdict
 		}
 		wantPreview = !wantPreview // a preview is made only for a call that asks
 	}

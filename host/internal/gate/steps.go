@@ -158,18 +158,22 @@ func (c *call) row() record.Row {
 	if c.view != nil {
 		who = c.view.session
 	}
+	verdict := &c.verdict
+	if c.answered != nil {
+		verdict = c.answered
+	}
 	row := record.Row{
 		CallID: c.id, Session: who.ID, Agent: who.Agent, Workspace: who.Workspace, Tool: c.Tool, Input: c.Input,
-		Decision: string(c.verdict.Decision), Approver: c.outcome.Approver,
+		Decision: string(verdict.Decision), Approver: c.outcome.Approver,
 	}
 	if len(row.Input) == 0 {
 		row.Input = json.RawMessage("{}")
 	}
-	if c.verdict.Decision == "" {
+	if verdict.Decision == "" {
 		return row
 	}
-	row.Effects, _ = json.Marshal(c.verdict.Effects) // plain data always encodes
-	decisive := c.verdict.Decisive()
+	row.Effects, _ = json.Marshal(verdict.Effects) // plain data always encodes
+	decisive := verdict.Decisive()
 	if decisive.Rule != nil {
 		row.Rule = new(record.Rule(*decisive.Rule))
 	}
