@@ -113,7 +113,7 @@ func (a *app) printPolicyText(text string) error {
 // readPolicyFile reads a file, or stdin for -, up to the size of a configuration.
 func readPolicyFile(name string) ([]byte, error) {
 	if name == "-" {
-		return config.Read(os.Stdin)
+		return readStdin(config.Read)
 	}
 	file, err := os.Open(name)
 	if err != nil {

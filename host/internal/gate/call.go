@@ -27,6 +27,10 @@ type Request struct {
 	Abridged bool
 	// Approval says how long the caller can wait, should the policy ask.
 	Approval approval.AskOptions
+	// Hurried is for a client that gives up on slow calls. It waits for an approver
+	// no longer than `approvals.wait_seconds` and, when it is the only call under
+	// way, gets its result while that is being added to its row.
+	Hurried bool
 	// Running, if set, is called when the call has been allowed and recorded.
 	Running func(callID string)
 	// Output, if set, gets all raw output as it comes, on the stream

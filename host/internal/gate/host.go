@@ -68,6 +68,7 @@ type Host struct {
 	recordMu     sync.Mutex
 	registration *state.Host
 	store        atomic.Pointer[record.Store]
+	completing   sync.Mutex // held while a result that has been returned is recorded
 }
 
 // Open returns a host, or a *config.Error for a bad configuration.

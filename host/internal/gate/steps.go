@@ -108,6 +108,9 @@ func (c *call) fingerprint() string {
 
 // approve returns nil once an approver has allowed the call.
 func (c *call) approve(ctx context.Context, preview sdk.Preview) (err error) {
+	if c.Hurried {
+		c.Approval.MaxWait = c.view.edition.config.Approvals.Wait
+	}
 	c.outcome, err = c.session.host.approvals.Ask(ctx, approval.Request{
 		CallID: c.id, Session: c.view.session, Tool: c.Tool, Input: c.Input,
 		Preview: preview, Verdict: c.verdict, Timeout: c.view.edition.config.Approvals.Timeout,
@@ -142,6 +145,9 @@ func (c *call) refuse(ctx context.Context, cause error) Result {
 
 // begin writes the row of a call that is about to run.
 func (c *call) begin() (entry *record.Entry, err error) {
+	// The row of the call before is whole by the time another runs.
+	c.session.host.completing.Lock()
+	c.session.host.completing.Unlock() //nolint:staticcheck // it only waits
 	store, err := c.session.host.Record()
 	if err == nil {
 		entry, err = store.Begin(c.row())
@@ -223,12 +229,23 @@ func (c *call) run(ctx context.Context, entry *record.Entry) Result {
 // finish completes the row. The call has happened, so its result is returned
 // even if that fails.
 func (c *call) finish(entry *record.Entry, result Result) Result {
-	result.Ran = c.ran
-	if err := entry.Finish(result.JSON); err != nil {
-		c.session.host.log.Error("a result could not be recorded", "call_id", c.id, "error", err)
+	host := c.session.host
+	complete := func() {
+		if err := entry.Finish(result.JSON); err != nil {
+			host.log.Error("a result could not be recorded", "call_id", c.id, "error", err)
+		}
+		if c.ran {
+			host.log.Info("a tool ran", "call_id", c.id, "tool", c.Tool)
+		}
 	}
-	if c.ran {
-		c.session.host.log.Info("a tool ran", "call_id", c.id, "tool", c.Tool)
+	result.Ran = c.ran
+	if c.Hurried && host.turns.alone() && host.completing.TryLock() {
+		c.session.calls.Go(func() {
+			defer host.completing.Unlock()
+			complete()
+		})
+	} else {
+		complete()
 	}
 	return result
 }

@@ -49,6 +49,13 @@ func (t *turns) give() {
 	t.passOn()
 }
 
+// alone reports whether the caller's turn is the only one.
+func (t *turns) alone() bool {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return t.taken == 1 && len(t.waiting) == 0
+}
+
 func (t *turns) setLimit(limit int) {
 	t.mu.Lock()
 	defer t.mu.Unlock()

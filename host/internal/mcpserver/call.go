@@ -16,16 +16,14 @@ import (
 const progressInterval = 2 * time.Second
 
 func (s *server) callTool(ctx context.Context, req *mcp.CallToolRequest) (*mcp.CallToolResult, error) {
-	settings := s.host.Config().Approvals
 	call := gate.Request{
-		Tool: ctx.Value(calledTool{}).(string), Input: req.Params.Arguments, Abridged: req.Extra == abridged,
-		Approval: approval.AskOptions{MaxWait: settings.Wait},
+		Tool: ctx.Value(calledTool{}).(string), Input: req.Params.Arguments, Abridged: req.Extra == abridged, Hurried: true,
 	}
 	if token := req.Params.GetProgressToken(); token != nil {
 		defer reportProgress(ctx, req.Session, token, &call)()
 	}
 	switch {
-	case !settings.Elicitation || !showsForms(req):
+	case !showsForms(req) || !s.host.Config().Approvals.Elicitation:
 		return s.bodies.standIn(s.session.Call(ctx, call)), nil
 	case req.ProtocolVersion() >= firstRoundTripVersion:
 		return s.callInRounds(ctx, req.Params, call), nil

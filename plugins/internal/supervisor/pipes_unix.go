@@ -32,12 +32,13 @@ type stream struct {
 	wide              bool
 }
 
-func openPipes(writers ...io.Writer) (*pipes, error) {
-	p := &pipes{streams: make([]stream, 0, len(writers))}
-	for _, to := range writers {
+// openPipes makes the pipes for stdout and stderr.
+func openPipes() (*pipes, error) {
+	p := &pipes{streams: make([]stream, 0, 2)}
+	for range cap(p.streams) {
 		pair, err := closeOnExec(func() (pair [2]int, err error) { err = unix.Pipe(pair[:]); return pair, err })
 		if err == nil {
-			p.streams = append(p.streams, stream{readEnd: pair[0], writeEnd: pair[1], to: to})
+			p.streams = append(p.streams, stream{readEnd: pair[0], writeEnd: pair[1]})
 			_, err = unix.FcntlInt(uintptr(pair[0]), unix.F_SETFL, unix.O_NONBLOCK)
 		}
 		if err != nil {
@@ -83,6 +84,8 @@ func (p *pipes) copyUntilReadable(fd int, limit time.Duration) bool {
 		}
 		if trickle {
 			// Letting a wide pipe fill saves the writer from waking us for every write.
+			// The nap must not run over, or the writer waits for a full pipe.
+			restoreTimerSlack()
 			_, _ = unix.Poll(polled[:1], 1)
 		}
 	}

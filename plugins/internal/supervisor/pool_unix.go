@@ -4,6 +4,7 @@ package supervisor
 
 import (
 	"fmt"
+	"io"
 	"sync"
 	"time"
 )
@@ -27,6 +28,8 @@ type Pool struct {
 	closed   bool
 	// leaving counts the supervisors that have been dismissed and not yet reaped.
 	leaving sync.WaitGroup
+	// spare is made while one command runs, for the next. It has never been used.
+	spare *pipes
 }
 
 // Warm starts a supervisor unless one is idle, so that the next command finds it ready.
@@ -42,7 +45,33 @@ func (p *Pool) Close() {
 	defer p.mu.Unlock()
 	p.closed = true
 	p.trim(0)
+	if p.spare != nil {
+		p.spare.close()
+		p.spare = nil
+	}
 	p.leaving.Wait()
+}
+
+// takePipes returns new pipes for a command's stdout and stderr.
+func (p *Pool) takePipes(stdout, stderr io.Writer) (out *pipes, err error) {
+	p.mu.Lock()
+	out, p.spare = p.spare, nil
+	p.mu.Unlock()
+	if out == nil {
+		if out, err = openPipes(); err != nil {
+			return nil, err
+		}
+	}
+	out.streams[0].to, out.streams[1].to = stdout, stderr
+	return out, nil
+}
+
+func (p *Pool) stockPipes() {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.spare == nil && !p.closed {
+		p.spare, _ = openPipes() // or else takePipes will report the failure
+	}
 }
 
 func (p *Pool) take() (*handle, error) {

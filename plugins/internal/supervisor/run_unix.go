@@ -25,7 +25,7 @@ func (p *Pool) Run(ctx context.Context, cmd *Command, stdout, stderr io.Writer) 
 	if ctx.Err() != nil {
 		return Outcome{Status: Canceled}, nil
 	}
-	out, err := openPipes(stdout, stderr)
+	out, err := p.takePipes(stdout, stderr)
 	if err != nil {
 		return Outcome{}, fmt.Errorf("cannot make pipes for the command's output: %w", err)
 	}
@@ -37,6 +37,7 @@ func (p *Pool) Run(ctx context.Context, cmd *Command, stdout, stderr io.Writer) 
 		if err != nil {
 			return Outcome{}, err
 		}
+		p.stockPipes()
 		if outcome, err := running.wait(ctx, out); !errors.Is(err, errUnread) || attempt == maxIdle {
 			return outcome, err
 		}

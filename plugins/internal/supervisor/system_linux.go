@@ -34,7 +34,7 @@ func becomeSupervisor() error {
 // signalWhenOrphaned has a child signaled when the thread that starts it ends.
 func signalWhenOrphaned(attr *syscall.SysProcAttr, signal syscall.Signal) { attr.Pdeathsig = signal }
 
-// restoreTimerSlack gives what this thread starts the kernel's usual precision
+// restoreTimerSlack gives this thread, and what it starts, the kernel's usual precision
 // of timers, which a host relaxes for itself and its plugins.
 func restoreTimerSlack() {
 	const usual = 50 * time.Microsecond
