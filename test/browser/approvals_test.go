@@ -40,7 +40,7 @@ func TestAnsweringByKeyboard(t *testing.T) {
 		b.see(".rows li", scope.listed)
 		b.click("button", "Revoke")
 		b.click("dialog button", "Revoke")
-		b.see("section", "None yet")
+		b.see("section p", "None yet")
 	}
 
 	call = agent.Start("local_exec", command("uname -s"))

@@ -66,7 +66,7 @@ func TestEveryPageFitsAndIsLabeled(t *testing.T) {
 	s.Put("Makefile", "test:\n\t@printf 'ok  \\tapp/api\\t0.41s\\nok  \\tapp/store\\t1.27s\\nFAIL\\tapp/retry\\t0.02s\\n'; exit 1\n")
 	s.Put(".github/workflows/ci.yml", "jobs:\n  test:\n    runs-on: ubuntu-latest\n    steps:\n      - run: make build\n      - run: make test\n")
 	b, builder := signIn(t, s), s.MCP("--agent", "builder")
-	b.see("section", "None yet")
+	b.see("section p", "None yet")
 	b.inspect("empty")
 
 	builder.OK("search", testkit.Input{"pattern": "retry"})

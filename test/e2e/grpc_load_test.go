@@ -111,6 +111,9 @@ func underLoad(t testing.TB, sessions, calls int) (took time.Duration, extraProc
 		t.Errorf("left running: %q", left)
 	}
 	testkit.Eventually(t, "the host has no more descriptors than before", func() bool { return connectionsOf(host) <= own })
+	if _, patient := t.(*testing.B); patient { // spare supervisors are kept for ten seconds
+		testkit.Eventually(t, "there are no more processes than before", func() bool { return len(testkit.Descendants(host)) <= processes })
+	}
 	all := testkit.Descendants(host)
 	extraProcesses, extraDescriptors = len(all)-processes, testkit.Descriptors(host)-descriptors
 	if outcome := r.server.Stop(); outcome.Code != 0 || outcome.Stderr != "" {

@@ -13,7 +13,6 @@ import (
 const (
 	abiTruncate    = 3 // Linux 6.2; before it, any readable file can be emptied
 	abiDeviceIoctl = 5
-	abiScopes      = 6
 	abiUnixSockets = 9
 )
 

@@ -39,6 +39,14 @@ type Rules struct {
 	ABI int
 }
 
+// abiScopes is the version of Landlock from which it confines signals.
+const abiScopes = 6
+
+// NeedSession reports whether the command must have a session of its own. Before
+// Landlock confined signals, it could else join its supervisor's process group
+// and signal that.
+func (r *Rules) NeedSession() bool { return r.ABI < abiScopes }
+
 // Prepare returns the rules that enforce spec, or an error that says why none
 // can and what would help. It changes nothing.
 func Prepare(spec *Spec) (*Rules, error) {

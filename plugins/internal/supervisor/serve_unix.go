@@ -103,7 +103,7 @@ func (s *server) start(req *request) (pid int, failure report) {
 	// This process's session has no terminal and no other command, so a group is
 	// mostly enough. A new session is also a new scheduling group on Linux, which
 	// costs a tenth of a start of Bash.
-	session := req.terminal || req.tempParent != "" || !adoptsOrphans
+	session := req.terminal || !adoptsOrphans || req.tempParent != "" && req.rules.NeedSession()
 	attr := &syscall.ProcAttr{Dir: req.dir, Env: req.env, Sys: &syscall.SysProcAttr{Setsid: session, Setpgid: !session, Setctty: req.terminal}}
 	terminal := -1
 	attr.Files = []uintptr{0} // the null device
