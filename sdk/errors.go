@@ -1,6 +1,7 @@
 package sdk
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -59,7 +60,8 @@ func Errorf(code Code, format string, args ...any) error {
 
 // AsError returns err as a caller will see it, or nil for nil. An error that
 // wraps no [*Error] is not_found if it wraps [fs.ErrNotExist], denied if it
-// wraps [fs.ErrPermission], and internal otherwise.
+// wraps [fs.ErrPermission], unavailable if it wraps [context.Canceled], and
+// internal otherwise.
 func AsError(err error) *Error {
 	if err == nil {
 		return nil
@@ -72,6 +74,8 @@ func AsError(err error) *Error {
 		out.Code = CodeNotFound
 	case errors.Is(err, fs.ErrPermission):
 		out.Code = CodeDenied
+	case errors.Is(err, context.Canceled):
+		out.Code, out.Message = CodeUnavailable, "The call was canceled before it had finished."
 	}
 	return out
 }

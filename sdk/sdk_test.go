@@ -230,3 +230,9 @@ func TestEffectsSurviveTheWire(t *testing.T) {
 		t.Errorf("an unknown kind came back as %+v", got)
 	}
 }
+
+func TestGivingUpOnACanceledCallIsNoInternalError(t *testing.T) {
+	if got := sdk.AsError(fmt.Errorf("searching: %w", context.Canceled)); got.Code != sdk.CodeUnavailable {
+		t.Errorf("got %+v", got)
+	}
+}
