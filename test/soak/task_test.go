@@ -92,6 +92,9 @@ func (t *task) callUntil(cancel <-chan struct{}, tool string, input testkit.Inpu
 	if cancel != nil && message.Error != nil && message.Error.Message == context.Canceled.Error() {
 		r, err = result{answer: answerCanceled}, nil
 	}
+	if err == nil && t.host.ending.Load() {
+		r = result{answer: answerHostEnded} // a host that is hung up on cuts its calls short, and answers them
+	}
 	t.tally.add(answers, r.answer, 1)
 	switch {
 	case err != nil:
