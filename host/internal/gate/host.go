@@ -11,6 +11,7 @@ import (
 
 	"github.com/errand/errand/host/internal/approval"
 	"github.com/errand/errand/host/internal/config"
+	"github.com/errand/errand/host/internal/crew"
 	"github.com/errand/errand/host/internal/launcher"
 	"github.com/errand/errand/host/internal/record"
 	"github.com/errand/errand/host/internal/state"
@@ -64,6 +65,7 @@ type Host struct {
 	ctx      context.Context
 	cancel   context.CancelFunc
 	tasks    sync.WaitGroup
+	crew     *crew.Crew
 
 	recordMu     sync.Mutex
 	registration *state.Host
@@ -81,6 +83,7 @@ func Open(opts Options) (*Host, error) {
 		return nil, err
 	}
 	h.ctx, h.cancel = context.WithCancel(context.Background())
+	h.crew = crew.New(h.ctx)
 	h.approvals = approval.New(h.connectApprover, h.stateDir)
 	h.ownTools = sync.OnceValue(func() []*tool { return []*tool{hostTool(h.readOutputTool()), hostTool(h.createAgentTool())} })
 	h.plugins = launcher.New(launcher.Options{StateDir: h.stateDir, Logger: h.log, StandardEnv: opts.PluginEnv, Described: func() {

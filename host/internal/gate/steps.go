@@ -240,7 +240,9 @@ func (c *call) finish(entry *record.Entry, result Result) Result {
 	}
 	result.Ran = c.ran
 	if c.Hurried && host.turns.alone() && host.completing.TryLock() {
-		c.session.calls.Go(func() {
+		c.session.calls.Add(1)
+		host.crew.Go(func() {
+			defer c.session.calls.Done()
 			defer host.completing.Unlock()
 			complete()
 		})

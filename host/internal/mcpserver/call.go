@@ -6,6 +6,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/errand/errand/host/internal/approval"
@@ -15,20 +16,27 @@ import (
 // progressInterval is well within the time after which clients give up.
 const progressInterval = 2 * time.Second
 
-func (s *server) callTool(ctx context.Context, req *mcp.CallToolRequest) (*mcp.CallToolResult, error) {
-	call := gate.Request{
-		Tool: ctx.Value(calledTool{}).(string), Input: req.Params.Arguments, Abridged: req.Extra == abridged, Hurried: true,
+// callTool serves a tools/call request, and returns the line that answers it.
+func (s *server) callTool(ctx context.Context, req *jsonrpc.Request) []byte {
+	params, refusal := s.readParams(req)
+	if refusal != nil {
+		return encodeRefusal(req.ID.Raw(), refusal)
 	}
-	if token := req.Params.GetProgressToken(); token != nil {
-		defer reportProgress(ctx, req.Session, token, &call)()
+	call := gate.Request{Tool: params.Name, Input: params.Arguments, Abridged: req.Extra == abridged{}, Hurried: true}
+	if token := params.Meta.ProgressToken; token != nil {
+		defer reportProgress(ctx, s.client, token, &call)()
+	}
+	answer := reply{id: req.ID}
+	if params.inRounds() {
+		answer.from = s.identity
 	}
 	switch {
-	case !showsForms(req) || !s.host.Config().Approvals.Elicitation:
-		return s.bodies.standIn(s.session.Call(ctx, call)), nil
-	case req.ProtocolVersion() >= firstRoundTripVersion:
-		return s.callInRounds(ctx, req.Params, call), nil
+	case !params.showsForms() || !s.host.Config().Approvals.Elicitation:
+		return answer.withResult(s.session.Call(ctx, call))
+	case params.inRounds():
+		return s.callInRounds(ctx, params, call, answer)
 	}
-	return s.bodies.standIn(s.callEliciting(ctx, req.Session, call)), nil
+	return answer.withResult(s.callEliciting(ctx, call))
 }
 
 // reportProgress tells the client that a call is alive, until stop is called.

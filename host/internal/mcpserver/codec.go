@@ -1,7 +1,6 @@
 package mcpserver
 
 import (
-	"bytes"
 	"encoding/json"
 	"fmt"
 	"math"
@@ -69,29 +68,16 @@ func decode(text []byte, wasAbridged bool) (message jsonrpc.Message, complaint [
 	}
 	req := &jsonrpc.Request{ID: id, Method: method, Params: e.Params}
 	if wasAbridged {
-		req.Extra = abridged
+		req.Extra = abridged{}
 	}
 	return req, nil
 }
 
-func encode(message jsonrpc.Message, bodies *bodies) ([]byte, error) {
-	response, ok := message.(*jsonrpc.Response)
-	if !ok || response.Error != nil || len(response.Result) == 0 {
-		return jsonrpc.EncodeMessage(message)
-	}
-	id, err := json.Marshal(response.ID.Raw())
-	if err != nil {
-		return nil, err
-	}
-	line := bytes.NewBuffer(fmt.Appendf(nil, `{"jsonrpc":"2.0","id":%s,"result":`, id))
-	err = bodies.write(line, response.Result)
-	line.WriteByte('}')
-	return line.Bytes(), err
+func encodeError(id any, code int64, message string) []byte {
+	return encodeRefusal(id, &jsonrpc.Error{Code: code, Message: message})
 }
 
-func encodeError(id any, code int64, message string) []byte {
-	line, _ := json.Marshal(map[string]any{ // an id is nil, a string or a number
-		"jsonrpc": "2.0", "id": id, "error": jsonrpc.Error{Code: code, Message: message},
-	})
+func encodeRefusal(id any, refusal *jsonrpc.Error) []byte {
+	line, _ := json.Marshal(map[string]any{"jsonrpc": "2.0", "id": id, "error": refusal}) // an id is nil, a string or a number
 	return line
 }

@@ -13,20 +13,8 @@ import (
 	"github.com/errand/errand/sdk"
 )
 
-// firstRoundTripVersion is the revision of MCP from which a server sends no
-// requests, and returns its question for the client to call again with the answer.
-const firstRoundTripVersion = "2026-07-28"
-
 // questionKey names the one question of a round.
 const questionKey = "approval"
-
-func showsForms(req *mcp.CallToolRequest) bool {
-	capabilities := req.ClientCapabilities()
-	if capabilities == nil || capabilities.Elicitation == nil {
-		return false
-	}
-	return capabilities.Elicitation.Form != nil || capabilities.Elicitation.URL == nil
-}
 
 // question is the form for a request. Accepting it approves, and declining denies.
 func question(p approval.Pending) *mcp.ElicitParams {
@@ -58,7 +46,7 @@ func (s *server) answer(ctx context.Context, requestID string, reply *mcp.Elicit
 
 // callEliciting makes a call for a client that takes requests. The form is
 // shown while the call waits, so whoever answers first, here or elsewhere, decides.
-func (s *server) callEliciting(ctx context.Context, client *mcp.ServerSession, call gate.Request) gate.Result {
+func (s *server) callEliciting(ctx context.Context, call gate.Request) gate.Result {
 	waiting, stopWaiting := context.WithCancel(ctx)
 	defer stopWaiting()
 	forms, closeForms := context.WithCancel(s.ctx)
@@ -73,7 +61,7 @@ func (s *server) callEliciting(ctx context.Context, client *mcp.ServerSession, c
 		go func() {
 			ctx, cancel := context.WithDeadline(forms, p.Expires)
 			defer cancel()
-			reply, _ := client.Elicit(ctx, question(p)) // a failure is no answer
+			reply, _ := s.client.Elicit(ctx, question(p)) // a failure is no answer
 			if !s.answer(ctx, p.ID, reply) && ctx.Err() == nil && settled.CompareAndSwap(false, true) {
 				stopWaiting()
 			}
@@ -102,19 +90,16 @@ func (s *server) callEliciting(ctx context.Context, client *mcp.ServerSession, c
 }
 
 // callInRounds makes a call for a client that takes no requests.
-func (s *server) callInRounds(ctx context.Context, params *mcp.CallToolParamsRaw, call gate.Request) *mcp.CallToolResult {
+func (s *server) callInRounds(ctx context.Context, params *callParams, call gate.Request, answer reply) []byte {
 	if requestID, ok := s.tickets.redeem(params.RequestState, call); ok {
-		reply, _ := params.InputResponses[questionKey].(*mcp.ElicitResult)
-		s.answer(ctx, requestID, reply)
-		return s.bodies.standIn(s.session.Call(ctx, call))
+		form, _ := params.InputResponses[questionKey].(*mcp.ElicitResult)
+		s.answer(ctx, requestID, form)
+		return answer.withResult(s.session.Call(ctx, call))
 	}
 	call.Approval.NoWait = true
 	result := s.session.Call(ctx, call)
 	if result.Pending == nil {
-		return s.bodies.standIn(result)
+		return answer.withResult(result)
 	}
-	return &mcp.CallToolResult{
-		InputRequests: mcp.InputRequestMap{questionKey: question(*result.Pending)},
-		RequestState:  s.tickets.issue(*result.Pending, call),
-	}
+	return answer.withQuestions(mcp.InputRequestMap{questionKey: question(*result.Pending)}, s.tickets.issue(*result.Pending, call))
 }

@@ -1,17 +1,25 @@
 // Package mcpserver offers one session's tools over MCP on a pair of streams.
+//
+// Calls of tools are served here, and all else by the MCP SDK. The SDK would
+// allocate some 100 KiB for each call and scan each result three times, which
+// for a file read is more work than the read; and it knows a fixed set of tools,
+// whereas which there are is the gate's to say, call by call.
 package mcpserver
 
 import (
 	"context"
+	"errors"
 	"io"
 	"reflect"
-	"runtime"
 	"sync"
+	"syscall"
 
 	"github.com/google/jsonschema-go/jsonschema"
+	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/errand/errand/host/internal/config"
+	"github.com/errand/errand/host/internal/crew"
 	"github.com/errand/errand/host/internal/gate"
 	"github.com/errand/errand/internal/buildinfo"
 )
@@ -20,77 +28,64 @@ const instructions = "errand runs commands, edits files and searches on the user
 	"Relative paths start at the workspace. A refusal says which part of the call was refused and what to do next; " +
 	"do not look for another way to the same effect."
 
-// route is the only tool that the SDK knows of. Which tools there are is the
-// gate's to say, call by call, so listings are replaced and every call is sent
-// here. Adding it again makes the SDK announce a changed list.
-var route = &mcp.Tool{Name: "gate", InputSchema: &jsonschema.Schema{Type: "object"}}
-
-// calledTool is the context key of the name that a routed call came with.
-type calledTool struct{}
+// placeholder is the only tool that the SDK knows of, and no client sees it.
+// Adding it again makes the SDK announce a changed list.
+var placeholder = &mcp.Tool{Name: "placeholder", InputSchema: &jsonschema.Schema{Type: "object"}}
 
 type server struct {
-	ctx     context.Context
-	host    *gate.Host
-	session *gate.Session
-	sdk     *mcp.Server
-	tickets tickets
-	bodies  bodies
+	ctx      context.Context
+	host     *gate.Host
+	session  *gate.Session
+	identity *mcp.Implementation
+	link     *link
+	inbox    chan jsonrpc.Message // what is left to the SDK
+	sdk      *mcp.Server
+	client   *mcp.ServerSession
+	crew     *crew.Crew
+	running  runningCalls
+	tickets  tickets
 
 	mu     sync.Mutex
 	listed []gate.Tool // what the client was last told, or nil
 }
 
 // Serve serves a client until it closes in, or ctx ends.
-func Serve(ctx context.Context, host *gate.Host, session *gate.Session, in io.Reader, out io.Writer) error {
-	ctx, cancel := context.WithCancel(ctx)
-	defer cancel()
-	s := &server{ctx: ctx, host: host, session: session}
-	s.sdk = mcp.NewServer(&mcp.Implementation{Name: "errand", Version: buildinfo.Version()}, &mcp.ServerOptions{
+func Serve(ctx context.Context, host *gate.Host, session *gate.Session, in io.Reader, out io.Writer) (err error) {
+	serving, stop := context.WithCancelCause(ctx)
+	defer stop(nil)
+	s := &server{
+		ctx: serving, host: host, session: session, identity: &mcp.Implementation{Name: "errand", Version: buildinfo.Version()},
+		link: newLink(in, out, stop), inbox: make(chan jsonrpc.Message), crew: crew.New(serving),
+	}
+	s.sdk = mcp.NewServer(s.identity, &mcp.ServerOptions{
 		Instructions: instructions,
 		Capabilities: &mcp.ServerCapabilities{Tools: &mcp.ToolCapabilities{ListChanged: true}},
 	})
-	s.sdk.AddTool(route, s.callTool)
-	s.sdk.AddReceivingMiddleware(s.reroute)
-
-	connection, err := s.sdk.Connect(ctx, newTransport(in, out, &s.bodies, session.Close), nil)
-	if err != nil {
+	s.sdk.AddReceivingMiddleware(s.fillListing)
+	if s.client, err = s.sdk.Connect(serving, sdkTransport{s}, nil); err != nil {
 		return err
 	}
-	go s.announceChanges(s.host.Changes(ctx), s.host.Config())
+	go s.announceChanges(s.host.Changes(serving), s.host.Config())
 	// A read of stdin cannot be interrupted, so the end of ctx does not wait for it.
-	ended := make(chan error, 1)
-	go func() { ended <- connection.Wait() }()
-	select {
-	case err := <-ended:
-		return unlessHangUp(err)
-	case <-ctx.Done():
-		return nil
+	go func() { stop(s.dispatch()) }()
+
+	<-serving.Done()
+	err = context.Cause(serving)
+	if ctx.Err() != nil || errors.Is(err, io.EOF) || errors.Is(err, syscall.EPIPE) || errors.Is(err, syscall.ECONNRESET) {
+		return nil // told to stop, or the client has gone
 	}
+	return err
 }
 
-func (s *server) reroute(next mcp.MethodHandler) mcp.MethodHandler {
+// fillListing puts the session's tools into the SDK's answer to tools/list.
+func (s *server) fillListing(next mcp.MethodHandler) mcp.MethodHandler {
 	return func(ctx context.Context, method string, req mcp.Request) (mcp.Result, error) {
-		if call, ok := req.(*mcp.CallToolRequest); ok {
-			growStack()
-			ctx = context.WithValue(ctx, calledTool{}, call.Params.Name)
-			call.Params.Name = route.Name
-		}
 		result, err := next(ctx, method, req)
 		if list, ok := result.(*mcp.ListToolsResult); ok && err == nil {
 			list.Tools = s.listTools(ctx)
 		}
 		return result, err
 	}
-}
-
-// growStack makes room for a call while the stack is shallow and cheap to move.
-// The SDK gives each request a new goroutine, whose stack would else be copied
-// several times from deep within gRPC and SQLite.
-//
-//go:noinline
-func growStack() {
-	var room [24 << 10]byte
-	runtime.KeepAlive(&room)
 }
 
 func (s *server) listTools(ctx context.Context) []*mcp.Tool {
@@ -129,7 +124,7 @@ func (s *server) announceChanges(changes <-chan struct{}, first *config.Config) 
 		}
 		if tools := s.session.Tools(s.ctx); !reflect.DeepEqual(tools, known) {
 			known = tools
-			s.sdk.AddTool(route, s.callTool)
+			s.sdk.AddTool(placeholder, nil)
 		}
 	}
 }

@@ -12,15 +12,15 @@ import (
 
 func TestABatchIsAnsweredAsOne(t *testing.T) {
 	var out bytes.Buffer
-	conn := newTransport(strings.NewReader(
-		`[{"jsonrpc":"2.0","id":1,"method":"ping"}, {"jsonrpc":"2.0","method":"note"}, 7, {"jsonrpc":"2.0","id":"b","method":"ping"}]`), &out, &bodies{}, func() {})
+	conn := newLink(strings.NewReader(
+		`[{"jsonrpc":"2.0","id":1,"method":"ping"}, {"jsonrpc":"2.0","method":"note"}, 7, {"jsonrpc":"2.0","id":"b","method":"ping"}]`), &out, nil)
 	for range 3 {
-		message, err := conn.Read(t.Context())
+		message, err := conn.read()
 		if err != nil || out.Len() > 0 {
 			t.Fatalf("got %v, and the early answer %s", err, &out)
 		}
 		if req := message.(*jsonrpc.Request); req.IsCall() {
-			_ = conn.Write(t.Context(), &jsonrpc.Response{ID: req.ID, Result: json.RawMessage("{}")})
+			_ = conn.write(&jsonrpc.Response{ID: req.ID, Result: json.RawMessage("{}")})
 		}
 	}
 	var answers []struct{ ID any }
