@@ -22,6 +22,12 @@ import (
 // BusyTimeout is how long a statement waits for another process's lock.
 const BusyTimeout = 10 * time.Second
 
+// settings are those of a connection that writes. NORMAL syncs at checkpoints
+// only: a killed process loses nothing, and a power cut may lose the last commits
+// but leaves the database sound.
+const settings = "_txlock=immediate&_foreign_keys=1&_synchronous=NORMAL" +
+	"&_pragma=cache_size(-512)&_pragma=journal_size_limit(4194304)"
+
 // Open opens the database at path, creating it with mode 0600 in a folder that
 // must exist. The database is in WAL mode with incremental vacuum, and
 // transactions take the write lock as they begin.
@@ -33,10 +39,7 @@ func Open(path string, migrations []string) (*sql.DB, error) {
 	if err := create(path); err != nil {
 		return nil, err
 	}
-	// NORMAL syncs at checkpoints only. A killed process loses nothing; a power
-	// cut may lose the last commits but leaves the database sound.
-	db, err := connect(path, "_txlock=immediate&_foreign_keys=1&_synchronous=NORMAL"+
-		"&_pragma=cache_size(-512)&_pragma=journal_size_limit(4194304)")
+	db, err := connect(path, settings)
 	if err != nil {
 		return nil, err
 	}
@@ -82,16 +85,24 @@ func create(path string) error {
 }
 
 func connect(path, params string) (*sql.DB, error) {
-	path, err := filepath.Abs(path)
+	name, err := dataSource(path, params)
 	if err != nil {
 		return nil, err
+	}
+	return sql.Open("sqlite", name)
+}
+
+func dataSource(path, params string) (string, error) {
+	path, err := filepath.Abs(path)
+	if err != nil {
+		return "", err
 	}
 	uri := url.URL{
 		Scheme:   "file",
 		Path:     "/" + strings.TrimPrefix(filepath.ToSlash(path), "/"),
 		RawQuery: fmt.Sprintf("_busy_timeout=%d&%s", BusyTimeout.Milliseconds(), params),
 	}
-	return sql.Open("sqlite", uri.String())
+	return uri.String(), nil
 }
 
 // Retry calls try until it gives anything but "database is locked", or the

@@ -33,8 +33,10 @@ func CheckSchema(ctx context.Context, q Querier, path string, known int) error {
 	return err
 }
 
+const versionSQL = "PRAGMA user_version"
+
 func version(ctx context.Context, q Querier) (v int, err error) {
-	err = q.QueryRowContext(ctx, "PRAGMA user_version").Scan(&v)
+	err = q.QueryRowContext(ctx, versionSQL).Scan(&v)
 	return v, err
 }
 

@@ -1,12 +1,14 @@
 package record
 
 import (
-	"context"
+	"database/sql/driver"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"sync"
 	"time"
+
+	"github.com/errand/errand/internal/sqlitedb"
 )
 
 // rowBytes is about what a row takes besides its values.
@@ -59,7 +61,7 @@ func (s *Store) insert(row *Row, state State) (key int64, err error) {
 	s.grown.Add(rowBytes)
 
 	var rule Rule
-	var ruleName any
+	var ruleName driver.Value
 	if row.Rule != nil {
 		rule, ruleName = *row.Rule, row.Rule.Name
 	}
@@ -68,44 +70,44 @@ func (s *Store) insert(row *Row, state State) (key int64, err error) {
 		ended = outcome(row.Result)
 	}
 	// A caller can name any tool at all, and be refused for it.
-	args := []any{row.Agent, clip(row.Tool, nameBytes), row.Decision,
-		key, row.CallID, state.code(), s.hostID, row.Session, row.Workspace, ruleName, rule.File,
-		rule.Line, row.Approver, summarize(row.Input), ended, inFiles, input, effects, result}
+	args := []driver.Value{row.Agent, clip(row.Tool, nameBytes), row.Decision,
+		key, row.CallID, int64(state.code()), s.hostID, row.Session, row.Workspace, ruleName, rule.File,
+		int64(rule.Line), row.Approver, summarize(row.Input), ended, int64(inFiles), input, effects, result}
 
-	ctx := context.Background()
-	add := func(w *writer) error {
-		if err := s.current(ctx, w); err != nil {
+	add := func(conn *sqlitedb.Direct) error {
+		if err := s.inPlace(); err != nil {
 			return err
 		}
 		for {
-			done, err := w.insert.Exec(args...)
-			if err != nil {
+			added, err := conn.Exec(insertSQL, args...)
+			if added == 1 || err != nil {
 				return err
 			}
-			if n, err := done.RowsAffected(); n == 1 || err != nil {
-				return err
-			}
-			if key, err = w.makeRoom(ctx, args[:3], key, row.CallID); err != nil {
+			if key, err = makeRoom(conn, args[:3], key, row.CallID); err != nil {
 				return err
 			}
 			args[3] = key
 		}
 	}
-	err = s.write(func(w *writer) error { return w.atomically(func() error { return add(w) }) })
+	err = s.write(func(conn *sqlitedb.Direct) error {
+		return conn.Atomically(len(migrations), func() error { return add(conn) })
+	})
 	return key, err
 }
 
 // makeRoom mends the two reasons for which insertSQL inserts nothing, and
 // returns the key to try next.
-func (w *writer) makeRoom(ctx context.Context, kind []any, key int64, id string) (int64, error) {
-	if _, err := w.conn.ExecContext(ctx, "INSERT OR IGNORE INTO kinds (agent, tool, decision) VALUES (?, ?, ?)", kind...); err != nil {
+func makeRoom(conn *sqlitedb.Direct, kind []driver.Value, key int64, id string) (int64, error) {
+	if _, err := conn.Exec("INSERT OR IGNORE INTO kinds (agent, tool, decision) VALUES (?, ?, ?)", kind...); err != nil {
 		return key, err
 	}
-	var holder string
-	err := w.conn.QueryRowContext(ctx, "SELECT coalesce((SELECT call_id FROM calls WHERE key = ?), '')", key).Scan(&holder)
-	switch {
-	case err != nil || holder == "":
+	row, err := conn.Row("SELECT coalesce((SELECT call_id FROM calls WHERE key = ?), '')", key)
+	if err != nil {
 		return key, err
+	}
+	switch holder := row[0]; {
+	case holder == "":
+		return key, nil
 	case holder == id:
 		return key, fmt.Errorf("call %s is in the record already", id)
 	case (key+1)%keysPerID == 0:
@@ -182,10 +184,10 @@ func (e *Entry) Finish(result json.RawMessage) (err error) {
 	if fileErr != nil {
 		inFiles = resultPart.bit // so that it reads as omitted
 	}
-	args := []any{Finished.code(), outcome(result), inFiles, int64(time.Since(e.began)),
+	args := []driver.Value{int64(Finished.code()), outcome(result), int64(inFiles), int64(time.Since(e.began)),
 		e.stdout.total, e.stderr.total, inline, e.stdout.close(), e.stderr.close(), e.key}
-	err = e.store.write(func(w *writer) error {
-		_, err := w.finish.Exec(args...)
+	err = e.store.write(func(conn *sqlitedb.Direct) error {
+		_, err := conn.Exec(finishSQL, args...)
 		return err
 	})
 	if err != nil {

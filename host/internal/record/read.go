@@ -1,6 +1,7 @@
 package record
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -10,6 +11,7 @@ import (
 	"time"
 
 	"github.com/errand/errand/host/internal/state"
+	"github.com/errand/errand/internal/sqlitedb"
 )
 
 const (
@@ -193,7 +195,7 @@ func (s *Store) complete(row *Row) error {
 // starts with it: asked after the rows were read, it would name a host that
 // finished its call and left in between.
 func (s *Store) deadHosts(ctx context.Context) ([]string, error) {
-	if err := s.current(ctx, s.db); err != nil {
+	if err := cmp.Or(s.inPlace(), sqlitedb.CheckSchema(ctx, s.db, s.path, len(migrations))); err != nil {
 		return nil, err
 	}
 	hosts, err := column[string](ctx, s.db, "SELECT DISTINCT host FROM "+runningCalls)

@@ -81,12 +81,13 @@ func (s *Store) Close() (err error) {
 	return err
 }
 
-// current fails if what is written through q would be lost or misread.
-func (s *Store) current(ctx context.Context, q sqlitedb.Querier) error {
+// inPlace fails if the open database is no longer the record's file, so that
+// what is written to it would be lost.
+func (s *Store) inPlace() error {
 	if info, err := os.Stat(s.path); err != nil || !os.SameFile(info, s.file) {
 		return fmt.Errorf("%s was removed or replaced while in use: restart errand", s.path)
 	}
-	return sqlitedb.CheckSchema(ctx, q, s.path, len(migrations))
+	return nil
 }
 
 // explain puts what was being done, and the way out, around a non-nil *err.

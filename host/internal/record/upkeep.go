@@ -2,7 +2,6 @@ package record
 
 import (
 	"context"
-	"database/sql"
 	"fmt"
 	"sync"
 	"sync/atomic"
@@ -113,10 +112,13 @@ func (s *Store) tidy(ctx context.Context) {
 }
 
 // logLength returns the number of pages in the log, or 0 if it cannot be told.
-func logLength(conn *sql.Conn) (pages int) {
-	var ignored int
-	_ = conn.QueryRowContext(context.Background(), "PRAGMA wal_checkpoint(NOOP)").Scan(&ignored, &pages, &ignored)
-	return pages
+func logLength(conn *sqlitedb.Direct) int {
+	row, err := conn.Row("PRAGMA wal_checkpoint(NOOP)")
+	if err != nil {
+		return 0
+	}
+	pages, _ := row[1].(int64)
+	return int(pages)
 }
 
 // checkpoint moves the log into the database, as far as readers allow, in each

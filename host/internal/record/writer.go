@@ -2,7 +2,7 @@ package record
 
 import (
 	"context"
-	"database/sql"
+	"database/sql/driver"
 	"errors"
 	"fmt"
 	"sync"
@@ -27,24 +27,16 @@ const (
 // writer is the one connection that this process writes calls through, so its
 // calls queue on a mutex and only other processes meet SQLite's lock.
 type writer struct {
-	mu                      sync.Mutex
-	conn                    *sql.Conn
-	version, insert, finish *sql.Stmt
-	begin, commit           *sql.Stmt
-	closed                  bool
+	mu     sync.Mutex
+	conn   *sqlitedb.Direct
+	closed bool
 	// owed holds the arguments of each finishSQL that failed. Without another
 	// try its row would read as running for as long as the host lives.
-	owed [][]any
-}
-
-// QueryRowContext answers the one query of [sqlitedb.CheckSchema] from a
-// prepared statement.
-func (w *writer) QueryRowContext(ctx context.Context, _ string, _ ...any) *sql.Row {
-	return w.version.QueryRowContext(ctx)
+	owed [][]driver.Value
 }
 
 // write runs try on the writer, again while another process holds the lock.
-func (s *Store) write(try func(*writer) error) error {
+func (s *Store) write(try func(*sqlitedb.Direct) error) error {
 	deadline := time.Now().Add(sqlitedb.BusyTimeout) // the queue counts too
 	w := &s.writer
 	w.mu.Lock()
@@ -54,10 +46,10 @@ func (s *Store) write(try func(*writer) error) error {
 	}
 	s.upkeep.schedule()
 	err := sqlitedb.Retry(deadline, func() error {
-		if err := w.connect(s.db); err != nil {
+		if err := w.connect(s.path); err != nil {
 			return err
 		}
-		return try(w)
+		return try(w.conn)
 	})
 	if err == nil {
 		w.settle()
@@ -71,74 +63,41 @@ func (s *Store) Warm() {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	if !w.closed {
-		_ = w.connect(s.db) // the first write tries again, and reports
+		_ = w.connect(s.path) // the first write tries again, and reports
 	}
 }
 
-func (w *writer) connect(db *sql.DB) (err error) {
+func (w *writer) connect(path string) error {
 	if w.conn != nil {
 		return nil
 	}
-	ctx := context.Background()
-	if w.conn, err = db.Conn(ctx); err != nil {
+	conn, err := sqlitedb.Connect(path)
+	if err != nil {
 		return err
 	}
-	prepare := func(query string) (stmt *sql.Stmt) {
-		if err == nil {
-			stmt, err = w.conn.PrepareContext(ctx, query)
-		}
-		return stmt
-	}
-	w.version, w.insert, w.finish = prepare("PRAGMA user_version"), prepare(insertSQL), prepare(finishSQL)
-	w.begin, w.commit = prepare("BEGIN IMMEDIATE"), prepare("COMMIT")
-	if err == nil {
+	if err = conn.Prepare(insertSQL, finishSQL); err == nil {
 		// Retry does the waiting. Upkeep does the checkpoints.
-		_, err = w.conn.ExecContext(ctx, fmt.Sprintf("PRAGMA busy_timeout = 0; PRAGMA wal_autocheckpoint = %d", maxLogPages))
+		_, err = conn.Exec(fmt.Sprintf("PRAGMA busy_timeout = 0; PRAGMA wal_autocheckpoint = %d", maxLogPages))
 	}
 	if err != nil {
-		w.disconnect()
-	}
-	return err
-}
-
-func (w *writer) disconnect() {
-	for _, stmt := range []*sql.Stmt{w.version, w.insert, w.finish, w.begin, w.commit} {
-		if stmt != nil {
-			stmt.Close()
-		}
-	}
-	w.conn.Close()
-	w.conn = nil
-}
-
-// atomically runs do in a transaction. A [sql.Tx] would parse its two
-// statements each time, and start a goroutine.
-func (w *writer) atomically(do func() error) error {
-	if _, err := w.begin.Exec(); err != nil {
+		conn.Close()
 		return err
 	}
-	err := do()
-	if err == nil {
-		_, err = w.commit.Exec()
-	}
-	if err != nil {
-		// After some errors SQLite has rolled back already.
-		_, _ = w.conn.ExecContext(context.Background(), "ROLLBACK")
-	}
-	return err
+	w.conn = conn
+	return nil
 }
 
 // settle writes as many of the owed results as it can.
 func (w *writer) settle() {
 	for len(w.owed) > 0 {
-		if _, err := w.finish.Exec(w.owed[0]...); err != nil {
+		if _, err := w.conn.Exec(finishSQL, w.owed[0]...); err != nil {
 			return
 		}
 		w.owed[0], w.owed = nil, w.owed[1:]
 	}
 }
 
-func (w *writer) owe(args []any) {
+func (w *writer) owe(args []driver.Value) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	if len(w.owed) < maxOwed {
@@ -173,6 +132,7 @@ func (s *Store) closeWriter() {
 	defer w.mu.Unlock()
 	w.closed = true
 	if w.conn != nil {
-		w.disconnect()
+		w.conn.Close()
+		w.conn = nil
 	}
 }
