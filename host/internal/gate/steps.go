@@ -5,6 +5,8 @@ import (
 	"encoding/json"
 	"slices"
 
+	fastjson "github.com/segmentio/encoding/json"
+
 	"github.com/errand/errand/host/internal/approval"
 	"github.com/errand/errand/host/internal/policy"
 	"github.com/errand/errand/host/internal/record"
@@ -178,7 +180,7 @@ func (c *call) row() record.Row {
 	if verdict.Decision == "" {
 		return row
 	}
-	row.Effects, _ = json.Marshal(verdict.Effects) // plain data always encodes
+	row.Effects, _ = fastjson.Marshal(verdict.Effects) // plain data always encodes
 	decisive := verdict.Decisive()
 	if decisive.Rule != nil {
 		row.Rule = new(record.Rule(*decisive.Rule))

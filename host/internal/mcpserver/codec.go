@@ -9,6 +9,8 @@ import (
 	"unicode/utf8"
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
+
+	"github.com/errand/errand/host/internal/quickjson"
 )
 
 // envelope is any JSON-RPC message. The SDK's decoder does not tell the id of a
@@ -51,7 +53,7 @@ func (e *envelope) replyID() any {
 // decode returns the message in text, or the error to answer it with, or neither.
 func decode(text []byte, wasAbridged bool) (message jsonrpc.Message, complaint []byte) {
 	var e envelope
-	err := json.Unmarshal(text, &e)
+	err := quickjson.Unmarshal(text, &e)
 	id, goodID := parseID(e.ID)
 	method, _ := e.Method.(string)
 	switch {

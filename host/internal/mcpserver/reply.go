@@ -40,7 +40,8 @@ func (r reply) withQuestions(questions mcp.InputRequestMap, state string) []byte
 
 // begin returns the line up to the result's own fields, with room for size bytes of them.
 func (r reply) begin(resultType string, size int) []byte {
-	line := appendJSON(append(make([]byte, 0, size+512), `{"jsonrpc":"2.0","id":`...), r.id.Raw())
+	line := append(make([]byte, 0, size+256), `{"jsonrpc":"2.0","id":`...)
+	line, _ = fastjson.Append(line, r.id.Raw(), 0) // a string or a number
 	line = append(line, `,"result":{`...)
 	if r.from != nil {
 		line = appendJSON(append(line, `"_meta":`...), mcp.Meta{mcp.MetaKeyServerInfo: r.from})

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/errand/errand/host/internal/quickjson"
 	"github.com/errand/errand/host/internal/visible"
 )
 
@@ -26,7 +27,7 @@ func summarize(input []byte) string {
 		Path     string `json:"path"`
 		CallID   string `json:"call_id"`
 	}
-	_ = json.Unmarshal(input, &in) // a field of another type stays empty
+	_ = quickjson.Unmarshal(input, &in) // a field of another type stays empty
 	if in.Pattern != "" && in.Path != "" {
 		in.Pattern += " in " + in.Path
 	}
@@ -49,7 +50,7 @@ func outcome(result []byte) string {
 		Status   string `json:"status"`
 		ExitCode *int   `json:"exit_code"`
 	}
-	_ = json.Unmarshal(result, &out) // a field of another type stays empty
+	_ = quickjson.Unmarshal(result, &out) // a field of another type stays empty
 	if out.Error.Code == "" && out.ExitCode != nil {
 		return "exit " + strconv.Itoa(*out.ExitCode)
 	}

@@ -3,6 +3,7 @@ package wire
 
 import (
 	"strings"
+	"unicode/utf8"
 
 	"github.com/hashicorp/go-plugin"
 )
@@ -39,6 +40,9 @@ const AttachSeparator = "|"
 
 // Text makes s fit a protobuf string: one invalid byte fails a whole message.
 func Text(s string) string {
+	if utf8.ValidString(s) { // which is several times quicker to tell
+		return s
+	}
 	return strings.ToValidUTF8(s, "\uFFFD")
 }
 
