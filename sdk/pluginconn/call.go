@@ -7,6 +7,8 @@ import (
 	"sync"
 	"time"
 
+	"google.golang.org/grpc"
+
 	pluginv1 "github.com/errand/errand/proto/errand/plugin/v1"
 	"github.com/errand/errand/sdk/internal/wire"
 )
@@ -72,7 +74,7 @@ func (c *Conn) Plan(ctx context.Context, req *pluginv1.PlanRequest) (*Planned, e
 
 func (c *Conn) plan(s *stream, req *pluginv1.PlanRequest) (plan *pluginv1.Plan, err error) {
 	if s.rpc == nil {
-		if s.rpc, err = c.rpc.Call(s.ctx); err != nil {
+		if s.rpc, err = c.rpc.Call(s.ctx, grpc.ForceCodecV2(wire.Codec)); err != nil {
 			return nil, err
 		}
 	}
