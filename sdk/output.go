@@ -13,8 +13,9 @@ import (
 const (
 	// keptOutput is how much of each end of a stream the record keeps.
 	keptOutput = 8 << 20
-	// outputChunk is the most that one message carries.
-	outputChunk = 64 << 10
+	// outputChunk is the most that one message carries. With its envelope it fits
+	// gRPC's buffers of 32 KiB; the next size is 1 MiB, and is cleared at each use.
+	outputChunk = 32<<10 - 64
 	// outputDelay is how long output that nobody watches may wait for more.
 	outputDelay = 100 * time.Millisecond
 )
@@ -103,7 +104,7 @@ func (w *outputWriter) close() {
 	if w.tail != nil {
 		// An idle plugin collects no garbage, and would keep this memory for minutes.
 		w.tail = nil
-		debug.FreeOSMemory()
+		time.AfterFunc(outputDelay, debug.FreeOSMemory) // once the result has gone
 	}
 }
 

@@ -11,7 +11,8 @@ import (
 )
 
 const (
-	readSize = 256 << 10
+	// readSize stays in the processor's cache while it is copied on.
+	readSize = 64 << 10
 	// floodSize is how much a stream prints before its pipe is widened to as much.
 	floodSize = 1 << 20
 )
@@ -36,7 +37,7 @@ type stream struct {
 func openPipes() (*pipes, error) {
 	p := &pipes{streams: make([]stream, 0, 2)}
 	for range cap(p.streams) {
-		pair, err := closeOnExec(func() (pair [2]int, err error) { err = unix.Pipe(pair[:]); return pair, err })
+		pair, err := pipe()
 		if err == nil {
 			p.streams = append(p.streams, stream{readEnd: pair[0], writeEnd: pair[1]})
 			_, err = unix.FcntlInt(uintptr(pair[0]), unix.F_SETFL, unix.O_NONBLOCK)
@@ -83,10 +84,7 @@ func (p *pipes) copyUntilReadable(fd int, limit time.Duration) bool {
 			}
 		}
 		if trickle {
-			// Letting a wide pipe fill saves the writer from waking us for every write.
-			// The nap must not run over, or the writer waits for a full pipe.
-			restoreTimerSlack()
-			_, _ = unix.Poll(polled[:1], 1)
+			letPipeFill(fd)
 		}
 	}
 	return false

@@ -4,6 +4,8 @@ import (
 	"os"
 	"syscall"
 
+	"golang.org/x/sys/unix"
+
 	"github.com/errand/errand/plugins/internal/sandbox"
 )
 
@@ -19,6 +21,15 @@ func becomeSupervisor() error                                 { return nil }
 func signalWhenOrphaned(*syscall.SysProcAttr, syscall.Signal) {}
 func restoreTimerSlack()                                      {}
 func widenPipe(int, int) bool                                 { return false }
+func letPipeFill(int)                                         {}
+
+// pipe makes a pipe that no child inherits.
+func pipe() ([2]int, error) {
+	return closeOnExec(func() (pair [2]int, err error) {
+		err = unix.Pipe(pair[:])
+		return pair, err
+	})
+}
 
 func newKeeper() *sandbox.Keeper { return new(sandbox.Keeper) }
 

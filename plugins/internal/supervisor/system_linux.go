@@ -41,6 +41,21 @@ func restoreTimerSlack() {
 	_ = unix.Prctl(unix.PR_SET_TIMERSLACK, uintptr(usual), 0, 0, 0) // it cannot fail
 }
 
+// pipe makes a pipe that no child inherits.
+func pipe() (pair [2]int, err error) {
+	err = unix.Pipe2(pair[:], unix.O_CLOEXEC)
+	return pair, err
+}
+
+// letPipeFill naps, unless fd becomes readable, which saves a writer from waking
+// this process for every write. At a gigabyte a second it fills a fifth of a wide
+// pipe, so the nap must not run over by much.
+func letPipeFill(fd int) {
+	const nap = 200 * time.Microsecond
+	restoreTimerSlack()
+	_, _ = unix.Ppoll([]unix.PollFd{{Fd: int32(fd), Events: unix.POLLIN}}, new(unix.NsecToTimespec(int64(nap))), nil)
+}
+
 // widenPipe asks for a larger pipe, and reports whether it got one.
 func widenPipe(fd, size int) bool {
 	_, err := unix.FcntlInt(uintptr(fd), unix.F_SETPIPE_SZ, size)

@@ -28,6 +28,8 @@ type tree struct {
 
 	exited bool
 	status syscall.WaitStatus
+	// childless is final: with no child, nothing is left that could make one.
+	childless bool
 }
 
 // process is a live member of a tree.
@@ -40,17 +42,20 @@ type process struct {
 
 // reap collects the children that have ended, and reports whether any remain.
 func (t *tree) reap() (children bool) {
-	for {
+	for !t.childless {
 		var status syscall.WaitStatus
 		pid, err := syscall.Wait4(-1, &status, syscall.WNOHANG, nil)
 		switch {
 		case errors.Is(err, unix.EINTR):
-		case err != nil || pid == 0:
-			return err == nil
+		case err != nil:
+			t.childless = true
+		case pid == 0:
+			return true
 		case pid == t.leader && !t.exited:
 			t.exited, t.status = true, status
 		}
 	}
+	return false
 }
 
 // gone reports whether no process is left. Where orphans are adopted, having no
