@@ -3,8 +3,12 @@ package cli
 import (
 	"os"
 	"runtime"
+	"runtime/debug"
 	"time"
 )
+
+// startUpGCPercent puts off the first collection until the heap has 12 MiB.
+const startUpGCPercent = 300
 
 // tuneForOneSession suits the Go runtime to a host whose calls are short steps
 // from goroutine to goroutine, with the real work in other processes. With a
@@ -17,7 +21,12 @@ func tuneForOneSession() (pluginEnv []string) {
 		return nil
 	}
 	relaxTimers()
-	// Starting up is the one time when there is work for more threads.
-	time.AfterFunc(250*time.Millisecond, func() { runtime.GOMAXPROCS(1) })
+	// Starting up is the one time when there is work for more threads, and most of
+	// what it allocates is kept, so that collecting then only delays the first result.
+	usual := debug.SetGCPercent(startUpGCPercent)
+	time.AfterFunc(250*time.Millisecond, func() {
+		runtime.GOMAXPROCS(1)
+		debug.SetGCPercent(usual)
+	})
 	return []string{"GOMAXPROCS=1"}
 }
