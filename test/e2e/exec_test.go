@@ -48,6 +48,27 @@ func TestExecStopsWhenNobodyReads(t *testing.T) {
 	}
 }
 
+func TestASignalEndsExecThoughItsReaderHasStalled(t *testing.T) {
+	t.Parallel()
+	s := testkit.New(t)
+	// This is more than a pipe holds, and less than is on its way before the command is held up.
+	cmd := s.Command("exec", "head -c 300000 /dev/zero; echo $$ >pid; exec sleep 600")
+	if _, err := cmd.StdoutPipe(); err != nil {
+		t.Fatal(err)
+	}
+	if err := cmd.Start(); err != nil {
+		t.Fatal(err)
+	}
+	command := s.PIDIn("pid")
+	_ = cmd.Process.Signal(syscall.SIGTERM)
+	testkit.AwaitEnd(t, command, cmd.Process.Pid)
+	_ = cmd.Wait()
+	var rows []gateRow
+	if s.JSON(&rows, "records", "list"); cmd.ProcessState.ExitCode() != 143 || rows[0].State != "finished" {
+		t.Errorf("it ended with %s, and left %+v", cmd.ProcessState, rows)
+	}
+}
+
 func TestTheHostsTuningDoesNotReachCommands(t *testing.T) {
 	t.Parallel()
 	s := testkit.New(t)

@@ -9,6 +9,7 @@ import (
 	"os/signal"
 	"strings"
 	"syscall"
+	"time"
 	"unicode/utf8"
 
 	"github.com/spf13/cobra"
@@ -76,7 +77,7 @@ func (a *app) exec(ctx context.Context, input execInput) error {
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
 	if !a.json {
-		req.Output = liveOutput(cancel)
+		req.Output = liveOutput(ctx, cancel)
 	}
 	result, err := a.callAttended(ctx, req)
 	if err != nil {
@@ -108,18 +109,39 @@ func (a *app) exec(ctx context.Context, input execInput) error {
 	return ended.code(ctx)
 }
 
+// stalledReaderPatience is how long a write may take once errand has been told to stop.
+const stalledReaderPatience = time.Second
+
 // liveOutput passes output on as it is. When nobody reads it any more, as after
 // `| head`, the command is stopped and its row closed, which dying of SIGPIPE
-// would not do.
-func liveOutput(stop context.CancelCauseFunc) func(string, []byte) {
+// would not do. A reader that has stalled holds up the command, but not its end.
+func liveOutput(ctx context.Context, stop context.CancelCauseFunc) func(string, []byte) {
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
+	stalled := false
 	return func(stream string, data []byte) {
+		if stalled {
+			return
+		}
 		out := os.Stdout
 		if stream == record.Stderr {
 			out = os.Stderr
 		}
-		if _, err := out.Write(data); err != nil {
-			stop(err)
+		written := make(chan struct{})
+		go func() {
+			defer close(written)
+			if _, err := out.Write(data); err != nil {
+				stop(err)
+			}
+		}()
+		select {
+		case <-written:
+			return
+		case <-ctx.Done():
+		}
+		select {
+		case <-written:
+		case <-time.After(stalledReaderPatience):
+			stalled = true
 		}
 	}
 }
