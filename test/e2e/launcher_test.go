@@ -61,6 +61,19 @@ func TestACrashFailsCallsInFlightAndReplaysNone(t *testing.T) {
 	}
 }
 
+func TestAPluginThatDiesBeforeItHasPlannedIsAskedOnceMore(t *testing.T) {
+	t.Parallel()
+	s, m := trialHost(t)
+	_ = syscall.Kill(trialPID(m), syscall.SIGKILL)
+	trialPID(m)
+
+	s.Put("runs", "")
+	if pid := m.OK("trial", testkit.Input{"do": "crash_in_plan", "file": "runs"}).Fields["pid"]; s.Get("runs") != fmt.Sprintf("%.0f\n", pid) {
+		t.Errorf("it ran in %q, want once in %.0f", s.Get("runs"), pid)
+	}
+	wantFailure(t, m.Call("trial", testkit.Input{"do": "crash_in_plan"}), "unavailable", "did not run", "exit status 3")
+}
+
 func TestAPluginThatKeepsCrashingIsLeftAlone(t *testing.T) {
 	t.Parallel()
 	_, m := trialHost(t)

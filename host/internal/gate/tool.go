@@ -36,14 +36,9 @@ func pluginTool(p *launcher.Plugin, described *pluginv1.Tool) *tool {
 		t.capability = p.Name
 	}
 	t.plan = func(ctx context.Context, req *pluginv1.PlanRequest) (*planned, error) {
-		conn, release, err := p.Acquire(ctx)
+		call, release, err := p.Plan(ctx, req)
 		if err != nil {
 			return nil, notRun(err)
-		}
-		call, err := conn.Plan(ctx, req)
-		if err != nil {
-			release()
-			return nil, notRun(p.Blame(err))
 		}
 		discard := func() {
 			call.Discard()

@@ -137,6 +137,31 @@ func (p *Plugin) Acquire(ctx context.Context) (conn *pluginconn.Conn, release fu
 	return conn, p.instance.release, nil
 }
 
+// justDied is how soon after a request a plugin's end suggests that it was
+// dead, or dying, before the request.
+const justDied = time.Second
+
+// Plan asks the plugin what a call would do, and holds it as Acquire does. A
+// plugin that was killed a moment ago is started and asked again, which is safe
+// because planning changes nothing.
+func (p *Plugin) Plan(ctx context.Context, req *pluginv1.PlanRequest) (*pluginconn.Planned, func(), error) {
+	for retried := false; ; retried = true {
+		conn, release, err := p.Acquire(ctx)
+		if err != nil {
+			return nil, nil, err
+		}
+		asked := time.Now()
+		call, err := conn.Plan(ctx, req)
+		if err == nil {
+			return call, release, nil
+		}
+		release()
+		if retried || conn.Err() == nil || time.Since(asked) > justDied {
+			return nil, nil, p.Blame(err)
+		}
+	}
+}
+
 // Warm starts the plugin in the background, ahead of its first call.
 func (p *Plugin) Warm() {
 	if p.instance != nil && p.Enabled && p.problem == nil {

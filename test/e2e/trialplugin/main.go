@@ -15,7 +15,7 @@ type settings struct {
 }
 
 type input struct {
-	Do string `json:"do" enum:"greet,crash,wait,log,run,lie"`
+	Do string `json:"do" enum:"greet,crash,crash_in_plan,wait,log,run,lie"`
 	// File gets a line when the call runs.
 	File string `json:"file,omitempty"`
 }
@@ -25,9 +25,14 @@ type output struct {
 	PID  int    `json:"pid"`
 }
 
-func plan(_ context.Context, _ *sdk.Call, in *input) (sdk.Plan, error) {
-	if in.Do == "run" {
+func plan(_ context.Context, call *sdk.Call, in *input) (sdk.Plan, error) {
+	switch in.Do {
+	case "run":
 		return sdk.Effects(sdk.Run("make")), nil
+	case "crash_in_plan": // always, or once if it is given a File to remove
+		if in.File == "" || os.Remove(call.Path(in.File)) == nil {
+			os.Exit(3)
+		}
 	}
 	return sdk.Plan{}, nil
 }
