@@ -61,6 +61,30 @@ func TestABadMessageGetsAnErrorAndTheConnectionGoesOn(t *testing.T) {
 	m.Exec("true")
 }
 
+func TestACallNeedsAGreetingOrItsOwnRevision(t *testing.T) {
+	t.Parallel()
+	s := testkit.New(t)
+	m := s.StartMCP(s.Command("mcp"))
+	const version, capabilities = "io.modelcontextprotocol/protocolVersion", "io.modelcontextprotocol/clientCapabilities"
+	call := func(meta testkit.Input) testkit.Message {
+		return m.Reply(m.Request("tools/call", testkit.Input{"name": "local_exec", "arguments": appendToRuns, "_meta": meta}))
+	}
+	for want, meta := range map[string]testkit.Input{
+		"-32600 the session is not initialized": {version: "2025-11-25"},
+		"-32602 the field":                      {version: "2026-07-28"},
+		"-32602 tools/call takes":               {version: "2026-07-28", capabilities: 5},
+		"-32022 unsupported protocol version":   {version: "2099-01-01", capabilities: testkit.Input{}},
+	} {
+		if reply := call(meta); reply.Error == nil || !strings.HasPrefix(fmt.Sprintf("%d %s", reply.Error.Code, reply.Error.Message), want) {
+			t.Errorf("%v: got %s %+v, want %s", meta, reply.Result, reply.Error, want)
+		}
+	}
+	result := string(call(testkit.Input{version: "2026-07-28", capabilities: testkit.Input{}}).Result)
+	if s.Get("runs") != "x\n" || !strings.Contains(result, `"resultType":"complete"`) || !strings.Contains(result, `serverInfo":{"name":"errand"`) {
+		t.Errorf("got %s, and the runs %q", result, s.Get("runs"))
+	}
+}
+
 func TestAnIDInUseGetsAnError(t *testing.T) {
 	t.Parallel()
 	m := testkit.New(t).MCP()

@@ -26,7 +26,7 @@ func (s *server) dispatch() error {
 		switch req, ok := message.(*jsonrpc.Request); {
 		case ok && req.Method == "tools/call" && req.IsCall():
 			s.startCall(req)
-		case ok && req.Method == "notifications/cancelled":
+		case ok && req.Method == "notifications/cancelled": //nolint:misspell // MCP's spelling
 			s.running.cancel(req.Params)
 			s.leaveToSDK(message)
 		case ok && req.Method == "initialize":

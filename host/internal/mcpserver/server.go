@@ -66,6 +66,7 @@ func Serve(ctx context.Context, host *gate.Host, session *gate.Session, in io.Re
 		return err
 	}
 	go s.announceChanges(s.host.Changes(serving), s.host.Config())
+	go func() { stop(s.client.Wait()) }()
 	// A read of stdin cannot be interrupted, so the end of ctx does not wait for it.
 	go func() { stop(s.dispatch()) }()
 
