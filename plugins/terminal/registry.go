@@ -43,6 +43,7 @@ func (r *registry) add(t *terminal) error {
 	if runningInAll >= maxRunningInAll {
 		return sdk.Errorf(sdk.CodeTooLarge, "this host has %d terminals running, which is the limit; end one with terminal_stop, or try later", runningInAll)
 	}
+	slices.SortStableFunc(ended, func(a, b *terminal) int { return a.endedAt.Compare(b.endedAt) })
 	forgotten := ended[:max(0, len(ended)-maxEnded)]
 	r.terminals = append(slices.DeleteFunc(r.terminals, func(other *terminal) bool { return slices.Contains(forgotten, other) }), t)
 	return nil

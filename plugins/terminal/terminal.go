@@ -32,8 +32,9 @@ type terminal struct {
 	stop context.CancelFunc
 	// dismissed says that the caller has stopped it.
 	dismissed atomic.Bool
-	// ended is closed when its processes are gone, all its output is in, and outcome is set.
+	// ended is closed when its processes are gone, all its output is in, and endedAt and outcome are set.
 	ended   chan struct{}
+	endedAt time.Time
 	outcome supervisor.Outcome
 
 	// typing keeps the input of two calls apart, and guards master.
@@ -62,14 +63,14 @@ func (t *terminal) start(pool *supervisor.Pool, cmd *supervisor.Command, cols, r
 	defer t.typing.Unlock()
 	master, wait, err := launch(pool, cmd, cols, rows)
 	if err != nil {
-		close(t.ended)
+		t.markEnded()
 		return err
 	}
 	t.master = master
 	var reading sync.WaitGroup
 	reading.Go(func() { t.collect(master) })
 	go func() {
-		defer close(t.ended)
+		defer t.markEnded()
 		t.outcome = wait(t.life)
 		// The output ends by itself, unless a process outside was handed the terminal.
 		_ = master.SetReadDeadline(time.Now().Add(5 * time.Second))
@@ -77,6 +78,11 @@ func (t *terminal) start(pool *supervisor.Pool, cmd *supervisor.Command, cols, r
 		master.Close()
 	}()
 	return nil
+}
+
+func (t *terminal) markEnded() {
+	t.endedAt = time.Now()
+	close(t.ended)
 }
 
 func (t *terminal) hasEnded() bool {

@@ -227,6 +227,21 @@ func TestNumberIsBounded(t *testing.T) {
 	open(t, p, "cat")
 }
 
+func TestTheLastToEndIsTheLastForgotten(t *testing.T) {
+	t.Parallel()
+	p := plugintest.Start(t, plugintest.Options{})
+	server := open(t, p, "read -r; exit 3")
+	for range maxEnded {
+		open(t, p, "true").finish()
+	}
+	server.send("\n")
+	server.finish()
+	open(t, p, "true")
+	if r := server.finish(); *r.ExitCode != 3 {
+		t.Errorf("got %s", r.Text())
+	}
+}
+
 func TestPlans(t *testing.T) {
 	t.Parallel()
 	p := plugintest.Start(t, plugintest.Options{Environment: sdk.Environment{ShellSettings: json.RawMessage(`{"wrappers":["inside _"]}`)}})
