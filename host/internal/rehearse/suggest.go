@@ -11,6 +11,7 @@ import (
 	"github.com/errand/errand/host/internal/gate"
 	"github.com/errand/errand/host/internal/policy"
 	"github.com/errand/errand/host/internal/record"
+	"github.com/errand/errand/sdk"
 )
 
 // Suggestions are the outcome of [Suggest].
@@ -98,10 +99,11 @@ func answeredPrompts(ctx context.Context, host *gate.Host, filter record.Filter)
 			}
 			byCall[key], prompts = p, append(prompts, p)
 		}
-		if row.State == record.Refused {
-			p.denied++
-		} else {
+		// A call that was approved can still be canceled, or find its tool switched off.
+		if row.State != record.Refused {
 			p.approved++
+		} else if row.Outcome == string(sdk.CodeDenied) {
+			p.denied++
 		}
 		return ctx.Err()
 	})
