@@ -93,6 +93,9 @@ func holdToSandbox(plan *sdk.Plan, given bool) {
 // judge gets the policy's verdict, with remembered approvals taken into account.
 func (c *call) judge(ctx context.Context) {
 	c.verdict = c.view.judge.Judge(ctx, c.Tool, c.planned.Plan).WithInput(c.Input)
+	if c.tool.GetRunsCommands() {
+		c.verdict = c.verdict.RunningCommands()
+	}
 	if c.verdict.Decision != policy.Ask || c.session.asked.Forgetful {
 		return
 	}

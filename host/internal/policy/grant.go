@@ -29,6 +29,8 @@ type Cover struct {
 	Digest string `json:"digest,omitempty"`
 	// Command is what a run must start with, in place of a Digest.
 	Command []string `json:"command,omitempty"`
+	// Program identifies the file that Command starts, if it does so by a relative path.
+	Program string `json:"program,omitempty"`
 }
 
 // String describes the grant in one line.
@@ -52,6 +54,19 @@ func (v Verdict) WithInput(input json.RawMessage) Verdict {
 		return v
 	}
 	v.InputDigest = digest(v.Tool + "\x00" + canonical(input))
+	return v
+}
+
+// RunningCommands says that the verdict's tool runs commands, so that what a use
+// of it does depends on the input. Like [Verdict.WithInput], it comes first.
+func (v Verdict) RunningCommands() Verdict {
+	if v.Decision != Ask {
+		return v
+	}
+	v.Effects = slices.Clone(v.Effects)
+	for i := range v.Effects {
+		v.Effects[i].commanding = true
+	}
 	return v
 }
 
@@ -81,8 +96,12 @@ func (v Verdict) Proposals() (exact Grant, widened *Grant) {
 		exact.Covers = append(exact.Covers, cover)
 		if j.Effect.Kind == sdk.KindRun {
 			command := Subcommand(j.Effect.Words)
-			canWiden, hasRun = canWiden && command != nil, true
-			cover = Cover{Text: "run " + joinQuoted(command) + " with any arguments", Command: command}
+			files, relative := v.programFiles(j.Effect)
+			canWiden, hasRun = canWiden && command != nil && (!relative || files != nil), true
+			cover = Cover{
+				Text:    "run " + joinQuoted(command) + " with any arguments" + programNote(files),
+				Command: command, Program: programDigest(files, relative),
+			}
 		}
 		if !seen[cover.Text] {
 			seen[cover.Text] = true
@@ -108,7 +127,8 @@ func (v Verdict) WithGrants(grants []Grant) Verdict {
 			continue
 		}
 		exact, _ := v.exactCover(*j)
-		if at := slices.IndexFunc(grants, func(g Grant) bool { return g.answers(j, exact.Digest) }); at >= 0 {
+		program := programDigest(v.programFiles(j.Effect))
+		if at := slices.IndexFunc(grants, func(g Grant) bool { return g.answers(j, exact.Digest, program) }); at >= 0 {
 			j.Decision, j.Basis, j.GrantID = Allow, BasisRemembered, grants[at].ID
 			j.Rule, j.Reason, j.Why = nil, "", "remembered approval "+quote(j.GrantID)+" covers it"
 		}
@@ -117,7 +137,7 @@ func (v Verdict) WithGrants(grants []Grant) Verdict {
 	return v
 }
 
-func (g Grant) answers(j *Judgment, digest string) bool {
+func (g Grant) answers(j *Judgment, digest, program string) bool {
 	if g.Widened && !j.widenable() {
 		return false
 	}
@@ -126,7 +146,7 @@ func (g Grant) answers(j *Judgment, digest string) bool {
 			return digest != "" && c.Digest == digest
 		}
 		words := j.Effect.Words
-		return g.Widened && j.Effect.Kind == sdk.KindRun && len(words) >= len(c.Command) &&
+		return g.Widened && j.Effect.Kind == sdk.KindRun && c.Program == program && len(words) >= len(c.Command) &&
 			slices.EqualFunc(words[:len(c.Command)], c.Command, func(w sdk.Word, text string) bool { return !w.Unknown && w.Text == text })
 	})
 }
@@ -146,7 +166,9 @@ func (v Verdict) exactCover(j Judgment) (Cover, bool) {
 	if j.Effect.Kind == sdk.KindUse {
 		text, id = "use "+quote(v.Tool), id+v.Tool
 	}
-	if j.SpeaksForItself() {
+	files, relative := v.programFiles(j.Effect)
+	text, id = text+programNote(files), id+programDigest(files, relative)
+	if j.SpeaksForItself() && (!relative || files != nil) {
 		return Cover{Text: text, Digest: digest(id)}, true
 	}
 	if v.InputDigest == "" {
@@ -165,7 +187,7 @@ func (j Judgment) SpeaksForItself() bool {
 	case sdk.KindRead, sdk.KindWrite:
 		return j.Basis != BasisTree && j.Basis != BasisUnanalyzed
 	case sdk.KindUse:
-		return j.Basis != BasisRule
+		return j.Basis != BasisRule && !j.commanding
 	}
 	return false
 }

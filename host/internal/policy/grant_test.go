@@ -61,7 +61,7 @@ func TestGrantsAnswerWhatWasApproved(t *testing.T) {
 func TestWhatIsNotWidened(t *testing.T) {
 	w := newWorld(t)
 	j := w.judge(`ask "a" { run = ["git push *"] }`)
-	for _, command := range []string{"git push", "python3.12 x.py", "/bin/sh x", "node x", "sudo ls", "xargs ls", "uv run x", "npx x", "git --version", "make", "git $X", "write work/x"} {
+	for _, command := range []string{"git push", "python3.12 x.py", "/bin/sh x", "node x", "sudo ls", "xargs ls", "uv run x", "npx x", "git --version", "make", "git $X", "./gradlew build", "write work/x"} {
 		if _, widened := w.call(j, "", w.effect(command)).Proposals(); widened != nil {
 			t.Errorf("%s is widened to %s", command, widened)
 		}
@@ -74,7 +74,7 @@ func TestWhatIsNotWidened(t *testing.T) {
 func TestVagueEffectsAreRememberedForOneInput(t *testing.T) {
 	w := newWorld(t, "work/.env")
 	j := w.judge(`deny "d" { read = [".env"] }`)
-	for _, e := range []sdk.Effect{sdk.Unanalyzed("eval"), w.effect("rm $X"), sdk.Run("python3"), sdk.Run("sh", "-s", "x"), sdk.Run("uv", "run", "python", "-"), w.effect("read work +tree")} {
+	for _, e := range []sdk.Effect{sdk.Unanalyzed("eval"), w.effect("rm $X"), sdk.Run("./setup.sh"), sdk.Run("python3"), sdk.Run("sh", "-s", "x"), sdk.Run("uv", "run", "python", "-"), w.effect("read work +tree")} {
 		exact, _ := w.call(j, "this", e).Proposals()
 		grants := stored(t, exact)
 		if w.call(j, "this", e).WithGrants(grants).Decision != Allow {

@@ -86,6 +86,9 @@ type Judgment struct {
 	Reason string `json:"reason,omitempty"`
 	// GrantID names the remembered approval that turned an ask into an allow.
 	GrantID string `json:"grant_id,omitempty"`
+
+	// commanding marks the effects of a tool that runs commands.
+	commanding bool
 }
 
 // Subject describes the effect in one line, and where a link leads.

@@ -91,7 +91,8 @@ func answeredPrompts(ctx context.Context, host *gate.Host, filter record.Filter)
 		if p == nil {
 			verdict, err := stage.checkRow(ctx, row)
 			if err != nil {
-				verdict = policy.Verdict{Decision: policy.Ask, Effects: recordedEffects(row)}
+				// The record does not say whether the tool runs commands, so it may.
+				verdict = policy.Verdict{Decision: policy.Ask, Effects: recordedEffects(row)}.RunningCommands()
 			}
 			p = &prompt{agent: row.Agent, workspace: row.Workspace, tool: row.Tool, summary: cmp.Or(row.Summary, row.Tool)}
 			if verdict.Decision == policy.Ask {

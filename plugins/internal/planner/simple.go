@@ -5,7 +5,9 @@ import (
 
 	"mvdan.cc/sh/v3/syntax"
 
+	"github.com/errand/errand/plugins/internal/planner/disk"
 	"github.com/errand/errand/plugins/internal/planner/programs"
+	"github.com/errand/errand/sdk"
 )
 
 // simple plans a simple command: assignments, a program and its arguments.
@@ -98,6 +100,12 @@ func (p *planner) program(args []arg, dir string) {
 	}
 	if args[0].Unknown && len(args) > 1 && args[0].Splits() {
 		p.Glimpse(args[1:], dir) // if it is empty
+	}
+	if !args[0].Unknown && strings.Contains(args[0].Text, "/") {
+		// The host ties a remembered approval to this file. So it is shown even if
+		// it is not there yet, and a path that is too long is not passed over.
+		file := disk.Join(dir, args[0].Text)
+		p.Add(sdk.Effect{Kind: sdk.KindRead, Path: file, Possible: len(file) <= maxPath})
 	}
 	if p.wrapped(args, dir) {
 		return

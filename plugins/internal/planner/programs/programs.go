@@ -132,9 +132,6 @@ func Plan(p Planner, args []Arg, dir string) (complete bool) {
 	if !args[0].Unknown {
 		c.entry = lookup(c.name)
 	}
-	if strings.Contains(args[0].Text, "/") {
-		c.possible(args[0])
-	}
 	switch {
 	case c.entry == nil:
 		c.announce(false)
