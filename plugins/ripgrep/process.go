@@ -11,7 +11,11 @@ import (
 	"github.com/errand/errand/sdk"
 )
 
-const maxStderrBytes = 1 << 20
+const (
+	maxStderrBytes = 1 << 20
+	// pipeGrace bounds the wait for rg's pipes: it may be a script, whose children can hold them open.
+	pipeGrace = time.Second
+)
 
 // process is a running rg.
 type process struct {
@@ -26,8 +30,7 @@ func command(ctx context.Context, config *sdk.Config, program string, args ...st
 	cmd := exec.CommandContext(ctx, program, args...)
 	// Never nil, which would stand for the plugin's own environment.
 	cmd.Env = append([]string{}, config.Environment.Host...)
-	// rg may be a script, whose children can hold its pipes open.
-	cmd.WaitDelay = time.Second
+	cmd.WaitDelay = pipeGrace
 	confine(cmd)
 	return cmd
 }
@@ -50,10 +53,24 @@ func start(ctx context.Context, config *sdk.Config, program, dir string, args []
 	return p, nil
 }
 
-// wait returns the whole lines that rg wrote to stderr, and how it ended.
-func (p *process) wait() (stderr string, state exitState) {
-	_ = p.cmd.Wait() // ProcessState tells more
-	p.forget()
+// wait returns the whole lines that rg wrote to stderr, and how it ended. Soon
+// after ctx has ended, it gives up on an rg that does not die, and returns neither.
+func (p *process) wait(ctx context.Context) (stderr string, state exitState) {
+	defer p.forget()
+	ended := make(chan struct{})
+	go func() {
+		defer close(ended)
+		_ = p.cmd.Wait() // ProcessState tells more
+	}()
+	select {
+	case <-ended:
+	case <-ctx.Done():
+		select {
+		case <-ended:
+		case <-time.After(2 * pipeGrace):
+			return "", exitState{}
+		}
+	}
 	kept := p.stderr.kept
 	return string(kept[:bytes.LastIndexByte(kept, '\n')+1]), exitState{p.cmd.ProcessState}
 }

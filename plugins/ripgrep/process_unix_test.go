@@ -90,6 +90,21 @@ func TestTimeOutKeepsWhatWasFound(t *testing.T) {
 	testkit.AwaitEnd(t, s.pid("pid"))
 }
 
+// A test cannot make a process that survives SIGKILL, so this one is never sent it.
+func TestAnRgThatDoesNotDieIsLeftBehind(t *testing.T) {
+	t.Parallel()
+	stuck := &process{cmd: exec.Command("sleep", "600"), forget: func() bool { return true }}
+	if err := stuck.cmd.Start(); err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { _ = stuck.cmd.Process.Kill() })
+	ctx, cancel := context.WithCancel(t.Context())
+	cancel()
+	if _, exit := stuck.wait(ctx); !exit.crashed() {
+		t.Errorf("it counts as having ended with %v", exit)
+	}
+}
+
 func TestRgEndsWithThePlugin(t *testing.T) {
 	signals := []syscall.Signal{syscall.SIGTERM}
 	if runtime.GOOS == "linux" {

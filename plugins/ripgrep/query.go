@@ -90,7 +90,7 @@ func (q *query) run(ctx context.Context, call *sdk.Call) (result, error) {
 	if !errors.Is(err, io.EOF) {
 		cancel()
 	}
-	stderr, exit := rg.wait()
+	stderr, exit := rg.wait(running)
 	problems, fatal := parseProblems(stderr)
 
 	switch {
