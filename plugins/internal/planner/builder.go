@@ -110,8 +110,11 @@ func (b *builder) gap(v value, single bool) {
 		b.unknown, b.prefix = true, string(b.current.text)
 		b.wordyPrefix, b.wordy = b.wordy, false
 	}
+	if v.list && (single || !b.splits) {
+		v = value{}
+	}
 	// A number holds no blank, so with anything before it the word stays one.
-	b.several = b.several || !single && b.splits && (!v.numeric || !b.current.kept)
+	b.several = b.several || !single && b.splits && (!v.numeric || v.list || !b.current.kept)
 	b.wordy = b.wordy || !v.numeric
 	b.current.text = append(b.current.text, programs.Gap...)
 }

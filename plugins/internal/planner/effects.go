@@ -16,22 +16,25 @@ const (
 	maxEffects = 4096
 	maxBytes   = 4 << 20
 	maxReasons = 16
-	maxPath    = 4096
+	// maxArrivals bounds the entries of copied folders, which come on top of maxEffects.
+	maxArrivals = 10_000
+	maxPath     = 4096
 )
 
 // effects is a bounded list without repeats.
 type effects struct {
 	list []sdk.Effect
 	// index finds an effect by its hash, once the list is too long to scan.
-	index   map[uint64]int
-	seed    maphash.Seed
-	bytes   int
-	reasons int
+	index    map[uint64]int
+	seed     maphash.Seed
+	bytes    int
+	reasons  int
+	arrivals int
 	// outlines are the runs that were kept past the limit, by their first words.
 	outlines map[[2]string]bool
 }
 
-func (e *effects) full() bool { return len(e.list) >= maxEffects || e.bytes >= maxBytes }
+func (e *effects) full() bool { return len(e.list) >= maxEffects+e.arrivals || e.bytes >= maxBytes }
 
 // add reports whether effect was new.
 func (e *effects) add(effect sdk.Effect) bool {
@@ -168,11 +171,21 @@ func (p *planner) Add(effect sdk.Effect) {
 			return
 		}
 	default:
-		p.unsettled = p.unsettled || effect.Kind == sdk.KindWrite
+		p.unsettled = p.unsettled || effect.Kind == sdk.KindWrite && effect.Path != "/dev/null"
 		p.access(effect)
 		return
 	}
 	p.effects.add(effect)
+}
+
+// Arrive implements [programs.Planner].
+func (p *planner) Arrive(write sdk.Effect) bool {
+	if p.effects.full() || p.effects.arrivals >= maxArrivals {
+		return false
+	}
+	p.effects.arrivals++
+	p.Add(write)
+	return true
 }
 
 // access adds a read or a write.

@@ -89,6 +89,15 @@ func TestRepeatsPastTheLimitHideNothing(t *testing.T) {
 	}
 }
 
+func TestACopyThroughALinkedFolderIsUnanalyzed(t *testing.T) {
+	opts := workspace(t)
+	for command, want := range map[string]bool{"cp -r . ../copy": true, "cp -rL sub ../copy": true, "cp -rL . ../copy": false} {
+		if effects := Plan(t.Context(), command, opts); analyzed(effects) != want {
+			t.Errorf("%s: %s", command, render(effects, opts))
+		}
+	}
+}
+
 func TestALongDocumentIsAnalyzed(t *testing.T) {
 	command := "cat > out/a <<'EOF'\n" + strings.Repeat("a line; $(of) text\n", 50_000) + "EOF"
 	opts := workspace(t)

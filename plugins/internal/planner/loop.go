@@ -27,9 +27,9 @@ func (p *planner) inLoop(plan func(*loop) state) outcome {
 // repeat plans a round again until it starts from nothing new, and returns that start.
 func (p *planner) repeat(s state, round func(state) state) state {
 	for {
-		placements := p.disk.Placements()
+		placements, unsettled := p.disk.Placements(), p.unsettled
 		next := p.join(s, round(s))
-		if p.hurried() || next.equal(&s) && placements == p.disk.Placements() {
+		if p.hurried() || next.equal(&s) && placements == p.disk.Placements() && unsettled == p.unsettled {
 			return s
 		}
 		s = next

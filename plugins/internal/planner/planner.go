@@ -72,7 +72,7 @@ type planner struct {
 	steps, depth, started, parsed, gleaned int
 	// guessing is set while planning what may never run as it is read.
 	guessing bool
-	// unsettled is set once something may have removed a folder.
+	// unsettled is set once something may have changed the disk, as by removing a folder.
 	unsettled bool
 }
 

@@ -37,13 +37,18 @@ type value struct {
 	numeric bool
 	// unset says that nothing has given the variable a value.
 	unset bool
+	// list says that numeric holds only of each word that the value splits into.
+	list bool
 }
 
 func knownValue(text string) value {
 	return value{text: text, known: true, numeric: isNumber(text) || text == ""}
 }
 
-var someNumber = value{numeric: true}
+var (
+	someNumber  = value{numeric: true}
+	someNumbers = value{numeric: true, list: true}
+)
 
 func isNumber(text string) bool {
 	for i := range len(text) {

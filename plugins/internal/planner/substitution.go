@@ -76,15 +76,16 @@ func (p *planner) output(stmt *syntax.Stmt, s *state) value {
 	case "pwd":
 		return p.lookup(s, "PWD")
 	case "git rev-parse --show-toplevel":
+		// What ran before may have made a repository, or removed one.
 		_, moved := p.getenv("GIT_DIR")
-		if top, ok := p.disk.Repository(s.dir()); ok && !moved {
+		if top, ok := p.disk.Repository(s.dir()); ok && !moved && !p.unsettled {
 			return knownValue(top)
 		}
 	case "nproc", "date +%s", "id -u", "id -g":
 		return someNumber
 	}
 	if len(words) > 1 && words[0] == "seq" && !slices.ContainsFunc(words[1:], func(word string) bool { return !isNumber(word) }) {
-		return someNumber
+		return someNumbers
 	}
 	return value{}
 }

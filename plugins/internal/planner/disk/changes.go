@@ -115,12 +115,19 @@ func (d *Disk) canonical(path string) string {
 }
 
 func (d *Disk) step(at, name string) string {
-	if d.IsLink(at) {
-		if resolved, ok := d.Resolve(at); ok {
-			at = resolved
+	folder, known := d.folders[at]
+	if !known {
+		if folder = at; d.IsLink(at) {
+			if resolved, ok := d.Resolve(at); ok {
+				folder = resolved
+			}
 		}
+		if d.folders == nil {
+			d.folders = map[string]string{}
+		}
+		d.folders[at] = folder
 	}
-	return filepath.Join(at, name)
+	return filepath.Join(folder, name)
 }
 
 func splitRoot(path string) (root string, names []string) {

@@ -23,6 +23,8 @@ type Disk struct {
 	walked     int
 	created    []string
 	placements []placement
+	// folders are where the folders on the way to a path lead. A copy asks for each of its files.
+	folders map[string]string
 }
 
 // Exhausted reports whether a question went unanswered because the budget ran out.

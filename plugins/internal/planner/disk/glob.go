@@ -113,10 +113,12 @@ func (d *Disk) names(folder string) ([]string, bool) {
 		names[i] = entry.Name()
 	}
 	folder = filepath.Clean(folder)
+	added := map[string]bool{}
 	for _, path := range d.created {
 		if rest, ok := Below(folder, path); ok {
-			name, _, _ := strings.Cut(rest, string(filepath.Separator))
-			names = append(names, name)
+			if name, _, _ := strings.Cut(rest, string(filepath.Separator)); !added[name] {
+				names, added[name] = append(names, name), true
+			}
 		}
 	}
 	return names, true

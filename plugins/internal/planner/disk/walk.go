@@ -5,8 +5,8 @@ import (
 	"path"
 )
 
-// walkBudget is apart from the budget of look-ups: a walk only refines a plan,
-// which stays correct without it.
+// walkBudget is apart from the budget of look-ups: a search is planned well
+// enough without its walk, and must not use up what the rest needs.
 const walkBudget = 30_000
 
 // Walk visits what is below root, shallow entries first, by its path from root.

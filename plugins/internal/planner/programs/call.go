@@ -207,12 +207,13 @@ func (c *call) isDir(arg Arg) bool {
 	return !arg.Unknown && c.Disk().IsDir(disk.Join(c.dir, arg.Text))
 }
 
-// subcommand plans a program whose global options come before a subcommand.
-func (c *call) subcommand() {
+// subcommand plans a program whose global options come before a subcommand. It
+// reports whether that is known to change no more than the plan shows.
+func (c *call) subcommand() (complete bool) {
 	rest := c.args[1:]
 	if len(rest) == 1 && !rest[0].Unknown && strings.HasPrefix(rest[0].Text, "-") {
 		c.announce(false) // such as --version, which is no option of a subcommand
-		return
+		return false
 	}
 	if c.name == "cargo" && len(rest) > 0 && strings.HasPrefix(rest[0].Start(), "+") {
 		if strings.Contains(rest[0].Text, "/") || rest[0].Unknown {
@@ -225,7 +226,7 @@ func (c *call) subcommand() {
 	if rest = c.operands; len(rest) == 0 {
 		c.announce(false)
 		c.applySettings()
-		return
+		return false
 	}
 	c.announceAs(append([]Arg{c.args[0]}, rest...))
 	c.applySettings()
@@ -235,10 +236,12 @@ func (c *call) subcommand() {
 	if rest[0].Unknown || rest[0].Globbed {
 		c.unanalyzed("%s stands for a subcommand that is not known", rest[0].Text)
 	}
+	complete = c.name == "git" && gitOnlyLooks(rest[0])
 	if c.entry = c.children[rest[0].Text].ready(); c.entry == nil {
 		c.apply(roleMaybe, rest...)
-		return
+		return complete
 	}
 	c.name += " " + rest[0].Text
 	c.describe(rest[1:])
+	return complete
 }

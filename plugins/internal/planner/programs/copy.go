@@ -95,14 +95,17 @@ func (c *call) copyTo(source Arg, arrival string) {
 // arrivals adds a write for the entries of a copied folder: a rule can protect
 // a path that does not exist yet, where a walk of the destination finds nothing.
 func (c *call) arrivals(from, arrival string) {
-	const limit = 256
-	count := 0
-	c.Disk().Walk(from, func(rel string, _ fs.DirEntry) bool {
-		if count++; count <= limit {
-			c.Add(sdk.Effect{Kind: sdk.KindWrite, Path: disk.Join(arrival, rel), NoFollow: c.has(noFollow)})
+	room := true
+	walked := c.Disk().Walk(from, func(rel string, entry fs.DirEntry) bool {
+		if c.has(follow) && entry.Type() == fs.ModeSymlink && c.Disk().IsDir(disk.Join(from, rel)) {
+			c.unanalyzed("it copies the folder behind the link %s", rel)
 		}
-		return count < limit
+		room = room && c.Arrive(sdk.Effect{Kind: sdk.KindWrite, Path: disk.Join(arrival, rel), NoFollow: c.has(noFollow)})
+		return room
 	})
+	if !walked || !room {
+		c.unanalyzed("%s has too many files to follow", from)
+	}
 }
 
 func planLink(c *call) {

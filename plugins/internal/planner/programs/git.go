@@ -24,6 +24,10 @@ func planGit(c *call) {
 	}
 }
 
+func gitOnlyLooks(subcommand Arg) bool {
+	return slices.ContainsFunc([]string{"diff", "log", "ls-files", "rev-parse", "show", "status"}, subcommand.Is)
+}
+
 // planGitShow plans the subcommands that print files, or their history.
 func planGitShow(c *call) {
 	if c.name == "git diff" && len(c.operands) == 2 && c.outsideIndex() {

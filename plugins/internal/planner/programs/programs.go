@@ -16,6 +16,9 @@ import (
 type Planner interface {
 	// Add adds an effect to the plan.
 	Add(sdk.Effect)
+	// Arrive is Add for the write of one entry of a copied folder. These have a
+	// limit of their own, and it reports whether there was room.
+	Arrive(sdk.Effect) bool
 	// Start plans a command that is started without a shell.
 	Start(args []Arg, dir string)
 	// Glimpse is Start for a command that only deny and ask rules are to see.
@@ -138,8 +141,7 @@ func Plan(p Planner, args []Arg, dir string) (complete bool) {
 		c.apply(roleMaybe, args[1:]...)
 		return false
 	case c.children != nil:
-		c.subcommand()
-		return false
+		return c.subcommand()
 	case c.modes&wraps == 0:
 		c.announce(false)
 	}
