@@ -137,7 +137,11 @@ func (d *decoder) policy(block *hclsyntax.Block) *policy.Policy {
 	if !block.TypeRange.Empty() {
 		written = block.AsHCLBlock()
 	}
-	decoded, diags := policy.Decode(written, policy.DecodeOptions{Home: d.config.Home, Agents: d.config.agentNames()})
+	opts := policy.DecodeOptions{Home: d.config.Home, Agents: d.config.agentNames(), Workspaces: map[string]string{}}
+	for _, agent := range d.config.Agents {
+		opts.Workspaces[agent.Name] = agent.WorkingDirectory
+	}
+	decoded, diags := policy.Decode(written, opts)
 	d.diags = append(d.diags, diags...)
 	return decoded
 }

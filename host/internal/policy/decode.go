@@ -16,6 +16,8 @@ type DecodeOptions struct {
 	Home string
 	// Agents are the names of the configured agents.
 	Agents []string
+	// Workspaces are the working directories of the agents that have one.
+	Workspaces map[string]string
 }
 
 // The attributes of a rule that hold patterns.

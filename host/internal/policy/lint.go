@@ -2,15 +2,12 @@ package policy
 
 import (
 	"fmt"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/hashicorp/hcl/v2"
 
 	"github.com/errand/errand/host/internal/policy/pattern"
-	"github.com/errand/errand/host/internal/policy/realpath"
 )
 
 // Lint warns of rules that can never match, are always overridden, or do not
@@ -125,7 +122,13 @@ func (p *Policy) misspelled(r *rule, s source, one patterns) string {
 		return "can never match: ! does not negate; use except"
 	}
 	for _, path := range slices.Concat(one.read, one.write) {
-		if why := p.misplaced(r, path); why != "" {
+		var why string
+		if r.decision == Allow {
+			why = p.throughLink(path)
+		} else {
+			why = p.bareFolder(r, s.kind, path)
+		}
+		if why != "" {
 			return why
 		}
 	}
@@ -151,26 +154,6 @@ func misspelledRun(text string, decision Decision) string {
 		return "allows only the wrapper, which needs no rule; write the command inside it alone"
 	case strings.HasSuffix(text, ":*") && len(words) <= 2:
 		return `can never match the command with arguments: for any arguments, end with a space and a *`
-	}
-	return ""
-}
-
-// misplaced looks at the disk, for patterns that mean the same in every workspace.
-func (p *Policy) misplaced(r *rule, path pattern.Path) string {
-	base := path.Prefix
-	if path.Root == pattern.Home {
-		home, _ := realpath.Resolve(p.options.Home, false)
-		base = filepath.Join(home.Target, base)
-	}
-	resolved, err := realpath.Resolve(filepath.FromSlash(base), false)
-	if err != nil {
-		return ""
-	}
-	if _, err := os.Stat(resolved.Target); err == nil && r.decision == Allow && len(resolved.Hops) > 0 {
-		return fmt.Sprintf("can never match: an allow rule needs the target of a link, which is %s", resolved.Target)
-	}
-	if r.decision != Allow && resolved.Dir && path.Glob.Literal() {
-		return "matches the folder but nothing in it; end it with /**"
 	}
 	return ""
 }
