@@ -215,3 +215,12 @@ func BenchmarkParseFiftyRules(b *testing.B) {
 		}
 	}
 }
+
+func TestABareWordInThePolicyIsOneProblem(t *testing.T) {
+	for _, body := range []string{`default = allow`, `allow "a" { run = [make] }`, "test \"t\" {\ncommand = ls\nexpect = \"ask\"\n}"} {
+		_, err := Parse("config.hcl", []byte("policy {\n"+body+"\n}"))
+		if err == nil || strings.Count(err.Error(), "error:") != 1 || !strings.Contains(err.Error(), "Text without quotes") {
+			t.Errorf("%s gives %v", body, err)
+		}
+	}
+}

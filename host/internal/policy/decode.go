@@ -141,10 +141,12 @@ func (d *decoder) test(block *hcl.Block) Test {
 	attributes := d.content(block.Body, s).Attributes
 	t := Test{Name: block.Labels[0], Expect: d.decision(attributes["expect"], ""), Range: block.DefRange}
 	t.Agent, _ = d.text(attributes["agent"])
+	reported := len(d.diags)
 	t.Tool, _ = d.text(attributes["tool"])
 	command, hasCommand := d.text(attributes["command"])
 	input := attributes["input"]
 	switch {
+	case len(d.diags) > reported:
 	case hasCommand == (t.Tool != "") || hasCommand && input != nil:
 		d.fail(block.DefRange, "Invalid test", "A test has either a command, or a tool and its input.")
 	case hasCommand:

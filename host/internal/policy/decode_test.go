@@ -19,7 +19,6 @@ func describe(diags hcl.Diagnostics) string {
 func TestDecodeErrors(t *testing.T) {
 	for body, want := range map[string]string{
 		`default = "alow"`:                  `Did you mean "allow"?`,
-		`default = allow`:                   `Write "allow".`,
 		`sandboxed = true`:                  "A string in quotes",
 		`defaults = "ask"`:                  `Did you mean "default"?`,
 		`presets = ["inspct"]`:              `Did you mean "inspect"?`,

@@ -26,10 +26,6 @@ func (d *decoder) content(body hcl.Body, schema *hcl.BodySchema) *hcl.BodyConten
 }
 
 func (d *decoder) value(expr hcl.Expression) (cty.Value, bool) {
-	if word := hcl.ExprAsKeyword(expr); word != "" && word != "null" && word != "true" && word != "false" {
-		d.fail(expr.Range(), "Missing quotes", fmt.Sprintf("Write %q.", word))
-		return cty.NilVal, false
-	}
 	value, diags := expr.Value(nil)
 	d.diags = append(d.diags, diags...)
 	return value, !diags.HasErrors() && value.IsWhollyKnown()
@@ -58,7 +54,10 @@ func (d *decoder) list(attribute *hcl.Attribute) []located {
 	}
 	exprs, diags := hcl.ExprList(attribute.Expr)
 	if diags.HasErrors() {
-		d.fail(attribute.Expr.Range(), "Invalid "+attribute.Name, fmt.Sprintf(`A list of strings is required, as in %s = ["…"].`, attribute.Name))
+		// A value that has an error of its own may have been written as a list.
+		if _, ok := d.value(attribute.Expr); ok {
+			d.fail(attribute.Expr.Range(), "Invalid "+attribute.Name, fmt.Sprintf(`A list of strings is required, as in %s = ["…"].`, attribute.Name))
+		}
 		return nil
 	}
 	items := make([]located, 0, len(exprs))

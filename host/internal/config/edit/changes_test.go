@@ -5,7 +5,6 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
-	"time"
 
 	"golang.org/x/text/encoding/unicode"
 	"pgregory.net/rapid"
@@ -63,10 +62,6 @@ var changes = []struct {
 		"agent \"a\" {}\n", "agent \"a\" {\n  sandbox {\n    hidden = [\"x\"]\n  }\n}\n"},
 	{"unset", Unset("execution.enabled"), "execution {\n  enabled = true\n}\n", "execution {\n}\n"},
 	{"unset before a comment", Unset("execution.enabled"), "execution {\n  enabled = true # note\n}\n", "execution {\n  # note\n}\n"},
-	{"execution", SetExecution(config.Execution{Enabled: true, OutputBytes: 65536, MaxConcurrent: 64}),
-		"execution {\n  output_bytes = 64 * 1024\n}\n",
-		"execution {\n  output_bytes = 64 * 1024\n  enabled      = true\n  timeout_seconds = null\n}\n"},
-	{"execution as it is", SetExecution(config.Execution{Timeout: 5 * time.Minute, OutputBytes: 65536, MaxConcurrent: 64}), "# note\n", "# note\n"},
 
 	{"add to an empty list", add("search"), holding(`[]`), holding(`["search"]`)},
 	{"add to a line", add("search"), holding(`["terminal"] # note`), holding(`["terminal", "search"] # note`)},

@@ -3,9 +3,7 @@ package edit
 import (
 	"errors"
 	"fmt"
-	"strconv"
 	"strings"
-	"time"
 
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
@@ -102,42 +100,4 @@ func constant(value string) (string, bool) {
 		return "", false
 	}
 	return string(file.Body.Attributes["value"].Expr.Range().SliceBytes(file.Text)), true
-}
-
-// SetExecution writes those of the `execution` settings that differ from the ones in the file.
-func SetExecution(to config.Execution) Change {
-	return func(d *document) error {
-		if _, err := d.parse(); err != nil {
-			return err
-		}
-		c, err := config.Parse(d.path, d.text)
-		if err != nil {
-			return err
-		}
-		old := executionSettings(c.Execution)
-		for i, setting := range executionSettings(to) {
-			if setting == old[i] {
-				continue
-			}
-			if err := d.set(address{{"execution"}}, setting.name, setting.value); err != nil {
-				return err
-			}
-		}
-		return nil
-	}
-}
-
-type setting struct{ name, value string }
-
-func executionSettings(e config.Execution) []setting {
-	timeout := "null"
-	if e.Timeout != 0 {
-		timeout = strconv.FormatFloat(float64(e.Timeout)/float64(time.Second), 'f', -1, 64)
-	}
-	return []setting{
-		{"enabled", strconv.FormatBool(e.Enabled)},
-		{"timeout_seconds", timeout},
-		{"output_bytes", strconv.Itoa(e.OutputBytes)},
-		{"max_concurrent_calls", strconv.Itoa(e.MaxConcurrent)},
-	}
 }
