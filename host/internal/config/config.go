@@ -180,8 +180,13 @@ func (c *Config) Agent(name string) (*Agent, error) {
 		return nil, fmt.Errorf("%s has several agents (%s) and none is named %q: choose one with --agent",
 			c.Path, strings.Join(names, ", "), DefaultAgent)
 	}
-	return nil, fmt.Errorf("there is no agent %q in %s, which has: %s.%s `errand agent create` adds one",
-		name, c.Path, strings.Join(names, ", "), DidYouMean(name, names))
+	return nil, NoSuchAgent(name, c.Path, names)
+}
+
+// NoSuchAgent is the error for a name that is not among the agents of the file at path.
+func NoSuchAgent(name, path string, names []string) error {
+	return fmt.Errorf("there is no agent %q in %s, which has: %s.%s `errand agent create` adds one",
+		name, path, strings.Join(names, ", "), DidYouMean(name, names))
 }
 
 // Plugin finds a plugin by name.

@@ -2,11 +2,11 @@ package policy
 
 import (
 	"fmt"
-	"strings"
 
-	"github.com/agext/levenshtein"
 	"github.com/hashicorp/hcl/v2"
 	"github.com/zclconf/go-cty/cty"
+
+	"github.com/errand/errand/host/internal/hcltext"
 )
 
 // decoder reads typed values from HCL and collects what is wrong with them.
@@ -82,17 +82,6 @@ func (d *decoder) decision(attribute *hcl.Attribute, unset Decision) Decision {
 		return decision
 	}
 	d.fail(attribute.Expr.Range(), "Invalid decision",
-		fmt.Sprintf(`%s is "allow", "ask" or "deny", not %q.%s`, attribute.Name, text, didYouMean(text, "allow", "ask", "deny")))
+		fmt.Sprintf(`%s is "allow", "ask" or "deny", not %q.%s`, attribute.Name, text, hcltext.DidYouMean(text, []string{"allow", "ask", "deny"})))
 	return Deny
-}
-
-// didYouMean returns a sentence that offers the nearest choice, if one is near.
-func didYouMean(given string, choices ...string) string {
-	sentence, nearest := "", 3
-	for _, choice := range choices {
-		if distance := levenshtein.Distance(strings.ToLower(shorten(given, 100)), strings.ToLower(choice), nil); distance < nearest {
-			sentence, nearest = fmt.Sprintf(" Did you mean %q?", choice), distance
-		}
-	}
-	return sentence
 }

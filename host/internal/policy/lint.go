@@ -7,6 +7,7 @@ import (
 
 	"github.com/hashicorp/hcl/v2"
 
+	"github.com/errand/errand/host/internal/hcltext"
 	"github.com/errand/errand/host/internal/policy/pattern"
 )
 
@@ -27,7 +28,7 @@ func (p *Policy) Lint() hcl.Diagnostics {
 		}
 		for _, agent := range r.agents {
 			if !slices.Contains(p.options.Agents, agent.text) {
-				warn(agent.at, "Unknown agent", "Rule %q can never match for %q, because no agent has that name.%s", r.Name, agent.text, didYouMean(agent.text, p.options.Agents...))
+				warn(agent.at, "Unknown agent", "Rule %q can never match for %q, because no agent has that name.%s", r.Name, agent.text, hcltext.DidYouMean(agent.text, p.options.Agents))
 			}
 		}
 		for _, s := range r.sources {
@@ -47,7 +48,7 @@ func (p *Policy) Lint() hcl.Diagnostics {
 	}
 	for _, test := range p.Tests {
 		if test.Agent != "" && !slices.Contains(p.options.Agents, test.Agent) {
-			warn(test.Range, "Unknown agent", "Test %q names the agent %q, which does not exist.%s", test.Name, test.Agent, didYouMean(test.Agent, p.options.Agents...))
+			warn(test.Range, "Unknown agent", "Test %q names the agent %q, which does not exist.%s", test.Name, test.Agent, hcltext.DidYouMean(test.Agent, p.options.Agents))
 		}
 	}
 	return diags
@@ -63,7 +64,7 @@ func (p *Policy) LintTools(tools []string) (diags hcl.Diagnostics) {
 			if word, err := pattern.ParseWord(s.text); err == nil && !slices.ContainsFunc(tools, word.Match) {
 				diags = append(diags, &hcl.Diagnostic{
 					Severity: hcl.DiagWarning, Summary: "Unknown tool", Subject: s.at.Ptr(),
-					Detail: fmt.Sprintf("In rule %q, %q can never match, because no enabled plugin has such a tool.%s", r.Name, s.text, didYouMean(s.text, tools...)),
+					Detail: fmt.Sprintf("In rule %q, %q can never match, because no enabled plugin has such a tool.%s", r.Name, s.text, hcltext.DidYouMean(s.text, tools)),
 				})
 			}
 		}

@@ -6,6 +6,8 @@ import (
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
+
+	"github.com/errand/errand/host/internal/hcltext"
 )
 
 //go:embed presets/inspect.hcl
@@ -22,7 +24,7 @@ func Preset(name string) (string, error) {
 func (d *decoder) preset(name located) []*rule {
 	text, err := Preset(name.text)
 	if err != nil {
-		d.fail(name.at, "Unknown preset", fmt.Sprintf(`There is no preset %q; the only one is "inspect".%s`, name.text, didYouMean(name.text, "inspect")))
+		d.fail(name.at, "Unknown preset", fmt.Sprintf(`There is no preset %q; the only one is "inspect".%s`, name.text, hcltext.DidYouMean(name.text, []string{"inspect"})))
 		return nil
 	}
 	file, diags := hclsyntax.ParseConfig([]byte(text), "presets/"+name.text+".hcl", hcl.InitialPos)

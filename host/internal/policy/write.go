@@ -3,8 +3,8 @@ package policy
 import (
 	"fmt"
 	"strings"
-	"unicode"
 
+	"github.com/errand/errand/host/internal/hcltext"
 	"github.com/errand/errand/host/internal/visible"
 )
 
@@ -27,11 +27,11 @@ type Line struct {
 // HCL returns the rule as it stands inside a policy block, safe for a terminal.
 func (p Proposal) HCL() string {
 	var b strings.Builder
-	fmt.Fprintf(&b, "  %s %s {\n", p.Decision, hclString(p.Name))
+	fmt.Fprintf(&b, "  %s %s {\n", p.Decision, hcltext.Quote(p.Name))
 	if len(p.Agents) > 0 {
 		quoted := make([]string, len(p.Agents))
 		for i, agent := range p.Agents {
-			quoted[i] = hclString(agent)
+			quoted[i] = hcltext.Quote(agent)
 		}
 		fmt.Fprintf(&b, "    agents = [%s]\n", strings.Join(quoted, ", "))
 	}
@@ -44,7 +44,7 @@ func (p Proposal) HCL() string {
 			if line.Comment != "" {
 				list.WriteString("      " + Comment(line.Comment))
 			}
-			list.WriteString("      " + hclString(line.Pattern) + ",\n")
+			list.WriteString("      " + hcltext.Quote(line.Pattern) + ",\n")
 		}
 		if list.Len() > 0 {
 			fmt.Fprintf(&b, "    %s = [\n%s    ]\n", kind, &list)
@@ -55,18 +55,3 @@ func (p Proposal) HCL() string {
 
 // Comment returns one line of HCL that says text and does nothing.
 func Comment(text string) string { return "# " + visible.Line(text) + "\n" }
-
-func hclString(text string) string {
-	var b strings.Builder
-	for i, r := range text {
-		switch {
-		case r == '"' || r == '\\':
-			b.WriteString(`\` + string(r))
-		case !unicode.IsPrint(r), (r == '$' || r == '%') && strings.HasPrefix(strings.TrimLeft(text[i:], "$%"), "{"):
-			fmt.Fprintf(&b, `\U%08x`, r)
-		default:
-			b.WriteRune(r)
-		}
-	}
-	return `"` + b.String() + `"`
-}

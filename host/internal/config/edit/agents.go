@@ -3,7 +3,6 @@ package edit
 import (
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/errand/errand/host/internal/config"
 )
@@ -135,6 +134,5 @@ func (d *document) noSuchAgent(name string, names []string) error {
 	if len(names) == 0 {
 		names = []string{config.DefaultAgent}
 	}
-	return fmt.Errorf("there is no agent %q in %s, which has: %s.%s `errand agent create` adds one",
-		name, d.path, strings.Join(names, ", "), config.DidYouMean(name, names))
+	return config.NoSuchAgent(name, d.path, names)
 }

@@ -4,10 +4,11 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"unicode"
 	"unicode/utf8"
 
 	"github.com/hashicorp/hcl/v2/hclsyntax"
+
+	"github.com/errand/errand/host/internal/hcltext"
 )
 
 // header is a block's type, followed by its name if it has one.
@@ -29,7 +30,7 @@ func (h header) String() string {
 	if len(h) == 1 {
 		return h[0]
 	}
-	return h[0] + " " + quote(h[1])
+	return h[0] + " " + hcltext.Quote(h[1])
 }
 
 // find returns the block at an address, or nil.
@@ -163,7 +164,7 @@ func (d *document) setText(at address, name, text string) error {
 	if !utf8.ValidString(text) {
 		return fmt.Errorf("%s cannot be %q: the configuration holds only UTF-8 text", name, text)
 	}
-	return d.set(at, name, quote(text))
+	return d.set(at, name, hcltext.Quote(text))
 }
 
 // removeBlock also takes the blank line that set the block off. Comments above it stay.
@@ -177,25 +178,4 @@ func (d *document) removeBlock(block *hclsyntax.Block) {
 	case start == len(d.text) && blankBefore:
 		d.splice(start-1, start, "")
 	}
-}
-
-// quote writes text as an HCL string. Unlike hclwrite it leaves accents as they
-// are, since a composed one would name another file.
-func quote(text string) string {
-	var out strings.Builder
-	out.WriteByte('"')
-	for i, r := range text {
-		switch template := strings.HasPrefix(text[i:], "${") || strings.HasPrefix(text[i:], "%{"); {
-		case r == '"', r == '\\':
-			out.WriteString(`\` + string(r))
-		case template && (i == 0 || text[i-1] != '$' && text[i-1] != '%'):
-			out.WriteString(string(r) + string(r))
-		case template, !unicode.IsPrint(r) && r <= 0xffff:
-			fmt.Fprintf(&out, `\u%04x`, r)
-		default:
-			out.WriteRune(r)
-		}
-	}
-	out.WriteByte('"')
-	return out.String()
 }

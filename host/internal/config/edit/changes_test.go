@@ -10,6 +10,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/errand/errand/host/internal/config"
+	"github.com/errand/errand/host/internal/hcltext"
 )
 
 func must(t *testing.T, err error) {
@@ -183,9 +184,9 @@ func TestAnyTextSurvivesQuoting(t *testing.T) {
 	texts := rapid.Custom(func(t *rapid.T) string { return strings.Join(rapid.SliceOf(piece).Draw(t, "pieces"), "") })
 	for seed := range 3000 {
 		text := texts.Example(seed)
-		c, err := config.Parse("config.hcl", []byte("environment { set = { A = "+quote(text)+" } }"))
+		c, err := config.Parse("config.hcl", []byte("environment { set = { A = "+hcltext.Quote(text)+" } }"))
 		if err != nil || c.Environment.Set["A"] != text {
-			t.Fatalf("%q, written as %s, does not read back: %v", text, quote(text), err)
+			t.Fatalf("%q, written as %s, does not read back: %v", text, hcltext.Quote(text), err)
 		}
 	}
 }

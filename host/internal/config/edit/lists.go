@@ -6,6 +6,8 @@ import (
 
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
+
+	"github.com/errand/errand/host/internal/hcltext"
 )
 
 // Lists are edited one item at a time, to keep their layout and the comments inside them.
@@ -46,14 +48,14 @@ func (d *document) addItem(at address, name, item string) error {
 	case err != nil, slices.Contains(items(list), item):
 		return err
 	case list == nil:
-		return d.set(at, name, "["+quote(item)+"]")
+		return d.set(at, name, "["+hcltext.Quote(item)+"]")
 	}
 	open, end := list.OpenRange.End.Byte, list.SrcRange.End.Byte-1
 	if len(list.Exprs) == 0 {
 		if line := d.nextLine(open, end); line >= 0 {
-			d.splice(line, line, d.indent(open)+"  "+quote(item)+",\n")
+			d.splice(line, line, d.indent(open)+"  "+hcltext.Quote(item)+",\n")
 		} else {
-			d.splice(open, open, quote(item))
+			d.splice(open, open, hcltext.Quote(item))
 		}
 		return nil
 	}
@@ -61,10 +63,10 @@ func (d *document) addItem(at address, name, item string) error {
 	comma := d.comma(last.End.Byte, end)
 	line := d.nextLine(max(last.End.Byte, comma), end)
 	if line < 0 || !d.startsLine(last.Start.Byte) {
-		d.splice(last.End.Byte, last.End.Byte, ", "+quote(item))
+		d.splice(last.End.Byte, last.End.Byte, ", "+hcltext.Quote(item))
 		return nil
 	}
-	d.splice(line, line, d.indent(last.Start.Byte)+quote(item)+",\n")
+	d.splice(line, line, d.indent(last.Start.Byte)+hcltext.Quote(item)+",\n")
 	if comma < 0 {
 		d.splice(last.End.Byte, last.End.Byte, ",")
 	}
