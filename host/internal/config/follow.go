@@ -13,6 +13,7 @@ import (
 	"github.com/hashicorp/go-hclog"
 
 	"github.com/errand/errand/host/internal/config/internal/syntax"
+	"github.com/errand/errand/host/internal/filestamp"
 )
 
 // Follower keeps the configuration in force in step with its file. It is safe for concurrent use.
@@ -159,13 +160,14 @@ func sameState(a, b fs.FileInfo) bool {
 	if a == nil || b == nil {
 		return a == b
 	}
-	return a.Size() == b.Size() && a.ModTime().Equal(b.ModTime()) && changeTime(a).Equal(changeTime(b)) && os.SameFile(a, b)
+	// On Windows, only SameFile tells one file from another.
+	return filestamp.Of(a) == filestamp.Of(b) && os.SameFile(a, b)
 }
 
 // tick bounds the resolution of the clock that stamped a file: two seconds on
 // FAT, and some milliseconds wherever the stamp has a fraction.
 func tick(info fs.FileInfo) time.Duration {
-	if changeTime(info).Nanosecond() == 0 {
+	if filestamp.Of(info).Changed%int64(time.Second) == 0 {
 		return 2100 * time.Millisecond
 	}
 	return 50 * time.Millisecond

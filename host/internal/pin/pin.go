@@ -17,6 +17,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/errand/errand/host/internal/filestamp"
 )
 
 // ManifestName is the file that Seal writes.
@@ -64,7 +66,8 @@ func FileStamp(path string) string {
 	if err != nil {
 		return ""
 	}
-	return fmt.Sprintf("%d.%d.%s", info.Size(), info.ModTime().UnixNano(), unforgeable(info))
+	stamp := filestamp.Of(info)
+	return fmt.Sprintf("%d.%d.%d.%d", stamp.Size, stamp.Modified, stamp.Inode, stamp.Changed)
 }
 
 // files lists the pinned files, with forward slashes.
