@@ -1,7 +1,7 @@
 package policy
 
 import (
-	"github.com/errand/errand/host/internal/policy/realpath"
+	"github.com/errand/errand/host/internal/realpath"
 	"github.com/errand/errand/sdk"
 )
 

@@ -6,7 +6,7 @@ import (
 	"path"
 
 	"github.com/errand/errand/host/internal/policy/pattern"
-	"github.com/errand/errand/host/internal/policy/realpath"
+	"github.com/errand/errand/host/internal/realpath"
 )
 
 // locate resolves the literal start of a pattern. It fails for a relative one without a workspace.

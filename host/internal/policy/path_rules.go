@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"github.com/errand/errand/host/internal/policy/pattern"
-	"github.com/errand/errand/host/internal/policy/realpath"
+	"github.com/errand/errand/host/internal/realpath"
 )
 
 // anchorRest is how long the look-up of one anchor is trusted. It bounds the

@@ -8,7 +8,7 @@ import (
 	"golang.org/x/text/unicode/norm"
 
 	"github.com/errand/errand/host/internal/policy/pattern"
-	"github.com/errand/errand/host/internal/policy/realpath"
+	"github.com/errand/errand/host/internal/realpath"
 )
 
 // places are the folders of a scope. They are resolved once, so that a command
@@ -27,18 +27,21 @@ type places struct {
 
 func newPlaces(scope Scope) *places {
 	p := &places{scope: scope}
-	for given, target := range map[*string]*string{&scope.Workspace: &p.workspace, &scope.Home: &p.home} {
-		resolved, _ := realpath.Resolve(*given, false)
-		*target = resolved.Target
-		for _, hop := range resolved.Hops {
-			p.ownLinks = append(p.ownLinks, hop.Link)
-		}
-	}
+	p.workspace, p.home = p.resolveOwn(scope.Workspace), p.resolveOwn(scope.Home)
 	p.hasInside = p.workspace != "" && (p.home == "" || !within(foldedKey(p.home), foldedKey(p.workspace)))
 	if state, err := realpath.Resolve(scope.StateDir, false); err == nil {
 		p.state, p.hasState = foldedKey(state.Target), true
 	}
 	return p
+}
+
+// resolveOwn returns where a folder of the scope is, and notes the links on the way.
+func (p *places) resolveOwn(folder string) string {
+	resolved, _ := realpath.Resolve(folder, false)
+	for _, hop := range resolved.Hops {
+		p.ownLinks = append(p.ownLinks, hop.Link)
+	}
+	return resolved.Target
 }
 
 func (p *places) inside(target string) bool {

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/errand/errand/host/internal/policy/realpath"
+	"github.com/errand/errand/host/internal/realpath"
 	"github.com/errand/errand/sdk"
 )
 

@@ -5,7 +5,7 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/errand/errand/host/internal/policy/realpath"
+	"github.com/errand/errand/host/internal/realpath"
 	"github.com/errand/errand/sdk"
 )
 

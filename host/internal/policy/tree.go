@@ -14,7 +14,7 @@ import (
 	"golang.org/x/text/unicode/norm"
 
 	"github.com/errand/errand/host/internal/policy/pattern"
-	"github.com/errand/errand/host/internal/policy/realpath"
+	"github.com/errand/errand/host/internal/realpath"
 	"github.com/errand/errand/sdk"
 )
 

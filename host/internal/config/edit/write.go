@@ -8,6 +8,8 @@ import (
 	"os"
 	"path/filepath"
 	"time"
+
+	"github.com/errand/errand/host/internal/realpath"
 )
 
 // lockWait is long enough for another edit to start its plugins and run its policy's tests.
@@ -16,35 +18,17 @@ const lockWait = time.Minute
 // prepare returns the file that path leads to, which may be missing, and
 // makes its folder. Renaming over a symbolic link would replace the link.
 func prepare(path string) (target string, err error) {
-	const maxLinks = 40
-	for range maxLinks {
-		if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
-			return "", err
-		}
-		dir, err := filepath.EvalSymlinks(filepath.Dir(path))
-		if err != nil {
-			return "", err
-		}
-		path = filepath.Join(dir, filepath.Base(path))
-		info, err := os.Lstat(path)
-		switch {
-		case errors.Is(err, fs.ErrNotExist):
-			return path, nil
-		case err != nil:
-			return "", err
-		case info.Mode().IsRegular():
-			return path, nil
-		case info.Mode()&fs.ModeSymlink == 0:
-			return "", fmt.Errorf("%s is not a regular file", path)
-		}
-		if path, err = os.Readlink(path); err != nil {
-			return "", err
-		}
-		if !filepath.IsAbs(path) {
-			path = filepath.Join(dir, path)
-		}
+	if path, err = filepath.Abs(path); err != nil {
+		return "", err
 	}
-	return "", fmt.Errorf("%s is part of a loop of symbolic links", path)
+	resolved, err := realpath.Resolve(path, false)
+	if err != nil {
+		return "", fmt.Errorf("%s: %w", path, err)
+	}
+	if info, err := os.Lstat(resolved.Target); err == nil && !info.Mode().IsRegular() {
+		return "", fmt.Errorf("%s is not a regular file", resolved.Target)
+	}
+	return resolved.Target, os.MkdirAll(filepath.Dir(resolved.Target), 0o700)
 }
 
 func lock(ctx context.Context, target string) (unlock func(), err error) {
