@@ -2,6 +2,7 @@ package policy
 
 import (
 	"encoding/json"
+	"reflect"
 	"testing"
 
 	"github.com/errand/errand/sdk"
@@ -102,6 +103,19 @@ func TestInputDigest(t *testing.T) {
 	for _, pair := range [][2]string{{`[1,2]`, `[2,1]`}, {`{"a":1,"a":2}`, `{"a":2}`}, {`{"a":1,"A":2}`, `{"A":2,"a":1}`}, {`"\ud800"`, `"\ud801"`}, {`1`, `"1"`}, {`{`, `[`}} {
 		if of(pair[0]) == of(pair[1]) {
 			t.Errorf("%s and %s count as one input", pair[0], pair[1])
+		}
+	}
+}
+
+func TestEveryFlagTellsEffectsApart(t *testing.T) {
+	for field := range reflect.TypeFor[sdk.Effect]().Fields() {
+		var plain, flagged sdk.Effect
+		if field.Type.Kind() != reflect.Bool {
+			continue
+		}
+		reflect.ValueOf(&flagged).Elem().FieldByIndex(field.Index).SetBool(true)
+		if identity(plain, "") == identity(flagged, "") {
+			t.Errorf("effects that differ in %s count as one", field.Name)
 		}
 	}
 }

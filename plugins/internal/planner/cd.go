@@ -24,7 +24,7 @@ func (p *planner) changeDir(args []arg, s state) outcome {
 	if p.hurried() {
 		return regardless(s)
 	}
-	if target == "" || len(s.dir())+len(target) > maxPath {
+	if target == "" || len(s.dir())+len(target) > disk.MaxPath {
 		p.unanalyzed("the folder that %s goes to is not known", programs.Joined(args).Text)
 		return regardless(s)
 	}

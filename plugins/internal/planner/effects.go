@@ -2,12 +2,8 @@ package planner
 
 import (
 	"hash/maphash"
-	"path"
-	"path/filepath"
 	"slices"
-	"strings"
 
-	"github.com/errand/errand/plugins/internal/planner/programs"
 	"github.com/errand/errand/sdk"
 )
 
@@ -18,7 +14,6 @@ const (
 	maxReasons = 16
 	// maxArrivals bounds the entries of copied folders, which come on top of maxEffects.
 	maxArrivals = 10_000
-	maxPath     = 4096
 )
 
 // effects is a bounded list without repeats.
@@ -137,141 +132,3 @@ func facets(e *sdk.Effect) effectFacets {
 func same(a, b *sdk.Effect) bool {
 	return a.Kind == b.Kind && facets(a) == facets(b) && slices.Equal(a.Words, b.Words) && slices.Equal(a.Written, b.Written)
 }
-
-// hazards are things that are harmless apart and not together, in either order,
-// since a loop or a background job can turn the order around.
-type hazards struct {
-	// Opening /dev/stdout opens anew the file behind it, which crossed
-	// descriptors could have opened the other way.
-	crossed, reopened bool
-	// A glob can match a new file whose name looks like an option.
-	globbed, optionNamed bool
-	// In a locale such as GBK, the last byte of a UTF-8 character can join the
-	// backslash, bar or backquote after it.
-	relocalized, joinable bool
-	// concurrent is set by a pipe or a background job, in which a new link can
-	// be there before a command that is written ahead of it.
-	concurrent bool
-	// inputReplaced is set by `exec <file`.
-	inputReplaced bool
-	// arrays is set once there is an array, to which export assigns as code.
-	arrays bool
-}
-
-// Add implements [programs.Planner].
-func (p *planner) Add(effect sdk.Effect) {
-	switch effect.Kind {
-	case sdk.KindRun:
-		effect.Harmless = effect.Harmless || p.guessing
-		if p.guessing && effect.Words[0].Unknown {
-			return
-		}
-	case sdk.KindUnanalyzed:
-		if p.guessing {
-			return
-		}
-	default:
-		p.unsettled = p.unsettled || effect.Kind == sdk.KindWrite && effect.Path != "/dev/null"
-		p.access(effect)
-		return
-	}
-	p.effects.add(effect)
-}
-
-// Arrive implements [programs.Planner].
-func (p *planner) Arrive(write sdk.Effect) bool {
-	if p.effects.full() || p.effects.arrivals >= maxArrivals {
-		return false
-	}
-	p.effects.arrivals++
-	p.Add(write)
-	return true
-}
-
-// access adds a read or a write.
-func (p *planner) access(effect sdk.Effect) {
-	if p.guessing {
-		effect.Possible, effect.Tree = true, false
-	}
-	if p.effects.full() || p.device(effect) {
-		return
-	}
-	if !filepath.IsAbs(effect.Path) || len(effect.Path) > maxPath {
-		if !effect.Possible {
-			p.unanalyzed("the path %s cannot be followed", effect.Path)
-		}
-		return
-	}
-	if p.effects.add(effect) && effect.Kind == sdk.KindWrite && !effect.Possible {
-		p.disk.Create(effect.Path)
-		p.hazards.optionNamed = p.hazards.optionNamed || !effect.NoFollow && strings.HasPrefix(filepath.Base(effect.Path), "-")
-	}
-	p.throughLinks(effect)
-}
-
-// throughLinks adds what an access means once the command's own links are there.
-func (p *planner) throughLinks(effect sdk.Effect) {
-	if p.disk.Placements() == 0 {
-		return
-	}
-	targets, sure := p.disk.Through(effect.Path, !effect.NoFollow)
-	if !sure && !effect.Possible {
-		p.unanalyzed("%s may lead through a link that the command itself puts there", effect.Path)
-	}
-	for _, effect.Path = range targets {
-		if p.effects.add(effect) {
-			p.throughLinks(effect)
-		}
-	}
-}
-
-// device reports whether an access is to something that is no file.
-func (p *planner) device(effect sdk.Effect) bool {
-	if !effect.NoFollow {
-		switch effect.Path {
-		case "/dev/null", "/dev/zero", "/dev/random", "/dev/urandom":
-			return true
-		case "/dev/stdin", "/dev/fd/0", "/dev/stdout", "/dev/fd/1", "/dev/stderr", "/dev/fd/2":
-			input := effect.Path == "/dev/stdin" || effect.Path == "/dev/fd/0"
-			p.hazards.reopened = true
-			p.hazards.crossed = p.hazards.crossed || !effect.Possible && input != (effect.Kind == sdk.KindRead)
-			return true
-		}
-	}
-	if strings.Contains(effect.Path, "/dev/") || strings.Contains(effect.Path, "/proc/") {
-		clean := path.Clean(effect.Path)
-		for _, prefix := range [...]string{"/dev/fd/", "/dev/std", "/proc/self/", "/proc/thread-self/"} {
-			if strings.HasPrefix(clean, prefix) || strings.HasPrefix(effect.Path, prefix) {
-				p.unanalyzed("%s means something else to each process", effect.Path)
-				return true
-			}
-		}
-	}
-	return false
-}
-
-// finish adds what only the whole command shows.
-func (p *planner) finish() {
-	if p.hazards.concurrent {
-		for _, effect := range p.effects.list {
-			if effect.Path != "" && p.disk.HasLinks() {
-				p.throughLinks(effect)
-			}
-		}
-	}
-	if p.hazards.crossed && p.hazards.reopened {
-		p.unanalyzed("a standard stream is opened again by name, and may be another file by then")
-	}
-	if p.hazards.globbed && p.hazards.optionNamed {
-		p.unanalyzed("a glob may match a new file whose name looks like an option")
-	}
-	if p.hazards.relocalized && p.hazards.joinable {
-		p.unanalyzed("in the locale that it sets, Bash may cut the command's characters differently")
-	}
-	if p.hurried() || p.effects.full() || p.disk.Exhausted() {
-		p.unanalyzed("the command is too large to follow in full")
-	}
-}
-
-// harmless adds a run that needs no rule.
-func (p *planner) harmless(args []arg) { p.Add(programs.Run(args, true)) }

@@ -5,6 +5,8 @@ import (
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
+
+	"github.com/errand/errand/plugins/internal/planner/programs"
 )
 
 // pipePrefix starts the name that Bash gives to a process substitution.
@@ -209,7 +211,7 @@ func (p *planner) modifier(word *syntax.Word, s *state) arg {
 	if p.build(&b, word.Parts, s, false); !b.unknown && isNumber(string(b.current.text)) && word.Lit() != "" {
 		return p.scalar(word, s)
 	}
-	a := unknownArg("")
+	a := programs.Unknown("")
 	a.Single = !b.several
 	return a
 }

@@ -6,6 +6,7 @@ import (
 	"flag"
 	"os"
 	"path/filepath"
+	"reflect"
 	"slices"
 	"strings"
 	"testing"
@@ -160,5 +161,18 @@ func TestValidate(t *testing.T) {
 	err := Settings{Wrappers: []string{" ", "/bin/rtk", "rtk *"}, HarmlessVariables: []string{"*", "A=1"}}.Validate()
 	if err == nil || strings.Count(err.Error(), "\n") != 4 {
 		t.Errorf("want five problems, got: %v", err)
+	}
+}
+
+func TestEveryFlagTellsEffectsApart(t *testing.T) {
+	for field := range reflect.TypeFor[sdk.Effect]().Fields() {
+		var plain, flagged sdk.Effect
+		if field.Type.Kind() != reflect.Bool {
+			continue
+		}
+		reflect.ValueOf(&flagged).Elem().FieldByIndex(field.Index).SetBool(true)
+		if same(&plain, &flagged) {
+			t.Errorf("effects that differ in %s count as one", field.Name)
+		}
 	}
 }

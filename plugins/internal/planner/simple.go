@@ -105,7 +105,7 @@ func (p *planner) program(args []arg, dir string) {
 		// The host ties a remembered approval to this file. So it is shown even if
 		// it is not there yet, and a path that is too long is not passed over.
 		file := disk.Join(dir, args[0].Text)
-		p.Add(sdk.Effect{Kind: sdk.KindRead, Path: file, Possible: len(file) <= maxPath})
+		p.Add(sdk.Effect{Kind: sdk.KindRead, Path: file, Possible: len(file) <= disk.MaxPath})
 	}
 	if p.wrapped(args, dir) {
 		return

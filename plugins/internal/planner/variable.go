@@ -202,7 +202,7 @@ func (p *planner) declaration(clause *syntax.DeclClause, s state) outcome {
 			args = append(args, programs.Known(assign.Name.Value))
 		case assign.Index != nil || assign.Array != nil || assign.Append:
 			p.assigned(assign, &s)
-			args = append(args, unknownArg(p.text(assign)))
+			args = append(args, programs.Unknown(p.text(assign)))
 		default:
 			word, start := p.assignment(assign.Value, &s), assign.Name.Value+"="
 			if p.shell.posix && assign.Value != nil && slices.ContainsFunc(assign.Value.Parts, isExpansion) || strings.ContainsAny(word.Text, "{") && !word.Unknown {

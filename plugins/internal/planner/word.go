@@ -14,10 +14,6 @@ import (
 
 const maxBraces = 1024
 
-func unknownArg(source string) arg {
-	return arg{Word: sdk.Word{Text: source, Unknown: true}, Sketch: programs.Gap}
-}
-
 // words expands the words of a command as Bash does, and plans the commands in them.
 func (p *planner) words(words []*syntax.Word, s *state) []arg {
 	const hurriedWords = 32
@@ -32,7 +28,7 @@ func (p *planner) words(words []*syntax.Word, s *state) []arg {
 		// In a hurry, the words in the middle count only for the commands in them.
 		if !p.spend(len(args)-before) && i >= hurriedWords && i < len(words)-hurriedWords {
 			if args = args[:before]; i == len(words)-hurriedWords-1 {
-				args = append(args, unknownArg("..."))
+				args = append(args, programs.Unknown("..."))
 			}
 		}
 	}
@@ -74,7 +70,7 @@ func (p *planner) braces(args []arg, word *syntax.Word, s *state) []arg {
 	if !safeBraces(split.Parts) || len(source) > maxValue {
 		p.distrust(source, s, "the braces in %s cannot be followed")
 	}
-	return append(args, unknownArg(source))
+	return append(args, programs.Unknown(source))
 }
 
 func opensBrace(part syntax.WordPart) bool {
@@ -139,7 +135,7 @@ func (p *planner) glob(args []arg, f field, s *state) []arg {
 		p.bashOnly(text)
 	}
 	if p.hurried() {
-		return append(args, unknownArg(text))
+		return append(args, programs.Unknown(text))
 	}
 	found, ok := p.disk.Glob(s.dir(), pattern, p.shell.posix || runtime.GOOS == "darwin")
 	if found.Base != "" {
@@ -148,7 +144,7 @@ func (p *planner) glob(args []arg, f field, s *state) []arg {
 	}
 	switch {
 	case !ok:
-		return append(args, unknownArg(text))
+		return append(args, programs.Unknown(text))
 	case len(found.Matches) == 0:
 		return append(args, programs.Known(text))
 	}

@@ -17,6 +17,9 @@ const (
 	entryCost = 1
 )
 
+// MaxPath is the length of the longest path that a plan follows.
+const MaxPath = 4096
+
 // Disk answers the questions of one plan. The zero value is ready to use.
 type Disk struct {
 	spent      int

@@ -28,8 +28,8 @@ const Gap = "${_}"
 // Known returns the word with the given value.
 func Known(text string) Arg { return Arg{Word: sdk.Word{Text: text}} }
 
-// unknown returns any number of unknown words, shown as text.
-func unknown(text string) Arg { return Arg{Word: sdk.Word{Text: text, Unknown: true}, Sketch: Gap} }
+// Unknown returns any number of unknown words, shown as text.
+func Unknown(text string) Arg { return Arg{Word: sdk.Word{Text: text, Unknown: true}, Sketch: Gap} }
 
 // Is reports whether the word is known to be text.
 func (a Arg) Is(text string) bool { return !a.Unknown && a.Text == text }
@@ -113,7 +113,7 @@ func Run(args []Arg, harmless bool) sdk.Effect {
 		words[i] = args[i].Word
 	}
 	if len(args) > maxWords {
-		words[maxWords-1] = unknown("...").Word
+		words[maxWords-1] = Unknown("...").Word
 	}
 	return sdk.Effect{Kind: sdk.KindRun, Words: words, Harmless: harmless}
 }

@@ -7,11 +7,7 @@ import (
 )
 
 func planAwk(c *call) {
-	scripts, files := c.values(script), c.operands
-	if !c.has(given) && len(files) > 0 {
-		c.leading(files[0])
-		scripts, files = files[:1], files[1:]
-	}
+	scripts, files := c.scriptsAndFiles(c.operands)
 	for _, script := range scripts {
 		if script.Unknown {
 			c.unanalyzed("the program %s is not known", script.Text)

@@ -8,8 +8,6 @@ import (
 	"github.com/errand/errand/sdk"
 )
 
-const maxPath = 4096
-
 // call is one use of a program.
 type call struct {
 	Planner
@@ -101,6 +99,16 @@ func (c *call) applyOperands() {
 	}
 }
 
+// scriptsAndFiles splits the operands of a program whose first is its script or
+// pattern, unless an option gives that.
+func (c *call) scriptsAndFiles(operands []Arg) (scripts, files []Arg) {
+	if c.has(given) || len(operands) == 0 {
+		return c.values(script), operands
+	}
+	c.leading(operands[0])
+	return operands[:1], operands[1:]
+}
+
 // leading checks an operand that the files follow, such as a pattern.
 func (c *call) leading(operand Arg) {
 	c.fixed(operand)
@@ -134,7 +142,7 @@ func (c *call) apply(r role, args ...Arg) {
 		case roleDir:
 			if path, ok := c.path(arg); ok {
 				// The read of a longer one is unanalyzed.
-				if c.Add(sdk.Read(path)); len(path) <= maxPath {
+				if c.Add(sdk.Read(path)); len(path) <= disk.MaxPath {
 					c.dir = path
 				}
 			}
@@ -197,7 +205,7 @@ func (c *call) possible(arg Arg) {
 }
 
 func (c *call) exists(arg Arg) bool {
-	if arg.Unknown || arg.Text == "" || len(arg.Text) > maxPath {
+	if arg.Unknown || arg.Text == "" || len(arg.Text) > disk.MaxPath {
 		return false
 	}
 	return c.Disk().Lstat(disk.Join(c.dir, arg.Text)) != nil

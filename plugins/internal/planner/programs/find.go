@@ -95,7 +95,7 @@ func (c *call) findCommand(args []Arg) []Arg {
 	var command []Arg
 	for ; len(args) > 0 && !args[0].Is(";"); args = args[1:] {
 		if args[0].Is("{}") && len(args) > 1 && args[1].Is("+") {
-			command, args = append(command, unknown("{}")), args[1:]
+			command, args = append(command, Unknown("{}")), args[1:]
 			break
 		}
 		if args[0].Unknown && (args[0].Prefix == "" || strings.ContainsAny(args[0].Prefix[:1], ";+{")) {
@@ -115,7 +115,7 @@ func planFd(c *call) {
 	if at := slices.IndexFunc(args, fdRuns); at >= 0 {
 		c.unanalyzed("%s runs a command on files that are not known", args[at].Text)
 		if command := args[at+1:]; len(command) > 0 {
-			c.Start(append(slices.Clone(command), unknown("{}")), c.dir)
+			c.Start(append(slices.Clone(command), Unknown("{}")), c.dir)
 		}
 		args = args[:at]
 	}

@@ -95,11 +95,7 @@ func (c *call) gitObject(arg Arg) {
 }
 
 func planGitGrep(c *call) {
-	paths := c.operands
-	if !c.has(given) && len(paths) > 0 {
-		c.leading(paths[0])
-		paths = paths[1:]
-	}
+	_, paths := c.scriptsAndFiles(c.operands)
 	// Git's * crosses folders, so that *.go picks files by their name alone.
 	if len(paths) > 0 && !slices.ContainsFunc(paths, func(path Arg) bool { return !isExtensionGlob(path) }) {
 		c.readFiltered([]Arg{Known(".")}, true, func(name string) bool {

@@ -114,7 +114,7 @@ func planXargs(c *call) {
 	}
 	// A later -n or -L cancels -I, and the input is appended after all.
 	if !filled || c.cancelsReplace() {
-		command = append(command, unknown("(input)"))
+		command = append(command, Unknown("(input)"))
 	}
 	c.start(command)
 }

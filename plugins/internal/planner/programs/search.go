@@ -10,23 +10,13 @@ import (
 	"github.com/errand/errand/sdk"
 )
 
-// searched returns the files of a search: the operands after its pattern.
-func (c *call) searched() []Arg {
-	files := c.operands
-	if !c.has(given) && len(files) > 0 {
-		c.leading(files[0])
-		files = files[1:]
-	}
-	return files
-}
-
 func planGrep(c *call) {
 	for _, action := range c.values(query) {
 		if !action.Is("skip") && !action.Is("read") {
 			c.on |= tree | here
 		}
 	}
-	files := c.searched()
+	_, files := c.scriptsAndFiles(c.operands)
 	if len(files) == 0 && c.has(here) {
 		files = []Arg{Known(".")}
 	}
@@ -62,7 +52,7 @@ func planRipgrep(c *call) {
 			c.on |= hidden
 		}
 	}
-	files := c.searched()
+	_, files := c.scriptsAndFiles(c.operands)
 	if len(files) == 0 && (!c.Input().Data || c.has(namesOnly) || c.readsPatternsFromInput()) {
 		files = []Arg{Known(".")}
 	}

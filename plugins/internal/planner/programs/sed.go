@@ -10,15 +10,11 @@ import (
 const maxSedScript = 64 << 10
 
 func planSed(c *call) {
-	scripts, files := c.values(script), c.operands
-	suffixes := c.values(inPlace)
+	suffixes, files := c.values(inPlace), c.operands
 	if runtime.GOOS == "darwin" && c.name == "sed" && c.has(inPlace) && suffixes == nil && len(files) > 0 {
 		suffixes, files = files[:1], files[1:] // there, -i always takes a value
 	}
-	if !c.has(given) && len(files) > 0 {
-		c.leading(files[0])
-		scripts, files = files[:1], files[1:]
-	}
+	scripts, files := c.scriptsAndFiles(files)
 	c.apply(roleRead, files...)
 	if len(suffixes) > 1 {
 		c.unanalyzed("it names several backups")
