@@ -180,7 +180,7 @@ func TestPolicyText(t *testing.T) {
 }
 
 func TestAnyTextSurvivesQuoting(t *testing.T) {
-	piece := rapid.SampledFrom([]string{"$", "%", "{", "}", "${", "%{", "~", `"`, `\`, "\n", "\r", "\t", "\x1b", "a", "n", " ", "#", "é", "😀", "\u202e"})
+	piece := rapid.SampledFrom([]string{"$", "%", "{", "}", "${", "%{", "~", `"`, `\`, "\n", "\r", "\t", "\x1b", "a", "n", " ", "#", "é", "😀", "\u202e", "\U000e0041"})
 	texts := rapid.Custom(func(t *rapid.T) string { return strings.Join(rapid.SliceOf(piece).Draw(t, "pieces"), "") })
 	for seed := range 3000 {
 		text := texts.Example(seed)
