@@ -19,7 +19,6 @@ func describe(diags hcl.Diagnostics) string {
 func TestDecodeErrors(t *testing.T) {
 	for body, want := range map[string]string{
 		`default = "alow"`:                  `Did you mean "allow"?`,
-		`default = allow`:                   `Write "allow".`,
 		`sandboxed = true`:                  "A string in quotes",
 		`defaults = "ask"`:                  `Did you mean "default"?`,
 		`presets = ["inspct"]`:              `Did you mean "inspect"?`,
@@ -80,7 +79,9 @@ func TestLint(t *testing.T) {
 		`allow "a" { run = ["CI=1 make"] }`:                           "without the variables",
 		`allow "a" { run = ["npm test:*"] }`:                          "a space and a *",
 		`deny "a" { read = ["$HOME/.ssh/**"] }`:                       "not expanded",
-		`deny "a" { read = ["~/.ssh"] }`:                              "nothing in it",
+		`deny "a" { read = ["~/.ssh"] }`:                              `nothing in it; write "~/.ssh/**"`,
+		`deny "a" { read = ["~/.ssh", "~/.ssh/*"] }`:                  "",
+		`deny "a" { read = ["~/.ssh", "**/.ssh/**"] }`:                "",
 		`deny "a" { run = ["rm -rf $HOME"] }`:                         "not expanded",
 		`allow "a" { run = ["timeout 5 make"] }`:                      "only the wrapper",
 		`allow "a" { tool = ["write_file"] }`:                         "run, read or write",

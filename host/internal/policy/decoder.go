@@ -2,11 +2,11 @@ package policy
 
 import (
 	"fmt"
-	"strings"
 
-	"github.com/agext/levenshtein"
 	"github.com/hashicorp/hcl/v2"
 	"github.com/zclconf/go-cty/cty"
+
+	"github.com/errand/errand/host/internal/hcltext"
 )
 
 // decoder reads typed values from HCL and collects what is wrong with them.
@@ -26,10 +26,6 @@ func (d *decoder) content(body hcl.Body, schema *hcl.BodySchema) *hcl.BodyConten
 }
 
 func (d *decoder) value(expr hcl.Expression) (cty.Value, bool) {
-	if word := hcl.ExprAsKeyword(expr); word != "" && word != "null" && word != "true" && word != "false" {
-		d.fail(expr.Range(), "Missing quotes", fmt.Sprintf("Write %q.", word))
-		return cty.NilVal, false
-	}
 	value, diags := expr.Value(nil)
 	d.diags = append(d.diags, diags...)
 	return value, !diags.HasErrors() && value.IsWhollyKnown()
@@ -58,7 +54,10 @@ func (d *decoder) list(attribute *hcl.Attribute) []located {
 	}
 	exprs, diags := hcl.ExprList(attribute.Expr)
 	if diags.HasErrors() {
-		d.fail(attribute.Expr.Range(), "Invalid "+attribute.Name, fmt.Sprintf(`A list of strings is required, as in %s = ["…"].`, attribute.Name))
+		// A value that has an error of its own may have been written as a list.
+		if _, ok := d.value(attribute.Expr); ok {
+			d.fail(attribute.Expr.Range(), "Invalid "+attribute.Name, fmt.Sprintf(`A list of strings is required, as in %s = ["…"].`, attribute.Name))
+		}
 		return nil
 	}
 	items := make([]located, 0, len(exprs))
@@ -83,17 +82,6 @@ func (d *decoder) decision(attribute *hcl.Attribute, unset Decision) Decision {
 		return decision
 	}
 	d.fail(attribute.Expr.Range(), "Invalid decision",
-		fmt.Sprintf(`%s is "allow", "ask" or "deny", not %q.%s`, attribute.Name, text, didYouMean(text, "allow", "ask", "deny")))
+		fmt.Sprintf(`%s is "allow", "ask" or "deny", not %q.%s`, attribute.Name, text, hcltext.DidYouMean(text, []string{"allow", "ask", "deny"})))
 	return Deny
-}
-
-// didYouMean returns a sentence that offers the nearest choice, if one is near.
-func didYouMean(given string, choices ...string) string {
-	sentence, nearest := "", 3
-	for _, choice := range choices {
-		if distance := levenshtein.Distance(strings.ToLower(shorten(given, 100)), strings.ToLower(choice), nil); distance < nearest {
-			sentence, nearest = fmt.Sprintf(" Did you mean %q?", choice), distance
-		}
-	}
-	return sentence
 }

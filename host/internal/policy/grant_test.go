@@ -2,6 +2,7 @@ package policy
 
 import (
 	"encoding/json"
+	"reflect"
 	"testing"
 
 	"github.com/errand/errand/sdk"
@@ -61,7 +62,7 @@ func TestGrantsAnswerWhatWasApproved(t *testing.T) {
 func TestWhatIsNotWidened(t *testing.T) {
 	w := newWorld(t)
 	j := w.judge(`ask "a" { run = ["git push *"] }`)
-	for _, command := range []string{"git push", "python3.12 x.py", "/bin/sh x", "node x", "sudo ls", "xargs ls", "uv run x", "npx x", "git --version", "make", "git $X", "write work/x"} {
+	for _, command := range []string{"git push", "python3.12 x.py", "/bin/sh x", "node x", "sudo ls", "xargs ls", "uv run x", "npx x", "git --version", "make", "git $X", "./gradlew build", "write work/x"} {
 		if _, widened := w.call(j, "", w.effect(command)).Proposals(); widened != nil {
 			t.Errorf("%s is widened to %s", command, widened)
 		}
@@ -74,7 +75,7 @@ func TestWhatIsNotWidened(t *testing.T) {
 func TestVagueEffectsAreRememberedForOneInput(t *testing.T) {
 	w := newWorld(t, "work/.env")
 	j := w.judge(`deny "d" { read = [".env"] }`)
-	for _, e := range []sdk.Effect{sdk.Unanalyzed("eval"), w.effect("rm $X"), sdk.Run("python3"), sdk.Run("sh", "-s", "x"), sdk.Run("uv", "run", "python", "-"), w.effect("read work +tree")} {
+	for _, e := range []sdk.Effect{sdk.Unanalyzed("eval"), w.effect("rm $X"), sdk.Run("./setup.sh"), sdk.Run("python3"), sdk.Run("sh", "-s", "x"), sdk.Run("uv", "run", "python", "-"), w.effect("read work +tree")} {
 		exact, _ := w.call(j, "this", e).Proposals()
 		grants := stored(t, exact)
 		if w.call(j, "this", e).WithGrants(grants).Decision != Allow {
@@ -102,6 +103,19 @@ func TestInputDigest(t *testing.T) {
 	for _, pair := range [][2]string{{`[1,2]`, `[2,1]`}, {`{"a":1,"a":2}`, `{"a":2}`}, {`{"a":1,"A":2}`, `{"A":2,"a":1}`}, {`"\ud800"`, `"\ud801"`}, {`1`, `"1"`}, {`{`, `[`}} {
 		if of(pair[0]) == of(pair[1]) {
 			t.Errorf("%s and %s count as one input", pair[0], pair[1])
+		}
+	}
+}
+
+func TestEveryFlagTellsEffectsApart(t *testing.T) {
+	for field := range reflect.TypeFor[sdk.Effect]().Fields() {
+		var plain, flagged sdk.Effect
+		if field.Type.Kind() != reflect.Bool {
+			continue
+		}
+		reflect.ValueOf(&flagged).Elem().FieldByIndex(field.Index).SetBool(true)
+		if identity(plain, "") == identity(flagged, "") {
+			t.Errorf("effects that differ in %s count as one", field.Name)
 		}
 	}
 }

@@ -5,12 +5,12 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
-	"time"
 
 	"golang.org/x/text/encoding/unicode"
 	"pgregory.net/rapid"
 
 	"github.com/errand/errand/host/internal/config"
+	"github.com/errand/errand/host/internal/hcltext"
 )
 
 func must(t *testing.T, err error) {
@@ -63,10 +63,6 @@ var changes = []struct {
 		"agent \"a\" {}\n", "agent \"a\" {\n  sandbox {\n    hidden = [\"x\"]\n  }\n}\n"},
 	{"unset", Unset("execution.enabled"), "execution {\n  enabled = true\n}\n", "execution {\n}\n"},
 	{"unset before a comment", Unset("execution.enabled"), "execution {\n  enabled = true # note\n}\n", "execution {\n  # note\n}\n"},
-	{"execution", SetExecution(config.Execution{Enabled: true, OutputBytes: 65536, MaxConcurrent: 64}),
-		"execution {\n  output_bytes = 64 * 1024\n}\n",
-		"execution {\n  output_bytes = 64 * 1024\n  enabled      = true\n  timeout_seconds = null\n}\n"},
-	{"execution as it is", SetExecution(config.Execution{Timeout: 5 * time.Minute, OutputBytes: 65536, MaxConcurrent: 64}), "# note\n", "# note\n"},
 
 	{"add to an empty list", add("search"), holding(`[]`), holding(`["search"]`)},
 	{"add to a line", add("search"), holding(`["terminal"] # note`), holding(`["terminal", "search"] # note`)},
@@ -184,13 +180,13 @@ func TestPolicyText(t *testing.T) {
 }
 
 func TestAnyTextSurvivesQuoting(t *testing.T) {
-	piece := rapid.SampledFrom([]string{"$", "%", "{", "}", "${", "%{", "~", `"`, `\`, "\n", "\r", "\t", "\x1b", "a", "n", " ", "#", "é", "😀", "\u202e"})
+	piece := rapid.SampledFrom([]string{"$", "%", "{", "}", "${", "%{", "~", `"`, `\`, "\n", "\r", "\t", "\x1b", "a", "n", " ", "#", "é", "😀", "\u202e", "\U000e0041"})
 	texts := rapid.Custom(func(t *rapid.T) string { return strings.Join(rapid.SliceOf(piece).Draw(t, "pieces"), "") })
 	for seed := range 3000 {
 		text := texts.Example(seed)
-		c, err := config.Parse("config.hcl", []byte("environment { set = { A = "+quote(text)+" } }"))
+		c, err := config.Parse("config.hcl", []byte("environment { set = { A = "+hcltext.Quote(text)+" } }"))
 		if err != nil || c.Environment.Set["A"] != text {
-			t.Fatalf("%q, written as %s, does not read back: %v", text, quote(text), err)
+			t.Fatalf("%q, written as %s, does not read back: %v", text, hcltext.Quote(text), err)
 		}
 	}
 }

@@ -17,12 +17,17 @@ const (
 	entryCost = 1
 )
 
+// MaxPath is the length of the longest path that a plan follows.
+const MaxPath = 4096
+
 // Disk answers the questions of one plan. The zero value is ready to use.
 type Disk struct {
 	spent      int
 	walked     int
 	created    []string
 	placements []placement
+	// folders are where the folders on the way to a path lead. A copy asks for each of its files.
+	folders map[string]string
 }
 
 // Exhausted reports whether a question went unanswered because the budget ran out.

@@ -8,8 +8,6 @@ import (
 	"github.com/errand/errand/sdk"
 )
 
-const maxPath = 4096
-
 // call is one use of a program.
 type call struct {
 	Planner
@@ -101,6 +99,16 @@ func (c *call) applyOperands() {
 	}
 }
 
+// scriptsAndFiles splits the operands of a program whose first is its script or
+// pattern, unless an option gives that.
+func (c *call) scriptsAndFiles(operands []Arg) (scripts, files []Arg) {
+	if c.has(given) || len(operands) == 0 {
+		return c.values(script), operands
+	}
+	c.leading(operands[0])
+	return operands[:1], operands[1:]
+}
+
 // leading checks an operand that the files follow, such as a pattern.
 func (c *call) leading(operand Arg) {
 	c.fixed(operand)
@@ -134,7 +142,7 @@ func (c *call) apply(r role, args ...Arg) {
 		case roleDir:
 			if path, ok := c.path(arg); ok {
 				// The read of a longer one is unanalyzed.
-				if c.Add(sdk.Read(path)); len(path) <= maxPath {
+				if c.Add(sdk.Read(path)); len(path) <= disk.MaxPath {
 					c.dir = path
 				}
 			}
@@ -197,7 +205,7 @@ func (c *call) possible(arg Arg) {
 }
 
 func (c *call) exists(arg Arg) bool {
-	if arg.Unknown || arg.Text == "" || len(arg.Text) > maxPath {
+	if arg.Unknown || arg.Text == "" || len(arg.Text) > disk.MaxPath {
 		return false
 	}
 	return c.Disk().Lstat(disk.Join(c.dir, arg.Text)) != nil
@@ -207,12 +215,13 @@ func (c *call) isDir(arg Arg) bool {
 	return !arg.Unknown && c.Disk().IsDir(disk.Join(c.dir, arg.Text))
 }
 
-// subcommand plans a program whose global options come before a subcommand.
-func (c *call) subcommand() {
+// subcommand plans a program whose global options come before a subcommand. It
+// reports whether that is known to change no more than the plan shows.
+func (c *call) subcommand() (complete bool) {
 	rest := c.args[1:]
 	if len(rest) == 1 && !rest[0].Unknown && strings.HasPrefix(rest[0].Text, "-") {
 		c.announce(false) // such as --version, which is no option of a subcommand
-		return
+		return false
 	}
 	if c.name == "cargo" && len(rest) > 0 && strings.HasPrefix(rest[0].Start(), "+") {
 		if strings.Contains(rest[0].Text, "/") || rest[0].Unknown {
@@ -225,7 +234,7 @@ func (c *call) subcommand() {
 	if rest = c.operands; len(rest) == 0 {
 		c.announce(false)
 		c.applySettings()
-		return
+		return false
 	}
 	c.announceAs(append([]Arg{c.args[0]}, rest...))
 	c.applySettings()
@@ -235,10 +244,12 @@ func (c *call) subcommand() {
 	if rest[0].Unknown || rest[0].Globbed {
 		c.unanalyzed("%s stands for a subcommand that is not known", rest[0].Text)
 	}
+	complete = c.name == "git" && gitOnlyLooks(rest[0])
 	if c.entry = c.children[rest[0].Text].ready(); c.entry == nil {
 		c.apply(roleMaybe, rest...)
-		return
+		return complete
 	}
 	c.name += " " + rest[0].Text
 	c.describe(rest[1:])
+	return complete
 }

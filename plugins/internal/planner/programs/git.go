@@ -24,6 +24,10 @@ func planGit(c *call) {
 	}
 }
 
+func gitOnlyLooks(subcommand Arg) bool {
+	return slices.ContainsFunc([]string{"diff", "log", "ls-files", "rev-parse", "show", "status"}, subcommand.Is)
+}
+
 // planGitShow plans the subcommands that print files, or their history.
 func planGitShow(c *call) {
 	if c.name == "git diff" && len(c.operands) == 2 && c.outsideIndex() {
@@ -91,11 +95,7 @@ func (c *call) gitObject(arg Arg) {
 }
 
 func planGitGrep(c *call) {
-	paths := c.operands
-	if !c.has(given) && len(paths) > 0 {
-		c.leading(paths[0])
-		paths = paths[1:]
-	}
+	_, paths := c.scriptsAndFiles(c.operands)
 	// Git's * crosses folders, so that *.go picks files by their name alone.
 	if len(paths) > 0 && !slices.ContainsFunc(paths, func(path Arg) bool { return !isExtensionGlob(path) }) {
 		c.readFiltered([]Arg{Known(".")}, true, func(name string) bool {
