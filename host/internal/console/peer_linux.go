@@ -1,81 +1,94 @@
 package console
 
 import (
-	"encoding/binary"
+	"bytes"
 	"errors"
 	"fmt"
 	"io/fs"
 	"net/netip"
 	"os"
-	"slices"
 	"strconv"
-	"strings"
 	"syscall"
 
 	"github.com/errand/errand/host/internal/state"
 )
 
 // unwelcomePeer describes the other end of a loopback connection if it is to be
-// refused whatever secret it has, and otherwise returns "".
+// refused whatever secret it has, and otherwise returns "". It fails closed.
 func unwelcomePeer(stateDir string, peer, local netip.AddrPort) string {
-	switch uid, inode, listed := findSocket(peer, local); {
+	sockets, err := readSocketTable()
+	if err != nil {
+		return unexamined(err)
+	}
+	uid, inode, listed := sockets.find(peer, local)
+	switch {
 	case !listed:
-		return "" // it is relayed from outside this kernel, as under WSL
+		// The table is read in pieces, so a reset meanwhile could leave only our end in it.
+		if sockets, err = readSocketTable(); err != nil {
+			return unexamined(err)
+		} else if sockets.relayed(local, peer) {
+			return ""
+		}
+		fallthrough
 	case inode == "0":
 		return "a connection that was closed at once" // which leaves nobody to examine
 	case uid != "0" && uid != strconv.Itoa(os.Geteuid()):
 		// Any user can read a link among the arguments of a browser that is starting.
 		return "another user than the one who runs `errand serve`"
-	case heldByCommand(stateDir, inode):
-		return "a command that errand is running"
+	}
+	return unwelcomeHolder(stateDir, inode)
+}
+
+func unexamined(cause error) string {
+	return fmt.Sprintf("a connection that it cannot examine (%v)", cause)
+}
+
+func unwelcomeHolder(stateDir, inode string) string {
+	hosts, err := state.Hosts(stateDir)
+	if err != nil {
+		return unexamined(err)
+	}
+	found, hidden, err := holders("socket:[" + inode + "]")
+	if err != nil {
+		return unexamined(err)
+	}
+	for _, pid := range found {
+		if host, err := hosts.Above(pid); err != nil {
+			return unexamined(err)
+		} else if host != 0 {
+			return "a command that errand is running"
+		}
+	}
+	if len(found) > 0 {
+		return ""
+	}
+	// It is one of those that hide their files, as sshd does.
+	for _, pid := range hidden {
+		switch host, err := hosts.Above(pid); {
+		case host == 0 && err == nil, ended(pid):
+		case err != nil:
+			return unexamined(err)
+		default:
+			return fmt.Sprintf("a connection whose holder it cannot see while process %d, "+
+				"a command that errand is running, hides its files too", pid)
+		}
 	}
 	return ""
 }
 
-func heldByCommand(stateDir, inode string) bool {
-	found, hidden := holders("socket:[" + inode + "]")
-	if len(found) > 0 {
-		return slices.ContainsFunc(found, func(pid int) bool { return state.UnderHost(stateDir, pid) })
+// ended reports whether a process is gone or a zombie, and so holds no files.
+// One whose first thread has ended looks like a zombie while its others run.
+func ended(pid int) bool {
+	status, err := os.ReadFile("/proc/" + strconv.Itoa(pid) + "/status")
+	if err != nil {
+		return errors.Is(syscall.Kill(pid, 0), syscall.ESRCH)
 	}
-	// It is one of those that hide their files, as sshd does. UnderHost says yes
-	// of a process that has ended meanwhile, which must not lock the operator out.
-	return slices.ContainsFunc(hidden, func(pid int) bool {
-		return state.UnderHost(stateDir, pid) && !errors.Is(syscall.Kill(pid, 0), syscall.ESRCH)
-	})
-}
-
-// findSocket finds the socket that connects from one address to another. An
-// IPv6 socket can do so for IPv4 addresses too.
-func findSocket(from, to netip.AddrPort) (uid, inode string, listed bool) {
-	for _, table := range []string{"tcp", "tcp6"} {
-		text, _ := os.ReadFile("/proc/net/" + table) // without IPv6 there is no tcp6
-		ends := tableAddress(from, table) + " " + tableAddress(to, table)
-		for line := range strings.Lines(string(text)) {
-			if _, rest, found := strings.Cut(line, " "+ends); found {
-				if fields := strings.Fields(rest); len(fields) > 6 {
-					return fields[4], fields[6], true
-				}
-			}
-		}
-	}
-	return "", "", false
-}
-
-func tableAddress(a netip.AddrPort, table string) string {
-	ip := a.Addr().AsSlice()
-	if table == "tcp6" {
-		ip = netip.AddrFrom16(a.Addr().As16()).AsSlice()
-	}
-	var text []byte
-	for word := range slices.Chunk(ip, 4) {
-		text = fmt.Appendf(text, "%08X", binary.NativeEndian.Uint32(word))
-	}
-	return fmt.Sprintf("%s:%04X", text, a.Port())
+	return bytes.Contains(status, []byte("\nState:\tZ")) && bytes.Contains(status, []byte("\nThreads:\t1\n"))
 }
 
 // holders returns the processes that have a file open, and those that do not show their files.
-func holders(link string) (found, hidden []int) {
-	processes, _ := os.ReadDir("/proc")
+func holders(link string) (found, hidden []int, err error) {
+	processes, err := os.ReadDir("/proc")
 	for _, process := range processes {
 		pid, err := strconv.Atoi(process.Name())
 		if err != nil {
@@ -93,7 +106,9 @@ func holders(link string) (found, hidden []int) {
 		}
 		if errors.Is(err, fs.ErrPermission) {
 			hidden = append(hidden, pid)
+		} else if err != nil && !errors.Is(err, fs.ErrNotExist) && !errors.Is(err, syscall.ESRCH) {
+			return nil, nil, err
 		}
 	}
-	return found, hidden
+	return found, hidden, err
 }

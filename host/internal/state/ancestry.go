@@ -23,7 +23,7 @@ func (p process) idPrefix() string { return fmt.Sprintf("%d-%x-", p.pid, p.start
 // on the state folder, as an agent's command does, or if that cannot be told.
 // action completes "refusing to", as in "approve a request".
 func RefuseUnderHost(dir, action string) error {
-	host, err := hostAbove(dir, os.Getpid())
+	host, err := HostAbove(dir, os.Getpid())
 	if err != nil {
 		return fmt.Errorf("refusing to %s: cannot tell whether this is an agent's command: %w", action, err)
 	} else if host != 0 {
@@ -33,18 +33,21 @@ func RefuseUnderHost(dir, action string) error {
 	return nil
 }
 
-// UnderHost reports whether the process descends from a running host on the
-// state folder, this one included. It also says yes if that cannot be told.
-func UnderHost(dir string, pid int) bool {
-	host, err := hostAbove(dir, pid)
-	return host != 0 || err != nil
+// HostAbove returns the pid of the nearest ancestor of a process that is a
+// running host on the state folder, this one included, or 0 if none is.
+func HostAbove(dir string, pid int) (int, error) {
+	hosts, err := Hosts(dir)
+	if err != nil {
+		return 0, err
+	}
+	return hosts.Above(pid)
 }
 
-// hostAbove returns the pid of the nearest ancestor that is a host, or 0.
-func hostAbove(dir string, pid int) (int, error) {
-	hosts, err := Hosts(dir)
-	if err != nil || len(hosts) == 0 {
-		return 0, err
+// Above is [HostAbove] for one who asks about many processes. It gives
+// [fs.ErrNotExist] for one that is gone.
+func (hosts HostIDs) Above(pid int) (int, error) {
+	if len(hosts) == 0 {
+		return 0, nil
 	}
 	line, err := ancestors(pid, inspect)
 	for _, ancestor := range line {

@@ -91,13 +91,16 @@ func Alive(dir, hostID string) bool {
 	return false
 }
 
+// HostIDs names the hosts that were running at one moment.
+type HostIDs []string
+
 // Hosts returns the IDs of the running hosts, and clears the entries of the rest.
-func Hosts(dir string) ([]string, error) {
+func Hosts(dir string) (HostIDs, error) {
 	entries, err := os.ReadDir(filepath.Join(dir, hostsFolder))
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, err
 	}
-	var ids []string
+	var ids HostIDs
 	for _, entry := range entries {
 		if Alive(dir, entry.Name()) {
 			ids = append(ids, entry.Name())

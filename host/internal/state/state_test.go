@@ -87,7 +87,7 @@ func TestKilledHostIsDeadThoughItsChildLives(t *testing.T) {
 	lines := bufio.NewScanner(output)
 	lines.Scan()
 	id := lines.Text()
-	if !Alive(dir, id) || UnderHost(dir, host.Process.Pid) || RefuseUnderHost(dir, "approve") != nil {
+	if above, err := HostAbove(dir, host.Process.Pid); above != 0 || err != nil || !Alive(dir, id) || RefuseUnderHost(dir, "approve") != nil {
 		t.Errorf("host %q is not alive, or it or its parent counts as its command", id)
 	}
 	_ = host.Process.Kill()
@@ -157,7 +157,7 @@ func TestGuard(t *testing.T) {
 	if err := RefuseUnderHost(dir, "approve"); err != nil {
 		t.Errorf("the host refuses itself: %v", err)
 	}
-	if !UnderHost(dir, 1<<30) {
+	if _, err := HostAbove(dir, 1<<30); err == nil {
 		t.Error("a peer that is gone was trusted")
 	}
 	if host.Close(); refused(dir) {
