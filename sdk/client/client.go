@@ -12,16 +12,12 @@ package client
 import (
 	"context"
 	"errors"
-	"fmt"
 	"io"
 	"iter"
 	"math"
 	"net"
-	"os"
 	"path/filepath"
-	"strings"
 
-	"github.com/mitchellh/go-homedir"
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/credentials/insecure"
@@ -41,7 +37,8 @@ type Client struct {
 }
 
 // Dial connects to the server on a socket. An empty path means the one in the
-// state folder, where `errand serve` listens by default.
+// state folder, where `errand serve` listens by default. A server that another
+// user runs is refused, and is sent nothing.
 func Dial(ctx context.Context, socket string) (_ *Client, err error) {
 	if socket == "" {
 		socket, err = defaultSocket()
@@ -65,7 +62,7 @@ func Dial(ctx context.Context, socket string) (_ *Client, err error) {
 	if _, err := grpc_health_v1.NewHealthClient(conn).Check(ctx, &grpc_health_v1.HealthCheckRequest{}); err != nil {
 		conn.Close()
 		if status.Code(err) == codes.Unavailable {
-			return nil, sdk.Errorf(sdk.CodeUnavailable, "no server answers on %s; start one with `errand serve` (%s)", socket, status.Convert(err).Message())
+			return nil, unreachable(ctx, socket, err)
 		}
 		return nil, failure(ctx, err)
 	}
@@ -73,20 +70,20 @@ func Dial(ctx context.Context, socket string) (_ *Client, err error) {
 }
 
 func defaultSocket() (string, error) {
-	dir := os.Getenv("ERRAND_STATE_DIR")
-	if base := os.Getenv("XDG_STATE_HOME"); dir == "" && filepath.IsAbs(base) {
-		dir = filepath.Join(base, "errand")
-	} else if dir == "" {
-		dir = "~/.local/state/errand"
+	dir, err := hostsocket.StateDir()
+	return hostsocket.In(dir), err
+}
+
+// unreachable says why a server is unavailable. gRPC keeps only the text of a
+// dialer's error, so the cause is sought anew.
+func unreachable(ctx context.Context, socket string, err error) error {
+	switch cause := hostsocket.Probe(ctx, socket); {
+	case errors.Is(cause, hostsocket.ErrNoServer):
+		return sdk.Errorf(sdk.CodeUnavailable, "no server answers on %s; start one with `errand serve`", socket)
+	case cause != nil:
+		err = cause
 	}
-	if dir == "~" || strings.HasPrefix(dir, "~/") {
-		home, err := homedir.Dir()
-		if err != nil {
-			return "", fmt.Errorf("%w; set ERRAND_STATE_DIR or HOME", err)
-		}
-		dir = filepath.Join(home, dir[1:])
-	}
-	return filepath.Abs(hostsocket.In(dir))
+	return sdk.Errorf(sdk.CodeUnavailable, "cannot connect to %s: %s", socket, status.Convert(err).Message())
 }
 
 // Close drops the connection, which closes the sessions that it opened. It does

@@ -1,11 +1,13 @@
 // Package hostsocket holds what `errand serve` and its clients agree on: where
-// the socket is, and how to use one whose path is longer than the system allows.
-// Runtimes use package client.
+// the socket is, who may be at its other end, and how to use one whose path is
+// longer than the system allows. Runtimes use package client.
 package hostsocket
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"io/fs"
 	"net"
 	"os"
 	"path/filepath"
@@ -18,11 +20,40 @@ const maxPath = 103
 // In returns the default socket of a state folder.
 func In(stateDir string) string { return filepath.Join(stateDir, "errand.sock") }
 
-// Dial connects to the socket at path.
+// ErrNoServer says that there is no socket, or only one that a dead server left.
+var ErrNoServer = errors.New("nothing listens on the socket")
+
+// Dial connects to the socket at path. It refuses a server of another user,
+// since in a shared folder anyone can take the place of a socket that is gone.
 func Dial(ctx context.Context, path string) (net.Conn, error) {
-	return withShortPath(path, func(short string) (net.Conn, error) {
-		return new(net.Dialer).DialContext(ctx, "unix", short)
+	conn, err := withShortPath(path, func(short string) (net.Conn, error) {
+		conn, err := new(net.Dialer).DialContext(ctx, "unix", short)
+		if errors.Is(err, errNobodyListens) || errors.Is(err, fs.ErrNotExist) {
+			err = fmt.Errorf("%w: %w", ErrNoServer, err)
+		}
+		return conn, err
 	})
+	if err != nil {
+		return nil, err
+	}
+	switch _, sameUser, err := Peer(conn); {
+	case err != nil:
+		conn.Close()
+		return nil, fmt.Errorf("cannot tell whose socket it is: %w", err)
+	case !sameUser:
+		conn.Close()
+		return nil, errors.New("the socket belongs to another user")
+	}
+	return conn, nil
+}
+
+// Probe returns the error that [Dial] would, and keeps no connection.
+func Probe(ctx context.Context, path string) error {
+	conn, err := Dial(ctx, path)
+	if err == nil {
+		conn.Close()
+	}
+	return err
 }
 
 // Listen creates a socket at path with the mode 0600, for which it narrows the

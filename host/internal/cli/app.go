@@ -11,8 +11,8 @@ import (
 
 	"github.com/errand/errand/host/internal/config"
 	"github.com/errand/errand/host/internal/gate"
-	"github.com/errand/errand/host/internal/state"
 	"github.com/errand/errand/host/internal/visible"
+	"github.com/errand/errand/sdk/hostsocket"
 )
 
 // app is what all commands share: the global flags, and the hosts opened so far.
@@ -71,7 +71,7 @@ func (a *app) hostOptions() (opts gate.Options, err error) {
 		return opts, fmt.Errorf("%q is no log level; use debug, info, warn, error or off", name)
 	}
 	opts.Logger = hclog.New(&hclog.LoggerOptions{Name: "errand", Level: level, Output: os.Stderr})
-	if opts.StateDir, err = state.Dir(); err != nil {
+	if opts.StateDir, err = hostsocket.StateDir(); err != nil {
 		return opts, err
 	}
 	opts.ConfigPath, err = a.configPath()

@@ -1,16 +1,23 @@
 package cli
 
 import (
+	"context"
+	"errors"
 	"fmt"
 	"os"
+	"time"
 
 	"github.com/spf13/cobra"
+	"google.golang.org/grpc/status"
 
 	"github.com/errand/errand/host/internal/browser"
 	"github.com/errand/errand/host/internal/config"
 	"github.com/errand/errand/host/internal/grpcserver"
 	"github.com/errand/errand/host/internal/state"
 	"github.com/errand/errand/host/internal/visible"
+	errandv1 "github.com/errand/errand/proto/errand/v1"
+	"github.com/errand/errand/sdk/client"
+	"github.com/errand/errand/sdk/hostsocket"
 )
 
 func (a *app) consoleCommand() *cobra.Command {
@@ -25,7 +32,7 @@ expires. Until the browser has used it, it shows in the list of processes; with
 --no-browser or --json it is only printed.`,
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			dir, err := state.Dir()
+			dir, err := hostsocket.StateDir()
 			if err != nil {
 				return err
 			}
@@ -37,7 +44,7 @@ expires. Until the browser has used it, it shows in the list of processes; with
 					return err
 				}
 			}
-			url, err := grpcserver.RequestSignIn(cmd.Context(), dir, socket)
+			url, err := findSignInLink(cmd.Context(), dir, socket)
 			if err != nil {
 				return err
 			}
@@ -57,4 +64,44 @@ expires. Until the browser has used it, it shows in the list of processes; with
 	cmd.Flags().StringVar(&socket, "socket", "", "ask the server on the socket at `PATH` (default any on the state folder)")
 	cmd.Flags().BoolVar(&noBrowser, "no-browser", false, "only print the link")
 	return cmd
+}
+
+// findSignInLink gets a link to the console from the server on socket, or, when
+// that is empty, from any on the state folder.
+func findSignInLink(ctx context.Context, stateDir, socket string) (string, error) {
+	paths, where := []string{socket}, socket
+	if socket == "" {
+		paths, where = grpcserver.Sockets(stateDir), "the state folder "+stateDir
+	}
+	var failures []error
+	for _, path := range paths {
+		url, err := requestSignInLink(ctx, path)
+		if err == nil {
+			return url, nil
+		} else if !errors.Is(err, hostsocket.ErrNoServer) { // one that died leaves its sign
+			failures = append(failures, fmt.Errorf("the server on %s: %s", path, status.Convert(err).Message()))
+		}
+	}
+	if failures == nil {
+		return "", fmt.Errorf("no server is running on %s; start one with `errand serve`", where)
+	}
+	return "", errors.Join(failures...)
+}
+
+// signInPatience bounds the wait for a server that is frozen.
+const signInPatience = 10 * time.Second
+
+func requestSignInLink(ctx context.Context, socket string) (string, error) {
+	ctx, cancel := context.WithTimeout(ctx, signInPatience)
+	defer cancel()
+	if err := hostsocket.Probe(ctx, socket); err != nil {
+		return "", err
+	}
+	server, err := client.Dial(ctx, socket)
+	if err != nil {
+		return "", err
+	}
+	defer server.Close()
+	response, err := server.Host().SignIn(ctx, &errandv1.SignInRequest{})
+	return response.GetUrl(), err
 }

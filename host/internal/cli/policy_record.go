@@ -14,6 +14,7 @@ import (
 	"github.com/errand/errand/host/internal/rehearse"
 	"github.com/errand/errand/host/internal/state"
 	"github.com/errand/errand/host/internal/visible"
+	"github.com/errand/errand/sdk/hostsocket"
 )
 
 // addPolicyFilter lets a command look at a part of the record, which is the
@@ -26,7 +27,7 @@ func (a *app) addPolicyFilter(cmd *cobra.Command, f *record.Filter) {
 		if f.Agent = a.agent; f.Limit < 0 {
 			return errors.New("--limit cannot be negative; 0 takes all")
 		}
-		dir, err := state.Dir()
+		dir, err := hostsocket.StateDir()
 		if err != nil {
 			return err
 		}

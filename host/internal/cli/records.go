@@ -12,6 +12,7 @@ import (
 
 	"github.com/errand/errand/host/internal/record"
 	"github.com/errand/errand/host/internal/state"
+	"github.com/errand/errand/sdk/hostsocket"
 )
 
 func (a *app) recordsCommand() *cobra.Command {
@@ -24,7 +25,7 @@ func (a *app) recordsCommand() *cobra.Command {
 // operator's, so an agent's command is refused.
 func withRecord(run func(ctx context.Context, store *record.Store, args []string) error) func(*cobra.Command, []string) error {
 	return func(cmd *cobra.Command, args []string) error {
-		dir, err := state.Dir()
+		dir, err := hostsocket.StateDir()
 		if err != nil {
 			return err
 		}

@@ -1,27 +1,16 @@
 package grpcserver
 
 import (
-	"errors"
 	"net"
-	"syscall"
 
 	"github.com/errand/errand/host/internal/state"
 	"github.com/errand/errand/sdk"
+	"github.com/errand/errand/sdk/hostsocket"
 )
-
-// peerOf asks the kernel who is at the other end.
-func peerOf(conn net.Conn) (pid int, sameUser bool, err error) {
-	raw, err := conn.(syscall.Conn).SyscallConn()
-	if err != nil {
-		return 0, false, err
-	}
-	closed := raw.Control(func(socket uintptr) { pid, sameUser, err = credentialsOf(socket) })
-	return pid, sameUser, errors.Join(closed, err)
-}
 
 // vet returns why a peer may not use the socket, or nil. It fails closed.
 func vet(conn net.Conn, stateDir string) error {
-	pid, sameUser, err := peerOf(conn)
+	pid, sameUser, err := hostsocket.Peer(conn)
 	switch {
 	case err != nil:
 		return sdk.Errorf(sdk.CodeDenied, "errand cannot tell who is connecting: %v", err)

@@ -74,17 +74,16 @@ func clearStale(ctx context.Context, path string) error {
 	if info.Mode().Type() != fs.ModeSocket {
 		return fmt.Errorf("%s exists and is not a socket; move it away, or choose another path with --socket", path)
 	}
-	conn, err := hostsocket.Dial(ctx, path)
-	switch {
+	switch err = hostsocket.Probe(ctx, path); {
 	case err == nil:
-		conn.Close()
 		return fmt.Errorf("a server is already listening on %s; use that one (`errand console` signs in to it), stop it, or choose another path with --socket", path)
-	case errors.Is(err, errNobodyListens):
-		return os.Remove(path)
-	case errors.Is(err, fs.ErrNotExist):
-		return nil
+	case !errors.Is(err, hostsocket.ErrNoServer):
+		return fmt.Errorf("cannot take the place of %s: %w; remove it, or choose another path with --socket", path, err)
 	}
-	return fmt.Errorf("cannot tell whether %s is in use: %w; remove it, or choose another path with --socket", path, err)
+	if err := os.Remove(path); !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	return nil
 }
 
 // Close removes the socket, unless another has taken its place.
@@ -100,9 +99,9 @@ func (s *Socket) Close() (err error) {
 	return err
 }
 
-// sockets lists where the servers on a state folder listen, or did until they
+// Sockets lists where the servers on a state folder listen, or did until they
 // died. The default place comes first.
-func sockets(stateDir string) []string {
+func Sockets(stateDir string) []string {
 	paths := []string{hostsocket.In(stateDir)}
 	signs, _ := os.ReadDir(filepath.Join(stateDir, signsFolder)) // absent until a server has run
 	for _, sign := range signs {

@@ -36,24 +36,6 @@ func TestMain(m *testing.M) {
 	}
 }
 
-func TestDir(t *testing.T) {
-	cwd, _ := os.Getwd()
-	t.Setenv("HOME", "/home/a")
-	for _, c := range []struct{ own, xdg, want string }{
-		{"/s", "/x", "/s"},
-		{"", "/x", "/x/errand"},
-		{"", "relative", "/home/a/.local/state/errand"},
-		{"~/s", "", "/home/a/s"},
-		{"s", "", filepath.Join(cwd, "s")},
-	} {
-		t.Setenv("ERRAND_STATE_DIR", c.own)
-		t.Setenv("XDG_STATE_HOME", c.xdg)
-		if got, err := Dir(); got != c.want || err != nil {
-			t.Errorf("%+v: got %q, %v", c, got, err)
-		}
-	}
-}
-
 func TestEnsure(t *testing.T) {
 	dir := filepath.Join(t.TempDir(), "a", "b")
 	for range 2 {
