@@ -23,7 +23,7 @@ func escape(s, keep string) string {
 	for i := 0; i < len(s); {
 		r, size := utf8.DecodeRuneInString(s[i:])
 		invalid := r == utf8.RuneError && size == 1
-		if invalid || hidden(r) && !strings.ContainsRune(keep, r) {
+		if invalid || hidden(r, i > 0 && s[i-1] >= utf8.RuneSelf) && !strings.ContainsRune(keep, r) {
 			out.WriteString(s[done:i])
 			done = i + size
 			switch {
@@ -61,7 +61,7 @@ func JSON(doc []byte) []byte {
 			continue
 		}
 		r, size := utf8.DecodeRune(doc[i:])
-		if hidden(r) || r == utf8.RuneError && size == 1 {
+		if hidden(r, i > 0 && doc[i-1] >= utf8.RuneSelf) || r == utf8.RuneError && size == 1 {
 			out = append(out, doc[done:i]...)
 			done = i + size
 			for _, unit := range utf16.AppendRune(nil, r) {
@@ -76,12 +76,16 @@ func JSON(doc []byte) []byte {
 	return append(out, doc[done:]...)
 }
 
-func hidden(r rune) bool {
+// hidden reports whether r acts, shows as nothing, or passes for a space.
+func hidden(r rune, afterNonASCII bool) bool {
 	switch {
 	case r < 0xa0:
 		return r < ' ' || r >= 0x7f
-	case r == 0x200c || r == 0x200d:
-		return false // the joiners belong to ordinary Persian and Indic words, and to emoji
+	case r == 0x200c || r == 0x200d || r == 0xfe0f:
+		// The joiners belong to ordinary Persian and Indic words, and all three to emoji.
+		return !afterNonASCII
+	case r == 0x2800: // the Braille cell with no dots
+		return true
 	}
-	return unicode.In(r, unicode.Cf, unicode.Zl, unicode.Zp)
+	return unicode.In(r, unicode.Cf, unicode.Z, unicode.Other_Default_Ignorable_Code_Point, unicode.Variation_Selector)
 }

@@ -16,6 +16,9 @@ func TestLineAndText(t *testing.T) {
 		{"\u009b2J \x9b \xff", `\u009b2J \x9b \xff`, ""},
 		{"a\u202eb\u2066\u200f\u061c", `a\u202eb\u2066\u200f\u061c`, ""},
 		{"\u200b\ufeff\u2028\U000e0041", `\u200b\ufeff\u2028\U000e0041`, ""},
+		{"a\u00a0# \u3000\u2800\u3164\u115f\uffa0\u034f\ufe00\U000e0100", `a\u00a0# \u3000\u2800\u3164\u115f\uffa0\u034f\ufe00\U000e0100`, ""},
+		{"\u200ca \u200d# b\ufe0f", `\u200ca \u200d# b\ufe0f`, ""},
+		{"❤\ufe0f\u200d🔥 می\u200cروم", "❤\ufe0f\u200d🔥 می\u200cروم", ""},
 	} {
 		if c.text == "" {
 			c.text = c.line

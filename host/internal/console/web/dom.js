@@ -4,9 +4,11 @@
 /** @typedef {Node | string | number | false | null | undefined} Child */
 /** @typedef {Record<string, string | number | boolean | undefined | ((event: Event) => unknown)>} Attributes */
 
-// The same characters as in the Go package visible. The joiners belong to ordinary words and emoji.
-const hiddenInLine = /((?:(?!\u200c|\u200d)[\p{Cc}\p{Cf}\p{Cs}\p{Zl}\p{Zp}]){1,1000})/gu;
-const hiddenInBlock = /((?:(?!\u200c|\u200d|\n|\t)[\p{Cc}\p{Cf}\p{Cs}\p{Zl}\p{Zp}]){1,1000})/gu;
+// The same characters as in the Go package visible. After a character that is not
+// ASCII, the joiners and U+FE0F belong to ordinary words and emoji.
+const unseen = String.raw`(?! |(?<=\P{ASCII})(?:\u200c|\u200d|\ufe0f))[\p{Cc}\p{Cf}\p{Cs}\p{Z}\p{DI}\u2800]`;
+const hiddenInLine = new RegExp(`((?:${unseen}){1,1000})`, "gu");
+const hiddenInBlock = new RegExp(`((?:(?![\n\t])${unseen}){1,1000})`, "gu");
 
 /** @type {Record<string, string>} */
 const named = { "\n": "\\n", "\r": "\\r", "\t": "\\t" };

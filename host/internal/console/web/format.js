@@ -1,11 +1,20 @@
 // Numbers and times, as people read them.
 
 /**
+ * Takes a locale's own spaces and direction marks out of text, where they would be shown as escapes.
+ * @param {string} text
+ */
+const plain = (text) => text.replace(/\p{Zs}/gu, " ").replace(/\p{Cf}/gu, "");
+
+/** @param {number} n */
+export const number = (n) => plain(n.toLocaleString(undefined, { maximumFractionDigits: 1 }));
+
+/**
  * @param {number} n
  * @param {string} noun
  */
 export function count(n, noun) {
-  return `${n.toLocaleString()} ${noun}${n === 1 ? "" : "s"}`;
+  return `${number(n)} ${noun}${n === 1 ? "" : "s"}`;
 }
 
 /** @param {number} milliseconds */
@@ -28,7 +37,7 @@ export function span(milliseconds) {
 export function size(bytes) {
   if (bytes < 1024) return count(bytes, "byte");
   const [unit, name] = bytes < 2 ** 20 ? [2 ** 10, "KiB"] : [2 ** 20, "MiB"];
-  return `${(bytes / unit).toLocaleString(undefined, { maximumFractionDigits: 1 })} ${name}`;
+  return `${number(bytes / unit)} ${name}`;
 }
 
 const clock = new Intl.DateTimeFormat(undefined, { timeStyle: "medium", hourCycle: "h23" });
@@ -36,10 +45,10 @@ const dayAndTime = new Intl.DateTimeFormat(undefined, { month: "short", day: "nu
 const whole = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "medium", hourCycle: "h23" });
 
 /** @param {string} time */
-export const shortTime = (time) => dayAndTime.format(new Date(time));
+export const shortTime = (time) => plain(dayAndTime.format(new Date(time)));
 
 /** @param {string} time */
-export const fullTime = (time) => whole.format(new Date(time));
+export const fullTime = (time) => plain(whole.format(new Date(time)));
 
 /**
  * Leaves out the date if it is today's.
@@ -47,7 +56,7 @@ export const fullTime = (time) => whole.format(new Date(time));
  */
 export function recentTime(time) {
   const date = new Date(time);
-  return date.toDateString() === new Date().toDateString() ? clock.format(date) : shortTime(time);
+  return date.toDateString() === new Date().toDateString() ? plain(clock.format(date)) : shortTime(time);
 }
 
 /**

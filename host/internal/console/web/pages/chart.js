@@ -2,7 +2,7 @@
 
 import { get } from "../api.js";
 import { fill, h } from "../dom.js";
-import { count, shortTime } from "../format.js";
+import { count, number, shortTime } from "../format.js";
 
 /** @type {Record<string, {label: string, minutes: number, step: number}>} */
 export const periods = {
@@ -46,7 +46,7 @@ export function chart() {
         h("span", {}, h("strong", {}, count(sum(total), "call")), h("span.muted", {}, ` · ${label.toLowerCase()}`)),
         h("ul.legend", {}, kinds.map((kind) => {
           const n = sum((bucket) => bucket[kind]);
-          return (n > 0 || kind !== "unjudged") && h(`li.${kind}`, {}, `${n.toLocaleString()} ${kind}`);
+          return (n > 0 || kind !== "unjudged") && h(`li.${kind}`, {}, `${number(n)} ${kind}`);
         }))),
       h("div.bars", { role: "img", "aria-label": `Calls by decision over time. The busiest span has ${count(peak, "call")}.` },
         buckets.map((bucket) => bar(bucket, peak))),

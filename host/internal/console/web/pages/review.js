@@ -2,7 +2,7 @@
 
 import { post } from "../api.js";
 import { fill, h } from "../dom.js";
-import { count, sentence } from "../format.js";
+import { count, number, sentence } from "../format.js";
 import { badge, button, codeBlock, effectList, failure, modal, notice, problemText, prose } from "../widgets.js";
 
 /**
@@ -65,7 +65,7 @@ function replaySection({ replayed, changed, changes, skipped, partial }, replayA
   const calls = count(replayed, partial ? "recent call" : "recorded call");
   const unlisted = changes.reduce((left, change) => left - change.count, changed);
   return h("section", {}, h("h3.label", {}, "Recorded calls"), h("div.stack.tight", {},
-    h("p", {}, replayed === 0 ? "The record has no calls to judge again. " : `${changed ? changed.toLocaleString() : "None"} of ${calls} would be decided differently. `,
+    h("p", {}, replayed === 0 ? "The record has no calls to judge again. " : `${changed ? number(changed) : "None"} of ${calls} would be decided differently. `,
       partial && button("Replay the whole record", replayAll, { class: "link" })),
     changes.length > 0 && h("ul.card.rows.changes", {}, changes.map((change) => h("li", {},
       h("span.shift", {}, badge(change.was), "→", badge(change.decision)),
