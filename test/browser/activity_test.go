@@ -56,3 +56,17 @@ func TestACallsPageFollowsItsOutput(t *testing.T) {
 	b.see(".output", "99999\n100000\n")
 	b.see(".output .gap", "skipped")
 }
+
+func TestOutputThatStopsWithinACharacterIsShown(t *testing.T) {
+	s := testkit.New(t)
+	b, agent := signIn(t, s), s.MCP()
+	call := agent.Start("local_exec", command(`printf 'caf\xc3'; until [ -e go ]; do sleep 0.05; done; printf '\xa9'`))
+	b.visit("Activity")
+	b.click(".calls a", "printf")
+	b.see(".output", "caf")
+	b.see("h2", "4 bytes")
+	b.until(`!seek("button", "Show more")`)
+	s.Put("go", "")
+	agent.Finish(call)
+	b.see(".output", "café")
+}

@@ -3,8 +3,12 @@
 package browser
 
 import (
+	"fmt"
 	"strings"
 	"testing"
+
+	"github.com/chromedp/cdproto/emulation"
+	"github.com/chromedp/chromedp"
 
 	"github.com/errand/errand/internal/testkit"
 )
@@ -132,4 +136,35 @@ func TestAHugeRequestSaysWhatIsNotShown(t *testing.T) {
 	b.see(".command .more", "101 lines left")
 	b.click(".command .more", "")
 	b.see(".command pre", "touch hidden")
+}
+
+func TestARequestShowsWhatWouldGoUnseen(t *testing.T) {
+	s := testkit.New(t)
+	s.Set(asking())
+	b := signIn(t, s)
+	s.MCP().Start("local_exec", command("uname a\u00a0# \u200d# b\u3164\u034f\ufe0e\u2800 c\ufe0f ❤\ufe0f\u200d🔥"))
+	b.see(".command pre", `uname a\u00a0# \u200d# b\u3164\u034f\ufe0e\u2800 c\ufe0f `+"❤\ufe0f\u200d🔥")
+}
+
+func TestTheSpacesOfALocaleAreNotEscaped(t *testing.T) {
+	b := launch(t)
+	_, err := chromedp.Call(b.ctx, emulation.SetLocaleOverride, emulation.SetLocaleOverrideParams{Locale: "fr-FR"})
+	must(t, err)
+	s := testkit.New(t)
+	s.OK("exec", "printf %1000s")
+	b.open(s.Serve().URL)
+	b.visit("Activity")
+	b.click(".calls a", "printf")
+	b.see("h2", "1 000 bytes")
+}
+
+func TestAPreviewOfAnUnknownFormatIsText(t *testing.T) {
+	s, setup := testkit.New(t), asking()
+	setup.Capabilities = []string{"memo"}
+	setup.Extra += fmt.Sprintf("\nplugin \"memo\" { directory = %q }", testkit.BuildPlugin(t, "memo", "./test/browser/testdata/memo"))
+	s.Set(setup)
+	b := signIn(t, s)
+	s.MCP().Start("memo", testkit.Input{"text": "Water the plants."})
+	b.ready("Water the plants.")
+	b.see(".code.text", "Water the plants.")
 }

@@ -114,3 +114,43 @@ func TestEditingThePolicy(t *testing.T) {
 		t.Errorf("under the saved policy: %+v", outcome)
 	}
 }
+
+func TestADiscardedDraftGivesWayToThePolicyInForce(t *testing.T) {
+	s := testkit.New(t)
+	b := signIn(t, s)
+	b.visit("Policy")
+	b.click(".hcl textarea", "")
+	b.enter("policy {}")
+	s.OK("config", "set", "policy.default", "deny")
+	b.see(".notice", "has changed since this page read it")
+	b.click("button", "Discard")
+	b.see(".hcl", `"deny"`)
+	b.see(".toolbar", "In force")
+	b.count(".notice.warning", 0)
+}
+
+func TestSavingThePolicyCanBeTriedAgain(t *testing.T) {
+	s := testkit.New(t)
+	b := signIn(t, s)
+	b.visit("Policy")
+	b.click(".hcl textarea", "")
+	b.enter(`policy { default = "deny" }`)
+	b.click("button", "Review and save")
+	b.see("dialog", "Changes to the file")
+	b.until(`(window.online = fetch, window.fetch = () => Promise.reject(new TypeError("offline")))`)
+	b.click("dialog button", "Save the policy")
+	b.see("dialog .notice.error", "")
+	b.until(`window.fetch = online`)
+	b.click("dialog button", "Save the policy")
+	b.see("#toast", "Policy saved")
+	fileHas(t, s, `default += "deny"`)
+}
+
+func TestAnAgentsCardShowsItsOwnWarning(t *testing.T) {
+	s := testkit.New(t)
+	s.Set(testkit.Setup{Extra: `agent "a \"b\"" { working_directory = "absent" }`})
+	b := signIn(t, s)
+	b.visit("Agents")
+	b.see(`form:not([data-agent="builder"]) .notice.warning`, "There is no folder")
+	b.count(".notice.warning", 1)
+}

@@ -19,22 +19,27 @@ import (
 // environment and plugins' settings, which may hold secrets, are no part of it.
 type settingsView struct {
 	Path    string `json:"path"`
-	Exists  bool   `json:"exists"`
 	Version string `json:"version"`
 	Enabled bool   `json:"enabled"`
 	// TimeoutSeconds is zero for no limit.
-	TimeoutSeconds int64            `json:"timeout_seconds"`
-	OutputBytes    int              `json:"output_bytes"`
-	Agents         []config.Agent   `json:"agents"`
-	Policy         string           `json:"policy"`
-	PolicyLine     int              `json:"policy_line"`
-	Warnings       []config.Problem `json:"warnings"`
+	TimeoutSeconds int64          `json:"timeout_seconds"`
+	OutputBytes    int            `json:"output_bytes"`
+	Agents         []config.Agent `json:"agents"`
+	Policy         string         `json:"policy"`
+	PolicyLine     int            `json:"policy_line"`
+	// AgentWarnings are by the name of the agent.
+	AgentWarnings map[string]string `json:"agent_warnings"`
 }
 
 func viewSettings(c *config.Config) settingsView {
 	view := settingsView{
-		Path: c.Path, Exists: c.Exists, Version: c.Version, Agents: c.Agents, Warnings: config.Problems(review.Warnings(c)),
+		Path: c.Path, Version: c.Version, Agents: c.Agents, AgentWarnings: map[string]string{},
 		Enabled: c.Execution.Enabled, TimeoutSeconds: int64(c.Execution.Timeout / time.Second), OutputBytes: c.Execution.OutputBytes,
+	}
+	for _, agent := range c.Agents {
+		if warning := review.AgentWarning(agent); warning != nil {
+			view.AgentWarnings[agent.Name] = warning.Detail
+		}
 	}
 	view.Policy, view.PolicyLine = edit.Policy(c)
 	return view

@@ -21,22 +21,34 @@ func Validate(ctx context.Context, host *gate.Host) hcl.Diagnostics {
 	return slices.Concat(Warnings(c), c.Policy.Lint(), host.Validate(ctx))
 }
 
+// MissingDirectory is the summary of an [AgentWarning].
+const MissingDirectory = "Missing working directory"
+
 // Warnings returns what is doubtful in the settings outside the policy, and
-// starts no plugin. A missing working directory may be yet to be cloned or mounted.
+// starts no plugin.
 func Warnings(c *config.Config) hcl.Diagnostics {
 	diags := slices.Clone(c.Warnings)
 	for _, agent := range c.Agents {
-		if agent.WorkingDirectory == "" {
-			continue
-		}
-		if info, err := os.Stat(agent.WorkingDirectory); err != nil || !info.IsDir() {
-			diags = append(diags, &hcl.Diagnostic{
-				Severity: hcl.DiagWarning, Summary: "Missing working directory", Subject: &agent.Range,
-				Detail: fmt.Sprintf("There is no folder %s, so the agent %q cannot work there.", agent.WorkingDirectory, agent.Name),
-			})
+		if warning := AgentWarning(agent); warning != nil {
+			diags = append(diags, warning)
 		}
 	}
 	return diags
+}
+
+// AgentWarning returns nil unless the agent's working directory is missing. That
+// is no error, since it may be yet to be cloned or mounted.
+func AgentWarning(agent config.Agent) *hcl.Diagnostic {
+	if agent.WorkingDirectory == "" {
+		return nil
+	}
+	if info, err := os.Stat(agent.WorkingDirectory); err == nil && info.IsDir() {
+		return nil
+	}
+	return &hcl.Diagnostic{
+		Severity: hcl.DiagWarning, Summary: MissingDirectory, Subject: &agent.Range,
+		Detail: fmt.Sprintf("There is no folder %s, so the agent %q cannot work there.", agent.WorkingDirectory, agent.Name),
+	}
 }
 
 // NewFaults returns an check for a small edit of the file at

@@ -65,6 +65,11 @@ export class Editing {
     this.#markStale();
   }
 
+  /** Takes up the version that unsaved changes held back, now that they are gone. */
+  catchUp() {
+    if (this.banner.hasChildNodes()) void this.#follow(false);
+  }
+
   #markStale() {
     fill(this.banner, notice("warning", h("div.spread", {},
       h("span", {}, "The configuration file has changed since this page read it."),

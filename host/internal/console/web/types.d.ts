@@ -21,7 +21,7 @@ interface RequestSummary {
 
 interface ApprovalRequest extends RequestSummary {
   workspace: string;
-  preview: { title?: string; body?: string; format?: "command" | "diff" };
+  preview: { title?: string; body?: string; format?: string };
   input: Field[];
   effects: Effect[];
   exact: { description: string } | null;
@@ -55,8 +55,8 @@ interface Agent {
 }
 
 interface Settings {
-  path: string; exists: boolean; version: string; enabled: boolean; timeout_seconds: number; output_bytes: number;
-  agents: Agent[]; policy: string; policy_line: number; warnings: Problem[];
+  path: string; version: string; enabled: boolean; timeout_seconds: number; output_bytes: number;
+  agents: Agent[]; policy: string; policy_line: number; agent_warnings: Record<string, string>;
 }
 
 interface PluginStatus {

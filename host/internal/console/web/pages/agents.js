@@ -96,6 +96,7 @@ function agentForm(editing, capabilities, agent, redraw) {
     }
   }
 
+  const warnings = editing.settings.agent_warnings;
   const form = h("form.card.padded.stack", {
     tabindex: -1, "data-agent": agent?.name, "aria-label": agent ? `Agent ${agent.name}` : "New agent", oninput: reflect, onsubmit: submit,
   });
@@ -105,7 +106,7 @@ function agentForm(editing, capabilities, agent, redraw) {
         .map((tag) => tag && h("span.tag", {}, tag)))
       : labeled("Name", name, editing.settings.agents[0].built_in && "Your first agent takes the place of the built-in one."),
     labeled("Working directory", directory, "Its workspace. ~ is your home folder."),
-    editing.settings.warnings.filter(({ detail }) => agent && detail.includes(`agent "${agent.name}"`)).map(({ detail }) => notice("warning", detail)),
+    agent && Object.hasOwn(warnings, agent.name) && notice("warning", warnings[agent.name]),
     h("fieldset", {}, h("legend.name", {}, "Capabilities"), h("div.ticks", {}, boxes.map((box) => {
       const [label, hint] = described.get(box.value) ?? [box.value, capabilities.includes(box.value) ? "From a plugin" : "No enabled plugin has it"];
       return choice(box, label, hint);

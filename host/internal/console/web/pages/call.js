@@ -110,6 +110,7 @@ function outputSection(id, stream, title, signal) {
   function read(before = () => {}) {
     return reading = reading.catch(() => {}).then(async () => {
       before();
+      let waiting = false; // for the rest of a character, which the server holds back until it is whole
       for (;;) {
         /** @type {Chunk} */
         const chunk = await get(`calls/${id}/${stream}?offset=${next}`, signal);
@@ -121,11 +122,12 @@ function outputSection(id, stream, title, signal) {
         if (chunk.dropped > 0) gap(`${size(chunk.dropped)} not kept`);
         add(block, chunk.text);
         if (atEnd && next >= total) text.scrollTop = text.scrollHeight; // keep up with a running command
+        waiting = chunk.next === next;
         ({ next, total } = chunk);
-        if (next >= total) break;
+        if (waiting || next >= total) break;
       }
       element.hidden = total === 0;
-      more.hidden = next >= total;
+      more.hidden = waiting || next >= total;
       fill(amount, ` · ${size(total)}`);
     });
   }

@@ -45,6 +45,7 @@ export async function policyPage({ root, query, signal }) {
     draft = editor.text() === saved() ? undefined : { text: editor.text(), from: editing.settings };
     review.disabled = discard.disabled = !draft;
     fill(state, draft ? "Unsaved changes" : "In force");
+    if (!draft) editing.catchUp();
     void lint();
     void explainer.refresh();
   }

@@ -168,7 +168,8 @@ function describeCall({ preview: { title, body, format }, input }) {
     const others = input.filter(({ text }) => text !== body);
     return h("section", {}, codeBlock(body, format), others.length > 0 && fieldList(others));
   }
-  return h("section", {}, title && h("p", {}, title), codeBlock(body, format), h("details", {}, h("summary", {}, "The call's input"), fieldList(input)));
+  return h("section", {}, title && h("p", {}, title), codeBlock(body, format === "diff" ? "diff" : "text"),
+    h("details", {}, h("summary", {}, "The call's input"), fieldList(input)));
 }
 
 /** @param {Effect[]} effects */

@@ -15,7 +15,10 @@ export function reviewDialog(editing, text, onSaved) {
   const body = h("div.stack.loose", { tabindex: -1, autofocus: true }), errors = h("div");
   const save = button("Save the policy", async () => {
     save.disabled = true;
-    if (!await editing.save("policy", { text }, "Policy saved.", errors)) return;
+    if (!await editing.save("policy", { text }, "Policy saved.", errors)) {
+      save.disabled = false;
+      return;
+    }
     dialog.close();
     onSaved();
   }, { class: "primary" });
