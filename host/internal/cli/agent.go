@@ -13,6 +13,7 @@ import (
 
 	"github.com/errand/errand/host/internal/config"
 	"github.com/errand/errand/host/internal/config/edit"
+	"github.com/errand/errand/host/internal/review"
 	"github.com/errand/errand/host/internal/visible"
 )
 
@@ -146,8 +147,7 @@ func (a *app) editAgent(cmd *cobra.Command, name string, flags *agentFlags, chan
 			return err
 		}
 	}
-	thirdParty := slices.ContainsFunc(agent.Add, func(name string) bool { return !slices.Contains(config.StandardCapabilities(), name) })
-	draft, err := a.editConfig(cmd.Context(), thirdParty, change(name, agent))
+	draft, err := a.editConfig(cmd.Context(), review.NeedsPlugins(agent.Add), change(name, agent))
 	if err != nil {
 		return err
 	}

@@ -10,7 +10,6 @@ import (
 
 	"github.com/errand/errand/host/internal/config"
 	"github.com/errand/errand/host/internal/config/edit"
-	"github.com/errand/errand/host/internal/gate"
 	"github.com/errand/errand/host/internal/review"
 	"github.com/errand/errand/host/internal/visible"
 )
@@ -34,7 +33,11 @@ func (a *app) validateConfig(ctx context.Context, args []string) error {
 	if err != nil {
 		return err
 	}
-	host, err := a.openToValidate(c)
+	opts, err := a.quietHostOptions()
+	if err != nil {
+		return err
+	}
+	host, err := review.Open(opts, c)
 	if err != nil {
 		return err
 	}
@@ -56,16 +59,6 @@ func (a *app) validateConfig(ctx context.Context, args []string) error {
 		fmt.Printf("%s is valid.\n", path)
 	}
 	return nil
-}
-
-// openToValidate opens a host on a draft, whatever its plugins make of it.
-func (a *app) openToValidate(draft *config.Config) (*gate.Host, error) {
-	opts, err := a.quietHostOptions()
-	if err != nil {
-		return nil, err
-	}
-	opts.Config, opts.ToValidate = draft, true
-	return gate.Open(opts)
 }
 
 // configOperand loads the file that args name, or else the operator's.
@@ -120,21 +113,15 @@ func (a *app) applyConfig(ctx context.Context, name string, dryRun bool) error {
 	if err != nil {
 		return err
 	}
-	file, err := a.configFile()
+	opts, err := a.quietHostOptions()
 	if err != nil {
 		return err
 	}
 	var report review.Report
-	file.Check = func(ctx context.Context, c *config.Config) error {
-		host, err := a.openToValidate(c)
-		if err != nil {
-			return err
-		}
-		defer host.Close()
-		if report, err = review.Draft(ctx, host, a.sessionOptions()); err != nil {
-			return err
-		}
-		return c.Refuse(report.Diagnostics)
+	file := edit.File{Path: opts.ConfigPath, StateDir: opts.StateDir}
+	file.Check = func(ctx context.Context, c *config.Config) (err error) {
+		report, err = review.Check(ctx, opts, c, a.sessionOptions())
+		return err
 	}
 	commit := file.Commit
 	if dryRun {

@@ -43,7 +43,9 @@ func (s *Server) openDraft(ctx context.Context, body policyBody) (*gate.Host, *e
 	if err != nil {
 		return nil, nil, err
 	}
-	host, err := gate.Open(s.hostOptions(draft.Config))
+	opts := s.hostOptions()
+	opts.Config = draft.Config
+	host, err := gate.Open(opts)
 	return host, draft, err
 }
 
@@ -163,15 +165,7 @@ func holdsMore(ctx context.Context, host *gate.Host, than int) (bool, error) {
 // savePolicy refuses what `errand config apply` refuses, a failing test included.
 func (s *Server) savePolicy(r *http.Request, body policyBody) (any, error) {
 	return s.commit(r, body.based, func(ctx context.Context, draft *config.Config) error {
-		host, err := gate.Open(s.hostOptions(draft))
-		if err != nil {
-			return err
-		}
-		defer host.Close()
-		report, err := review.Draft(ctx, host, gate.SessionOptions{})
-		if err != nil {
-			return err
-		}
-		return draft.Refuse(report.Diagnostics)
+		_, err := review.Check(ctx, s.hostOptions(), draft, gate.SessionOptions{})
+		return err
 	}, edit.SetPolicy(body.Text))
 }

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
-	"slices"
 	"strconv"
 	"time"
 
@@ -55,8 +54,8 @@ type based struct {
 // check can refuse an edited configuration.
 type check = func(context.Context, *config.Config) error
 
-func (s *Server) hostOptions(draft *config.Config) gate.Options {
-	return gate.Options{ConfigPath: s.host.Config().Path, Config: draft, StateDir: s.host.StateDir()}
+func (s *Server) hostOptions() gate.Options {
+	return gate.Options{ConfigPath: s.host.Config().Path, StateDir: s.host.StateDir()}
 }
 
 func (s *Server) file(base based) edit.File {
@@ -122,8 +121,8 @@ type agentBody struct {
 func (s *Server) changeAgent(r *http.Request, body agentBody) (any, error) {
 	agent := edit.Agent{WorkingDirectory: body.WorkingDirectory, Add: body.Add, Remove: body.Remove}
 	var askPlugins check
-	if slices.ContainsFunc(body.Add, func(name string) bool { return !slices.Contains(config.StandardCapabilities(), name) }) {
-		askPlugins = review.NewFaults(s.hostOptions(nil))
+	if review.NeedsPlugins(body.Add) {
+		askPlugins = review.NewFaults(s.hostOptions())
 	}
 	switch body.Action {
 	case "create":

@@ -7,6 +7,7 @@ import (
 
 	"github.com/hashicorp/hcl/v2"
 
+	"github.com/errand/errand/host/internal/config"
 	"github.com/errand/errand/host/internal/gate"
 	"github.com/errand/errand/host/internal/rehearse"
 )
@@ -40,4 +41,18 @@ func Draft(ctx context.Context, host *gate.Host, opts gate.SessionOptions) (Repo
 		})
 	}
 	return report, ctx.Err()
+}
+
+// Check refuses a draft for any error in its report, a failing test included.
+func Check(ctx context.Context, opts gate.Options, draft *config.Config, session gate.SessionOptions) (Report, error) {
+	host, err := Open(opts, draft)
+	if err != nil {
+		return Report{}, err
+	}
+	defer host.Close()
+	report, err := Draft(ctx, host, session)
+	if err != nil {
+		return report, err
+	}
+	return report, draft.Refuse(report.Diagnostics)
 }

@@ -15,6 +15,12 @@ import (
 	"github.com/errand/errand/host/internal/gate"
 )
 
+// Open opens a host on a draft, whatever its plugins make of it.
+func Open(opts gate.Options, draft *config.Config) (*gate.Host, error) {
+	opts.Config, opts.ToValidate = draft, true
+	return gate.Open(opts)
+}
+
 // Validate returns all that is wrong or doubtful in a host's configuration.
 func Validate(ctx context.Context, host *gate.Host) hcl.Diagnostics {
 	c := host.Config()
@@ -51,7 +57,12 @@ func AgentWarning(agent config.Agent) *hcl.Diagnostic {
 	}
 }
 
-// NewFaults returns an check for a small edit of the file at
+// NeedsPlugins reports whether only the plugins can tell that the capabilities exist.
+func NeedsPlugins(capabilities []string) bool {
+	return slices.ContainsFunc(capabilities, func(name string) bool { return !slices.Contains(config.StandardCapabilities(), name) })
+}
+
+// NewFaults returns a check for a small edit of the file at
 // opts.ConfigPath. It refuses only the faults that the edit brings in, so that
 // a broken plugin does not stand in the way of every other change.
 func NewFaults(opts gate.Options) func(context.Context, *config.Config) error {
@@ -66,14 +77,13 @@ func NewFaults(opts gate.Options) func(context.Context, *config.Config) error {
 			known, _ = pluginFaults(ctx, opts, current)
 		}
 		return draft.Refuse(slices.DeleteFunc(faults, func(fault *hcl.Diagnostic) bool {
-			return slices.ContainsFunc(known, func(old *hcl.Diagnostic) bool { return old.Detail == fault.Detail })
+			return slices.ContainsFunc(known, func(old *hcl.Diagnostic) bool { return old.Summary == fault.Summary && old.Detail == fault.Detail })
 		}))
 	}
 }
 
 func pluginFaults(ctx context.Context, opts gate.Options, c *config.Config) (hcl.Diagnostics, error) {
-	opts.Config = c
-	host, err := gate.Open(opts)
+	host, err := Open(opts, c)
 	if err != nil {
 		return nil, err
 	}
