@@ -104,10 +104,8 @@ func holders(link string) (found, hidden []int, err error) {
 				break
 			}
 		}
-		if errors.Is(err, fs.ErrPermission) {
+		if err != nil && !errors.Is(err, fs.ErrNotExist) {
 			hidden = append(hidden, pid)
-		} else if err != nil && !errors.Is(err, fs.ErrNotExist) && !errors.Is(err, syscall.ESRCH) {
-			return nil, nil, err
 		}
 	}
 	return found, hidden, err
