@@ -69,7 +69,7 @@ func (a *app) agentCreateCommand() *cobra.Command {
 				return err
 			}
 			if len(flags.add) == 0 {
-				a.note("It has no capabilities yet: errand agent update %q --add-builtin-tool file_read,search", args[0])
+				a.note("It has no capabilities yet: errand agent update %s --add-builtin-tool file_read,search", visible.ShellWord(args[0]))
 			}
 			return nil
 		},

@@ -1,9 +1,7 @@
 package cli
 
 import (
-	"bytes"
 	"cmp"
-	"encoding/json"
 	"fmt"
 	"os"
 
@@ -78,6 +76,15 @@ func (a *app) hostOptions() (opts gate.Options, err error) {
 	return opts, err
 }
 
+// quietHostOptions is for commands that report failing plugins themselves, which the log would repeat.
+func (a *app) quietHostOptions() (gate.Options, error) {
+	opts, err := a.hostOptions()
+	if err == nil && a.logLevel == "" && os.Getenv("ERRAND_LOG") == "" {
+		opts.Logger = hclog.NewNullLogger()
+	}
+	return opts, err
+}
+
 // openHost returns a host that follows the configuration file. It is closed
 // when the command ends.
 func (a *app) openHost() (*gate.Host, error) {
@@ -115,17 +122,4 @@ func (a *app) openSession() (*gate.Host, *gate.Session, error) {
 	}
 	session, err := host.OpenSession(a.sessionOptions())
 	return host, session, err
-}
-
-// printJSON prints one document, with nothing in it that could act on a terminal.
-func printJSON(value any) error {
-	var doc bytes.Buffer
-	encoder := json.NewEncoder(&doc)
-	encoder.SetEscapeHTML(false)
-	encoder.SetIndent("", "  ")
-	if err := encoder.Encode(value); err != nil {
-		return err
-	}
-	_, err := os.Stdout.Write(visible.JSON(doc.Bytes()))
-	return err
 }

@@ -62,7 +62,7 @@ func (a *app) approvalsShowCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:               "show ID",
 		Short:             "Show one request whole, however long it is",
-		Args:              cobra.ExactArgs(1),
+		Args:              operands("ID"),
 		ValidArgsFunction: a.completeApprovalIDs(requestIDs),
 		RunE: a.withApprovals(func(ctx context.Context, c *approval.Client, args []string) error {
 			p, err := c.Find(ctx, args[0])

@@ -27,7 +27,7 @@ With --scope session or always, the approval is remembered for the request's
 agent and workspace. What will be remembered is shown first.`,
 		Example: `  errand approvals approve 3fa9
   errand approvals approve 3fa9 --scope always --widen`,
-		Args:              cobra.ExactArgs(1),
+		Args:              operands("ID"),
 		ValidArgsFunction: a.completeApprovalIDs(requestIDs),
 		RunE: a.withApprovals(func(ctx context.Context, c *approval.Client, args []string) error {
 			p, err := c.Find(ctx, args[0])
@@ -76,7 +76,7 @@ func (a *app) denyCommand() *cobra.Command {
 		Use:               "deny ID",
 		Short:             "Deny a request",
 		Example:           `  errand approvals deny 3fa9 --note 'Push to a branch, not to main.'`,
-		Args:              cobra.ExactArgs(1),
+		Args:              operands("ID"),
 		ValidArgsFunction: a.completeApprovalIDs(requestIDs),
 		RunE: a.withApprovals(func(ctx context.Context, c *approval.Client, args []string) error {
 			p, err := c.Find(ctx, args[0])

@@ -46,7 +46,7 @@ func (a *app) revokeCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:               "revoke ID",
 		Short:             "Forget a remembered approval",
-		Args:              cobra.ExactArgs(1),
+		Args:              operands("ID"),
 		ValidArgsFunction: a.completeApprovalIDs(grantIDs),
 		RunE: a.withApprovals(func(ctx context.Context, c *approval.Client, args []string) error {
 			grant, err := c.FindGrant(ctx, args[0])

@@ -22,7 +22,7 @@ The exit code is 0 if the call was carried out, even for a command that failed,
 		Example: `  errand call read_file '{"file_path": "go.mod"}'
   errand call search '{"pattern": "func main", "glob": "*.go"}'`,
 		Annotations: map[string]string{runsTools: ""},
-		Args:        cobra.RangeArgs(1, 2),
+		Args:        someOperands(1, 2, "TOOL and at most one input"),
 		RunE: func(cmd *cobra.Command, args []string) (err error) {
 			req := gate.Request{Tool: args[0]}
 			if len(args) == 2 {

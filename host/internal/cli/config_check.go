@@ -21,7 +21,7 @@ func (a *app) configValidateCommand() *cobra.Command {
 		Long: `Check the configuration, or FILE ("-" reads stdin), and show every problem at its
 line. Plugins are asked for their capabilities and the schemas of their settings.
 A rule that can never apply draws a warning. Exits 1 if there is an error.`,
-		Args: cobra.MaximumNArgs(1),
+		Args: someOperands(0, 1, "at most one FILE"),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			return a.explainRefusal(a.validateConfig(cmd.Context(), args), "the configuration is not valid")
 		},
@@ -66,7 +66,7 @@ func (a *app) configOperand(args []string) (*config.Config, error) {
 	if len(args) == 0 {
 		return a.loadConfig()
 	}
-	src, err := readConfigOperand(args[0])
+	src, err := readFileOperand(args[0])
 	if err != nil {
 		return nil, err
 	}
@@ -74,13 +74,6 @@ func (a *app) configOperand(args []string) (*config.Config, error) {
 		return config.Parse("stdin", src)
 	}
 	return config.Parse(args[0], src)
-}
-
-func readConfigOperand(name string) ([]byte, error) {
-	if name == "-" {
-		return readStdin(config.Read)
-	}
-	return config.ReadFile(name)
 }
 
 func (a *app) configApplyCommand() *cobra.Command {
@@ -109,7 +102,7 @@ Relative paths in FILE start at the configuration's folder, where it is going.`,
 }
 
 func (a *app) applyConfig(ctx context.Context, name string, dryRun bool) error {
-	src, err := readConfigOperand(name)
+	src, err := readFileOperand(name)
 	if err != nil {
 		return err
 	}

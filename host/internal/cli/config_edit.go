@@ -63,16 +63,6 @@ func concernsPlugins(setting string) bool {
 		strings.HasSuffix(setting, ".capabilities") || setting == "approvals.plugin"
 }
 
-// operands is cobra.ExactArgs with a message that names what is wanted.
-func operands(names ...string) cobra.PositionalArgs {
-	return func(cmd *cobra.Command, args []string) error {
-		if len(args) != len(names) {
-			return fmt.Errorf("%s takes %s, and nothing more", cmd.CommandPath(), strings.Join(names, " and "))
-		}
-		return nil
-	}
-}
-
 func (a *app) configFile() (edit.File, error) {
 	opts, err := a.hostOptions()
 	return edit.File{Path: opts.ConfigPath, StateDir: opts.StateDir}, err
@@ -146,16 +136,10 @@ func (a *app) printEdit(draft *edit.Draft, warnings hcl.Diagnostics) error {
 	return nil
 }
 
-// note tells a person of a consequence that the diff does not show.
-func (a *app) note(format string, args ...any) {
-	if !a.json {
-		fmt.Println(visible.Line(fmt.Sprintf(format, args...)))
-	}
-}
-
 func (a *app) noteMissingGrant(c *config.Config) {
 	agent, err := c.Agent(a.agent)
 	if err == nil && agent.Runtime == config.RuntimeNative && !agent.Has(config.LocalExecution) {
-		a.note("The agent %q also needs the capability: errand agent update %[1]q --add-builtin-tool %s", agent.Name, config.LocalExecution)
+		a.note("The agent %q also needs the capability: errand agent update %s --add-builtin-tool %s",
+			agent.Name, visible.ShellWord(agent.Name), config.LocalExecution)
 	}
 }

@@ -2,16 +2,10 @@ package cli
 
 import (
 	"fmt"
-	"os"
-	"strings"
-	"text/tabwriter"
 
-	"github.com/hashicorp/go-hclog"
 	"github.com/spf13/cobra"
 
 	"github.com/errand/errand/host/internal/doctor"
-	"github.com/errand/errand/host/internal/gate"
-	"github.com/errand/errand/host/internal/visible"
 )
 
 func (a *app) doctorCommand() *cobra.Command {
@@ -47,15 +41,6 @@ not one.`,
 	}
 }
 
-// quietHostOptions is for commands that report failing plugins themselves, which the log would repeat.
-func (a *app) quietHostOptions() (gate.Options, error) {
-	opts, err := a.hostOptions()
-	if err == nil && a.logLevel == "" && os.Getenv("ERRAND_LOG") == "" {
-		opts.Logger = hclog.NewNullLogger()
-	}
-	return opts, err
-}
-
 func printFindings(report doctor.Report) error {
 	list, problems := newChecklist(), 0
 	for _, f := range report.Findings {
@@ -71,28 +56,4 @@ func printFindings(report doctor.Report) error {
 		return list.finish("1 problem found.")
 	}
 	return list.finish(fmt.Sprintf("%d problems found.", problems))
-}
-
-// checklist prints outcomes in columns, each with its fix below it.
-type checklist struct{ table *tabwriter.Writer }
-
-func newChecklist() checklist { return checklist{tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)} }
-
-func (c checklist) add(status string, loud bool, subject, detail, fix string) {
-	if loud {
-		status = strings.ToUpper(status)
-	}
-	subject = visible.Line(subject)
-	for line := range strings.SplitSeq(strings.TrimSpace(detail), "\n") {
-		fmt.Fprintf(c.table, "%s\t%s\t%s\n", status, subject, visible.Line(line))
-		status, subject = "", ""
-	}
-	if fix != "" {
-		fmt.Fprintf(c.table, "\t\tFix: %s\n", visible.Line(fix))
-	}
-}
-
-func (c checklist) finish(verdict string) error {
-	fmt.Fprintf(c.table, "\n%s\n", verdict)
-	return c.table.Flush()
 }

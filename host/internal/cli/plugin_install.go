@@ -8,6 +8,7 @@ import (
 
 	"github.com/errand/errand/host/internal/config"
 	"github.com/errand/errand/host/internal/install"
+	"github.com/errand/errand/host/internal/visible"
 )
 
 func (a *app) pluginInstallCommand() *cobra.Command {
@@ -67,7 +68,7 @@ func (a *app) noteNextSteps(p *install.Plugin) {
 	agent, _ := c.Agent(a.agent)
 	for _, capability := range p.Capabilities {
 		if agent == nil || !agent.Has(capability) {
-			a.note("To grant its capability: errand agent update %s --add-builtin-tool %s", a.agentWord(c), shellWord(capability))
+			a.note("To grant its capability: errand agent update %s --add-builtin-tool %s", a.agentWord(c), visible.ShellWord(capability))
 		}
 	}
 	if p.Approver && c.Approvals.Plugin != p.Name {

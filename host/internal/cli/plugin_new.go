@@ -44,7 +44,7 @@ Next:
   errand plugin install .
   errand agent update %s --add-builtin-tool %s
   errand call %s '{"name": "Ada"}'
-`, shellWord(p.Dir), a.agentWord(cfg), p.Name, p.Tool)
+`, visible.ShellWord(p.Dir), a.agentWord(cfg), p.Name, p.Tool)
 			return nil
 		},
 	}
@@ -60,23 +60,4 @@ func (a *app) peekConfig() (*config.Config, error) {
 		return nil, err
 	}
 	return config.Load(path)
-}
-
-// agentWord names the session's agent in a suggested command. c may be nil.
-func (a *app) agentWord(c *config.Config) string {
-	if c != nil {
-		if agent, err := c.Agent(a.agent); err == nil {
-			return shellWord(agent.Name)
-		}
-	}
-	return "AGENT"
-}
-
-// shellWord quotes text for a command that the user will paste.
-func shellWord(text string) string {
-	const plain = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-./"
-	if strings.Trim(text, plain) != "" {
-		text = "'" + strings.ReplaceAll(text, "'", `'\''`) + "'"
-	}
-	return visible.Line(text)
 }

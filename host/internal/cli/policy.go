@@ -2,11 +2,9 @@ package cli
 
 import (
 	"fmt"
-	"os"
 
 	"github.com/spf13/cobra"
 
-	"github.com/errand/errand/host/internal/config"
 	"github.com/errand/errand/host/internal/policy"
 	"github.com/errand/errand/host/internal/policy/claudecode"
 	"github.com/errand/errand/host/internal/rehearse"
@@ -65,12 +63,12 @@ func (a *app) policyImportCommand() *cobra.Command {
 comment for each rule that has no exact equivalent. Nothing is changed.`,
 		Example: `  errand policy import --from claude-code .claude/settings.json > draft.hcl
   errand policy replay draft.hcl`,
-		Args: cobra.ExactArgs(1),
+		Args: operands("FILE"),
 		RunE: func(_ *cobra.Command, args []string) error {
 			if from == "" {
 				return fmt.Errorf("say whose rules %s holds: --from claude-code", args[0])
 			}
-			settings, err := readPolicyFile(args[0])
+			settings, err := readFileOperand(args[0])
 			if err != nil {
 				return err
 			}
@@ -81,7 +79,7 @@ comment for each rule that has no exact equivalent. Nothing is changed.`,
 			return a.printPolicyText(text)
 		},
 	}
-	addRecordChoice(cmd, "from", &from, "claude-code")
+	addChoice(cmd, "from", &from, "claude-code")
 	return cmd
 }
 
@@ -91,7 +89,7 @@ func (a *app) policyPresetCommand() *cobra.Command {
 		Short:     "Print the rules of a preset",
 		Example:   "  errand policy preset inspect",
 		ValidArgs: []string{"inspect"},
-		Args:      cobra.ExactArgs(1),
+		Args:      operands("NAME"),
 		RunE: func(_ *cobra.Command, args []string) error {
 			text, err := policy.Preset(args[0])
 			if err != nil {
@@ -108,17 +106,4 @@ func (a *app) printPolicyText(text string) error {
 	}
 	_, err := fmt.Print(text)
 	return err
-}
-
-// readPolicyFile reads a file, or stdin for -, up to the size of a configuration.
-func readPolicyFile(name string) ([]byte, error) {
-	if name == "-" {
-		return readStdin(config.Read)
-	}
-	file, err := os.Open(name)
-	if err != nil {
-		return nil, err
-	}
-	defer file.Close()
-	return config.Read(file)
 }

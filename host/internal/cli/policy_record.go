@@ -12,9 +12,7 @@ import (
 	"github.com/errand/errand/host/internal/policy"
 	"github.com/errand/errand/host/internal/record"
 	"github.com/errand/errand/host/internal/rehearse"
-	"github.com/errand/errand/host/internal/state"
 	"github.com/errand/errand/host/internal/visible"
-	"github.com/errand/errand/sdk/hostsocket"
 )
 
 // addPolicyFilter lets a command look at a part of the record, which is the
@@ -27,11 +25,8 @@ func (a *app) addPolicyFilter(cmd *cobra.Command, f *record.Filter) {
 		if f.Agent = a.agent; f.Limit < 0 {
 			return errors.New("--limit cannot be negative; 0 takes all")
 		}
-		dir, err := hostsocket.StateDir()
-		if err != nil {
-			return err
-		}
-		return state.RefuseUnderHost(dir, "open the record")
+		_, err := recordDir()
+		return err
 	}
 }
 
@@ -46,13 +41,13 @@ the present one. Calls are planned again, against the disk as it is. Nothing run
 and nothing is changed.`,
 		Example: `  errand config show > draft.hcl   # then edit it
   errand policy replay draft.hcl --since 7d`,
-		Args: cobra.ExactArgs(1),
+		Args: operands("FILE"),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			src, err := readPolicyFile(args[0])
+			src, err := readFileOperand(args[0])
 			if err != nil {
 				return err
 			}
-			path, err := a.configPath()
+			path, err := a.readablePath()
 			if err != nil {
 				return err
 			}

@@ -4,8 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
-	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -20,16 +18,22 @@ func (a *app) recordsCommand() *cobra.Command {
 		a.recordsListCommand(), a.recordsShowCommand(), a.recordsOutputCommand(), a.recordsExportCommand(), a.recordsPruneCommand())
 }
 
+// recordDir returns the folder of the record, which is the operator's: an
+// agent's command is refused.
+func recordDir() (string, error) {
+	dir, err := hostsocket.StateDir()
+	if err != nil {
+		return "", err
+	}
+	return dir, state.RefuseUnderHost(dir, "open the record")
+}
+
 // withRecord opens the record without a host, so that it can be read while the
-// configuration is broken, and reading never prunes. The record is the
-// operator's, so an agent's command is refused.
+// configuration is broken, and reading never prunes.
 func withRecord(run func(ctx context.Context, store *record.Store, args []string) error) func(*cobra.Command, []string) error {
 	return func(cmd *cobra.Command, args []string) error {
-		dir, err := hostsocket.StateDir()
+		dir, err := recordDir()
 		if err != nil {
-			return err
-		}
-		if err := state.RefuseUnderHost(dir, "open the record"); err != nil {
 			return err
 		}
 		store, err := record.Open(dir, record.Options{})
@@ -63,8 +67,8 @@ func (a *app) findRecord(ctx context.Context, store *record.Store, id string) (r
 func (a *app) addRecordFilter(cmd *cobra.Command, f *record.Filter, limit int) {
 	flags := cmd.Flags()
 	flags.StringVar(&f.Tool, "tool", "", "only calls of the tool `NAME`")
-	addRecordChoice(cmd, "decision", &f.Decision, "allow", "ask", "deny")
-	addRecordChoice(cmd, "state", &f.State, record.States...)
+	addChoice(cmd, "decision", &f.Decision, "allow", "ask", "deny")
+	addChoice(cmd, "state", &f.State, record.States...)
 	flags.Var(recordTime{&f.Since}, "since", "only calls since `WHEN`: an age (90m, 7d) or a date (2026-01-31, 2026-01-31T09:30)")
 	flags.Var(recordTime{&f.Until}, "until", "only calls before `WHEN`")
 	flags.StringVar(&f.Session, "session", "", "only calls of the session `ID`")
@@ -78,33 +82,6 @@ func (a *app) addRecordFilter(cmd *cobra.Command, f *record.Filter, limit int) {
 		}
 		return nil
 	}
-}
-
-// recordChoice is a flag with few values, where a slip would else match nothing.
-type recordChoice[T ~string] struct {
-	value   *T
-	choices []string
-}
-
-func addRecordChoice[T ~string](cmd *cobra.Command, name string, value *T, choices ...T) {
-	flag := recordChoice[T]{value: value}
-	for _, choice := range choices {
-		flag.choices = append(flag.choices, string(choice))
-	}
-	cmd.Flags().Var(flag, name, fmt.Sprintf("the `%s`: %s", strings.ToUpper(name), strings.Join(flag.choices, ", ")))
-	// This fails only for a flag that does not exist.
-	_ = cmd.RegisterFlagCompletionFunc(name, cobra.FixedCompletions(flag.choices, cobra.ShellCompDirectiveNoFileComp))
-}
-
-func (c recordChoice[T]) Type() string   { return "string" }
-func (c recordChoice[T]) String() string { return string(*c.value) }
-
-func (c recordChoice[T]) Set(text string) error {
-	if !slices.Contains(c.choices, text) {
-		return fmt.Errorf("use one of %s", strings.Join(c.choices, ", "))
-	}
-	*c.value = T(text)
-	return nil
 }
 
 // recordTime is a flag for an age or a date.

@@ -21,7 +21,7 @@ func (a *app) recordsOutputCommand() *cobra.Command {
 		Long: `Print all the output that was kept of a call, with control characters made
 visible. The ID "last" stands for the newest call.`,
 		Example: "  errand records output last --stream stderr | less\n  errand records output last --raw >build.log",
-		Args:    cobra.ExactArgs(1),
+		Args:    operands("ID"),
 		RunE: withRecord(func(ctx context.Context, store *record.Store, args []string) error {
 			if a.json {
 				return errors.New("output is not JSON; `errand records show ID --json` has the call's result")
@@ -35,7 +35,7 @@ visible. The ID "last" stands for the newest call.`,
 			return printStream(ctx, store, row.CallID, stream, raw)
 		}),
 	}
-	addRecordChoice(cmd, "stream", &stream, record.Stdout, record.Stderr)
+	addChoice(cmd, "stream", &stream, record.Stdout, record.Stderr)
 	cmd.Flags().BoolVar(&raw, "raw", false, "write the exact bytes, to a file or a pipe")
 	return cmd
 }

@@ -31,7 +31,7 @@ func (a *app) recordsShowCommand() *cobra.Command {
 		Use:   "show ID",
 		Short: "Show one call with its decision and output",
 		Long:  `Show one call with its decision and output. The ID "last" stands for the newest call.`,
-		Args:  cobra.ExactArgs(1),
+		Args:  operands("ID"),
 		RunE: withRecord(func(ctx context.Context, store *record.Store, args []string) error {
 			row, err := a.findRecord(ctx, store, args[0])
 			if err != nil {

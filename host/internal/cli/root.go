@@ -79,7 +79,7 @@ Start with "errand config init", then connect a client to "errand mcp".`,
 	flags.StringVar(&a.agent, "agent", "", "the `NAME` of the agent (default \"default\", else the only one)")
 	flags.StringVar(&a.workspace, "workspace", "", "the workspace `FOLDER` (default the agent's, else the current one)")
 	flags.BoolVar(&a.json, "json", false, "print one JSON document")
-	flags.StringVar(&a.logLevel, "log-level", "", "log to stderr from this `LEVEL` up: debug, info, warn or error (default $ERRAND_LOG, else warn)")
+	flags.StringVar(&a.logLevel, "log-level", "", "log to stderr from this `LEVEL` up: debug, info, warn, error or off (default $ERRAND_LOG, else warn)")
 
 	section := func(id, title string, commands ...*cobra.Command) {
 		root.AddGroup(&cobra.Group{ID: id, Title: title})

@@ -2,5 +2,3 @@ package cli
 
 // terminalDevice opens as the console that this process belongs to.
 const terminalDevice = "CONIN$"
-
-func signalNumber(string) int { return 0 }

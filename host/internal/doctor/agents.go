@@ -8,6 +8,8 @@ import (
 
 	"github.com/errand/errand/host/internal/config"
 	"github.com/errand/errand/host/internal/gate"
+	"github.com/errand/errand/host/internal/policy"
+	"github.com/errand/errand/host/internal/visible"
 	"github.com/errand/errand/sdk"
 )
 
@@ -28,7 +30,7 @@ func (e *examination) agents(ctx context.Context, host *gate.Host, loaded bool) 
 		subject := "agent " + agent.Name
 		session, err := host.OpenSession(gate.SessionOptions{Agent: agent.Name, Workspace: e.Session.Workspace})
 		if err != nil {
-			e.add(Problem, subject, err.Error(), fmt.Sprintf("Make the folder, or run `errand agent update %q --working-directory FOLDER`.", agent.Name))
+			e.add(Problem, subject, err.Error(), fmt.Sprintf("Make the folder, or run `errand agent update %s --working-directory FOLDER`.", visible.ShellWord(agent.Name)))
 			if session, err = host.OpenSession(gate.SessionOptions{Agent: agent.Name, Workspace: os.TempDir()}); err != nil {
 				continue
 			}
@@ -43,7 +45,7 @@ func (e *examination) agents(ctx context.Context, host *gate.Host, loaded bool) 
 // commands says whether an agent can run commands.
 func (e *examination) commands(ctx context.Context, subject string, session *gate.Session, agent *config.Agent) {
 	about := fmt.Sprintf("works in %s with the capabilities [%s]", session.Info().Workspace, strings.Join(agent.Capabilities, ", "))
-	switch refusal := sdk.AsError(session.Offered(ctx, "local_exec")); {
+	switch refusal := sdk.AsError(session.Offered(ctx, policy.CommandTool)); {
 	case refusal == nil:
 		e.add(OK, subject, about+"; it can run commands", "")
 	case agent.Runtime == config.RuntimeExternal:

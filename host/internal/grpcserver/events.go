@@ -11,6 +11,7 @@ import (
 	"google.golang.org/protobuf/types/known/timestamppb"
 
 	"github.com/errand/errand/host/internal/gate"
+	"github.com/errand/errand/host/internal/policy"
 	errandv1 "github.com/errand/errand/proto/errand/v1"
 )
 
@@ -70,7 +71,7 @@ func endedEvent(ctx context.Context, session *gate.Session, tool string, started
 	switch {
 	case result.Err != nil:
 		ended.ErrorCode, ended.Ending = string(result.Err.Code), errorEnding(ctx, session, result)
-	case tool == "local_exec":
+	case tool == policy.CommandTool:
 		ended.Ending, ended.ExitCode = commandEnding(result.JSON)
 	}
 	return &event{Event: &errandv1.WatchSessionResponse_CallEnded{CallEnded: ended}}

@@ -17,6 +17,15 @@ func Line(s string) string { return escape(s, "") }
 // Text is like [Line], but keeps line feeds and tabs.
 func Text(s string) string { return escape(s, "\n\t") }
 
+// ShellWord quotes text for a command that the user will paste.
+func ShellWord(text string) string {
+	const plain = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-./"
+	if strings.Trim(text, plain) != "" {
+		text = "'" + strings.ReplaceAll(text, "'", `'\''`) + "'"
+	}
+	return Line(text)
+}
+
 func escape(s, keep string) string {
 	var out strings.Builder
 	done := 0

@@ -1,0 +1,3 @@
+package cli
+
+func signalNumber(string) int { return 0 }
