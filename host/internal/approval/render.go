@@ -164,7 +164,7 @@ func (p *page) effects(judgments []sdk.Judgment) {
 }
 
 func (p *page) judgment(j sdk.Judgment, color string) {
-	subject := policy.Judgment{Effect: j.Effect, Resolved: j.Resolved}.Subject()
+	subject := policy.JudgmentFromSDK(j).Subject()
 	fmt.Fprintf(p, "  %s\n", p.paint(color, p.line(subject)))
 	if why := explain(j); why != "" {
 		fmt.Fprintf(p, "    %s\n", p.paint(dim, p.line(why)))

@@ -41,11 +41,7 @@ func (r Request) describe(now time.Time) (sdk.ApprovalRequest, error) {
 		Expires:     now.Add(r.Timeout),
 	}
 	for _, j := range r.Verdict.Effects {
-		judgment := sdk.Judgment{Effect: j.Effect, Resolved: j.Resolved, Decision: string(j.Decision), Why: j.Why, Reason: j.Reason}
-		if j.Rule != nil {
-			judgment.Rule = &sdk.Rule{Name: j.Rule.Name, File: j.Rule.File, Line: j.Rule.Line}
-		}
-		out.Effects = append(out.Effects, judgment)
+		out.Effects = append(out.Effects, j.SDK())
 	}
 	exact, widened := r.Verdict.Proposals()
 	var err error

@@ -2,7 +2,6 @@ package cli
 
 import (
 	"bufio"
-	"bytes"
 	"cmp"
 	"context"
 	"encoding/json"
@@ -15,6 +14,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/errand/errand/host/internal/jsonobject"
 	"github.com/errand/errand/host/internal/policy"
 	"github.com/errand/errand/host/internal/record"
 	"github.com/errand/errand/host/internal/visible"
@@ -100,17 +100,10 @@ func showValue(out io.Writer, title string, value json.RawMessage, skip ...strin
 
 // showFields reports whether value is an object.
 func showFields(out io.Writer, value json.RawMessage, indent string, skip []string) bool {
-	fields := json.NewDecoder(bytes.NewReader(value))
-	if token, _ := fields.Token(); token != json.Delim('{') {
-		return false
-	}
-	for fields.More() {
-		token, _ := fields.Token()
-		name, _ := token.(string)
-		var field json.RawMessage
-		if fields.Decode(&field) != nil {
-			break
-		} else if slices.Contains(skip, name) || string(field) == "null" {
+	members, isObject := jsonobject.Members(value)
+	for _, member := range members {
+		name, field := member.Name, member.Value
+		if slices.Contains(skip, name) || string(field) == "null" {
 			continue
 		}
 		label := indent + visible.Line(clipRecordText(name, 80)) + ":"
@@ -124,7 +117,7 @@ func showFields(out io.Writer, value json.RawMessage, indent string, skip []stri
 			fmt.Fprintln(out, label, visible.Line(cmp.Or(text, `""`)))
 		}
 	}
-	return true
+	return isObject
 }
 
 // valueText returns the ends of a string's content, or of any other value's JSON.

@@ -51,7 +51,7 @@ func (d *decoder) plugin(block *hclsyntax.Block) Plugin {
 	b.settings(&plugin)
 
 	switch {
-	case !validPluginName(plugin.Name):
+	case !ValidPluginName(plugin.Name):
 		d.errorf(block.LabelRanges[0], "Invalid plugin name",
 			"The name is the NAME of errand-plugin-NAME: up to %d letters, digits, dots, hyphens and underscores, the first a letter or a digit.",
 			maxNameLength)
@@ -80,8 +80,8 @@ func (b *body) settings(plugin *Plugin) {
 	}
 }
 
-// validPluginName keeps a name safe to use as part of a file's name.
-func validPluginName(name string) bool {
+// ValidPluginName keeps a name safe to use as part of a file's name.
+func ValidPluginName(name string) bool {
 	const alphanumeric = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789"
 	return name != "" && len(name) <= maxNameLength &&
 		strings.Contains(alphanumeric, name[:1]) && strings.Trim(name, alphanumeric+".-_") == ""

@@ -52,12 +52,7 @@ func (s *Server) request(r *http.Request) (any, error) {
 	}
 	return requestView{
 		requestSummary: summarize(p), Workspace: p.Workspace, Preview: p.Preview, Input: fields(p.Input), Exact: p.Exact, Widened: p.Widened,
-		Effects: each(p.Effects, func(j sdk.Judgment) effectView {
-			return viewEffect(policy.Judgment{
-				Effect: j.Effect, Resolved: j.Resolved, Decision: policy.Decision(j.Decision),
-				Rule: (*policy.Rule)(j.Rule), Why: j.Why, Reason: j.Reason,
-			})
-		}),
+		Effects: each(each(p.Effects, policy.JudgmentFromSDK), viewEffect),
 	}, nil
 }
 

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/json"
 
+	"github.com/errand/errand/host/internal/jsonobject"
 	"github.com/errand/errand/host/internal/policy"
 )
 
@@ -29,23 +30,11 @@ type field struct {
 
 // fields lists the members of an object in their order. Any other value is one field with no name.
 func fields(value json.RawMessage) []field {
-	list := []field{}
-	members := json.NewDecoder(bytes.NewReader(value))
-	if token, err := members.Token(); err != nil {
-		return list
-	} else if token != json.Delim('{') {
-		return append(list, field{Text: valueText(value)})
+	members, isObject := jsonobject.Members(value)
+	if !isObject && json.Valid(value) {
+		return []field{{Text: valueText(value)}}
 	}
-	for members.More() {
-		token, _ := members.Token()
-		name, _ := token.(string)
-		var member json.RawMessage
-		if members.Decode(&member) != nil {
-			break
-		}
-		list = append(list, field{name, valueText(member)})
-	}
-	return list
+	return each(members, func(m jsonobject.Member) field { return field{m.Name, valueText(m.Value)} })
 }
 
 func valueText(value json.RawMessage) string {

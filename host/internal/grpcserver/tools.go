@@ -42,9 +42,7 @@ func (s *server) Check(ctx context.Context, req *errandv1.CheckRequest) (*errand
 	}
 	response := &errandv1.CheckResponse{Decision: decisionProto(verdict.Decision), Message: text(verdict.Message())}
 	for _, j := range verdict.Effects {
-		judgment := judgmentProto(sdk.Judgment{
-			Effect: j.Effect, Resolved: j.Resolved, Decision: string(j.Decision), Rule: (*sdk.Rule)(j.Rule), Why: j.Why, Reason: j.Reason,
-		})
+		judgment := judgmentProto(j.SDK())
 		judgment.GrantId = j.GrantID
 		response.Effects = append(response.Effects, judgment)
 	}

@@ -110,11 +110,8 @@ func (f Folder) BaseName() string { return strings.TrimPrefix(filepath.Base(f.Di
 
 // CheckName refuses a name that no `plugin` block could have.
 func CheckName(name string) error {
-	if _, err := config.Parse("name.hcl", fmt.Appendf(nil, "plugin %q {\ndirectory = \".\"\n}\n", name)); err != nil {
-		if _, invalid := errors.AsType[*config.Error](err); invalid {
-			return fmt.Errorf("%.80q cannot name a plugin; use up to 64 letters, digits, dots, hyphens and underscores, the first a letter or a digit", name)
-		}
-		return err
+	if !config.ValidPluginName(name) {
+		return fmt.Errorf("%.80q cannot name a plugin; use up to 64 letters, digits, dots, hyphens and underscores, the first a letter or a digit", name)
 	}
 	return nil
 }
