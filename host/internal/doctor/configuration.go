@@ -11,6 +11,7 @@ import (
 
 	"github.com/errand/errand/host/internal/config"
 	"github.com/errand/errand/host/internal/gate"
+	"github.com/errand/errand/host/internal/launcher"
 	"github.com/errand/errand/host/internal/review"
 )
 
@@ -98,8 +99,9 @@ func (e *examination) openHost(cfg *config.Config) *gate.Host {
 
 func (e *examination) validate(ctx context.Context, host *gate.Host) {
 	// These have findings of their own, under the plugin or the agent.
-	elsewhere := []string{"Plugin unavailable", "Two tools of one name", "Invalid settings", "Missing working directory"}
+	elsewhere := []string{gate.PluginUnavailable, gate.ToolClash, review.MissingDirectory}
 	e.diagnostics(slices.DeleteFunc(review.Validate(ctx, host), func(d *hcl.Diagnostic) bool {
-		return slices.ContainsFunc(elsewhere, func(summary string) bool { return strings.HasPrefix(d.Summary, summary) })
+		_, ofSettings := d.Extra.(launcher.InvalidSettings)
+		return ofSettings || slices.Contains(elsewhere, d.Summary)
 	}))
 }

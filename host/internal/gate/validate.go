@@ -12,6 +12,12 @@ import (
 	"github.com/errand/errand/host/internal/launcher"
 )
 
+// Summaries of [Host.Validate] that its callers tell from the rest.
+const (
+	PluginUnavailable = "Plugin unavailable"
+	ToolClash         = "Two tools of one name"
+)
+
 // Validate finds the faults of the configuration that only its plugins'
 // descriptions reveal.
 func (h *Host) Validate(ctx context.Context) (diags hcl.Diagnostics) {
@@ -21,9 +27,9 @@ func (h *Host) Validate(ctx context.Context) (diags hcl.Diagnostics) {
 		diags = append(diags, p.CheckSettings()...)
 		switch {
 		case p.Err != nil && p.Standard: // a fault of the installation, not of the file
-			diags = append(diags, diagnostic(hcl.DiagWarning, p.Range, "Plugin unavailable", p.Err))
+			diags = append(diags, diagnostic(hcl.DiagWarning, p.Range, PluginUnavailable, p.Err))
 		case p.Err != nil:
-			diags = append(diags, diagnostic(hcl.DiagError, p.Range, "Plugin unavailable", p.Err))
+			diags = append(diags, diagnostic(hcl.DiagError, p.Range, PluginUnavailable, p.Err))
 		case p.Enabled && p.Name == e.config.Approvals.Plugin && !p.Description.GetApprover():
 			diags = append(diags, diagnostic(hcl.DiagError, p.Range, "Not an approver",
 				fmt.Errorf("the approvals block gives the plugin %q a role that it does not offer", p.Name)))
@@ -37,7 +43,7 @@ func (h *Host) Validate(ctx context.Context) (diags hcl.Diagnostics) {
 			if t.plugin == nil || t.plugin.Standard {
 				t = clash.first
 			}
-			diags = append(diags, diagnostic(hcl.DiagError, t.plugin.Range, "Two tools of one name", clash))
+			diags = append(diags, diagnostic(hcl.DiagError, t.plugin.Range, ToolClash, clash))
 		}
 	}
 	return slices.Concat(diags, c.checkCapabilities(e.config.Agents), e.config.Policy.LintTools(names))

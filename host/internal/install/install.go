@@ -206,7 +206,7 @@ func (p *Plugin) check(opts gate.Options) func(context.Context, *config.Config) 
 		}
 		p.Needs = nil
 		return draft.Refuse(slices.DeleteFunc(refusal.Diagnostics, func(d *hcl.Diagnostic) bool {
-			needed := strings.HasPrefix(d.Summary, "Invalid settings") && *d.Subject == block.SettingsRange
+			needed := d.Extra == launcher.InvalidSettings{Plugin: p.Name}
 			if needed {
 				p.Needs = append(p.Needs, d.Detail)
 			}

@@ -14,6 +14,9 @@ import (
 	"github.com/errand/errand/host/internal/config"
 )
 
+// InvalidSettings is the Extra of each diagnostic of [Described.CheckSettings].
+type InvalidSettings struct{ Plugin string }
+
 // CheckSettings checks the operator's settings against the plugin's schema.
 func (d Described) CheckSettings() (diags hcl.Diagnostics) {
 	if !d.Enabled || d.Err != nil {
@@ -26,6 +29,7 @@ func (d Described) CheckSettings() (diags hcl.Diagnostics) {
 		}
 		diags = append(diags, &hcl.Diagnostic{
 			Severity: hcl.DiagError, Summary: fmt.Sprintf("Invalid settings for plugin %q", d.Name), Detail: problem.detail, Subject: &place,
+			Extra: InvalidSettings{Plugin: d.Name},
 		})
 	}
 	return diags
