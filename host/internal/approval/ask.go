@@ -25,14 +25,6 @@ type AskOptions struct {
 	Queued func(Pending)
 }
 
-// The states of an [Outcome].
-const (
-	StillPending = sdk.Pending
-	Approved     = sdk.Approved
-	Denied       = sdk.Denied
-	Expired      = sdk.Expired
-)
-
 // Outcome is how a call's request stands when [Client.Ask] returns.
 type Outcome struct {
 	State     sdk.OutcomeState
@@ -48,9 +40,9 @@ type Outcome struct {
 // should read it. why says what the policy asked about.
 func (o Outcome) Err(why string) error {
 	switch o.State {
-	case Approved:
+	case sdk.Approved:
 		return nil
-	case StillPending:
+	case sdk.Pending:
 		how := "Once it is approved"
 		if o.Queued != nil {
 			how = "Ask the operator to run `errand approvals approve " + o.RequestID + "` in their own terminal. After that"
@@ -59,7 +51,7 @@ func (o Outcome) Err(why string) error {
 			Code: sdk.CodeApprovalRequired, RequestID: o.RequestID,
 			Message: why + "\nNothing has run. " + how + ", make exactly the same call again.",
 		}
-	case Expired:
+	case sdk.Expired:
 		return sdk.Errorf(sdk.CodeDenied, "%s\nNobody answered in time, and nothing has run. Tell the operator before you make the call again.", why)
 	}
 	if o.Note != "" {
@@ -136,9 +128,9 @@ func (c *Client) Ask(ctx context.Context, request Request, opts AskOptions) (Out
 func stateOf(outcome *pluginv1.Outcome) sdk.OutcomeState {
 	switch outcome.GetState() {
 	case pluginv1.OutcomeState_OUTCOME_STATE_APPROVED:
-		return Approved
+		return sdk.Approved
 	case pluginv1.OutcomeState_OUTCOME_STATE_EXPIRED:
-		return Expired
+		return sdk.Expired
 	}
-	return Denied
+	return sdk.Denied
 }

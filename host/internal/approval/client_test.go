@@ -78,7 +78,7 @@ func TestAskAnswerAndAskAgain(t *testing.T) {
 	must(c.Answer(ctx, id, Answer{Approve: true, Approver: "me"}))
 	_, err = c.Answer(ctx, id, Answer{})
 	expectError(t, err, sdk.CodeConflict, "already been approved by me")
-	if got := must(c.Ask(ctx, request, AskOptions{})); got != (Outcome{State: Approved, RequestID: id, Approver: "me"}) || got.Err("") != nil {
+	if got := must(c.Ask(ctx, request, AskOptions{})); got != (Outcome{State: sdk.Approved, RequestID: id, Approver: "me"}) || got.Err("") != nil {
 		t.Errorf("the outcome is %+v", got)
 	}
 }
@@ -148,7 +148,7 @@ func TestWatchAttachesAnApprover(t *testing.T) {
 		}
 		return err
 	})
-	if got := <-outcome; !errors.Is(err, finished) || got.State != Approved {
+	if got := <-outcome; !errors.Is(err, finished) || got.State != sdk.Approved {
 		t.Errorf("the watch ended with %v, and the call with %+v", err, got)
 	}
 }

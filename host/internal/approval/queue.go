@@ -71,12 +71,6 @@ func (c *Client) Answer(ctx context.Context, id string, answer Answer) (*Grant, 
 	return new(sdk.GrantFromProto(response.GetGrant())), nil
 }
 
-// Withdraw drops a request, and any answer to it that no call has taken.
-func (c *Client) Withdraw(ctx context.Context, id string) error {
-	_, err := invoke(ctx, c, pluginv1.ApproverClient.Withdraw, &pluginv1.WithdrawRequest{Id: id})
-	return err
-}
-
 // Watch attaches an approver, so that calls wait for an answer. It calls show
 // with the queue, newest first, at once and on each change, until ctx ends or
 // show fails. While show blocks the lease is not renewed, and soon lapses.

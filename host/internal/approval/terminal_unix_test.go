@@ -203,14 +203,14 @@ func TestAttend(t *testing.T) {
 	s.converse("git push", "", "1 more waiting", "", "quit", "k")
 	s.converse("git pull", "", "quit", "s", "until its session ends", "", "go back", "y", "errand approvals revoke", "")
 	s.converse("return to the 1 skipped", "r", "git push", "", "quit", "y", "for one call", "", "Waiting", "")
-	if got := ask("git push"); got.State != Approved || got.Approver != Operator("watch") {
+	if got := ask("git push"); got.State != sdk.Approved || got.Approver != Operator("watch") {
 		t.Errorf("the retry got %+v", got)
 	}
 
 	outcome := make(chan Outcome, 1)
 	go func() { outcome <- ask("git gc") }()
 	s.converse("git gc", "", "quit", "m", "Note", "later\r")
-	if got := <-outcome; got.State != Denied || got.Note != "later" {
+	if got := <-outcome; got.State != sdk.Denied || got.Note != "later" {
 		t.Errorf("the waiting call got %+v", got)
 	}
 	quit()
@@ -226,7 +226,7 @@ func TestAKeyDoesNotLandOnAReplacement(t *testing.T) {
 	must(c.Answer(t.Context(), first.RequestID, Answer{}))
 	s.converse("answered elsewhere", "y", "git push", "", "Press Enter", "\r", "quit", "n", "Denied", "")
 	quit()
-	if got := must(c.Ask(t.Context(), command("git push"), AskOptions{})); got.State != Denied {
+	if got := must(c.Ask(t.Context(), command("git push"), AskOptions{})); got.State != sdk.Denied {
 		t.Errorf("the replacement is %v", got.State)
 	}
 }

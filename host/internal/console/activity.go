@@ -31,7 +31,7 @@ func filterOf(r *http.Request) (f record.Filter, err error) {
 	q := r.URL.Query()
 	f = record.Filter{
 		Agent: q.Get("agent"), Tool: q.Get("tool"), Decision: q.Get("decision"), State: record.State(q.Get("state")),
-		Session: q.Get("session"), Contains: q.Get("contains"), Before: q.Get("before"),
+		Contains: q.Get("contains"), Before: q.Get("before"),
 	}
 	if q.Has("since") {
 		f.Since, err = record.ParseTime(q.Get("since"), time.Now())

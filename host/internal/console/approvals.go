@@ -71,8 +71,7 @@ func (s *Server) answer(r *http.Request, body answerBody) (any, error) {
 }
 
 func (s *Server) grants(r *http.Request) (any, error) {
-	grants, err := s.host.Approvals().AllGrants(r.Context())
-	return append([]approval.Grant{}, grants...), err
+	return s.host.Approvals().AllGrants(r.Context())
 }
 
 func (s *Server) revoke(r *http.Request) (any, error) {
