@@ -1,9 +1,7 @@
 package cli
 
 import (
-	"bytes"
 	"cmp"
-	"encoding/json"
 	"fmt"
 	"os"
 
@@ -11,8 +9,8 @@ import (
 
 	"github.com/errand/errand/host/internal/config"
 	"github.com/errand/errand/host/internal/gate"
-	"github.com/errand/errand/host/internal/state"
 	"github.com/errand/errand/host/internal/visible"
+	"github.com/errand/errand/sdk/hostsocket"
 )
 
 // app is what all commands share: the global flags, and the hosts opened so far.
@@ -71,10 +69,19 @@ func (a *app) hostOptions() (opts gate.Options, err error) {
 		return opts, fmt.Errorf("%q is no log level; use debug, info, warn, error or off", name)
 	}
 	opts.Logger = hclog.New(&hclog.LoggerOptions{Name: "errand", Level: level, Output: os.Stderr})
-	if opts.StateDir, err = state.Dir(); err != nil {
+	if opts.StateDir, err = hostsocket.StateDir(); err != nil {
 		return opts, err
 	}
 	opts.ConfigPath, err = a.configPath()
+	return opts, err
+}
+
+// quietHostOptions is for commands that report failing plugins themselves, which the log would repeat.
+func (a *app) quietHostOptions() (gate.Options, error) {
+	opts, err := a.hostOptions()
+	if err == nil && a.logLevel == "" && os.Getenv("ERRAND_LOG") == "" {
+		opts.Logger = hclog.NewNullLogger()
+	}
 	return opts, err
 }
 
@@ -115,17 +122,4 @@ func (a *app) openSession() (*gate.Host, *gate.Session, error) {
 	}
 	session, err := host.OpenSession(a.sessionOptions())
 	return host, session, err
-}
-
-// printJSON prints one document, with nothing in it that could act on a terminal.
-func printJSON(value any) error {
-	var doc bytes.Buffer
-	encoder := json.NewEncoder(&doc)
-	encoder.SetEscapeHTML(false)
-	encoder.SetIndent("", "  ")
-	if err := encoder.Encode(value); err != nil {
-		return err
-	}
-	_, err := os.Stdout.Write(visible.JSON(doc.Bytes()))
-	return err
 }

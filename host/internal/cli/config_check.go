@@ -10,7 +10,6 @@ import (
 
 	"github.com/errand/errand/host/internal/config"
 	"github.com/errand/errand/host/internal/config/edit"
-	"github.com/errand/errand/host/internal/gate"
 	"github.com/errand/errand/host/internal/review"
 	"github.com/errand/errand/host/internal/visible"
 )
@@ -22,7 +21,7 @@ func (a *app) configValidateCommand() *cobra.Command {
 		Long: `Check the configuration, or FILE ("-" reads stdin), and show every problem at its
 line. Plugins are asked for their capabilities and the schemas of their settings.
 A rule that can never apply draws a warning. Exits 1 if there is an error.`,
-		Args: cobra.MaximumNArgs(1),
+		Args: someOperands(0, 1, "at most one FILE"),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			return a.explainRefusal(a.validateConfig(cmd.Context(), args), "the configuration is not valid")
 		},
@@ -34,7 +33,11 @@ func (a *app) validateConfig(ctx context.Context, args []string) error {
 	if err != nil {
 		return err
 	}
-	host, err := a.openToValidate(c)
+	opts, err := a.quietHostOptions()
+	if err != nil {
+		return err
+	}
+	host, err := review.Open(opts, c)
 	if err != nil {
 		return err
 	}
@@ -58,22 +61,12 @@ func (a *app) validateConfig(ctx context.Context, args []string) error {
 	return nil
 }
 
-// openToValidate opens a host on a draft, whatever its plugins make of it.
-func (a *app) openToValidate(draft *config.Config) (*gate.Host, error) {
-	opts, err := a.quietHostOptions()
-	if err != nil {
-		return nil, err
-	}
-	opts.Config, opts.ToValidate = draft, true
-	return gate.Open(opts)
-}
-
 // configOperand loads the file that args name, or else the operator's.
 func (a *app) configOperand(args []string) (*config.Config, error) {
 	if len(args) == 0 {
 		return a.loadConfig()
 	}
-	src, err := readConfigOperand(args[0])
+	src, err := readFileOperand(args[0])
 	if err != nil {
 		return nil, err
 	}
@@ -81,13 +74,6 @@ func (a *app) configOperand(args []string) (*config.Config, error) {
 		return config.Parse("stdin", src)
 	}
 	return config.Parse(args[0], src)
-}
-
-func readConfigOperand(name string) ([]byte, error) {
-	if name == "-" {
-		return readStdin(config.Read)
-	}
-	return config.ReadFile(name)
 }
 
 func (a *app) configApplyCommand() *cobra.Command {
@@ -116,25 +102,19 @@ Relative paths in FILE start at the configuration's folder, where it is going.`,
 }
 
 func (a *app) applyConfig(ctx context.Context, name string, dryRun bool) error {
-	src, err := readConfigOperand(name)
+	src, err := readFileOperand(name)
 	if err != nil {
 		return err
 	}
-	file, err := a.configFile()
+	opts, err := a.quietHostOptions()
 	if err != nil {
 		return err
 	}
 	var report review.Report
-	file.Check = func(ctx context.Context, c *config.Config) error {
-		host, err := a.openToValidate(c)
-		if err != nil {
-			return err
-		}
-		defer host.Close()
-		if report, err = review.Draft(ctx, host, a.sessionOptions()); err != nil {
-			return err
-		}
-		return c.Refuse(report.Diagnostics)
+	file := edit.File{Path: opts.ConfigPath, StateDir: opts.StateDir}
+	file.Check = func(ctx context.Context, c *config.Config) (err error) {
+		report, err = review.Check(ctx, opts, c, a.sessionOptions())
+		return err
 	}
 	commit := file.Commit
 	if dryRun {

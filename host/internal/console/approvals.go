@@ -52,12 +52,7 @@ func (s *Server) request(r *http.Request) (any, error) {
 	}
 	return requestView{
 		requestSummary: summarize(p), Workspace: p.Workspace, Preview: p.Preview, Input: fields(p.Input), Exact: p.Exact, Widened: p.Widened,
-		Effects: each(p.Effects, func(j sdk.Judgment) effectView {
-			return viewEffect(policy.Judgment{
-				Effect: j.Effect, Resolved: j.Resolved, Decision: policy.Decision(j.Decision),
-				Rule: (*policy.Rule)(j.Rule), Why: j.Why, Reason: j.Reason,
-			})
-		}),
+		Effects: each(each(p.Effects, policy.JudgmentFromSDK), viewEffect),
 	}, nil
 }
 
@@ -76,8 +71,7 @@ func (s *Server) answer(r *http.Request, body answerBody) (any, error) {
 }
 
 func (s *Server) grants(r *http.Request) (any, error) {
-	grants, err := s.host.Approvals().AllGrants(r.Context())
-	return append([]approval.Grant{}, grants...), err
+	return s.host.Approvals().AllGrants(r.Context())
 }
 
 func (s *Server) revoke(r *http.Request) (any, error) {

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
-	"slices"
 	"strconv"
 	"time"
 
@@ -19,22 +18,27 @@ import (
 // environment and plugins' settings, which may hold secrets, are no part of it.
 type settingsView struct {
 	Path    string `json:"path"`
-	Exists  bool   `json:"exists"`
 	Version string `json:"version"`
 	Enabled bool   `json:"enabled"`
 	// TimeoutSeconds is zero for no limit.
-	TimeoutSeconds int64            `json:"timeout_seconds"`
-	OutputBytes    int              `json:"output_bytes"`
-	Agents         []config.Agent   `json:"agents"`
-	Policy         string           `json:"policy"`
-	PolicyLine     int              `json:"policy_line"`
-	Warnings       []config.Problem `json:"warnings"`
+	TimeoutSeconds int64          `json:"timeout_seconds"`
+	OutputBytes    int            `json:"output_bytes"`
+	Agents         []config.Agent `json:"agents"`
+	Policy         string         `json:"policy"`
+	PolicyLine     int            `json:"policy_line"`
+	// AgentWarnings are by the name of the agent.
+	AgentWarnings map[string]string `json:"agent_warnings"`
 }
 
 func viewSettings(c *config.Config) settingsView {
 	view := settingsView{
-		Path: c.Path, Exists: c.Exists, Version: c.Version, Agents: c.Agents, Warnings: config.Problems(review.Warnings(c)),
+		Path: c.Path, Version: c.Version, Agents: c.Agents, AgentWarnings: map[string]string{},
 		Enabled: c.Execution.Enabled, TimeoutSeconds: int64(c.Execution.Timeout / time.Second), OutputBytes: c.Execution.OutputBytes,
+	}
+	for _, agent := range c.Agents {
+		if warning := review.AgentWarning(agent); warning != nil {
+			view.AgentWarnings[agent.Name] = warning.Detail
+		}
 	}
 	view.Policy, view.PolicyLine = edit.Policy(c)
 	return view
@@ -50,8 +54,8 @@ type based struct {
 // check can refuse an edited configuration.
 type check = func(context.Context, *config.Config) error
 
-func (s *Server) hostOptions(draft *config.Config) gate.Options {
-	return gate.Options{ConfigPath: s.host.Config().Path, Config: draft, StateDir: s.host.StateDir()}
+func (s *Server) hostOptions() gate.Options {
+	return gate.Options{ConfigPath: s.host.Config().Path, StateDir: s.host.StateDir()}
 }
 
 func (s *Server) file(base based) edit.File {
@@ -117,8 +121,8 @@ type agentBody struct {
 func (s *Server) changeAgent(r *http.Request, body agentBody) (any, error) {
 	agent := edit.Agent{WorkingDirectory: body.WorkingDirectory, Add: body.Add, Remove: body.Remove}
 	var askPlugins check
-	if slices.ContainsFunc(body.Add, func(name string) bool { return !slices.Contains(config.StandardCapabilities(), name) }) {
-		askPlugins = review.NewFaults(s.hostOptions(nil))
+	if review.NeedsPlugins(body.Add) {
+		askPlugins = review.NewFaults(s.hostOptions())
 	}
 	switch body.Action {
 	case "create":

@@ -36,24 +36,6 @@ func TestMain(m *testing.M) {
 	}
 }
 
-func TestDir(t *testing.T) {
-	cwd, _ := os.Getwd()
-	t.Setenv("HOME", "/home/a")
-	for _, c := range []struct{ own, xdg, want string }{
-		{"/s", "/x", "/s"},
-		{"", "/x", "/x/errand"},
-		{"", "relative", "/home/a/.local/state/errand"},
-		{"~/s", "", "/home/a/s"},
-		{"s", "", filepath.Join(cwd, "s")},
-	} {
-		t.Setenv("ERRAND_STATE_DIR", c.own)
-		t.Setenv("XDG_STATE_HOME", c.xdg)
-		if got, err := Dir(); got != c.want || err != nil {
-			t.Errorf("%+v: got %q, %v", c, got, err)
-		}
-	}
-}
-
 func TestEnsure(t *testing.T) {
 	dir := filepath.Join(t.TempDir(), "a", "b")
 	for range 2 {
@@ -87,7 +69,7 @@ func TestKilledHostIsDeadThoughItsChildLives(t *testing.T) {
 	lines := bufio.NewScanner(output)
 	lines.Scan()
 	id := lines.Text()
-	if !Alive(dir, id) || UnderHost(dir, host.Process.Pid) || RefuseUnderHost(dir, "approve") != nil {
+	if above, err := HostAbove(dir, host.Process.Pid); above != 0 || err != nil || !Alive(dir, id) || RefuseUnderHost(dir, "approve") != nil {
 		t.Errorf("host %q is not alive, or it or its parent counts as its command", id)
 	}
 	_ = host.Process.Kill()
@@ -157,7 +139,7 @@ func TestGuard(t *testing.T) {
 	if err := RefuseUnderHost(dir, "approve"); err != nil {
 		t.Errorf("the host refuses itself: %v", err)
 	}
-	if !UnderHost(dir, 1<<30) {
+	if _, err := HostAbove(dir, 1<<30); err == nil {
 		t.Error("a peer that is gone was trusted")
 	}
 	if host.Close(); refused(dir) {

@@ -2,7 +2,7 @@
 
 import { post } from "../api.js";
 import { fill, h } from "../dom.js";
-import { count, sentence } from "../format.js";
+import { count, number, sentence } from "../format.js";
 import { badge, button, codeBlock, effectList, failure, modal, notice, problemText, prose } from "../widgets.js";
 
 /**
@@ -15,7 +15,10 @@ export function reviewDialog(editing, text, onSaved) {
   const body = h("div.stack.loose", { tabindex: -1, autofocus: true }), errors = h("div");
   const save = button("Save the policy", async () => {
     save.disabled = true;
-    if (!await editing.save("policy", { text }, "Policy saved.", errors)) return;
+    if (!await editing.save("policy", { text }, "Policy saved.", errors)) {
+      save.disabled = false;
+      return;
+    }
     dialog.close();
     onSaved();
   }, { class: "primary" });
@@ -65,7 +68,7 @@ function replaySection({ replayed, changed, changes, skipped, partial }, replayA
   const calls = count(replayed, partial ? "recent call" : "recorded call");
   const unlisted = changes.reduce((left, change) => left - change.count, changed);
   return h("section", {}, h("h3.label", {}, "Recorded calls"), h("div.stack.tight", {},
-    h("p", {}, replayed === 0 ? "The record has no calls to judge again. " : `${changed ? changed.toLocaleString() : "None"} of ${calls} would be decided differently. `,
+    h("p", {}, replayed === 0 ? "The record has no calls to judge again. " : `${changed ? number(changed) : "None"} of ${calls} would be decided differently. `,
       partial && button("Replay the whole record", replayAll, { class: "link" })),
     changes.length > 0 && h("ul.card.rows.changes", {}, changes.map((change) => h("li", {},
       h("span.shift", {}, badge(change.was), "→", badge(change.decision)),
