@@ -11,6 +11,7 @@ import (
 
 	"github.com/errand/errand/host/internal/approval"
 	"github.com/errand/errand/host/internal/gate"
+	"github.com/errand/errand/host/internal/policy"
 	"github.com/errand/errand/host/internal/visible"
 	"github.com/errand/errand/sdk"
 )
@@ -18,7 +19,7 @@ import (
 // callAttended makes one call in a session of its own. If the policy asks and a
 // person is at the terminal, they are asked.
 func (a *app) callAttended(ctx context.Context, req gate.Request) (gate.Result, error) {
-	a.expectCommands = req.Tool == "local_exec"
+	a.expectCommands = req.Tool == policy.CommandTool
 	host, session, err := a.openSession()
 	if err != nil {
 		return gate.Result{}, err

@@ -15,6 +15,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/errand/errand/host/internal/gate"
+	"github.com/errand/errand/host/internal/policy"
 	"github.com/errand/errand/host/internal/record"
 	"github.com/errand/errand/host/internal/visible"
 )
@@ -73,7 +74,7 @@ func (a *app) exec(ctx context.Context, input execInput) error {
 	if err != nil {
 		return err
 	}
-	req := gate.Request{Tool: "local_exec", Input: encoded}
+	req := gate.Request{Tool: policy.CommandTool, Input: encoded}
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
 	if !a.json {

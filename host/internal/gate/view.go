@@ -11,6 +11,7 @@ import (
 
 	"github.com/errand/errand/host/internal/config"
 	"github.com/errand/errand/host/internal/policy"
+	"github.com/errand/errand/host/internal/visible"
 	pluginv1 "github.com/errand/errand/proto/errand/plugin/v1"
 	"github.com/errand/errand/sdk"
 )
@@ -127,5 +128,5 @@ func (v *view) lacks(t *tool) string {
 		return fmt.Sprintf("The agent %q is external: it brings its own shell and sandbox, and runs its commands there.", v.agent.Name)
 	}
 	return fmt.Sprintf("The agent %q lacks the capability %s, which %s needs. The operator can grant it with `errand agent update %s --add-builtin-tool %s`.",
-		v.agent.Name, t.capability, t.GetName(), v.agent.Name, t.capability)
+		v.agent.Name, t.capability, t.GetName(), visible.ShellWord(v.agent.Name), visible.ShellWord(t.capability))
 }
