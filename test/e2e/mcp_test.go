@@ -157,6 +157,16 @@ func TestProgressSaysNothingOfTheCommand(t *testing.T) {
 	}
 }
 
+func TestAProgressTokenComesBackAsItWasSent(t *testing.T) {
+	t.Parallel()
+	m := testkit.New(t).MCP()
+	const token = `"progressToken":12345678901234567891`
+	m.SendLine(`{"jsonrpc":"2.0","id":700,"method":"tools/call","params":{"name":"local_exec","arguments":{"command":"sleep 600"},"_meta":{` + token + `}}}`)
+	if progress := m.Await("notifications/progress"); !strings.Contains(string(progress.Params), token) {
+		t.Errorf("got %s", progress.Params)
+	}
+}
+
 func TestAChangeOfToolsIsAnnounced(t *testing.T) {
 	t.Parallel()
 	s := testkit.New(t)

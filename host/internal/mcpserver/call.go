@@ -23,7 +23,7 @@ func (s *server) callTool(ctx context.Context, req *jsonrpc.Request) []byte {
 		return encodeRefusal(req.ID.Raw(), refusal)
 	}
 	call := gate.Request{Tool: params.Name, Input: params.Arguments, Abridged: req.Extra == abridged{}, Hurried: true}
-	if token := params.Meta.ProgressToken; token != nil {
+	if token := echo(params.Meta.ProgressToken); token != nil {
 		defer reportProgress(ctx, s.client, token, &call)()
 	}
 	answer := reply{id: req.ID}

@@ -16,9 +16,9 @@ import (
 // envelope is any JSON-RPC message. The SDK's decoder does not tell the id of a
 // message that it refuses, which the error has to carry.
 type envelope struct {
-	Version any             `json:"jsonrpc"`
+	Version json.RawMessage `json:"jsonrpc"`
 	ID      json.RawMessage `json:"id"`
-	Method  any             `json:"method"`
+	Method  json.RawMessage `json:"method"`
 	Params  json.RawMessage `json:"params"`
 	Result  json.RawMessage `json:"result"`
 	Error   json.RawMessage `json:"error"`
@@ -42,12 +42,18 @@ func parseID(text json.RawMessage) (id jsonrpc.ID, ok bool) {
 	return id, err == nil && id.IsValid()
 }
 
-// replyID is the id as it was sent, if it is a string or a number, and else nil.
-func (e *envelope) replyID() any {
-	if len(e.ID) > 0 && strings.IndexByte(`"-0123456789`, e.ID[0]) >= 0 && utf8.Valid(e.ID) {
-		return e.ID
+// echo returns an id or a token as it was sent, if it is a string or a number, and else nil.
+func echo(text json.RawMessage) any {
+	if len(text) > 0 && strings.IndexByte(`"-0123456789`, text[0]) >= 0 && utf8.Valid(text) {
+		return text
 	}
 	return nil
+}
+
+// stringIn returns "" for any value but a string.
+func stringIn(text json.RawMessage) (s string) {
+	_ = quickjson.Unmarshal(text, &s)
+	return s
 }
 
 // decode returns the message in text, or the error to answer it with, or neither.
@@ -55,17 +61,17 @@ func decode(text []byte, wasAbridged bool) (message jsonrpc.Message, complaint [
 	var e envelope
 	err := quickjson.Unmarshal(text, &e)
 	id, goodID := parseID(e.ID)
-	method, _ := e.Method.(string)
+	method := stringIn(e.Method)
 	switch {
 	case wasAbridged && (err != nil || method != "tools/call"):
-		return nil, encodeError(e.replyID(), jsonrpc.CodeInvalidRequest, fmt.Sprintf("the message is too large: the limit is %d MiB", maxMessage>>20))
+		return nil, encodeError(echo(e.ID), jsonrpc.CodeInvalidRequest, fmt.Sprintf("the message is too large: the limit is %d MiB", maxMessage>>20))
 	case err != nil && !json.Valid(text):
 		return nil, encodeError(nil, jsonrpc.CodeParseError, fmt.Sprintf("the line is not JSON (%v); send each message on one line", err))
-	case err == nil && e.Method == nil && (e.Result != nil || e.Error != nil):
+	case err == nil && (e.Method == nil || string(e.Method) == "null") && (e.Result != nil || e.Error != nil):
 		response, _ := jsonrpc.DecodeMessage(text) // a faulty response gets no answer
 		return response, nil
-	case err != nil || !goodID || e.Version != "2.0" || method == "":
-		return nil, encodeError(e.replyID(), jsonrpc.CodeInvalidRequest,
+	case err != nil || !goodID || stringIn(e.Version) != "2.0" || method == "":
+		return nil, encodeError(echo(e.ID), jsonrpc.CodeInvalidRequest,
 			`a request is an object with "jsonrpc": "2.0", a "method", and a string or an integer below 2^53 as its "id"`)
 	}
 	req := &jsonrpc.Request{ID: id, Method: method, Params: e.Params}

@@ -16,23 +16,29 @@ import (
 // question is returned for the client to call again with the answer.
 const firstRoundTripVersion = "2026-07-28"
 
-// callParams are those of tools/call.
+// callParams are those of tools/call. No field is of type any, which the decoder
+// fills in time that grows with the square of its depth.
 type callParams struct {
 	Name      string          `json:"name"`
 	Arguments json.RawMessage `json:"arguments"`
 	Meta      struct {
-		ProgressToken any `json:"progressToken"`
+		ProgressToken json.RawMessage `json:"progressToken"`
 		// For an older revision, these two are filled in from the handshake.
-		Version      string                  `json:"io.modelcontextprotocol/protocolVersion"`
-		Capabilities *mcp.ClientCapabilities `json:"io.modelcontextprotocol/clientCapabilities"`
+		Version      string        `json:"io.modelcontextprotocol/protocolVersion"`
+		Capabilities *capabilities `json:"io.modelcontextprotocol/clientCapabilities"`
 	} `json:"_meta"`
 	InputResponses mcp.InputResponseMap `json:"inputResponses"`
 	RequestState   string               `json:"requestState"`
 }
 
+// capabilities are those of a client that bear on a call.
+type capabilities struct {
+	Elicitation *mcp.ElicitationCapabilities `json:"elicitation"`
+}
+
 // readParams returns the parameters of a call, or the protocol's reason to refuse it.
 func (s *server) readParams(req *jsonrpc.Request) (*callParams, *jsonrpc.Error) {
-	const shape = `tools/call takes an object with a "name" and "arguments" as its "params"`
+	const shape = `tools/call takes "params" of the form {"name": "TOOL", "arguments": {...}}, with "_meta" as MCP defines it`
 	if len(req.Params) == 0 || string(req.Params) == "null" {
 		return nil, &jsonrpc.Error{Code: jsonrpc.CodeInvalidRequest, Message: shape}
 	}
@@ -40,7 +46,7 @@ func (s *server) readParams(req *jsonrpc.Request) (*callParams, *jsonrpc.Error) 
 	// The depth of the text was bounded when its line was decoded.
 	p := new(callParams)
 	if _, err := fastjson.Parse(req.Params, p, fastjson.DontCopyRawMessage|fastjson.DontMatchCaseInsensitiveStructFields); err != nil {
-		return nil, &jsonrpc.Error{Code: jsonrpc.CodeInvalidParams, Message: fmt.Sprintf("%s: %.200s", shape, err)}
+		return nil, &jsonrpc.Error{Code: jsonrpc.CodeInvalidParams, Message: shape}
 	}
 
 	switch meta := &p.Meta; {
@@ -49,7 +55,9 @@ func (s *server) readParams(req *jsonrpc.Request) (*callParams, *jsonrpc.Error) 
 		if handshake == nil {
 			return nil, &jsonrpc.Error{Code: jsonrpc.CodeInvalidRequest, Message: "the session is not initialized: send initialize before tools/call"}
 		}
-		meta.Version, meta.Capabilities = cmp.Or(meta.Version, handshake.ProtocolVersion), cmp.Or(meta.Capabilities, handshake.Capabilities)
+		if meta.Version = cmp.Or(meta.Version, handshake.ProtocolVersion); meta.Capabilities == nil && handshake.Capabilities != nil {
+			meta.Capabilities = &capabilities{Elicitation: handshake.Capabilities.Elicitation}
+		}
 	case meta.Capabilities == nil:
 		return nil, &jsonrpc.Error{Code: jsonrpc.CodeInvalidParams, Message: fmt.Sprintf("the field %q is missing from _meta", mcp.MetaKeyClientCapabilities)}
 	case !slices.Contains(mcp.SupportedProtocolVersions(), meta.Version):

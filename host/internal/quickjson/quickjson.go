@@ -12,7 +12,8 @@ import (
 // maxQuick is short enough that no value can nest deeper than encoding/json allows.
 const maxQuick = 16 << 10
 
-// Unmarshal is [json.Unmarshal] into a zero value, with the same errors.
+// Unmarshal is [json.Unmarshal] into a zero value, with the same errors. Keep
+// fields of type any out of T: filling one takes time by the square of its depth.
 func Unmarshal[T any](text []byte, value *T) error {
 	if len(text) <= maxQuick && fastjson.Unmarshal(text, value) == nil {
 		return nil
