@@ -1,7 +1,6 @@
 package sdk
 
 import (
-	"bytes"
 	"runtime/debug"
 	"slices"
 	"sync"
@@ -44,7 +43,7 @@ func (w *outputWriter) Write(p []byte) (int, error) {
 	switch {
 	case w.closed:
 	case w.live:
-		w.emit(bytes.Clone(p), 0) // gRPC may look at a message after Send returns
+		w.emit(p, 0)
 	default:
 		n := min(len(p), keptOutput-w.head)
 		w.writeHead(p[:n])
@@ -58,10 +57,13 @@ func (w *outputWriter) writeHead(p []byte) {
 		return
 	}
 	w.head += len(p)
-	w.pending = append(w.pending, p...)
-	if len(w.pending) >= outputChunk {
+	for len(w.pending)+len(p) >= outputChunk {
+		n := outputChunk - len(w.pending)
+		w.pending, p = append(w.pending, p[:n]...), p[n:]
 		w.flush()
-	} else if w.timer == nil {
+	}
+	w.pending = append(w.pending, p...)
+	if len(w.pending) > 0 && w.timer == nil {
 		w.timer = time.AfterFunc(outputDelay, func() {
 			w.mu.Lock()
 			defer w.mu.Unlock()
@@ -84,7 +86,7 @@ func (w *outputWriter) writeTail(p []byte) {
 
 func (w *outputWriter) flush() {
 	w.emit(w.pending, 0)
-	w.pending = nil
+	w.pending = w.pending[:0]
 }
 
 // close sends what is left. Later writes are dropped.
@@ -108,6 +110,8 @@ func (w *outputWriter) close() {
 	}
 }
 
+// emit is done with data when it returns: Send encodes at once, and the server has
+// no stats handler that would look at a message later.
 func (w *outputWriter) emit(data []byte, skipped int64) {
 	for chunk := range slices.Chunk(data, outputChunk) {
 		// A failed send means that the stream has ended, which cancels the call.

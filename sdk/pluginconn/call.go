@@ -41,7 +41,8 @@ type RunOptions struct {
 	Paths []*pluginv1.JudgedPath
 	// Live asks for all output, at once.
 	Live bool
-	// Output gets each piece of output. While it blocks, so does this call alone.
+	// Output gets each piece of output, which it may keep only if Live is set.
+	// While it blocks, so does this call alone.
 	Output func(*pluginv1.Output)
 	// Readable says which paths the caller may read. Nil means none.
 	Readable func(paths []string) []bool
@@ -117,9 +118,15 @@ func (p *Planned) Discard() {
 }
 
 func (s *stream) receiveRun(opts RunOptions) (*pluginv1.Result, error) {
+	response := new(pluginv1.CallResponse)
 	for {
-		response, err := s.rpc.Recv()
-		if err != nil {
+		// Output is decoded over the output before it, so that a flood leaves no garbage.
+		if output := response.GetOutput(); output != nil && !opts.Live {
+			*output = pluginv1.Output{Data: output.Data[:0]}
+		} else {
+			response.Reset()
+		}
+		if err := s.rpc.RecvMsg(response); err != nil {
 			return nil, err
 		}
 		switch message := response.GetMessage().(type) {

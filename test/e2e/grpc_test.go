@@ -209,6 +209,25 @@ func TestGRPCInputsOfEverySize(t *testing.T) {
 	r.check(err)
 }
 
+func TestGRPCOutputThatWaitsForItsReaderStaysAsPrinted(t *testing.T) {
+	r := newGRPCRuntime(t, testkit.Setup{})
+	stream := r.rawExec(client.Input{"command": "seq 1000000 | tee printed"})
+	testkit.Eventually(t, "the command has ended", func() bool {
+		rows := r.rows()
+		return len(rows) == 1 && rows[0].State == "finished"
+	})
+	rest := r.Get("printed")
+	for rest != "" {
+		message, err := stream.Recv()
+		r.check(err)
+		output := message.GetOutput()
+		var found bool
+		if rest, found = strings.CutPrefix(rest[output.GetSkipped():], string(output.GetData())); !found {
+			t.Fatalf("got %.40q, want %.40q", output.GetData(), rest)
+		}
+	}
+}
+
 func TestGRPCStalledReaderHoldsNothingUp(t *testing.T) {
 	r := newGRPCRuntime(t, testkit.Setup{Execution: "enabled = true\nmax_concurrent_calls = 1"})
 	stalled := r.rawExec(client.Input{"command": "echo $$ >pid; head -c 30000000 /dev/zero; sleep 600", "timeout_seconds": 1})

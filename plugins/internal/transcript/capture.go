@@ -54,6 +54,10 @@ func (s *Stream) Write(p []byte) (int, error) {
 	s.total += int64(written)
 	for _, part := range []*[]byte{&s.head, &s.ring} {
 		n := min(len(p), s.keep-len(*part))
+		if size := len(*part) + n; size > cap(*part) {
+			// Doubling leaves less garbage than the small steps of append.
+			*part = slices.Grow(*part, min(size, s.keep-len(*part)))
+		}
 		*part, p = append(*part, p[:n]...), p[n:]
 	}
 	for len(p) > 0 {
