@@ -15,6 +15,10 @@ const (
 	readSize = 64 << 10
 	// floodSize is how much a stream prints before its pipe is widened to as much.
 	floodSize = 1 << 20
+	// tricklesPerNap is how many short reads of a flood come to one nap. A reader that
+	// is woken only by its timer keeps a processor to itself, and Linux then tends to
+	// run the whole of the command's pipeline on another.
+	tricklesPerNap = 8
 )
 
 var readBuffers = sync.Pool{New: func() any { return new([readSize]byte) }}
@@ -70,6 +74,7 @@ func (p *pipes) copyUntilReadable(fd int, limit time.Duration) bool {
 	for _, s := range p.streams {
 		polled = append(polled, unix.PollFd{Fd: int32(s.readEnd), Events: unix.POLLIN})
 	}
+	trickles := 0
 	for began := time.Now(); time.Since(began) < limit; {
 		if ready, _ := unix.Poll(polled, int(limit.Milliseconds())); ready <= 0 {
 			continue
@@ -83,7 +88,10 @@ func (p *pipes) copyUntilReadable(fd int, limit time.Duration) bool {
 				trickle = s.copy() < readSize && s.wide && trickle
 			}
 		}
-		if trickle {
+		if !trickle {
+			continue
+		}
+		if trickles++; trickles%tricklesPerNap == 0 {
 			letPipeFill(fd)
 		}
 	}
