@@ -3,8 +3,8 @@ package sdk
 import (
 	"time"
 
+	"github.com/errand/errand/internal/wire"
 	pluginv1 "github.com/errand/errand/proto/errand/plugin/v1"
-	"github.com/errand/errand/sdk/internal/wire"
 )
 
 // Proto returns the request as the protocol carries it, which is also a form

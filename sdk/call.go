@@ -10,8 +10,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/errand/errand/internal/wire"
 	pluginv1 "github.com/errand/errand/proto/errand/plugin/v1"
-	"github.com/errand/errand/sdk/internal/wire"
 )
 
 // Call is one call of a tool. Its methods may be used from many goroutines,

@@ -11,7 +11,7 @@ import (
 	"strings"
 	"syscall"
 
-	"github.com/errand/errand/sdk/internal/wire"
+	"github.com/errand/errand/internal/wire"
 )
 
 // serveForDebugging serves any host that knows the token, until a signal comes.

@@ -12,8 +12,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/errand/errand/internal/pluginconn"
 	pluginv1 "github.com/errand/errand/proto/errand/plugin/v1"
-	"github.com/errand/errand/sdk/pluginconn"
 )
 
 // debugged runs the probe plugin by hand, and returns its `attach` value.

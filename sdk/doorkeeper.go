@@ -10,7 +10,7 @@ import (
 	"google.golang.org/grpc/metadata"
 	"google.golang.org/grpc/status"
 
-	"github.com/errand/errand/sdk/internal/wire"
+	"github.com/errand/errand/internal/wire"
 )
 
 // doorkeeper admits only requests that carry the host's token, and knows when

@@ -3,8 +3,8 @@ package sdk
 import (
 	"fmt"
 
+	"github.com/errand/errand/internal/wire"
 	pluginv1 "github.com/errand/errand/proto/errand/plugin/v1"
-	"github.com/errand/errand/sdk/internal/wire"
 )
 
 // Proto returns the effect as the protocol carries it. Plugins do not need it.

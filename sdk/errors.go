@@ -6,8 +6,8 @@ import (
 	"fmt"
 	"io/fs"
 
+	"github.com/errand/errand/internal/wire"
 	pluginv1 "github.com/errand/errand/proto/errand/plugin/v1"
-	"github.com/errand/errand/sdk/internal/wire"
 )
 
 // Code classifies why a call could not be carried out.

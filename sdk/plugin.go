@@ -6,9 +6,9 @@ import (
 	"fmt"
 	"reflect"
 
+	"github.com/errand/errand/internal/wire"
 	pluginv1 "github.com/errand/errand/proto/errand/plugin/v1"
 	"github.com/errand/errand/sdk/internal/schema"
-	"github.com/errand/errand/sdk/internal/wire"
 )
 
 // Plugin is what a plugin binary offers. Only Name is required.

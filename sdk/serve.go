@@ -16,8 +16,8 @@ import (
 	"github.com/hashicorp/go-plugin"
 	"google.golang.org/grpc"
 
+	"github.com/errand/errand/internal/wire"
 	pluginv1 "github.com/errand/errand/proto/errand/plugin/v1"
-	"github.com/errand/errand/sdk/internal/wire"
 )
 
 // shutdownGrace is how long canceled calls and Close have before the process exits.

@@ -9,8 +9,8 @@ import (
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
 
+	"github.com/errand/errand/internal/wire"
 	pluginv1 "github.com/errand/errand/proto/errand/plugin/v1"
-	"github.com/errand/errand/sdk/internal/wire"
 )
 
 // callStream is the plugin's end of one Call stream. One goroutine receives

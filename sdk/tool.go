@@ -10,9 +10,9 @@ import (
 
 	"github.com/google/jsonschema-go/jsonschema"
 
+	"github.com/errand/errand/internal/wire"
 	pluginv1 "github.com/errand/errand/proto/errand/plugin/v1"
 	"github.com/errand/errand/sdk/internal/schema"
-	"github.com/errand/errand/sdk/internal/wire"
 )
 
 // Tool is one tool of a plugin. In and Out are structs, from which its JSON

@@ -8,7 +8,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"runtime"
 	"sync"
 	"testing"
 
@@ -17,9 +16,16 @@ import (
 
 // Root returns the top folder of the repository.
 func Root() string {
-	_, file, _, _ := runtime.Caller(0)
-	return filepath.Join(filepath.Dir(file), "..", "..")
+	for dir := packageDir; dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
+		if _, err := os.Stat(filepath.Join(dir, "go.mod")); err == nil {
+			return dir
+		}
+	}
+	panic("testkit: no go.mod above " + packageDir)
 }
+
+// packageDir is where `go test` starts a test, which may then change folder.
+var packageDir, _ = os.Getwd()
 
 // BinDir builds errand and the standard plugins, and returns their folder.
 // ERRAND_TEST_BIN names a folder to use instead, such as a build with -race.

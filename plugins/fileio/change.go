@@ -8,10 +8,10 @@ import (
 	"strings"
 	"time"
 
-	"github.com/errand/errand/plugins/fileio/internal/charset"
-	"github.com/errand/errand/plugins/fileio/internal/diff"
-	"github.com/errand/errand/plugins/fileio/internal/folder"
-	"github.com/errand/errand/plugins/fileio/internal/rewrite"
+	"github.com/errand/errand/internal/diff"
+	"github.com/errand/errand/plugins/internal/charset"
+	"github.com/errand/errand/plugins/internal/folder"
+	"github.com/errand/errand/plugins/internal/rewrite"
 	"github.com/errand/errand/sdk"
 )
 

@@ -8,9 +8,9 @@ import (
 	"io/fs"
 	"strings"
 
-	"github.com/errand/errand/plugins/fileio/internal/charset"
 	"github.com/errand/errand/plugins/fileio/internal/edit"
-	"github.com/errand/errand/plugins/fileio/internal/rewrite"
+	"github.com/errand/errand/plugins/internal/charset"
+	"github.com/errand/errand/plugins/internal/rewrite"
 	"github.com/errand/errand/sdk"
 )
 

@@ -1,7 +1,7 @@
 package fileio
 
 import (
-	"github.com/errand/errand/plugins/fileio/internal/charset"
+	"github.com/errand/errand/plugins/internal/charset"
 	"github.com/errand/errand/sdk"
 )
 

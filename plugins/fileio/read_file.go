@@ -9,10 +9,10 @@ import (
 	"io"
 	"strings"
 
-	"github.com/errand/errand/plugins/fileio/internal/charset"
-	"github.com/errand/errand/plugins/fileio/internal/folder"
 	"github.com/errand/errand/plugins/fileio/internal/lines"
-	"github.com/errand/errand/plugins/fileio/internal/rewrite"
+	"github.com/errand/errand/plugins/internal/charset"
+	"github.com/errand/errand/plugins/internal/folder"
+	"github.com/errand/errand/plugins/internal/rewrite"
 	"github.com/errand/errand/sdk"
 )
 

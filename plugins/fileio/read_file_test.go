@@ -9,7 +9,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/errand/errand/plugins/fileio/internal/lines"
-	"github.com/errand/errand/plugins/fileio/internal/rewrite"
+	"github.com/errand/errand/plugins/internal/rewrite"
 	"github.com/errand/errand/sdk"
 )
 

@@ -6,7 +6,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/errand/errand/plugins/fileio/internal/rewrite"
+	"github.com/errand/errand/plugins/internal/rewrite"
 	"github.com/errand/errand/sdk"
 )
 

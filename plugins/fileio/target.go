@@ -10,7 +10,7 @@ import (
 	"strings"
 	"syscall"
 
-	"github.com/errand/errand/plugins/fileio/internal/folder"
+	"github.com/errand/errand/plugins/internal/folder"
 	"github.com/errand/errand/sdk"
 )
 

@@ -6,10 +6,10 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/errand/errand/plugins/fileio/internal/charset"
 	"github.com/errand/errand/plugins/fileio/internal/edit"
-	"github.com/errand/errand/plugins/fileio/internal/folder"
-	"github.com/errand/errand/plugins/fileio/internal/rewrite"
+	"github.com/errand/errand/plugins/internal/charset"
+	"github.com/errand/errand/plugins/internal/folder"
+	"github.com/errand/errand/plugins/internal/rewrite"
 	"github.com/errand/errand/sdk"
 )
 

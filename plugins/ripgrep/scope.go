@@ -10,6 +10,7 @@ import (
 	"strings"
 	"syscall"
 
+	"github.com/errand/errand/internal/fspath"
 	"github.com/errand/errand/sdk"
 )
 
@@ -44,7 +45,7 @@ func openScope(call *sdk.Call, path string) (*scope, error) {
 		}
 	}
 	if s.shown = call.Rel(s.named); filepath.IsAbs(s.shown) {
-		if rel, ok := below(s.workspace, judged); ok {
+		if rel, ok := fspath.Rel(judged, s.workspace); ok {
 			s.shown = rel
 		}
 	}
@@ -99,7 +100,7 @@ func (s *scope) show(file string) string {
 		path = s.call.Rel(path)
 	}
 	if filepath.IsAbs(path) {
-		if rel, ok := below(s.workspace, s.onDisk(file)); ok {
+		if rel, ok := fspath.Rel(s.onDisk(file), s.workspace); ok {
 			path = rel
 		}
 	}
@@ -144,7 +145,7 @@ func (s *scope) readable(ctx context.Context, files []string) (map[string]bool, 
 // folder's `*`, could hide everything.
 func (s *scope) ownsGitignores() bool {
 	top := s.dir
-	if _, ok := below(s.workspace, top); ok {
+	if _, ok := fspath.Rel(top, s.workspace); ok {
 		top = s.workspace
 	}
 	for dir := s.dir; ; dir = filepath.Dir(dir) {
@@ -160,9 +161,4 @@ func (s *scope) ownsGitignores() bool {
 func exists(dir, name string) bool {
 	_, err := os.Lstat(filepath.Join(dir, name))
 	return err == nil
-}
-
-func below(dir, path string) (rel string, ok bool) {
-	rel, err := filepath.Rel(dir, path)
-	return rel, err == nil && filepath.IsLocal(rel)
 }

@@ -24,10 +24,10 @@ import (
 	"google.golang.org/grpc/health/grpc_health_v1"
 	"google.golang.org/grpc/status"
 
+	"github.com/errand/errand/internal/hostsocket"
+	"github.com/errand/errand/internal/wire"
 	errandv1 "github.com/errand/errand/proto/errand/v1"
 	"github.com/errand/errand/sdk"
-	"github.com/errand/errand/sdk/hostsocket"
-	"github.com/errand/errand/sdk/internal/wire"
 )
 
 // Client is a connection to a server.

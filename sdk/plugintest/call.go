@@ -4,14 +4,12 @@ import (
 	"context"
 	"crypto/rand"
 	"encoding/json"
-	"os"
-	"path/filepath"
-	"strings"
 	"testing"
 
+	"github.com/errand/errand/internal/fspath"
+	"github.com/errand/errand/internal/pluginconn"
 	pluginv1 "github.com/errand/errand/proto/errand/plugin/v1"
 	"github.com/errand/errand/sdk"
-	"github.com/errand/errand/sdk/pluginconn"
 )
 
 // Result is how a call went.
@@ -143,34 +141,18 @@ func judge(plan sdk.Plan) []*pluginv1.JudgedPath {
 		if effect.Kind != sdk.KindRead && effect.Kind != sdk.KindWrite {
 			continue
 		}
-		resolved := resolve(effect.Path)
-		if dir, name := filepath.Split(effect.Path); effect.NoFollow {
-			resolved = filepath.Join(resolve(dir), name)
-		}
+		resolved := resolve(effect.Path, effect.NoFollow)
 		paths = append(paths, &pluginv1.JudgedPath{Path: []byte(effect.Path), Resolved: []byte(resolved)})
 	}
 	return paths
 }
 
-// resolve follows the links in a path whose end need not exist.
-func resolve(path string) string {
-	const maxLinks = 40
-	for range maxLinks {
-		if resolved, err := filepath.EvalSymlinks(path); err == nil {
-			return resolved
-		}
-		dir, name := filepath.Split(strings.TrimRight(path, string(filepath.Separator)))
-		if dir == "" || name == "" {
-			return path
-		}
-		dir = resolve(dir)
-		target, err := os.Readlink(filepath.Join(dir, name))
-		if err != nil {
-			return filepath.Join(dir, name)
-		}
-		if path = target; !filepath.IsAbs(target) {
-			path = dir + string(filepath.Separator) + target
-		}
+// resolve follows links as the host does. A path that the host would refuse to
+// judge is left as it is.
+func resolve(path string, noFollow bool) string {
+	resolved, err := fspath.Resolve(path, noFollow)
+	if err != nil {
+		return path
 	}
-	return path
+	return resolved.Target
 }

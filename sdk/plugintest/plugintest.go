@@ -24,10 +24,10 @@ import (
 
 	"github.com/hashicorp/go-hclog"
 
+	"github.com/errand/errand/internal/pluginconn"
+	"github.com/errand/errand/internal/wire"
 	pluginv1 "github.com/errand/errand/proto/errand/plugin/v1"
 	"github.com/errand/errand/sdk"
-	"github.com/errand/errand/sdk/internal/wire"
-	"github.com/errand/errand/sdk/pluginconn"
 )
 
 // asPlugin makes a test binary run main in place of its tests.
@@ -114,7 +114,7 @@ func fillDefaults(t testing.TB, opts *Options) {
 	}
 	for _, dir := range []*string{&opts.Workspace, &opts.Home, &opts.StateDir} {
 		if *dir == "" {
-			*dir = resolve(t.TempDir())
+			*dir = resolve(t.TempDir(), false)
 		}
 	}
 	if opts.Environment.Host == nil {

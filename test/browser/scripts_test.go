@@ -25,7 +25,7 @@ func TestScriptsAreTypedAndLinted(t *testing.T) {
 		}
 	}
 	must(t, os.RemoveAll(filepath.Join(dir, "web")))
-	must(t, os.CopyFS(filepath.Join(dir, "web"), os.DirFS(filepath.Join(testkit.Root(), "host", "internal", "console", "web"))))
+	must(t, os.CopyFS(filepath.Join(dir, "web"), os.DirFS(filepath.Join(testkit.Root(), "host", "internal", "frontend", "console", "web"))))
 	for _, name := range []string{"package.json", "package-lock.json", "tsconfig.json", "eslint.config.js"} {
 		content, err := os.ReadFile(name)
 		must(t, err)

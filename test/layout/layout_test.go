@@ -43,10 +43,11 @@ func forbid(t *testing.T, pattern, field string, prefixes ...string) {
 
 func TestImportsRunOneWay(t *testing.T) {
 	forbid(t, "./proto/...", "Deps", "./sdk", "./host", "./plugins", "./internal")
-	forbid(t, "./sdk/...", "Deps", "./host", "./plugins", "./internal")
+	forbid(t, "./sdk/...", "Deps", "./host", "./plugins")
+	forbid(t, "./internal/...", "Deps", "./host", "./plugins")
 	forbid(t, "./plugins/...", "Deps", "./host")
 	forbid(t, "./host/...", "Deps", "./plugins")
-	forbid(t, "./examples/...", "Deps", "./host", "./plugins", "./internal")
+	forbid(t, "./examples/...", "Imports", "./host", "./plugins", "./internal")
 }
 
 func TestTheHostKnowsNothingOfBash(t *testing.T) {

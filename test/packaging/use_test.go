@@ -9,8 +9,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/errand/errand/internal/pluginconn"
 	"github.com/errand/errand/internal/testkit"
-	"github.com/errand/errand/sdk/pluginconn"
 )
 
 // use does with an installed errand what a new user would, on a machine with

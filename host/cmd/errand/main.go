@@ -5,7 +5,7 @@ package main
 import (
 	"os"
 
-	"github.com/errand/errand/host/internal/cli"
+	"github.com/errand/errand/host/internal/frontend/cli"
 )
 
 func main() { os.Exit(cli.Main(os.Args[1:])) }

@@ -1,7 +1,7 @@
 package approval
 
 import (
-	"github.com/errand/errand/host/internal/visible"
+	"github.com/errand/errand/internal/plaintext"
 	"github.com/errand/errand/sdk"
 )
 
@@ -12,16 +12,16 @@ func (p Pending) Remembering(scope sdk.Scope) string {
 	if scope == sdk.ScopeSession {
 		until = "until its session ends"
 	}
-	return "Remember for " + visible.Line(p.Agent) + " in " + visible.Line(p.Workspace) + ", " + until + ":"
+	return "Remember for " + plaintext.Line(p.Agent) + " in " + plaintext.Line(p.Workspace) + ", " + until + ":"
 }
 
 // Proposals shows what could be remembered, in a line for each form, or nothing.
 func (p Pending) Proposals() (text string) {
 	if p.Exact != nil {
-		text = "  exact:   " + visible.Line(p.Exact.Description) + "\n"
+		text = "  exact:   " + plaintext.Line(p.Exact.Description) + "\n"
 	}
 	if p.Widened != nil {
-		text += "  widened: " + visible.Line(p.Widened.Description) + "\n"
+		text += "  widened: " + plaintext.Line(p.Widened.Description) + "\n"
 	}
 	return text
 }
@@ -40,12 +40,12 @@ func (p Pending) ToRemember(answer Answer) *sdk.Proposal {
 
 // Receipt tells a person what their answer did. grant is from [Client.Answer].
 func Receipt(id string, answer Answer, grant *Grant) string {
-	id = visible.Line(id)
+	id = plaintext.Line(id)
 	switch {
 	case !answer.Approve:
 		return "Denied " + id + "."
 	case grant != nil:
-		return "Approved " + id + ", and remembered. To undo that: errand approvals revoke " + visible.Line(grant.ID)
+		return "Approved " + id + ", and remembered. To undo that: errand approvals revoke " + plaintext.Line(grant.ID)
 	case answer.Scope == sdk.ScopeSession:
 		return "Approved " + id + " for one call, since its session is over."
 	}

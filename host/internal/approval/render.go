@@ -7,10 +7,9 @@ import (
 	"maps"
 	"slices"
 	"strings"
-	"unicode/utf8"
 
 	"github.com/errand/errand/host/internal/policy"
-	"github.com/errand/errand/host/internal/visible"
+	"github.com/errand/errand/internal/plaintext"
 	"github.com/errand/errand/sdk"
 )
 
@@ -68,8 +67,8 @@ type page struct {
 func (p Pending) render(style Style) (text string, cut bool) {
 	out := &page{Style: style}
 	fmt.Fprintf(out, "%s %s\n",
-		out.paint(bold, visible.Line(p.Agent)+" asks to use "+visible.Line(p.Tool)),
-		out.paint(dim, "in "+visible.Line(p.Workspace)+" (request "+visible.Line(p.ID)+")"))
+		out.paint(bold, plaintext.Line(p.Agent)+" asks to use "+plaintext.Line(p.Tool)),
+		out.paint(dim, "in "+plaintext.Line(p.Workspace)+" (request "+plaintext.Line(p.ID)+")"))
 	if p.Preview.Title != "" && p.Preview.Format != sdk.FormatCommand {
 		fmt.Fprintf(out, "  %s\n", out.line(p.Preview.Title))
 	}
@@ -83,7 +82,7 @@ func (p Pending) render(style Style) (text string, cut bool) {
 	}
 	out.effects(p.Effects)
 	if out.cut {
-		fmt.Fprintln(out, out.paint(yellow, "Not all of it is shown. See the whole with: errand approvals show "+visible.Line(p.ID)))
+		fmt.Fprintln(out, out.paint(yellow, "Not all of it is shown. See the whole with: errand approvals show "+plaintext.Line(p.ID)))
 	}
 	return out.String(), out.cut
 }
@@ -93,13 +92,13 @@ func (p *page) body(text string, format sdk.Format) {
 	text = strings.TrimSuffix(text, "\n")
 	shown := text
 	if !p.Whole {
-		shown = prefix(text, bodyBytes)
+		shown = plaintext.Prefix(text, bodyBytes)
 		if lines := strings.SplitN(shown, "\n", bodyLines+1); len(lines) > bodyLines {
 			shown = strings.Join(lines[:bodyLines], "\n")
 		}
 	}
 	for line := range strings.SplitSeq(shown, "\n") {
-		fmt.Fprintf(p, "  %s %s\n", p.paint(dim, "│"), p.paint(colorOf(line, format), visible.Text(line)))
+		fmt.Fprintf(p, "  %s %s\n", p.paint(dim, "│"), p.paint(colorOf(line, format), plaintext.Text(line)))
 	}
 	if rest := text[len(shown):]; rest != "" {
 		p.cut = true
@@ -185,29 +184,18 @@ func explain(j sdk.Judgment) string {
 // line returns text as one safe line.
 func (p *page) line(text string) string {
 	if p.Whole {
-		return visible.Line(text)
+		return plaintext.Line(text)
 	}
 	p.cut = p.cut || len(text) > lineBytes
 	return shorten(text, lineBytes)
 }
 
 func shorten(text string, limit int) string {
-	shown := prefix(text, limit)
+	shown := plaintext.Prefix(text, limit)
 	if len(shown) == len(text) {
-		return visible.Line(text)
+		return plaintext.Line(text)
 	}
-	return fmt.Sprintf("%s … (%d more bytes)", visible.Line(shown), len(text)-len(shown))
-}
-
-// prefix returns at most limit bytes of text, cut between characters.
-func prefix(text string, limit int) string {
-	if len(text) <= limit {
-		return text
-	}
-	for back := 1; back < utf8.UTFMax && limit > 0 && !utf8.RuneStart(text[limit]); back++ {
-		limit--
-	}
-	return text[:limit]
+	return fmt.Sprintf("%s … (%d more bytes)", plaintext.Line(shown), len(text)-len(shown))
 }
 
 func indented(input json.RawMessage) string {

@@ -10,7 +10,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/errand/errand/host/internal/visible"
+	"github.com/errand/errand/internal/plaintext"
 	"github.com/errand/errand/sdk"
 )
 
@@ -168,7 +168,7 @@ func (d *desk) present(ctx, step context.Context, p Pending, behind int) error {
 	switch {
 	case errors.Is(err, errGone):
 		d.vanished = time.Now()
-		d.print("\n", d.paint(yellow, "Request "+visible.Line(p.ID)+" was answered elsewhere, was withdrawn or has expired."), "\n")
+		d.print("\n", d.paint(yellow, "Request "+plaintext.Line(p.ID)+" was answered elsewhere, was withdrawn or has expired."), "\n")
 		return nil
 	case errors.Is(err, errSkip):
 		d.mark(p.ID, true)
@@ -183,7 +183,7 @@ func (d *desk) present(ctx, step context.Context, p Pending, behind int) error {
 		color := map[bool]string{true: green, false: red}[answer.Approve]
 		d.print(d.paint(color, Receipt(p.ID, answer, grant)), "\n")
 	} else if code := sdk.AsError(err).Code; code == sdk.CodeNotFound || code == sdk.CodeConflict {
-		d.print(d.paint(yellow, "Too late: "+visible.Line(err.Error())), "\n")
+		d.print(d.paint(yellow, "Too late: "+plaintext.Line(err.Error())), "\n")
 	} else {
 		return err
 	}

@@ -10,8 +10,8 @@ import (
 
 	"github.com/hashicorp/hcl/v2"
 
-	"github.com/errand/errand/host/internal/hcltext"
-	"github.com/errand/errand/host/internal/visible"
+	"github.com/errand/errand/host/internal/config/hcltext"
+	"github.com/errand/errand/internal/plaintext"
 )
 
 // A file that is not HCL at all has a problem on every line, and may have one line of a megabyte.
@@ -130,14 +130,14 @@ func render(path string, source []byte, diags hcl.Diagnostics) string {
 			break
 		}
 		if problem.Line > 0 {
-			fmt.Fprintf(&out, "%s:%d:%d: ", visible.Line(problem.File), problem.Line, problem.Column)
+			fmt.Fprintf(&out, "%s:%d:%d: ", plaintext.Line(problem.File), problem.Line, problem.Column)
 		}
-		fmt.Fprintf(&out, "%s: %s\n", problem.Severity, visible.Line(problem.Summary))
+		fmt.Fprintf(&out, "%s: %s\n", problem.Severity, plaintext.Line(problem.Summary))
 		if problem.Line > 0 && problem.File == path {
 			out.WriteString(excerpt(source, *diags[i].Subject))
 		}
 		if problem.Detail != "" {
-			fmt.Fprintf(&out, "  %.*s\n", detailRunes, strings.ReplaceAll(visible.Text(problem.Detail), "\n", "\n  "))
+			fmt.Fprintf(&out, "  %.*s\n", detailRunes, strings.ReplaceAll(plaintext.Text(problem.Detail), "\n", "\n  "))
 		}
 	}
 	return out.String()
@@ -158,7 +158,7 @@ func excerpt(source []byte, at hcl.Range) string {
 		after, cutAfter = after[:excerptBytes], "..."
 	}
 	show := func(text []byte) string {
-		return visible.Line(strings.ReplaceAll(strings.ToValidUTF8(string(text), "\uFFFD"), "\t", "  "))
+		return plaintext.Line(strings.ReplaceAll(strings.ToValidUTF8(string(text), "\uFFFD"), "\t", "  "))
 	}
 	lead := cutBefore + show(before)
 	marked := show(after[:max(0, min(len(after), at.End.Byte-at.Start.Byte))])

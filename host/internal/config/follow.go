@@ -13,7 +13,7 @@ import (
 	"github.com/hashicorp/go-hclog"
 
 	"github.com/errand/errand/host/internal/config/internal/syntax"
-	"github.com/errand/errand/host/internal/filestamp"
+	"github.com/errand/errand/internal/filestamp"
 )
 
 // Follower keeps the configuration in force in step with its file. It is safe for concurrent use.

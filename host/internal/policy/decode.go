@@ -8,6 +8,7 @@ import (
 	ctyjson "github.com/zclconf/go-cty/cty/json"
 
 	"github.com/errand/errand/host/internal/policy/pattern"
+	"github.com/errand/errand/internal/plaintext"
 )
 
 // DecodeOptions is what a policy needs to know of the rest of the configuration.
@@ -132,7 +133,7 @@ func (p *patterns) add(kind, text, home string) error {
 }
 
 func (d *decoder) badPattern(item located, kind string, err error) {
-	d.fail(item.at, "Invalid "+kind+" pattern", fmt.Sprintf("%q is not a valid pattern: %v.", shorten(item.text, 80), err))
+	d.fail(item.at, "Invalid "+kind+" pattern", fmt.Sprintf("%q is not a valid pattern: %v.", plaintext.Clip(item.text, 80), err))
 }
 
 func (d *decoder) test(block *hcl.Block) Test {

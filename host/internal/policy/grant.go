@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/errand/errand/internal/plaintext"
 	"github.com/errand/errand/sdk"
 )
 
@@ -162,7 +163,7 @@ func (v Verdict) exactCover(j Judgment) (Cover, bool) {
 	if len(shown.Written) > 0 {
 		shown.Words = shown.Written
 	}
-	text, id := shorten(shown.String(), 2000), identity(j.Effect, j.Resolved)
+	text, id := plaintext.Clip(shown.String(), 2000), identity(j.Effect, j.Resolved)
 	if j.Effect.Kind == sdk.KindUse {
 		text, id = "use "+quote(v.Tool), id+v.Tool
 	}

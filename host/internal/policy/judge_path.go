@@ -1,19 +1,19 @@
 package policy
 
 import (
-	"github.com/errand/errand/host/internal/realpath"
+	"github.com/errand/errand/internal/fspath"
 	"github.com/errand/errand/sdk"
 )
 
 // file is a path that was resolved.
 type file struct {
-	realpath.Path
+	fspath.Path
 	// names are folded keys: the target's, then those that lead to it.
 	names []string
 }
 
 func (j *Judge) resolve(path string, noFollow bool) (file, error) {
-	resolved, err := realpath.Resolve(path, noFollow)
+	resolved, err := fspath.Resolve(path, noFollow)
 	return file{resolved, j.places.names(resolved)}, err
 }
 

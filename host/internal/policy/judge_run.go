@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/errand/errand/host/internal/policy/pattern"
+	"github.com/errand/errand/internal/plaintext"
 	"github.com/errand/errand/sdk"
 )
 
@@ -111,7 +112,7 @@ func matchWidely(run *pattern.Run, e sdk.Effect) pattern.Answer {
 // doubt is the unanalyzed effect of a run that a rule may or may not match.
 func (h *hearing) doubt(run sdk.Effect, r *rule) Judgment {
 	judgment := h.unanalyzed()
-	command := shorten(strings.TrimPrefix(run.String(), "run "), 200)
+	command := plaintext.Clip(strings.TrimPrefix(run.String(), "run "), 200)
 	judgment.Effect = sdk.Unanalyzed("a word of " + command + " is not known until it runs")
 	judgment.Rule = &r.Rule
 	judgment.Why = "it could match " + string(r.decision) + " rule " + strconv.Quote(r.Name) + "; spell the word out"

@@ -7,7 +7,7 @@ import (
 
 	"github.com/hashicorp/hcl/v2"
 
-	"github.com/errand/errand/host/internal/hcltext"
+	"github.com/errand/errand/host/internal/config/hcltext"
 	"github.com/errand/errand/host/internal/policy/pattern"
 )
 

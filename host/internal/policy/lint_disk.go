@@ -6,12 +6,12 @@ import (
 	"path"
 
 	"github.com/errand/errand/host/internal/policy/pattern"
-	"github.com/errand/errand/host/internal/realpath"
+	"github.com/errand/errand/internal/fspath"
 )
 
 // locate resolves the literal start of a pattern. It fails for a relative one without a workspace.
-func (p *Policy) locate(written pattern.Path, workspace string) (realpath.Path, error) {
-	return realpath.Resolve(newPlaces(Scope{Workspace: workspace, Home: p.options.Home}).base(written), false)
+func (p *Policy) locate(written pattern.Path, workspace string) (fspath.Path, error) {
+	return fspath.Resolve(newPlaces(Scope{Workspace: workspace, Home: p.options.Home}).base(written), false)
 }
 
 // throughLink says so if an allow pattern that means the same in every workspace leads through a link.

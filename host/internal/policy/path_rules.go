@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"github.com/errand/errand/host/internal/policy/pattern"
-	"github.com/errand/errand/host/internal/realpath"
+	"github.com/errand/errand/internal/fspath"
 )
 
 // anchorRest is how long the look-up of one anchor is trusted. It bounds the
@@ -104,7 +104,7 @@ func (r *pathRules) restrictions() restrictions {
 	if r.linked == nil || time.Since(r.checked) > time.Duration(len(r.anchors))*anchorRest {
 		r.linked = &pathIndex{}
 		for _, a := range r.anchors {
-			if resolved, err := realpath.Resolve(a.path, false); err == nil && len(resolved.Hops) > 0 {
+			if resolved, err := fspath.Resolve(a.path, false); err == nil && len(resolved.Hops) > 0 {
 				a.entry.base = foldedKey(resolved.Target)
 				r.linked.add(a.entry)
 			}

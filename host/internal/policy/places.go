@@ -8,7 +8,7 @@ import (
 	"golang.org/x/text/unicode/norm"
 
 	"github.com/errand/errand/host/internal/policy/pattern"
-	"github.com/errand/errand/host/internal/realpath"
+	"github.com/errand/errand/internal/fspath"
 )
 
 // places are the folders of a scope. They are resolved once, so that a command
@@ -29,7 +29,7 @@ func newPlaces(scope Scope) *places {
 	p := &places{scope: scope}
 	p.workspace, p.home = p.resolveOwn(scope.Workspace), p.resolveOwn(scope.Home)
 	p.hasInside = p.workspace != "" && (p.home == "" || !within(foldedKey(p.home), foldedKey(p.workspace)))
-	if state, err := realpath.Resolve(scope.StateDir, false); err == nil {
+	if state, err := fspath.Resolve(scope.StateDir, false); err == nil {
 		p.state, p.hasState = foldedKey(state.Target), true
 	}
 	return p
@@ -37,7 +37,7 @@ func newPlaces(scope Scope) *places {
 
 // resolveOwn returns where a folder of the scope is, and notes the links on the way.
 func (p *places) resolveOwn(folder string) string {
-	resolved, _ := realpath.Resolve(folder, false)
+	resolved, _ := fspath.Resolve(folder, false)
 	for _, hop := range resolved.Hops {
 		p.ownLinks = append(p.ownLinks, hop.Link)
 	}
@@ -49,7 +49,7 @@ func (p *places) inside(target string) bool {
 }
 
 // names returns the folded key of each name of a file, its target's first.
-func (p *places) names(file realpath.Path) []string {
+func (p *places) names(file fspath.Path) []string {
 	names := append(make([]string, 0, 1+len(file.Hops)), foldedKey(file.Target))
 	for _, hop := range file.Hops {
 		if !slices.Contains(p.ownLinks, hop.Link) {

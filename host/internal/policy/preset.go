@@ -7,7 +7,7 @@ import (
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
-	"github.com/errand/errand/host/internal/hcltext"
+	"github.com/errand/errand/host/internal/config/hcltext"
 )
 
 //go:embed presets/inspect.hcl

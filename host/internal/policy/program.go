@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/errand/errand/internal/plaintext"
 	"github.com/errand/errand/sdk"
 )
 
@@ -45,5 +46,5 @@ func programNote(files []string) string {
 	if len(files) == 0 {
 		return ""
 	}
-	return " (the program " + shorten(joinQuoted(files), 2000) + ")"
+	return " (the program " + plaintext.Clip(joinQuoted(files), 2000) + ")"
 }

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/errand/errand/host/internal/realpath"
+	"github.com/errand/errand/internal/fspath"
 	"github.com/errand/errand/sdk"
 )
 
@@ -64,7 +64,7 @@ func lookUpProtected(scope Scope) []protectedPath {
 		if abs, err := filepath.Abs(path); err == nil && !filepath.IsAbs(path) {
 			path = abs
 		}
-		resolved, err := realpath.Resolve(path, false)
+		resolved, err := fspath.Resolve(path, false)
 		if err != nil {
 			resolved.Target = filepath.Clean(path)
 		}

@@ -5,7 +5,7 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/errand/errand/host/internal/realpath"
+	"github.com/errand/errand/internal/fspath"
 	"github.com/errand/errand/sdk"
 )
 
@@ -27,7 +27,7 @@ func (j *Judge) Readable(v Verdict, paths []string) []bool {
 	readable := make([]bool, len(paths))
 	for i, path := range paths {
 		f, err := j.resolveIn(folders, path)
-		if err != nil && !errors.Is(err, realpath.ErrLoop) {
+		if err != nil && !errors.Is(err, fspath.ErrLoop) {
 			continue
 		}
 		judgment, _ := h.file(sdk.Read(path), f, restricting)
@@ -54,7 +54,7 @@ func (j *Judge) Readable(v Verdict, paths []string) []bool {
 // resolveIn resolves each folder of a batch only once.
 func (j *Judge) resolveIn(folders map[string]file, path string) (file, error) {
 	dir, name := filepath.Split(path)
-	if name == "" || name == "." || name == ".." || !realpath.Ordinary(path) {
+	if name == "" || name == "." || name == ".." || !fspath.Ordinary(path) {
 		return j.resolve(path, false)
 	}
 	folder, ok := folders[dir]

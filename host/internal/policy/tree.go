@@ -14,7 +14,7 @@ import (
 	"golang.org/x/text/unicode/norm"
 
 	"github.com/errand/errand/host/internal/policy/pattern"
-	"github.com/errand/errand/host/internal/realpath"
+	"github.com/errand/errand/internal/fspath"
 	"github.com/errand/errand/sdk"
 )
 
@@ -161,7 +161,7 @@ func (w *walk) list(path string) ([]fs.DirEntry, error) {
 
 func (f file) child(name string) file {
 	const separator = string(filepath.Separator)
-	child := file{realpath.Path{Target: strings.TrimSuffix(f.Target, separator) + separator + name}, make([]string, len(f.names))}
+	child := file{fspath.Path{Target: strings.TrimSuffix(f.Target, separator) + separator + name}, make([]string, len(f.names))}
 	folded := pattern.Fold(norm.NFC.String(name))
 	for i, parent := range f.names {
 		child.names[i] = parent + "/" + folded

@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/errand/errand/internal/plaintext"
 	"github.com/errand/errand/sdk"
 )
 
@@ -166,7 +167,7 @@ func (v Verdict) Message() string {
 			more++
 			continue
 		}
-		part := "`" + shorten(j.Subject(), maxSubject) + "`: " + j.Why + "."
+		part := "`" + plaintext.Clip(j.Subject(), maxSubject) + "`: " + j.Why + "."
 		if j.Reason != "" && !seen[j.Reason] {
 			seen[j.Reason] = true
 			part += " " + strings.TrimSpace(j.Reason)
@@ -218,10 +219,3 @@ func identity(e sdk.Effect, resolved string) string {
 
 // quote makes text from a call safe to put in a sentence.
 func quote(text string) string { return sdk.Word{Text: text}.String() }
-
-func shorten(text string, limit int) string {
-	if len(text) <= limit {
-		return text
-	}
-	return strings.ToValidUTF8(text[:limit], "") + "…"
-}

@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/errand/errand/host/internal/hcltext"
-	"github.com/errand/errand/host/internal/visible"
+	"github.com/errand/errand/host/internal/config/hcltext"
+	"github.com/errand/errand/internal/plaintext"
 )
 
 // Proposal is a rule that errand writes for the operator to read.
@@ -54,4 +54,4 @@ func (p Proposal) HCL() string {
 }
 
 // Comment returns one line of HCL that says text and does nothing.
-func Comment(text string) string { return "# " + visible.Line(text) + "\n" }
+func Comment(text string) string { return "# " + plaintext.Line(text) + "\n" }

@@ -8,6 +8,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/errand/errand/internal/plaintext"
 	"github.com/errand/errand/internal/sqlitedb"
 )
 
@@ -70,7 +71,7 @@ func (s *Store) insert(row *Row, state State) (key int64, err error) {
 		ended = outcome(row.Result)
 	}
 	// A caller can name any tool at all, and be refused for it.
-	args := []driver.Value{row.Agent, clip(row.Tool, nameBytes), row.Decision,
+	args := []driver.Value{row.Agent, plaintext.Clip(row.Tool, nameBytes), row.Decision,
 		key, row.CallID, int64(state.code()), s.hostID, row.Session, row.Workspace, ruleName, rule.File,
 		int64(rule.Line), row.Approver, summarize(row.Input), ended, int64(inFiles), input, effects, result}
 

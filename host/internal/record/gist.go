@@ -6,10 +6,9 @@ import (
 	"encoding/json"
 	"strconv"
 	"strings"
-	"unicode/utf8"
 
 	"github.com/errand/errand/host/internal/quickjson"
-	"github.com/errand/errand/host/internal/visible"
+	"github.com/errand/errand/internal/plaintext"
 )
 
 const (
@@ -35,7 +34,7 @@ func summarize(input []byte) string {
 	if text == "" {
 		text = string(input[:min(len(input), summaryBytes+1)])
 	}
-	return visible.Line(clip(text, summaryBytes))
+	return plaintext.Line(plaintext.Clip(text, summaryBytes))
 }
 
 func outcome(result []byte) string {
@@ -54,18 +53,7 @@ func outcome(result []byte) string {
 	if out.Error.Code == "" && out.ExitCode != nil {
 		return "exit " + strconv.Itoa(*out.ExitCode)
 	}
-	return visible.Line(clip(cmp.Or(out.Error.Code, out.Status, "ok"), nameBytes))
-}
-
-// clip cuts s between characters to at most n bytes and an ellipsis.
-func clip(s string, n int) string {
-	if len(s) <= n {
-		return s
-	}
-	for n > 0 && !utf8.RuneStart(s[n]) {
-		n--
-	}
-	return s[:n] + "…"
+	return plaintext.Line(plaintext.Clip(cmp.Or(out.Error.Code, out.Status, "ok"), nameBytes))
 }
 
 // asJSON keeps one caller's malformed input from breaking every listing.

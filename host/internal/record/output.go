@@ -9,6 +9,8 @@ import (
 	"io/fs"
 	"os"
 	"unicode/utf8"
+
+	"github.com/errand/errand/internal/plaintext"
 )
 
 // ErrRange is wrapped by the error for a stream or a range that cannot exist.
@@ -42,7 +44,7 @@ type Chunk struct {
 // to the raw bytes.
 func (s *Store) ReadOutput(ctx context.Context, id, stream string, offset, limit int64) (chunk Chunk, err error) {
 	if stream != Stdout && stream != Stderr {
-		return Chunk{}, fmt.Errorf("%w: the stream is %q, and must be stdout or stderr", ErrRange, clip(stream, nameBytes))
+		return Chunk{}, fmt.Errorf("%w: the stream is %q, and must be stdout or stderr", ErrRange, plaintext.Clip(stream, nameBytes))
 	} else if offset < 0 || limit <= 0 {
 		return Chunk{}, fmt.Errorf("%w: the offset must be 0 or more, and the limit 1 or more", ErrRange)
 	}

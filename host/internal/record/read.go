@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/errand/errand/host/internal/state"
+	"github.com/errand/errand/internal/plaintext"
 	"github.com/errand/errand/internal/sqlitedb"
 )
 
@@ -43,7 +44,9 @@ func (s *Store) Get(ctx context.Context, id string) (row Row, err error) {
 	return rows[0], err
 }
 
-func notFound(id string) error { return fmt.Errorf("%w: %q", ErrNotFound, clip(id, nameBytes)) }
+func notFound(id string) error {
+	return fmt.Errorf("%w: %q", ErrNotFound, plaintext.Clip(id, nameBytes))
+}
 
 // List returns the rows that f picks, newest first. It leaves out values of
 // more than 32 KiB, and names them in [Row.Omitted].

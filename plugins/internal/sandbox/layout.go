@@ -6,6 +6,8 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"github.com/errand/errand/internal/fspath"
 )
 
 // place is where a path leads, and how.
@@ -32,7 +34,7 @@ func layOut(spec *Spec) (*Rules, error) {
 			what = "the workspace " + w.name
 		}
 		for _, other := range writable {
-			if other.passesThrough(w.real) && !within(other.real, w.real) {
+			if other.passesThrough(w.real) && !fspath.Within(other.real, w.real) {
 				return nil, &Refusal{
 					Reason: fmt.Sprintf("%s is reached through a link in %s, which a command could point anywhere", other.name, what),
 					Fix:    "name the folder that it should lead to, if that is " + other.real,
@@ -47,7 +49,7 @@ func layOut(spec *Spec) (*Rules, error) {
 		}
 	}
 	for _, p := range slices.Concat(hidden, protected) {
-		if within(temp.real, p.real) {
+		if fspath.Within(temp.real, p.real) {
 			return nil, &Refusal{
 				Reason: fmt.Sprintf("the temporary folder %s is inside %s, which commands may not use", temp.name, p.name),
 				Fix:    "set TMPDIR to another folder in the environment block",
@@ -60,12 +62,12 @@ func layOut(spec *Spec) (*Rules, error) {
 func keepApart(w place, what string, guarded []place, kind string) error {
 	for _, g := range guarded {
 		switch {
-		case within(g.real, w.real) || g.passesThrough(w.real):
+		case fspath.Within(g.real, w.real) || g.passesThrough(w.real):
 			return &Refusal{
 				Reason: fmt.Sprintf("%s %s is inside %s, where the sandbox cannot guard it", kind, g.name, what),
 				Fix:    "move it out, or make a narrower folder writable",
 			}
-		case within(w.real, g.real):
+		case fspath.Within(w.real, g.real):
 			return &Refusal{
 				Reason: fmt.Sprintf("%s is inside %s %s", what, kind, g.name),
 				Fix:    "move one out of the other",
@@ -76,24 +78,18 @@ func keepApart(w place, what string, guarded []place, kind string) error {
 }
 
 func (p place) passesThrough(dir string) bool {
-	return slices.ContainsFunc(p.steps, func(step string) bool { return step != dir && within(step, dir) })
-}
-
-// within reports whether a clean path is dir or lies below it.
-func within(name, dir string) bool {
-	rest, ok := strings.CutPrefix(name, dir)
-	return ok && (rest == "" || rest[0] == '/' || dir == "/")
+	return slices.ContainsFunc(p.steps, func(step string) bool { return step != dir && fspath.Within(step, dir) })
 }
 
 func withinAny(name string, dirs []string) bool {
-	return slices.ContainsFunc(dirs, func(dir string) bool { return within(name, dir) })
+	return slices.ContainsFunc(dirs, func(dir string) bool { return fspath.Within(name, dir) })
 }
 
 // outermost returns where the places lead, but for those inside another.
 func outermost(places []place) (list []string) {
 	for _, p := range places {
 		if !withinAny(p.real, list) {
-			list = append(slices.DeleteFunc(list, func(dir string) bool { return within(dir, p.real) }), p.real)
+			list = append(slices.DeleteFunc(list, func(dir string) bool { return fspath.Within(dir, p.real) }), p.real)
 		}
 	}
 	return list

@@ -8,7 +8,7 @@ import (
 
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
-	"github.com/errand/errand/host/internal/hcltext"
+	"github.com/errand/errand/host/internal/config/hcltext"
 )
 
 // header is a block's type, followed by its name if it has one.

@@ -10,7 +10,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/errand/errand/host/internal/config"
-	"github.com/errand/errand/host/internal/hcltext"
+	"github.com/errand/errand/host/internal/config/hcltext"
 )
 
 func must(t *testing.T, err error) {

@@ -7,7 +7,7 @@ import (
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 
-	"github.com/errand/errand/host/internal/hcltext"
+	"github.com/errand/errand/host/internal/config/hcltext"
 )
 
 // Lists are edited one item at a time, to keep their layout and the comments inside them.

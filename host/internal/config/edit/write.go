@@ -9,7 +9,7 @@ import (
 	"path/filepath"
 	"time"
 
-	"github.com/errand/errand/host/internal/realpath"
+	"github.com/errand/errand/internal/fspath"
 )
 
 // lockWait is long enough for another edit to start its plugins and run its policy's tests.
@@ -21,7 +21,7 @@ func prepare(path string) (target string, err error) {
 	if path, err = filepath.Abs(path); err != nil {
 		return "", err
 	}
-	resolved, err := realpath.Resolve(path, false)
+	resolved, err := fspath.Resolve(path, false)
 	if err != nil {
 		return "", fmt.Errorf("%s: %w", path, err)
 	}

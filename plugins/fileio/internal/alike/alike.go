@@ -15,7 +15,7 @@ import (
 	"github.com/agext/levenshtein"
 	"golang.org/x/text/unicode/norm"
 
-	"github.com/errand/errand/plugins/fileio/internal/folder"
+	"github.com/errand/errand/plugins/internal/folder"
 )
 
 // maxNames bounds the time that a huge folder takes.

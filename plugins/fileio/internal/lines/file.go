@@ -5,7 +5,7 @@ import (
 	"errors"
 	"io"
 
-	"github.com/errand/errand/plugins/fileio/internal/charset"
+	"github.com/errand/errand/plugins/internal/charset"
 )
 
 // ErrBinary means that a file does not hold text.

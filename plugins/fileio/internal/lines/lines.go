@@ -10,7 +10,7 @@ import (
 	"sync"
 	"unicode/utf8"
 
-	"github.com/errand/errand/plugins/fileio/internal/charset"
+	"github.com/errand/errand/plugins/internal/charset"
 )
 
 // MaxBytes is the most text that one read returns.

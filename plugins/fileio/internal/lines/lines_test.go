@@ -10,7 +10,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/errand/errand/plugins/fileio/internal/charset"
+	"github.com/errand/errand/plugins/internal/charset"
 )
 
 func open(t *testing.T, source io.ReaderAt, opts Options) *File {

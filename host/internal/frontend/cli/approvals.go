@@ -1,0 +1,113 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/errand/errand/host/internal/approval"
+	"github.com/errand/errand/internal/plaintext"
+)
+
+func (a *program) approvalsCommand() *cobra.Command {
+	return group("approvals", "Answer calls that wait for approval",
+		a.approvalsListCommand(), a.approvalsShowCommand(), a.approveCommand(), a.denyCommand(),
+		a.approvalsWatchCommand(), a.grantsCommand(), a.revokeCommand())
+}
+
+// withApprovals makes a command's RunE of a function that needs the queue.
+func (a *program) withApprovals(run func(ctx context.Context, c *approval.Client, args []string) error) func(*cobra.Command, []string) error {
+	return func(cmd *cobra.Command, args []string) error {
+		host, err := a.openHost()
+		if err != nil {
+			return err
+		}
+		return run(cmd.Context(), host.Approvals(), args)
+	}
+}
+
+func (a *program) approvalsListCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:               "list",
+		Short:             "Show the requests that wait, newest first",
+		Args:              cobra.NoArgs,
+		ValidArgsFunction: cobra.NoFileCompletions,
+		RunE: a.withApprovals(func(ctx context.Context, c *approval.Client, _ []string) error {
+			queue, err := c.List(ctx)
+			if err != nil {
+				return err
+			}
+			if a.json {
+				return printJSON(queue)
+			}
+			if len(queue) == 0 {
+				fmt.Println("No request is waiting.")
+			}
+			for i, p := range queue {
+				if i > 0 {
+					fmt.Println()
+				}
+				printRequest(p, false)
+			}
+			return nil
+		}),
+	}
+}
+
+func (a *program) approvalsShowCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:               "show ID",
+		Short:             "Show one request whole, however long it is",
+		Args:              operands("ID"),
+		ValidArgsFunction: a.completeApprovalIDs(requestIDs),
+		RunE: a.withApprovals(func(ctx context.Context, c *approval.Client, args []string) error {
+			p, err := c.Find(ctx, args[0])
+			if err != nil {
+				return err
+			}
+			if a.json {
+				return printJSON(p)
+			}
+			printRequest(p, true)
+			return nil
+		}),
+	}
+}
+
+func printRequest(p approval.Pending, whole bool) {
+	style := approval.StyleFor(os.Stdout)
+	style.Whole = whole
+	fmt.Print(p.Render(style))
+	if whole && p.Exact != nil {
+		fmt.Print("With --scope, it can be remembered as:\n", p.Proposals())
+	}
+	fmt.Printf("It expires in %s.\n", max(0, time.Until(p.Expires)).Round(time.Second))
+}
+
+// completeApprovalIDs completes a command's one argument from a list.
+func (a *program) completeApprovalIDs(list func(context.Context, *approval.Client) []cobra.Completion) cobra.CompletionFunc {
+	return func(cmd *cobra.Command, args []string, prefix string) (ids []cobra.Completion, _ cobra.ShellCompDirective) {
+		if host, err := a.openHost(); err == nil && len(args) == 0 {
+			for _, id := range list(cmd.Context(), host.Approvals()) {
+				if strings.HasPrefix(id, prefix) {
+					ids = append(ids, id)
+				}
+			}
+		}
+		return ids, cobra.ShellCompDirectiveNoFileComp | cobra.ShellCompDirectiveKeepOrder
+	}
+}
+
+// requestIDs describes each id by its agent and tool alone: completion scripts
+// hand descriptions to the shell, which is no place for a model's text.
+func requestIDs(ctx context.Context, c *approval.Client) (ids []cobra.Completion) {
+	queue, _ := c.List(ctx) // a failure completes nothing
+	for _, p := range queue {
+		ids = append(ids, cobra.CompletionWithDesc(plaintext.Line(p.ID), plaintext.Line(p.Agent+" "+p.Tool)))
+	}
+	return ids
+}

@@ -1,0 +1,37 @@
+package cli
+
+import (
+	"os"
+	"os/signal"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"github.com/errand/errand/host/internal/frontend/mcp"
+)
+
+func (a *program) mcpCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "mcp",
+		Short: "Serve the agent's tools over MCP on stdio",
+		Long: `Serve the agent's tools to one MCP client on stdin and stdout. The client starts
+this itself; when it disconnects, all that it was running is stopped. Logs go to
+stderr, and never hold a command or its output.`,
+		Example: `  claude mcp add errand -- errand mcp
+  codex mcp add errand -- errand mcp --agent builder`,
+		Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			// A client that has gone must not kill the host before it has closed its rows.
+			signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
+			a.expectCommands = true
+			host, session, err := a.openSession()
+			if err != nil {
+				return err
+			}
+			session.Warm()
+			stdin, restore := pollableStdin()
+			defer restore()
+			return mcp.Serve(cmd.Context(), host, session, stdin, os.Stdout)
+		},
+	}
+}

@@ -1,0 +1,171 @@
+package console
+
+import (
+	"context"
+	"errors"
+	"net/http"
+
+	"github.com/errand/errand/host/internal/app"
+	"github.com/errand/errand/host/internal/config"
+	"github.com/errand/errand/host/internal/config/edit"
+	"github.com/errand/errand/host/internal/operate/rehearse"
+	"github.com/errand/errand/host/internal/operate/review"
+	"github.com/errand/errand/host/internal/policy"
+	"github.com/errand/errand/host/internal/record"
+)
+
+const (
+	// recentCalls is how far back a review goes unless it is asked for all, since each call is planned again.
+	recentCalls  = 2000
+	shownChanges = 200
+)
+
+// policyBody is the text of a policy block, as the operator has edited it.
+type policyBody struct {
+	based
+	Text string `json:"text"`
+}
+
+// lintPolicy starts no plugin, so that it can follow typing.
+func (s *Server) lintPolicy(r *http.Request, body policyBody) (any, error) {
+	draft, err := s.file(based{}).Draft(r.Context(), edit.SetPolicy(body.Text))
+	if invalid, ok := errors.AsType[*config.Error](err); ok {
+		return config.Problems(invalid.Diagnostics), nil
+	} else if err != nil {
+		return nil, err
+	}
+	return config.Problems(draft.Config.Policy.Lint()), nil
+}
+
+// openDraft returns a host that obeys the text in place of the file's policy. It must be closed.
+func (s *Server) openDraft(ctx context.Context, body policyBody) (*app.Host, *edit.Draft, error) {
+	draft, err := s.file(body.based).Draft(ctx, edit.SetPolicy(body.Text))
+	if err != nil {
+		return nil, nil, err
+	}
+	opts := s.hostOptions()
+	opts.Config = draft.Config
+	host, err := app.Open(opts)
+	return host, draft, err
+}
+
+type explainBody struct {
+	Agent   string `json:"agent"`
+	Command string `json:"command"`
+	// Draft, if set, takes the place of the policy in force.
+	Draft *string `json:"draft"`
+}
+
+type explanation struct {
+	Decision policy.Decision `json:"decision"`
+	Effects  []effectView    `json:"effects"`
+	// NotOffered is why the call would be refused before the policy saw it.
+	NotOffered string `json:"not_offered,omitempty"`
+}
+
+func (s *Server) explainCommand(r *http.Request, body explainBody) (_ any, err error) {
+	ctx, host := r.Context(), s.host
+	if body.Draft != nil {
+		if host, _, err = s.openDraft(ctx, policyBody{Text: *body.Draft}); err != nil {
+			return nil, err
+		}
+		defer host.Close()
+	}
+	session, err := host.OpenSession(app.SessionOptions{Agent: body.Agent})
+	if err != nil {
+		return nil, err
+	}
+	defer session.Close()
+	verdict, err := session.Check(ctx, policy.CommandTool, policy.CommandInput(body.Command))
+	if err != nil {
+		return nil, err
+	}
+	result := explanation{Decision: verdict.Decision, Effects: each(verdict.Effects, viewEffect)}
+	if err := session.Offered(ctx, policy.CommandTool); err != nil {
+		result.NotOffered = err.Error()
+	}
+	return result, nil
+}
+
+type reviewBody struct {
+	policyBody
+	// All replays the whole record.
+	All bool `json:"all"`
+}
+
+type reviewView struct {
+	Diff     string           `json:"diff"`
+	Problems []config.Problem `json:"problems"`
+	Tests    []testView       `json:"tests"`
+	Replayed int              `json:"replayed"`
+	Changed  int              `json:"changed"`
+	Changes  []changeView     `json:"changes"`
+	Skipped  map[string]int   `json:"skipped"`
+	// Partial says that the record has older calls, which were not replayed.
+	Partial bool `json:"partial"`
+}
+
+// testView and changeView put effects into words, in place of the fields of the same name.
+type testView struct {
+	rehearse.TestResult
+	Effects []effectView `json:"effects"`
+}
+
+type changeView struct {
+	rehearse.Change
+	Decisive effectView `json:"decisive"`
+}
+
+// reviewPolicy tells what saving would do, and saves nothing.
+func (s *Server) reviewPolicy(r *http.Request, body reviewBody) (any, error) {
+	ctx := r.Context()
+	host, draft, err := s.openDraft(ctx, body.policyBody)
+	if err != nil {
+		return nil, err
+	}
+	defer host.Close()
+	report, err := review.Draft(ctx, host, app.SessionOptions{})
+	if err != nil {
+		return nil, err
+	}
+	var filter record.Filter
+	if !body.All {
+		filter.Limit = recentCalls
+	}
+	replay, err := rehearse.Replay(ctx, host, filter)
+	if err != nil {
+		return nil, err
+	}
+	view := reviewView{
+		Diff: draft.Diff(), Problems: config.Problems(report.Diagnostics), Replayed: replay.Replayed, Changed: replay.Changed, Skipped: replay.Skipped,
+		Tests: each(report.Tests, func(t rehearse.TestResult) testView { return testView{t, each(t.Effects, viewEffect)} }),
+		Changes: each(replay.Changes[:min(len(replay.Changes), shownChanges)], func(c rehearse.Change) changeView {
+			return changeView{c, viewEffect(c.Decisive)}
+		}),
+	}
+	if !body.All {
+		view.Partial, err = holdsMore(ctx, host, recentCalls)
+	}
+	return view, err
+}
+
+func holdsMore(ctx context.Context, host *app.Host, than int) (bool, error) {
+	store, err := host.Record()
+	if err != nil {
+		return false, err
+	}
+	count := 0
+	err = store.Each(ctx, record.Filter{Limit: than + 1}, func(record.Row) error {
+		count++
+		return nil
+	})
+	return count > than, err
+}
+
+// savePolicy refuses what `errand config apply` refuses, a failing test included.
+func (s *Server) savePolicy(r *http.Request, body policyBody) (any, error) {
+	return s.commit(r, body.based, func(ctx context.Context, draft *config.Config) error {
+		_, err := review.Check(ctx, s.hostOptions(), draft, app.SessionOptions{})
+		return err
+	}, edit.SetPolicy(body.Text))
+}

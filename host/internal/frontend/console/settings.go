@@ -1,0 +1,148 @@
+package console
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"strconv"
+	"time"
+
+	"github.com/errand/errand/host/internal/app"
+	"github.com/errand/errand/host/internal/config"
+	"github.com/errand/errand/host/internal/config/edit"
+	"github.com/errand/errand/host/internal/operate/review"
+)
+
+// settingsView is the part of the configuration that the pages show. The
+// environment and plugins' settings, which may hold secrets, are no part of it.
+type settingsView struct {
+	Path    string `json:"path"`
+	Version string `json:"version"`
+	Enabled bool   `json:"enabled"`
+	// TimeoutSeconds is zero for no limit.
+	TimeoutSeconds int64          `json:"timeout_seconds"`
+	OutputBytes    int            `json:"output_bytes"`
+	Agents         []config.Agent `json:"agents"`
+	Policy         string         `json:"policy"`
+	PolicyLine     int            `json:"policy_line"`
+	// AgentWarnings are by the name of the agent.
+	AgentWarnings map[string]string `json:"agent_warnings"`
+}
+
+func viewSettings(c *config.Config) settingsView {
+	view := settingsView{
+		Path: c.Path, Version: c.Version, Agents: c.Agents, AgentWarnings: map[string]string{},
+		Enabled: c.Execution.Enabled, TimeoutSeconds: int64(c.Execution.Timeout / time.Second), OutputBytes: c.Execution.OutputBytes,
+	}
+	for _, agent := range c.Agents {
+		if warning := review.AgentWarning(agent); warning != nil {
+			view.AgentWarnings[agent.Name] = warning.Detail
+		}
+	}
+	view.Policy, view.PolicyLine = edit.Policy(c)
+	return view
+}
+
+func (s *Server) settings(*http.Request) (any, error) { return viewSettings(s.host.Config()), nil }
+
+// based is part of every change: the version of the file that the page showed.
+type based struct {
+	Version string `json:"version"`
+}
+
+// check can refuse an edited configuration.
+type check = func(context.Context, *config.Config) error
+
+func (s *Server) hostOptions() app.Options {
+	return app.Options{ConfigPath: s.host.Config().Path, StateDir: s.host.StateDir()}
+}
+
+func (s *Server) file(base based) edit.File {
+	return edit.File{Path: s.host.Config().Path, StateDir: s.host.StateDir(), Expect: base.Version}
+}
+
+// commit changes the file, and returns the settings that it then holds.
+func (s *Server) commit(r *http.Request, base based, check check, changes ...edit.Change) (any, error) {
+	if base.Version == "" {
+		return nil, errors.New("a change must name the version of the file that it is based on")
+	}
+	file := s.file(base)
+	file.Check = check
+	draft, err := file.Commit(r.Context(), changes...)
+	if problem := s.host.ConfigProblem(); problem != nil && errors.Is(err, edit.ErrChanged) {
+		// Loading the page again would not help.
+		return nil, errors.New("nothing was saved, because the file has changed and must be mended in an editor first: " + problem.Error())
+	} else if err != nil {
+		return nil, err
+	}
+	return viewSettings(draft.Config), nil
+}
+
+// executionBody leaves out what is not to change.
+type executionBody struct {
+	based
+	Enabled        *bool  `json:"enabled"`
+	TimeoutSeconds *int64 `json:"timeout_seconds"`
+	NoTimeout      bool   `json:"no_timeout"`
+	OutputBytes    *int64 `json:"output_bytes"`
+}
+
+func (s *Server) setExecution(r *http.Request, body executionBody) (any, error) {
+	var changes []edit.Change
+	if body.Enabled != nil {
+		changes = append(changes, edit.Set("execution.enabled", strconv.FormatBool(*body.Enabled)))
+	}
+	if body.NoTimeout {
+		changes = append(changes, edit.Set("execution.timeout_seconds", "null"))
+	} else if body.TimeoutSeconds != nil {
+		changes = append(changes, edit.Set("execution.timeout_seconds", strconv.FormatInt(*body.TimeoutSeconds, 10)))
+	}
+	if body.OutputBytes != nil {
+		changes = append(changes, edit.Set("execution.output_bytes", strconv.FormatInt(*body.OutputBytes, 10)))
+	}
+	return s.commit(r, body.based, nil, changes...)
+}
+
+func (s *Server) capabilities(r *http.Request) (any, error) {
+	return s.host.Capabilities(r.Context()), nil
+}
+
+type agentBody struct {
+	based
+	// Action is create, update or delete.
+	Action           string   `json:"action"`
+	Name             string   `json:"name"`
+	WorkingDirectory *string  `json:"working_directory"`
+	Add              []string `json:"add"`
+	Remove           []string `json:"remove"`
+}
+
+func (s *Server) changeAgent(r *http.Request, body agentBody) (any, error) {
+	agent := edit.Agent{WorkingDirectory: body.WorkingDirectory, Add: body.Add, Remove: body.Remove}
+	var askPlugins check
+	if review.NeedsPlugins(body.Add) {
+		askPlugins = review.NewFaults(s.hostOptions())
+	}
+	switch body.Action {
+	case "create":
+		return s.commit(r, body.based, askPlugins, edit.CreateAgent(body.Name, agent))
+	case "update":
+		return s.commit(r, body.based, askPlugins, edit.UpdateAgent(body.Name, agent))
+	case "delete":
+		return s.commit(r, body.based, nil, edit.DeleteAgent(body.Name))
+	}
+	return nil, fmt.Errorf("the action %q is not one of create, update and delete", body.Action)
+}
+
+func (s *Server) plugins(r *http.Request) (any, error) { return s.host.Plugins(r.Context()), nil }
+
+type pluginBody struct {
+	based
+	Name    string `json:"name"`
+	Enabled bool   `json:"enabled"`
+}
+
+func (s *Server) switchPlugin(r *http.Request, body pluginBody) (any, error) {
+	return s.commit(r, body.based, nil, edit.EnablePlugin(body.Name, body.Enabled))
+}

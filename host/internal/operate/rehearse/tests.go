@@ -1,0 +1,63 @@
+// Package rehearse tries a policy without running anything: on its own test
+// blocks, and on the calls in the record. It judges through the gate, exactly as
+// a live call is judged, but leaves remembered approvals out.
+package rehearse
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+
+	"github.com/errand/errand/host/internal/app"
+	"github.com/errand/errand/host/internal/policy"
+	"github.com/errand/errand/internal/plaintext"
+)
+
+// TestResult is how a test block came out.
+type TestResult struct {
+	Name   string          `json:"name"`
+	File   string          `json:"file"`
+	Line   int             `json:"line"`
+	Passed bool            `json:"passed"`
+	Expect policy.Decision `json:"expect"`
+	// Decision and Effects are empty if there is an Error.
+	Decision policy.Decision   `json:"decision,omitempty"`
+	Effects  []policy.Judgment `json:"effects,omitempty"`
+	// Error says why the call could not be judged.
+	Error string `json:"error,omitempty"`
+}
+
+// Tests runs the test blocks of the host's configuration. A test that names no
+// agent runs as that of opts, else as the default one, else as the first.
+func Tests(ctx context.Context, host *app.Host, opts app.SessionOptions) []TestResult {
+	cfg := host.Config()
+	if _, err := cfg.Agent(""); err != nil {
+		opts.Agent = cmp.Or(opts.Agent, cfg.Agents[0].Name)
+	}
+	stage := newStage(host)
+	defer stage.close()
+	results := make([]TestResult, len(cfg.Policy.Tests))
+	for i, test := range cfg.Policy.Tests {
+		verdict, err := stage.check(ctx, cmp.Or(test.Agent, opts.Agent), opts.Workspace, test.Tool, test.Input)
+		results[i] = TestResult{
+			Name: test.Name, File: test.Range.Filename, Line: test.Range.Start.Line, Expect: test.Expect,
+			Passed: err == nil && verdict.Decision == test.Expect, Decision: verdict.Decision, Effects: verdict.Effects,
+		}
+		if err != nil {
+			results[i].Error = err.Error()
+		}
+	}
+	return results
+}
+
+// String says how the test came out, and why if it failed. It is safe for a terminal.
+func (r TestResult) String() string {
+	if r.Passed {
+		return "ok    " + plaintext.Line(r.Name) + "\n"
+	}
+	head := plaintext.Line(fmt.Sprintf("FAIL  %s (%s:%d): ", r.Name, r.File, r.Line))
+	if r.Error != "" {
+		return head + plaintext.Line(r.Error) + "\n"
+	}
+	return head + fmt.Sprintf("expected %s, got %s\n", r.Expect, r.Decision) + Explain(r.Effects, "      ")
+}

@@ -1,0 +1,178 @@
+package launcher
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/errand/errand/host/internal/config"
+	"github.com/errand/errand/host/internal/plugin/pin"
+	"github.com/errand/errand/internal/pluginconn"
+	pluginv1 "github.com/errand/errand/proto/errand/plugin/v1"
+)
+
+// Roster is the plugins of one configuration. It is never changed.
+type Roster struct {
+	Config *config.Config
+	// Plugins are in the configuration's order, disabled ones included.
+	Plugins []*Plugin
+}
+
+// Plugin is a `plugin` block and what was found for it.
+type Plugin struct {
+	config.Plugin
+	// Binary and BinDir are each empty if the plugin has none.
+	Binary, BinDir string
+
+	problem  error     // why it cannot be used at all
+	stamp    string    // of its files when the pin was checked
+	instance *instance // nil if there is nothing to run
+}
+
+// Stale reports whether the files of a plugin have changed since the survey in
+// a way that matters: a pinned one was touched, or a missing one has appeared.
+func (r *Roster) Stale() bool {
+	for _, p := range r.Plugins {
+		switch {
+		case !p.Enabled:
+		case p.stamp != "":
+			if pin.Stamp(p.Directory, BinaryName(p.Name)) != p.stamp {
+				return true
+			}
+		case p.problem != nil:
+			if locate(p.Plugin).problem == nil {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// Protected lists the files and folders that no tool may write.
+func (r *Roster) Protected() []string {
+	paths := []string{r.Config.Path}
+	if self, err := executable(); err == nil {
+		paths = append(paths, self)
+	}
+	for _, p := range r.Plugins {
+		if p.Directory != "" {
+			paths = append(paths, p.Directory)
+		} else if p.Binary != "" {
+			paths = append(paths, p.Binary)
+		}
+	}
+	return paths
+}
+
+// Plugin finds a plugin by name, or returns nil.
+func (r *Roster) Plugin(name string) *Plugin {
+	for _, p := range r.Plugins {
+		if p.Name == name {
+			return p
+		}
+	}
+	return nil
+}
+
+// ErrStarting is the cause of a plugin that has not described itself yet.
+var ErrStarting = errors.New("it is still starting")
+
+// Described is what a plugin offers, or why that is not known.
+type Described struct {
+	*Plugin
+	// Description is nil for a plugin that is only a bin/ folder, and for a
+	// disabled one that has never run.
+	Description *pluginv1.DescribeResponse
+	// Err names the plugin and the cause.
+	Err error
+}
+
+// Describe says what each plugin offers, and starts those for which that is not
+// known. Plugins other than the standard ones get only so long, counted from
+// their start, so that one which hangs does not hold up the rest.
+func (r *Roster) Describe(ctx context.Context, patience time.Duration) []Described {
+	all := make([]Described, len(r.Plugins))
+	starts := make([]*attempt, len(r.Plugins))
+	for n, p := range r.Plugins {
+		all[n].Plugin = p
+		if p.instance != nil && p.problem == nil {
+			// Disabling a plugin keeps its code from running at all.
+			starts[n] = p.instance.discover(p.Enabled || p.Standard)
+		}
+	}
+	for n, p := range r.Plugins {
+		if starts[n] != nil && p.Standard {
+			starts[n].await(ctx, pluginconn.DefaultPatience)
+		} else if starts[n] != nil {
+			starts[n].await(ctx, patience)
+		}
+		err := p.problem
+		if p.instance != nil && err == nil {
+			all[n].Description, err = p.instance.description()
+		}
+		if p.Enabled && err != nil {
+			all[n].Err = p.Blame(err)
+		}
+	}
+	return all
+}
+
+// Acquire returns the plugin's connection, started and configured. The plugin
+// keeps running at least until release is called.
+func (p *Plugin) Acquire(ctx context.Context) (conn *pluginconn.Conn, release func(), err error) {
+	switch {
+	case !p.Enabled:
+		err = fmt.Errorf("it is switched off in %s", p.Range.Filename)
+	case p.problem != nil:
+		err = p.problem
+	case p.instance == nil:
+		err = fmt.Errorf("its directory %s holds no %s", p.Directory, BinaryName(p.Name))
+	default:
+		conn, err = p.instance.acquire(ctx)
+	}
+	if err != nil {
+		return nil, nil, p.Blame(err)
+	}
+	return conn, p.instance.release, nil
+}
+
+// justDied is how soon after a request a plugin's end suggests that it was
+// dead, or dying, before the request.
+const justDied = time.Second
+
+// Plan asks the plugin what a call would do, and holds it as Acquire does. A
+// plugin that was killed a moment ago is started and asked again, which is safe
+// because planning changes nothing.
+func (p *Plugin) Plan(ctx context.Context, req *pluginv1.PlanRequest) (*pluginconn.Planned, func(), error) {
+	for retried := false; ; retried = true {
+		conn, release, err := p.Acquire(ctx)
+		if err != nil {
+			return nil, nil, err
+		}
+		asked := time.Now()
+		call, err := conn.Plan(ctx, req)
+		if err == nil {
+			return call, release, nil
+		}
+		release()
+		if retried || conn.Err() == nil || time.Since(asked) > justDied {
+			return nil, nil, p.Blame(err)
+		}
+	}
+}
+
+// Warm starts the plugin in the background, ahead of its first call.
+func (p *Plugin) Warm() {
+	if p.instance != nil && p.Enabled && p.problem == nil {
+		p.instance.warm()
+	}
+}
+
+// Served notes that the plugin has answered a call, which ends its back-off.
+func (p *Plugin) Served() { p.instance.served() }
+
+// Blame names the plugin before a clause about it.
+func (p *Plugin) Blame(cause error) error {
+	return fmt.Errorf("the plugin %q is unavailable: %w", p.Name, cause)
+}

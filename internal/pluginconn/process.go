@@ -1,0 +1,256 @@
+package pluginconn
+
+import (
+	"bufio"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+	"syscall"
+	"time"
+
+	"github.com/errand/errand/internal/wire"
+)
+
+// process is a plugin's process, as a go-plugin runner. go-plugin's own runner
+// would hand the plugin the host's stdin, wait for as long as a descendant
+// holds a pipe, and panic over some lines of log.
+type process struct {
+	cmd   *exec.Cmd
+	token string
+	log   *logReader
+	done  chan struct{}
+
+	// go-plugin reads the plugin's first line of stdout from here.
+	greetingOut *io.PipeReader
+	greetingIn  *io.PipeWriter
+
+	mu       sync.Mutex
+	lifeline *os.File
+	greeting string
+	running  bool
+	cause    error // why the host ended it
+}
+
+func newProcess(opts Options, token string) *process {
+	inherited := slices.DeleteFunc(os.Environ(), func(entry string) bool {
+		return strings.HasPrefix(entry, "PLUGIN_") // meant for a plugin above this host
+	})
+	p := &process{
+		cmd: &exec.Cmd{
+			Path: opts.Path, Args: []string{opts.Path}, Dir: filepath.Dir(opts.Path),
+			Env: append(inherited, opts.Env...), SysProcAttr: processAttributes(),
+		},
+		token: token,
+		log:   &logReader{logger: opts.Logger},
+		done:  make(chan struct{}),
+	}
+	p.greetingOut, p.greetingIn = io.Pipe()
+	return p
+}
+
+// Start implements runner.Runner.
+func (p *process) Start(context.Context) error {
+	started := make(chan error)
+	go func() {
+		// The signal for a parent's death comes when the thread that started the
+		// child ends, so that thread stays here for as long as the child lives.
+		runtime.LockOSThread()
+		defer runtime.UnlockOSThread()
+		defer close(p.done)
+		stdout, stderr, err := p.spawn()
+		started <- err
+		if err == nil {
+			p.attend(stdout, stderr)
+		}
+	}()
+	return <-started
+}
+
+func (p *process) spawn() (stdout, stderr *os.File, err error) {
+	stdin, lifeline, err1 := os.Pipe()
+	stdout, childOut, err2 := os.Pipe()
+	stderr, childErr, err3 := os.Pipe()
+	defer closeAll(stdin, childOut, childErr)
+
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if err = errors.Join(p.cause, err1, err2, err3); err == nil {
+		_, err = lifeline.WriteString(p.token + "\n")
+	}
+	if err == nil {
+		p.cmd.Stdin, p.cmd.Stdout, p.cmd.Stderr = stdin, childOut, childErr
+		err = p.startWhenWritten()
+	}
+	if err != nil {
+		closeAll(lifeline, stdout, stderr)
+		return nil, nil, err
+	}
+	p.lifeline, p.running = lifeline, true
+	return stdout, stderr, nil
+}
+
+// startWhenWritten retries while a fork elsewhere still holds a binary that
+// was just written.
+func (p *process) startWhenWritten() error {
+	for tries := 1; ; tries++ {
+		err := p.cmd.Start()
+		if !errors.Is(err, syscall.ETXTBSY) || tries == 50 {
+			return err
+		}
+		old := p.cmd // a Cmd starts only once
+		p.cmd = &exec.Cmd{
+			Path: old.Path, Args: old.Args, Dir: old.Dir, Env: old.Env, SysProcAttr: old.SysProcAttr,
+			Stdin: old.Stdin, Stdout: old.Stdout, Stderr: old.Stderr,
+		}
+		time.Sleep(10 * time.Millisecond)
+	}
+}
+
+// attend reads the process's output until it has ended, and reaps it.
+func (p *process) attend(stdout, stderr *os.File) {
+	var readers sync.WaitGroup
+	readers.Go(func() { p.readGreeting(stdout) })
+	readers.Go(func() { p.log.read(stderr) })
+
+	if awaitExit(p.cmd.Process) {
+		p.abort(nil) // what it left in its group, while the id is still its own
+		p.setEnded()
+	}
+	_ = p.cmd.Wait() // exitError reads the state
+	p.setEnded()
+	p.hangUp()
+
+	// A descendant may hold the pipes for ever.
+	giveUp := time.AfterFunc(250*time.Millisecond, func() { closeAll(stdout, stderr, p.greetingOut) })
+	readers.Wait()
+	giveUp.Stop()
+	closeAll(stdout, stderr)
+}
+
+func (p *process) setEnded() {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.running = false
+}
+
+func (p *process) readGreeting(stdout io.Reader) {
+	line, _ := bufio.NewReader(stdout).ReadSlice('\n') // a partial line is shown as it is
+	greeting := strings.TrimSpace(string(line))
+	p.mu.Lock()
+	p.greeting = greeting
+	p.mu.Unlock()
+	if len(line) > 0 {
+		_, _ = io.WriteString(p.greetingIn, greeting+"\n") // fails only when nobody waits
+	}
+	_ = p.greetingIn.Close()
+	_, _ = io.Copy(io.Discard, stdout)
+}
+
+// hangUp closes the lifeline, which tells the plugin to exit.
+func (p *process) hangUp() {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	closeAll(p.lifeline)
+}
+
+// blame notes why the host is about to end the process, unless that is known.
+func (p *process) blame(cause error) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.cause == nil && (p.running || p.lifeline == nil) {
+		p.cause = cause
+	}
+}
+
+// abort kills the process and its group.
+func (p *process) abort(cause error) {
+	p.blame(cause)
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.running {
+		killGroup(p.cmd.Process)
+	}
+}
+
+// exitError says why the process ended. It may be called once done is closed.
+func (p *process) exitError() error {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.cause != nil {
+		return p.cause
+	}
+	if last := p.log.lastWords(); last != "" {
+		return fmt.Errorf("it exited (%s) after saying %q", p.cmd.ProcessState, last)
+	}
+	return fmt.Errorf("it exited (%s)", p.cmd.ProcessState)
+}
+
+// explainStart words go-plugin's failure to start a plugin for the operator.
+func (p *process) explainStart(err error) error {
+	if p.ID() == "" {
+		if pathErr, ok := errors.AsType[*fs.PathError](err); ok && pathErr.Op == "fork/exec" {
+			return fmt.Errorf("%s cannot be run: %w", p.cmd.Path, pathErr.Err)
+		}
+		return fmt.Errorf("it cannot be started: %w", err)
+	}
+	p.abort(nil)
+	<-p.done
+	ours := strconv.Itoa(int(wire.Handshake.ProtocolVersion))
+	switch fields := strings.Split(p.greeting, "|"); {
+	case p.greeting == "":
+		return fmt.Errorf("%w before its handshake", p.exitError())
+	case len(fields) < 4:
+		return fmt.Errorf("it printed %.200q where its handshake belongs; a plugin prints nothing else to stdout", p.greeting)
+	case fields[1] != ours:
+		return fmt.Errorf("it speaks protocol version %.20s, and this errand speaks version %s; install a build of it for this errand", fields[1], ours)
+	}
+	return fmt.Errorf("its handshake %.200q failed: %w", p.greeting, err)
+}
+
+// The rest of runner.Runner.
+
+func (p *process) Stdout() io.ReadCloser         { return p.greetingOut }
+func (*process) Stderr() io.ReadCloser           { return io.NopCloser(strings.NewReader("")) }
+func (p *process) Name() string                  { return p.cmd.Path }
+func (*process) Diagnose(context.Context) string { return "" }
+
+func (p *process) ID() string {
+	if p.cmd.Process == nil {
+		return ""
+	}
+	return strconv.Itoa(p.cmd.Process.Pid)
+}
+
+func (p *process) Wait(context.Context) error {
+	<-p.done
+	return nil
+}
+
+func (p *process) Kill(context.Context) error {
+	p.abort(nil)
+	return nil
+}
+
+func (*process) PluginToHost(network, address string) (string, string, error) {
+	return network, address, requireLocal(network, address)
+}
+
+func (*process) HostToPlugin(network, address string) (string, string, error) {
+	return network, address, nil
+}
+
+func closeAll(closers ...io.Closer) {
+	for _, c := range closers {
+		_ = c.Close() // pipes, some of them nil or closed already
+	}
+}

@@ -1,0 +1,60 @@
+package rewrite
+
+import (
+	"fmt"
+	"io"
+	"os"
+
+	"github.com/errand/errand/plugins/internal/folder"
+)
+
+// overwrite writes into the file itself, and puts the old bytes back if that fails.
+func overwrite(dir *folder.Folder, name string, old Old, data []byte) error {
+	if err := old.verify(dir, name); err != nil {
+		return err
+	}
+	file, info, err := dir.OpenFile(name, os.O_RDWR)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	if info != old.info {
+		return ErrChanged
+	}
+	defer keepPrivileges(file)()
+
+	saved := make([]byte, min(info.Size, int64(len(data))))
+	if _, err := io.ReadFull(file, saved); err != nil {
+		return err
+	}
+	// Growing first meets a full disk before any old byte is touched.
+	touched := 0
+	_, err = file.WriteAt(data[len(saved):], info.Size)
+	if err == nil {
+		if _, err = file.Seek(0, io.SeekStart); err == nil {
+			// Unlike WriteAt, Write counts the bytes of a write that failed partway.
+			touched, err = file.Write(data[:len(saved)])
+		}
+	}
+	if err == nil {
+		err = file.Sync()
+	}
+	if err == nil {
+		err = file.Truncate(int64(len(data)))
+	}
+	if err != nil {
+		if file.Truncate(info.Size) != nil || !writeAtStart(file, saved[:touched]) {
+			return fmt.Errorf("%w: %w", ErrDamaged, err)
+		}
+		return err
+	}
+	if err := file.Sync(); err != nil {
+		return fmt.Errorf("%w: %w", ErrDamaged, err)
+	}
+	return nil
+}
+
+func writeAtStart(file *os.File, data []byte) bool {
+	_, err := file.WriteAt(data, 0)
+	return err == nil
+}

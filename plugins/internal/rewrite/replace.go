@@ -1,0 +1,90 @@
+package rewrite
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"syscall"
+
+	"github.com/errand/errand/plugins/internal/folder"
+)
+
+// create makes a file that appears whole, unless its name has been taken meanwhile.
+func create(ctx context.Context, dir *folder.Folder, name string, data []byte) error {
+	// The system applies the umask, or the folder's default ACL.
+	t, err := newTemporary(dir, name, 0o666)
+	if errors.Is(err, fs.ErrNotExist) {
+		return ErrNoFolder
+	} else if err != nil {
+		return err
+	}
+	defer t.discard()
+	if _, err := t.file.Write(data); err != nil {
+		return err
+	}
+	if err := t.sync(ctx); err != nil {
+		return err
+	}
+	if err := t.becomeNew(); errors.Is(err, fs.ErrExist) {
+		return ErrChanged
+	} else if err != nil {
+		return err
+	}
+	dir.Sync()
+	return nil
+}
+
+// replace renames a sibling over the file. With anyway, it accepts what that loses.
+func replace(ctx context.Context, dir *folder.Folder, name string, old Old, data []byte, anyway bool) error {
+	if old.info.Links > 1 && !anyway {
+		return &LossError{Reason: fmt.Sprintf("it has %d hard links, and the others would keep the old content", old.info.Links)}
+	}
+	t, err := newTemporary(dir, name, 0o600)
+	if errors.Is(err, fs.ErrPermission) || errors.Is(err, syscall.EROFS) {
+		return &LossError{Reason: "its folder is not writable", OnlyInPlace: true}
+	} else if err != nil {
+		return err
+	}
+	defer t.discard()
+	if _, err := t.file.Write(data); err != nil {
+		return err
+	}
+	// This comes after the write, which would clear setuid bits and capabilities.
+	if err := inherit(dir, name, t.file, anyway); err != nil {
+		return err
+	}
+	if err := t.sync(ctx); err != nil {
+		return err
+	}
+	if err := old.verify(dir, name); err != nil {
+		return err
+	}
+	switch err := t.become(); {
+	case errors.Is(err, syscall.EBUSY), errors.Is(err, syscall.EXDEV):
+		return &LossError{Reason: "it is a mount point, such as a bind-mounted file", OnlyInPlace: true}
+	case errors.Is(err, fs.ErrPermission):
+		return &LossError{Reason: "the system does not let this process rename over it", OnlyInPlace: true}
+	case err != nil:
+		return err
+	}
+	dir.Sync()
+	return nil
+}
+
+// inherit gives the new file all that the old one has besides its content.
+func inherit(dir *folder.Folder, name string, to *os.File, anyway bool) error {
+	from, _, err := dir.OpenFile(name, os.O_RDONLY)
+	if errors.Is(err, fs.ErrNotExist) {
+		return ErrChanged
+	} else if err != nil {
+		return err
+	}
+	defer from.Close()
+	lost, err := copyMetadata(from, to)
+	if err == nil && len(lost) > 0 && !anyway {
+		return &LossError{Reason: "a new file could not be given its " + lost[0]}
+	}
+	return err
+}

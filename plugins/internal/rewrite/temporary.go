@@ -1,0 +1,117 @@
+package rewrite
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"hash/crc32"
+	"io/fs"
+	"os"
+
+	"github.com/errand/errand/plugins/internal/folder"
+)
+
+// temporary is the sibling that will become the target. Where the system allows,
+// it has no name until it is complete, so that a kill leaves nothing behind.
+type temporary struct {
+	dir    *folder.Folder
+	target string
+	file   *os.File
+	name   string // empty while it has none of its own
+}
+
+func newTemporary(dir *folder.Folder, target string, perm fs.FileMode) (t *temporary, err error) {
+	t = &temporary{dir: dir, target: target}
+	if t.file, err = dir.CreateUnnamed(perm); err == nil {
+		return t, nil
+	}
+	return t, t.createNamed(perm)
+}
+
+func (t *temporary) createNamed(perm fs.FileMode) error {
+	return t.claimName(func(name string) (err error) {
+		t.file, err = t.dir.Create(name, perm)
+		return err
+	})
+}
+
+// temporaryName is short however long the target's is. It is always the same, so
+// that the next write finds what a killed one left.
+func temporaryName(target string) string {
+	return fmt.Sprintf(".errand-%08x.tmp", crc32.ChecksumIEEE([]byte(target)))
+}
+
+func (t *temporary) claimName(claim func(name string) error) error {
+	name := temporaryName(t.target)
+	err := claim(name)
+	if errors.Is(err, fs.ErrExist) {
+		// The folder is locked, so no write in progress has the name.
+		if t.dir.Remove(name) != nil {
+			name = temporaryName(rand.Text())
+		}
+		err = claim(name)
+	}
+	if err == nil {
+		t.name = name
+	}
+	return err
+}
+
+// sync is the slow step, and its end is the last chance to cancel.
+func (t *temporary) sync(ctx context.Context) error {
+	if err := t.file.Sync(); err != nil {
+		return err
+	}
+	return ctx.Err()
+}
+
+// become takes the place of the target.
+func (t *temporary) become() error {
+	if t.name != "" {
+		return t.rename(t.dir.Rename)
+	}
+	if err := t.claimName(func(name string) error { return t.dir.Link(t.file, name) }); err != nil {
+		return err
+	}
+	// A kill between these two steps leaves the name behind, so nothing else goes there.
+	if err := t.dir.Rename(t.name, t.target); err != nil {
+		return err
+	}
+	t.name = ""
+	return nil
+}
+
+// becomeNew takes the target's name only if that is free.
+func (t *temporary) becomeNew() error {
+	if t.name != "" {
+		return t.rename(t.dir.RenameNew)
+	}
+	return t.dir.Link(t.file, t.target)
+}
+
+func (t *temporary) rename(rename func(from, to string) error) error {
+	// A host on another machine shares a network folder but not its lock, and may
+	// have taken this file for a leftover.
+	mine, err := folder.Stat(t.file)
+	if err != nil {
+		return err
+	}
+	if named, err := t.dir.Lstat(t.name); err != nil || !named.SameFile(mine) {
+		t.name = ""
+		return ErrChanged
+	}
+	if err := rename(t.name, t.target); err != nil {
+		return err
+	}
+	t.name = ""
+	return nil
+}
+
+// discard closes the file, and removes it unless it has become the target.
+func (t *temporary) discard() {
+	t.file.Close()
+	if t.name != "" {
+		_ = t.dir.Remove(t.name) // the error that led here is the one to report
+	}
+}
