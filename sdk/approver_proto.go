@@ -7,9 +7,9 @@ import (
 	pluginv1 "github.com/errand/errand/proto/errand/plugin/v1"
 )
 
-// Proto returns the request as the protocol carries it, which is also a form
+// proto returns the request as the protocol carries it, which is also a form
 // to store it in: unlike JSON, it keeps text that is not UTF-8.
-func (r ApprovalRequest) Proto() *pluginv1.ApprovalRequest {
+func (r ApprovalRequest) proto() *pluginv1.ApprovalRequest {
 	out := &pluginv1.ApprovalRequest{
 		Id:           wire.Text(r.ID),
 		Fingerprint:  wire.Text(r.Fingerprint),
@@ -18,7 +18,7 @@ func (r ApprovalRequest) Proto() *pluginv1.ApprovalRequest {
 		SessionEnded: r.SessionEnded,
 		Tool:         wire.Text(r.Tool),
 		Input:        r.Input,
-		Preview:      r.Preview.Proto(),
+		Preview:      r.Preview.proto(),
 		Exact:        r.Exact.proto(),
 		Widened:      r.Widened.proto(),
 		CreatedMs:    r.Created.UnixMilli(),
@@ -26,7 +26,7 @@ func (r ApprovalRequest) Proto() *pluginv1.ApprovalRequest {
 	}
 	for _, j := range r.Effects {
 		judgment := &pluginv1.Judgment{
-			Effect: j.Effect.Proto(), Resolved: []byte(j.Resolved),
+			Effect: j.Effect.proto(), Resolved: []byte(j.Resolved),
 			Decision: wire.Text(j.Decision), Why: wire.Text(j.Why), Reason: wire.Text(j.Reason),
 		}
 		if j.Rule != nil {
@@ -37,8 +37,8 @@ func (r ApprovalRequest) Proto() *pluginv1.ApprovalRequest {
 	return out
 }
 
-// ApprovalRequestFromProto is the reverse of [ApprovalRequest.Proto].
-func ApprovalRequestFromProto(r *pluginv1.ApprovalRequest) ApprovalRequest {
+// approvalRequestFromProto is the reverse of ApprovalRequest.proto.
+func approvalRequestFromProto(r *pluginv1.ApprovalRequest) ApprovalRequest {
 	out := ApprovalRequest{
 		ID:           r.GetId(),
 		Fingerprint:  r.GetFingerprint(),
@@ -49,7 +49,7 @@ func ApprovalRequestFromProto(r *pluginv1.ApprovalRequest) ApprovalRequest {
 		SessionEnded: r.GetSessionEnded(),
 		Tool:         r.GetTool(),
 		Input:        r.GetInput(),
-		Preview:      PreviewFromProto(r.GetPreview()),
+		Preview:      previewFromProto(r.GetPreview()),
 		Exact:        proposalFromProto(r.GetExact()),
 		Widened:      proposalFromProto(r.GetWidened()),
 		Created:      time.UnixMilli(r.GetCreatedMs()),
@@ -57,7 +57,7 @@ func ApprovalRequestFromProto(r *pluginv1.ApprovalRequest) ApprovalRequest {
 	}
 	for _, j := range r.GetEffects() {
 		judgment := Judgment{
-			Effect: EffectFromProto(j.GetEffect()), Resolved: string(j.GetResolved()),
+			Effect: effectFromProto(j.GetEffect()), Resolved: string(j.GetResolved()),
 			Decision: j.GetDecision(), Why: j.GetWhy(), Reason: j.GetReason(),
 		}
 		if rule := j.GetRule(); rule != nil {
@@ -68,9 +68,8 @@ func ApprovalRequestFromProto(r *pluginv1.ApprovalRequest) ApprovalRequest {
 	return out
 }
 
-// Proto returns the answer to the request id as the protocol carries it.
-// Plugins do not need it.
-func (a Answer) Proto(id string) *pluginv1.AnswerRequest {
+// proto returns the answer to the request id as the protocol carries it.
+func (a Answer) proto(id string) *pluginv1.AnswerRequest {
 	return &pluginv1.AnswerRequest{
 		Id: wire.Text(id), Approve: a.Approve, Scope: a.Scope.proto(), Widen: a.Widen,
 		Approver: wire.Text(a.Approver), Note: wire.Text(a.Note),
@@ -84,8 +83,8 @@ func answerFromProto(a *pluginv1.AnswerRequest) Answer {
 	}
 }
 
-// GrantFromProto reads a grant as the protocol carries it. Plugins do not need it.
-func GrantFromProto(g *pluginv1.Grant) Grant {
+// grantFromProto reads a grant as the protocol carries it.
+func grantFromProto(g *pluginv1.Grant) Grant {
 	return Grant{
 		ID:        g.GetId(),
 		Scope:     scopeFromProto(g.GetScope()),
@@ -166,7 +165,7 @@ func sessionProto(id, agent, workspace string) *pluginv1.Session {
 func requestsProto(requests []ApprovalRequest) []*pluginv1.ApprovalRequest {
 	out := make([]*pluginv1.ApprovalRequest, len(requests))
 	for i, request := range requests {
-		out[i] = request.Proto()
+		out[i] = request.proto()
 	}
 	return out
 }

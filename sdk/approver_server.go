@@ -25,7 +25,7 @@ func (s *approverServer) Ask(req *pluginv1.AskRequest, stream pluginv1.Approver_
 		accepted = true
 		return stream.Send(&pluginv1.AskResponse{Message: &pluginv1.AskResponse_Accepted{Accepted: message}})
 	}
-	ask := &Ask{Request: ApprovalRequestFromProto(req.GetRequest()), Config: s.base.config.Load()}
+	ask := &Ask{Request: approvalRequestFromProto(req.GetRequest()), Config: s.base.config.Load()}
 	deadline := time.Time{}
 	if req.WaitMs != nil {
 		deadline = time.Now().Add(time.Duration(req.GetWaitMs()) * time.Millisecond)
@@ -35,7 +35,7 @@ func (s *approverServer) Ask(req *pluginv1.AskRequest, stream pluginv1.Approver_
 	if _, ok := s.base.plugin.Approver.(Queue); ok {
 		ask.Attended, ask.NoWait = req.GetAttended(), req.GetNoWait()
 		ask.queued = func(r ApprovalRequest) error {
-			return accept(&pluginv1.Accepted{Id: wire.Text(r.ID), Queued: r.Proto()})
+			return accept(&pluginv1.Accepted{Id: wire.Text(r.ID), Queued: r.proto()})
 		}
 	} else {
 		ask.Request.ID = ask.Request.CallID

@@ -139,8 +139,8 @@ func (c *Call) Stderr() io.Writer {
 	return &c.run.stderr
 }
 
-// Proto returns the limits as the protocol carries them. Plugins do not need it.
-func (e Execution) Proto() *pluginv1.Execution {
+// proto returns the limits as the protocol carries them.
+func (e Execution) proto() *pluginv1.Execution {
 	out := &pluginv1.Execution{OutputBytes: int64(e.OutputBytes)}
 	if e.Timeout > 0 {
 		out.TimeoutMs = new(max(1, e.Timeout.Milliseconds()))

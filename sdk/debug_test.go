@@ -36,9 +36,9 @@ func debugged(t *testing.T) (*exec.Cmd, string) {
 	return cmd, target
 }
 
-func attach(t *testing.T, target string, patience time.Duration) *pluginconn.Conn {
+func attach(t *testing.T, target string, timeout time.Duration) *pluginconn.Conn {
 	t.Helper()
-	conn, err := pluginconn.Attach(t.Context(), target, patience)
+	conn, err := pluginconn.Attach(t.Context(), target, timeout)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -47,13 +47,13 @@ func attach(t *testing.T, target string, patience time.Duration) *pluginconn.Con
 }
 
 func TestAnAttachedPluginMayPauseAndOutlivesItsHosts(t *testing.T) {
-	const patience = 20 * time.Millisecond
+	const timeout = 20 * time.Millisecond
 	cmd, target := debugged(t)
 	for range 2 {
-		conn := attach(t, target, patience)
+		conn := attach(t, target, timeout)
 		pause := func() {
 			_ = cmd.Process.Signal(syscall.SIGSTOP)
-			time.AfterFunc(5*patience, func() { _ = cmd.Process.Signal(syscall.SIGCONT) })
+			time.AfterFunc(5*timeout, func() { _ = cmd.Process.Signal(syscall.SIGCONT) })
 		}
 		pause()
 		if err := conn.Configure(t.Context(), &pluginv1.ConfigureRequest{}); err != nil {

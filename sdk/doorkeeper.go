@@ -29,7 +29,6 @@ func (d *doorkeeper) newServer(options []grpc.ServerOption) *grpc.Server {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	d.server = grpc.NewServer(append(options,
-		grpc.ForceServerCodecV2(wire.Codec),
 		grpc.MaxRecvMsgSize(wire.MaxMessage),
 		grpc.MaxSendMsgSize(wire.MaxMessage),
 		grpc.StaticStreamWindowSize(wire.Window),

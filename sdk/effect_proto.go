@@ -7,8 +7,8 @@ import (
 	pluginv1 "github.com/errand/errand/proto/errand/plugin/v1"
 )
 
-// Proto returns the effect as the protocol carries it. Plugins do not need it.
-func (e Effect) Proto() *pluginv1.Effect {
+// proto returns the effect as the protocol carries it.
+func (e Effect) proto() *pluginv1.Effect {
 	out := &pluginv1.Effect{}
 	switch e.Kind {
 	case KindRun:
@@ -26,14 +26,14 @@ func (e Effect) Proto() *pluginv1.Effect {
 	case KindEscalation:
 		out.Kind = &pluginv1.Effect_Escalation{Escalation: &pluginv1.Escalation{Reason: wire.Text(e.Reason)}}
 	default:
-		return Unanalyzed(fmt.Sprintf("an effect of the unknown kind %q", e.Kind)).Proto()
+		return Unanalyzed(fmt.Sprintf("an effect of the unknown kind %q", e.Kind)).proto()
 	}
 	return out
 }
 
-// EffectFromProto is the reverse of [Effect.Proto]. An effect of an unknown
+// effectFromProto is the reverse of Effect.proto. An effect of an unknown
 // kind is unanalyzed.
-func EffectFromProto(effect *pluginv1.Effect) Effect {
+func effectFromProto(effect *pluginv1.Effect) Effect {
 	switch kind := effect.GetKind().(type) {
 	case *pluginv1.Effect_Run:
 		return Effect{
@@ -56,32 +56,32 @@ func EffectFromProto(effect *pluginv1.Effect) Effect {
 	return Unanalyzed("an effect of a kind that this version of errand does not know")
 }
 
-// Proto returns the preview as the protocol carries it. Plugins do not need it.
-func (p Preview) Proto() *pluginv1.Preview {
+// proto returns the preview as the protocol carries it.
+func (p Preview) proto() *pluginv1.Preview {
 	if p == (Preview{}) {
 		return nil
 	}
 	return &pluginv1.Preview{Title: wire.Text(p.Title), Body: []byte(p.Body), Format: wire.Text(string(p.Format))}
 }
 
-// PreviewFromProto is the reverse of [Preview.Proto].
-func PreviewFromProto(p *pluginv1.Preview) Preview {
+// previewFromProto is the reverse of Preview.proto.
+func previewFromProto(p *pluginv1.Preview) Preview {
 	return Preview{Title: p.GetTitle(), Body: string(p.GetBody()), Format: Format(p.GetFormat())}
 }
 
-// PlanFromProto reads a plan that holds no error. Plugins do not need it.
-func PlanFromProto(p *pluginv1.Plan) Plan {
-	plan := Plan{NoEffect: p.GetNoEffect(), Sandboxed: p.GetSandboxed(), Preview: PreviewFromProto(p.GetPreview())}
+// planFromProto reads a plan that holds no error.
+func planFromProto(p *pluginv1.Plan) Plan {
+	plan := Plan{NoEffect: p.GetNoEffect(), Sandboxed: p.GetSandboxed(), Preview: previewFromProto(p.GetPreview())}
 	for _, effect := range p.GetEffects() {
-		plan.Effects = append(plan.Effects, EffectFromProto(effect))
+		plan.Effects = append(plan.Effects, effectFromProto(effect))
 	}
 	return plan
 }
 
 func (p Plan) proto() *pluginv1.Plan {
-	out := &pluginv1.Plan{NoEffect: p.NoEffect, Sandboxed: p.Sandboxed, Preview: p.Preview.Proto()}
+	out := &pluginv1.Plan{NoEffect: p.NoEffect, Sandboxed: p.Sandboxed, Preview: p.Preview.proto()}
 	for _, effect := range p.Effects {
-		out.Effects = append(out.Effects, effect.Proto())
+		out.Effects = append(out.Effects, effect.proto())
 	}
 	return out
 }

@@ -139,7 +139,7 @@ func (p *Plugin) decodeSettings(data []byte) (any, error) {
 func (p *Plugin) describe() (*pluginv1.DescribeResponse, error) {
 	description := &pluginv1.DescribeResponse{Name: p.Name, Version: p.Version, Approver: p.Approver != nil}
 	for _, tool := range p.Tools {
-		described, err := tool.Describe()
+		described, err := tool.describe()
 		if err != nil {
 			return nil, err
 		}

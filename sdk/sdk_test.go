@@ -12,6 +12,7 @@ import (
 	"sync"
 	"testing"
 
+	"github.com/errand/errand/internal/convert"
 	"github.com/errand/errand/sdk"
 	"github.com/errand/errand/sdk/plugintest"
 )
@@ -22,7 +23,7 @@ type probeSettings struct {
 }
 
 type probeInput struct {
-	Do    string   `json:"do" enum:"greet,panic,print,wait,filter,open,echo"`
+	Do    string   `json:"do" enum:"greet,garble,panic,print,wait,filter,open,echo"`
 	Count int      `json:"count,omitempty" minimum:"0" maximum:"100000000"`
 	Paths []string `json:"paths,omitempty"`
 	Items []struct {
@@ -38,6 +39,10 @@ type probeOutput struct {
 }
 
 func (o probeOutput) Text() string { return "said " + o.Said }
+
+func (o probeOutput) Images() []sdk.Image {
+	return []sdk.Image{{MediaType: o.Said, Data: []byte(o.Said)}}
+}
 
 // pattern is n bytes in which every position can be told from its neighbors.
 func pattern(n int) []byte {
@@ -60,6 +65,11 @@ func runProbe(ctx context.Context, call *sdk.Call, in *probeInput) (out probeOut
 	switch in.Do {
 	case "greet":
 		out.Said = fmt.Sprint(sdk.Settings[probeSettings](call.Config), " ", in.note)
+	case "garble":
+		out.Said = "caf\xe9"
+		if in.Count > 0 {
+			err = sdk.Errorf(sdk.CodeConflict, "%s", out.Said)
+		}
 	case "echo":
 		out.Said = in.Paths[0]
 	case "panic":
@@ -98,6 +108,19 @@ func said(t *testing.T, result plugintest.Result) string {
 	var out probeOutput
 	result.Decode(&out)
 	return out.Said
+}
+
+// Protobuf refuses a whole message for one string that is not UTF-8.
+func TestTextThatIsNotUTF8LosesNoResult(t *testing.T) {
+	p := plugintest.Start(t, plugintest.Options{})
+	result := p.Call("probe", `{"do": "garble"}`)
+	if result.Text != "said caf\uFFFD" || len(result.Images) != 1 || string(result.Images[0].Data) != "caf\xe9" {
+		t.Errorf("got %+v", result)
+	}
+	result = p.Call("probe", `{"do": "garble", "count": 1}`)
+	if result.Code() != sdk.CodeConflict || result.Err.Message != "caf\uFFFD" {
+		t.Errorf("got %+v", result.Err)
+	}
 }
 
 func TestSettingsOverlayTheDefaults(t *testing.T) {
@@ -222,11 +245,11 @@ func TestEffectsSurviveTheWire(t *testing.T) {
 		{Kind: sdk.KindEscalation, Reason: "why"},
 		sdk.Use(), sdk.Unanalyzed("why"),
 	} {
-		if got := sdk.EffectFromProto(effect.Proto()); !reflect.DeepEqual(got, effect) {
+		if got := convert.EffectFromProto(convert.EffectToProto(effect)); !reflect.DeepEqual(got, effect) {
 			t.Errorf("%+v came back as %+v", effect, got)
 		}
 	}
-	if got := sdk.EffectFromProto(sdk.Effect{Kind: "teleport"}.Proto()); got.Kind != sdk.KindUnanalyzed {
+	if got := convert.EffectFromProto(convert.EffectToProto(sdk.Effect{Kind: "teleport"})); got.Kind != sdk.KindUnanalyzed {
 		t.Errorf("an unknown kind came back as %+v", got)
 	}
 }

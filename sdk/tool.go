@@ -75,20 +75,18 @@ type Image struct {
 
 // AnyTool is a [Tool] of any input and output.
 type AnyTool interface {
-	// Describe returns the tool as the protocol carries it.
-	Describe() (*pluginv1.Tool, error)
-
 	name() string
+	describe() (*pluginv1.Tool, error)
 	plan(ctx context.Context, call *Call, input []byte) (Plan, runFunc, error)
 }
 
 // runFunc runs a call that has been planned.
-type runFunc func(ctx context.Context) (*pluginv1.Result, error)
+type runFunc = func(ctx context.Context) (*pluginv1.Result, error)
 
 func (t Tool[In, Out]) name() string { return t.Name }
 
-// Describe returns the tool as the protocol carries it. Plugins do not need it.
-func (t Tool[In, Out]) Describe() (*pluginv1.Tool, error) {
+// describe returns the tool as the protocol carries it.
+func (t Tool[In, Out]) describe() (*pluginv1.Tool, error) {
 	if t.Run == nil {
 		return nil, fmt.Errorf("tool %q has no Run function", t.Name)
 	}
@@ -108,7 +106,7 @@ func (t Tool[In, Out]) Describe() (*pluginv1.Tool, error) {
 }
 
 // Decode checks JSON against the tool's input schema and returns it as an In,
-// as happens before Plan is called. Plugins do not need it.
+// as happens before Plan is called. It lets a test try inputs without a host.
 func (t Tool[In, Out]) Decode(input []byte) (*In, error) {
 	s, err := inputSchema[In]()
 	if err != nil {
@@ -134,12 +132,12 @@ func (t Tool[In, Out]) plan(ctx context.Context, call *Call, input []byte) (plan
 		if err != nil {
 			return nil, err
 		}
-		return ResultProto(&out)
+		return resultProto(&out)
 	}, nil
 }
 
-// ResultProto returns a tool's Out as the protocol carries it. Plugins do not need it.
-func ResultProto(out any) (*pluginv1.Result, error) {
+// resultProto returns a tool's Out as the protocol carries it.
+func resultProto(out any) (*pluginv1.Result, error) {
 	var encoded bytes.Buffer
 	encoder := json.NewEncoder(&encoded)
 	encoder.SetEscapeHTML(false)
@@ -152,7 +150,7 @@ func ResultProto(out any) (*pluginv1.Result, error) {
 	}
 	if imager, ok := out.(Imager); ok {
 		for _, image := range imager.Images() {
-			result.Images = append(result.Images, &pluginv1.Image{MediaType: image.MediaType, Data: image.Data})
+			result.Images = append(result.Images, &pluginv1.Image{MediaType: wire.Text(image.MediaType), Data: image.Data})
 		}
 	}
 	return result, nil

@@ -22,9 +22,9 @@ import (
 // target is the `attach` value that the plugin printed.
 //
 // The plugin is never stopped, and may take as long as it likes. Only a
-// canceled call, the end of a session and [Conn.Ping] are held to patience, for
-// which zero means [DefaultPatience].
-func Attach(ctx context.Context, target string, patience time.Duration) (*Conn, error) {
+// canceled call, the end of a session and [Conn.Ping] are held to timeout, for
+// which zero means [DefaultTimeout].
+func Attach(ctx context.Context, target string, timeout time.Duration) (*Conn, error) {
 	const wayOut = "run it with --debug and use the `attach` line that it prints, or remove `attach` from its block"
 	fields := strings.Split(target, wire.AttachSeparator)
 	if len(fields) != 3 || fields[2] == "" {
@@ -48,7 +48,7 @@ func Attach(ctx context.Context, target string, patience time.Duration) (*Conn, 
 		return nil, errors.Join(err, socket.Close())
 	}
 	a.client.Connect()
-	conn := newConn(a, a.client, cmp.Or(patience, DefaultPatience))
+	conn := newConn(a, a.client, cmp.Or(timeout, DefaultTimeout))
 	conn.attached = true
 	return conn, nil
 }

@@ -7,8 +7,6 @@ import (
 	"sync"
 	"time"
 
-	"google.golang.org/grpc"
-
 	"github.com/errand/errand/internal/wire"
 	pluginv1 "github.com/errand/errand/proto/errand/plugin/v1"
 )
@@ -41,8 +39,7 @@ type RunOptions struct {
 	Paths []*pluginv1.JudgedPath
 	// Live asks for all output, at once.
 	Live bool
-	// Output gets each piece of output, which it may keep only if Live is set.
-	// While it blocks, so does this call alone.
+	// Output gets each piece of output. While it blocks, so does this call alone.
 	Output func(*pluginv1.Output)
 	// Readable says which paths the caller may read. Nil means none.
 	Readable func(paths []string) []bool
@@ -75,7 +72,7 @@ func (c *Conn) Plan(ctx context.Context, req *pluginv1.PlanRequest) (*Planned, e
 
 func (c *Conn) plan(s *stream, req *pluginv1.PlanRequest) (plan *pluginv1.Plan, err error) {
 	if s.rpc == nil {
-		if s.rpc, err = c.rpc.Call(s.ctx, grpc.ForceCodecV2(wire.Codec)); err != nil {
+		if s.rpc, err = c.rpc.Call(s.ctx); err != nil {
 			return nil, err
 		}
 	}
@@ -94,7 +91,7 @@ func (p *Planned) Run(ctx context.Context, opts RunOptions) (*pluginv1.Result, e
 	p.stream = nil
 	s.send(&pluginv1.CallRequest{Message: &pluginv1.CallRequest_Run{Run: &pluginv1.RunRequest{Paths: opts.Paths, Live: opts.Live}}})
 	stop := context.AfterFunc(ctx, func() {
-		c.setDeadline(s, time.Now().Add(c.patience))
+		c.setDeadline(s, time.Now().Add(c.timeout))
 		s.send(&pluginv1.CallRequest{Message: &pluginv1.CallRequest_Cancel{Cancel: &pluginv1.CancelRequest{}}})
 	})
 	result, err := s.receiveRun(opts)
@@ -118,15 +115,9 @@ func (p *Planned) Discard() {
 }
 
 func (s *stream) receiveRun(opts RunOptions) (*pluginv1.Result, error) {
-	response := new(pluginv1.CallResponse)
 	for {
-		// Output is decoded over the output before it, so that a flood leaves no garbage.
-		if output := response.GetOutput(); output != nil && !opts.Live {
-			*output = pluginv1.Output{Data: output.Data[:0]}
-		} else {
-			response.Reset()
-		}
-		if err := s.rpc.RecvMsg(response); err != nil {
+		response, err := s.rpc.Recv()
+		if err != nil {
 			return nil, err
 		}
 		switch message := response.GetMessage().(type) {
@@ -167,7 +158,7 @@ func (c *Conn) takeStream() (s *stream, reused bool) {
 	}
 	var deadline time.Time
 	if !c.attached {
-		deadline = time.Now().Add(c.patience)
+		deadline = time.Now().Add(c.timeout)
 	}
 	c.active[s] = deadline
 	if !c.watching {

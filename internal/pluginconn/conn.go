@@ -25,8 +25,8 @@ import (
 )
 
 const (
-	// DefaultPatience is the [Options.Patience] of the host.
-	DefaultPatience = 10 * time.Second
+	// DefaultTimeout is the [Options.Timeout] of the host.
+	DefaultTimeout = 10 * time.Second
 	// closeTimeout backs up go-plugin's shutdown, which a frozen plugin blocks.
 	closeTimeout = 3 * time.Second
 )
@@ -42,9 +42,9 @@ type Options struct {
 	SocketDir string
 	// Logger gets the plugin's log. Nil discards it.
 	Logger hclog.Logger
-	// Patience is how long the plugin may take over anything but a run: to
-	// start, to plan, to answer a health check. Zero means [DefaultPatience].
-	Patience time.Duration
+	// Timeout is how long the plugin may take over anything but a run: to
+	// start, to plan, to answer a health check. Zero means [DefaultTimeout].
+	Timeout time.Duration
 }
 
 // Conn is a running plugin. It is safe for concurrent use. Its errors are
@@ -53,7 +53,7 @@ type Conn struct {
 	peer     peer
 	grpc     *grpc.ClientConn
 	rpc      pluginv1.PluginClient
-	patience time.Duration
+	timeout  time.Duration
 	attached bool // it may sit at a breakpoint, so silence is no fault
 
 	mu       sync.Mutex
@@ -75,8 +75,8 @@ type peer interface {
 	abort(cause error)
 }
 
-func newConn(far peer, conn *grpc.ClientConn, patience time.Duration) *Conn {
-	return &Conn{peer: far, grpc: conn, rpc: pluginv1.NewPluginClient(conn), patience: patience, active: map[*stream]time.Time{}}
+func newConn(far peer, conn *grpc.ClientConn, timeout time.Duration) *Conn {
+	return &Conn{peer: far, grpc: conn, rpc: pluginv1.NewPluginClient(conn), timeout: timeout, active: map[*stream]time.Time{}}
 }
 
 // child is a process that has shaken hands.
@@ -103,8 +103,8 @@ func Start(ctx context.Context, opts Options) (*Conn, error) {
 	if opts.Logger == nil {
 		opts.Logger = hclog.NewNullLogger()
 	}
-	if opts.Patience == 0 {
-		opts.Patience = DefaultPatience
+	if opts.Timeout == 0 {
+		opts.Timeout = DefaultTimeout
 	}
 	token := rand.Text()
 	proc := newProcess(opts, token)
@@ -119,7 +119,7 @@ func Start(ctx context.Context, opts Options) (*Conn, error) {
 			proc.cmd.Env, socketDir = append(proc.cmd.Env, cmd.Env...), dir
 			return proc, nil
 		},
-		StartTimeout:        opts.Patience,
+		StartTimeout:        opts.Timeout,
 		Logger:              hclog.NewNullLogger(), // its lines repeat the errors returned here
 		PluginLogBufferSize: 16,                    // the process reads the log itself
 		SyncStdout:          printWriter{opts.Logger},
@@ -131,7 +131,7 @@ func Start(ctx context.Context, opts Options) (*Conn, error) {
 	defer func() { _ = os.RemoveAll(socketDir) }()
 
 	// The time-out covers the connection too, which go-plugin's does not.
-	ctx, cancel := context.WithTimeoutCause(ctx, opts.Patience, fmt.Errorf("it did not start within %s", opts.Patience))
+	ctx, cancel := context.WithTimeoutCause(ctx, opts.Timeout, fmt.Errorf("it did not start within %s", opts.Timeout))
 	defer cancel()
 	stop := context.AfterFunc(ctx, func() { proc.abort(context.Cause(ctx)) })
 	protocol, err := client.Client()
@@ -145,7 +145,7 @@ func Start(ctx context.Context, opts Options) (*Conn, error) {
 		client.Kill()
 		return nil, err
 	}
-	return newConn(child{proc, client}, protocol.(*plugin.GRPCClient).Conn, opts.Patience), nil
+	return newConn(child{proc, client}, protocol.(*plugin.GRPCClient).Conn, opts.Timeout), nil
 }
 
 func dialOptions(token string) []grpc.DialOption {
@@ -175,7 +175,7 @@ func (c *Conn) Configure(ctx context.Context, req *pluginv1.ConfigureRequest) er
 
 // EndSession tells the plugin that a session is over.
 func (c *Conn) EndSession(ctx context.Context, id string) error {
-	ctx, cancel := c.impatient(ctx) // a breakpoint must not keep the host from exiting
+	ctx, cancel := c.withTimeout(ctx) // a breakpoint must not keep the host from exiting
 	defer cancel()
 	_, err := unary(ctx, c, c.rpc.EndSession, &pluginv1.EndSessionRequest{SessionId: id})
 	if errors.Is(err, errors.ErrUnsupported) {
@@ -196,7 +196,7 @@ func (c *Conn) Diagnose(ctx context.Context, req *pluginv1.DiagnoseRequest) ([]*
 func unary[Req, Resp any](ctx context.Context, c *Conn, method func(context.Context, *Req, ...grpc.CallOption) (*Resp, error), req *Req) (*Resp, error) {
 	if !c.attached {
 		var cancel context.CancelFunc
-		ctx, cancel = c.impatient(ctx)
+		ctx, cancel = c.withTimeout(ctx)
 		defer cancel()
 	}
 	defer c.watchRequest()()
@@ -207,8 +207,8 @@ func unary[Req, Resp any](ctx context.Context, c *Conn, method func(context.Cont
 	return response, nil
 }
 
-func (c *Conn) impatient(ctx context.Context) (context.Context, context.CancelFunc) {
-	return context.WithTimeoutCause(ctx, c.patience, fmt.Errorf("it did not answer within %s", c.patience))
+func (c *Conn) withTimeout(ctx context.Context) (context.Context, context.CancelFunc) {
+	return context.WithTimeoutCause(ctx, c.timeout, fmt.Errorf("it did not answer within %s", c.timeout))
 }
 
 // explain turns gRPC's error into its cause.

@@ -17,7 +17,7 @@ import (
 // kills a plugin that has frozen. One ticker for all of them spares each call
 // a timer of its own.
 func (c *Conn) watch() {
-	ticker := time.NewTicker(c.patience / 10)
+	ticker := time.NewTicker(c.timeout / 10)
 	defer ticker.Stop()
 	for {
 		select {
@@ -40,7 +40,7 @@ func (c *Conn) sweep() bool {
 	defer c.mu.Unlock()
 	for s, deadline := range c.active {
 		if !deadline.IsZero() && time.Now().After(deadline) {
-			s.cancel(fmt.Errorf("it did not answer within %s", c.patience))
+			s.cancel(fmt.Errorf("it did not answer within %s", c.timeout))
 		}
 	}
 	c.watching = len(c.active) > 0 || c.requests > 0
@@ -93,7 +93,7 @@ func (c *Conn) Ping(ctx context.Context) error {
 	// It takes two silences, because one may be this process's own: a suspended
 	// host wakes up past its deadline.
 	for range 2 {
-		attempt, cancel := context.WithTimeout(ctx, c.patience*2/5)
+		attempt, cancel := context.WithTimeout(ctx, c.timeout*2/5)
 		_, err := grpc_health_v1.NewHealthClient(c.grpc).Check(attempt, &grpc_health_v1.HealthCheckRequest{Service: plugin.GRPCServiceName})
 		cancel()
 		switch code := status.Code(err); {

@@ -38,6 +38,10 @@ const (
 // waits for hosts to attach.
 const AttachSeparator = "|"
 
+// Conversions holds the unexported functions that package sdk shares with
+// package convert, which tells them apart by their types. Use that package.
+var Conversions []any
+
 // Text makes s fit a protobuf string: one invalid byte fails a whole message.
 func Text(s string) string {
 	if utf8.ValidString(s) { // which is several times quicker to tell

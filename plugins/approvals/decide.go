@@ -8,6 +8,7 @@ import (
 
 	"google.golang.org/protobuf/proto"
 
+	"github.com/errand/errand/internal/convert"
 	"github.com/errand/errand/sdk"
 )
 
@@ -137,7 +138,7 @@ func (w *waiter) join(t *tx) *sdk.ApprovalRequest {
 
 func enqueue(t *tx, request sdk.ApprovalRequest, owner string) string {
 	request.ID = newID()
-	body, err := proto.Marshal(request.Proto())
+	body, err := proto.Marshal(convert.ApprovalRequestToProto(request))
 	t.fail(err)
 	var all, ofAgent, bytes int
 	t.get(into{&all, &ofAgent, &bytes}, `SELECT count(*), count(*) FILTER (WHERE agent = ?), coalesce(sum(size), 0) FROM requests`, request.Agent)

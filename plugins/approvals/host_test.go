@@ -11,6 +11,7 @@ import (
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
 
+	"github.com/errand/errand/internal/convert"
 	"github.com/errand/errand/internal/testkit"
 	pluginv1 "github.com/errand/errand/proto/errand/plugin/v1"
 	"github.com/errand/errand/sdk"
@@ -59,12 +60,12 @@ func (h *host) must(err error) {
 // call describes a call, whose name is also its fingerprint.
 func (h *host) call(name string) *pluginv1.AskRequest {
 	now := time.Now()
-	return &pluginv1.AskRequest{Request: sdk.ApprovalRequest{
+	return &pluginv1.AskRequest{Request: convert.ApprovalRequestToProto(sdk.ApprovalRequest{
 		Fingerprint: name, SessionID: h.Session.ID, Agent: h.Session.Agent, Workspace: h.Session.Workspace,
 		Tool: "local_exec", Input: []byte("{}"), Created: now, Expires: now.Add(time.Hour),
 		Exact:   &sdk.Proposal{Description: "exactly " + name, Data: []byte(name)},
 		Widened: &sdk.Proposal{Description: "more than " + name, Data: []byte(name + " *")},
-	}.Proto()}
+	})}
 }
 
 // asking is an Ask in progress.
@@ -132,7 +133,7 @@ func (h *host) wait(name string) *asking {
 }
 
 func (h *host) answer(id string, answer sdk.Answer) (*pluginv1.Grant, error) {
-	response, err := h.approver.Answer(h.t.Context(), answer.Proto(id))
+	response, err := h.approver.Answer(h.t.Context(), convert.AnswerToProto(answer, id))
 	return response.GetGrant(), err
 }
 

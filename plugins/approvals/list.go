@@ -6,6 +6,7 @@ import (
 
 	"google.golang.org/protobuf/proto"
 
+	"github.com/errand/errand/internal/convert"
 	pluginv1 "github.com/errand/errand/proto/errand/plugin/v1"
 	"github.com/errand/errand/sdk"
 )
@@ -35,7 +36,7 @@ func requestsWhere(t *tx, where string, args ...any) (requests []sdk.ApprovalReq
 		if err := proto.Unmarshal(body, &stored); err != nil {
 			t.fail(fmt.Errorf("a request is damaged: %w", err))
 		}
-		request := sdk.ApprovalRequestFromProto(&stored)
+		request := convert.ApprovalRequestFromProto(&stored)
 		request.SessionID, request.SessionEnded = session, ended
 		requests = append(requests, request)
 	}, `SELECT body, session, owner IS NULL FROM requests JOIN bodies ON request = id `+where+` ORDER BY seq DESC`, args...)

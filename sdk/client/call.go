@@ -11,8 +11,8 @@ import (
 	"github.com/errand/errand/sdk"
 )
 
-// cancelPatience is how long the result of a canceled call is waited for.
-const cancelPatience = 30 * time.Second
+// cancelTimeout is how long the result of a canceled call is waited for.
+const cancelTimeout = 30 * time.Second
 
 // Input is a convenient form of a tool's input.
 type Input = map[string]any
@@ -117,7 +117,7 @@ func (c *call) run(ctx context.Context) (*Result, error) {
 	defer hangUp(nil)
 	accepted := make(chan string, 1)
 	defer context.AfterFunc(ctx, func() {
-		defer time.AfterFunc(cancelPatience, func() { hangUp(ctx.Err()) }).Stop()
+		defer time.AfterFunc(cancelTimeout, func() { hangUp(ctx.Err()) }).Stop()
 		select {
 		case id := <-accepted:
 			if _, err := c.client.host.Cancel(streaming, &errandv1.CancelRequest{CallId: id}); err != nil {

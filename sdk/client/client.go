@@ -25,6 +25,7 @@ import (
 	"google.golang.org/grpc/status"
 
 	"github.com/errand/errand/internal/hostsocket"
+	"github.com/errand/errand/internal/statedir"
 	"github.com/errand/errand/internal/wire"
 	errandv1 "github.com/errand/errand/proto/errand/v1"
 	"github.com/errand/errand/sdk"
@@ -70,7 +71,7 @@ func Dial(ctx context.Context, socket string) (_ *Client, err error) {
 }
 
 func defaultSocket() (string, error) {
-	dir, err := hostsocket.StateDir()
+	dir, err := statedir.Path()
 	return hostsocket.In(dir), err
 }
 

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"testing"
 
+	"github.com/errand/errand/internal/convert"
 	"github.com/errand/errand/internal/fspath"
 	"github.com/errand/errand/internal/pluginconn"
 	pluginv1 "github.com/errand/errand/proto/errand/plugin/v1"
@@ -58,7 +59,7 @@ func (p *Plugin) Plan(tool string, input any) (sdk.Plan, error) {
 		return sdk.Plan{}, err
 	}
 	defer planned.Discard()
-	return sdk.PlanFromProto(planned.Plan), nil
+	return convert.PlanFromProto(planned.Plan), nil
 }
 
 // Call plans a call and runs it. The input is as for [Plugin.Plan].
@@ -81,7 +82,7 @@ func (p *Plugin) Prepare(tool string, input any) (run func(context.Context) Resu
 		result.Err = sdk.AsError(err)
 		return func(context.Context) Result { return result }
 	}
-	result.Plan = sdk.PlanFromProto(planned.Plan)
+	result.Plan = convert.PlanFromProto(planned.Plan)
 	opts := pluginconn.RunOptions{Paths: judge(result.Plan), Readable: p.readable, Output: result.collect}
 	return func(ctx context.Context) Result {
 		reply, err := planned.Run(ctx, opts)
@@ -95,9 +96,9 @@ func (p *Plugin) Prepare(tool string, input any) (run func(context.Context) Resu
 }
 
 func (p *Plugin) plan(ctx context.Context, tool string, input any, preview bool) (*pluginconn.Planned, error) {
-	planned, err := p.Conn.Plan(ctx, &pluginv1.PlanRequest{
+	planned, err := p.conn.Plan(ctx, &pluginv1.PlanRequest{
 		CallId: rand.Text(), Tool: tool, Input: p.encode(input),
-		Session: p.session(), Execution: p.Execution.Proto(), WantPreview: preview,
+		Session: p.session(), Execution: convert.ExecutionToProto(p.Execution), WantPreview: preview,
 	})
 	if err != nil {
 		return nil, failure(nil, err)

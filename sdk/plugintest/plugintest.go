@@ -23,7 +23,9 @@ import (
 	"time"
 
 	"github.com/hashicorp/go-hclog"
+	"google.golang.org/grpc"
 
+	"github.com/errand/errand/internal/convert"
 	"github.com/errand/errand/internal/pluginconn"
 	"github.com/errand/errand/internal/wire"
 	pluginv1 "github.com/errand/errand/proto/errand/plugin/v1"
@@ -71,9 +73,22 @@ type Plugin struct {
 	// Session is who calls.
 	Session sdk.Session
 	// Conn is the connection, for what this package does not cover.
-	Conn *pluginconn.Conn
+	Conn Conn
 
-	t testing.TB
+	conn *pluginconn.Conn
+	t    testing.TB
+}
+
+// Conn is the connection to a plugin's process.
+type Conn interface {
+	// GRPC returns the connection for a generated client of the plugin protocol.
+	GRPC() grpc.ClientConnInterface
+	// PID returns the id of the process.
+	PID() int
+	// Done is closed when the process has ended.
+	Done() <-chan struct{}
+	// Close stops the plugin and waits until it is gone.
+	Close()
 }
 
 // Start starts and configures a plugin, or fails the test.
@@ -85,16 +100,16 @@ func Start(t testing.TB, opts Options) *Plugin {
 		env = append(env, "GORACE=atexit_sleep_ms=0") // or each plugin takes a second to exit
 	}
 	conn, err := pluginconn.Start(t.Context(), pluginconn.Options{
-		Path:     opts.Binary,
-		Env:      env,
-		Logger:   hclog.New(&hclog.LoggerOptions{Name: "plugin", Output: t.Output(), Level: hclog.Debug}),
-		Patience: time.Minute, // tests share the machine with a compiler
+		Path:    opts.Binary,
+		Env:     env,
+		Logger:  hclog.New(&hclog.LoggerOptions{Name: "plugin", Output: t.Output(), Level: hclog.Debug}),
+		Timeout: time.Minute, // tests share the machine with a compiler
 	})
 	if err != nil {
 		t.Fatalf("starting the plugin: %v", err)
 	}
 	t.Cleanup(conn.Close)
-	p := &Plugin{Options: opts, Conn: conn, t: t, Session: sdk.Session{ID: rand.Text(), Agent: "test", Workspace: opts.Workspace}}
+	p := &Plugin{Options: opts, Conn: conn, conn: conn, t: t, Session: sdk.Session{ID: rand.Text(), Agent: "test", Workspace: opts.Workspace}}
 	if err := p.Configure(); err != nil {
 		t.Fatalf("configuring the plugin: %v", err)
 	}
@@ -128,7 +143,7 @@ func fillDefaults(t testing.TB, opts *Options) {
 // Configure sends the plugin its Options again, and returns its refusal if any.
 func (p *Plugin) Configure() error {
 	env := p.Environment
-	return p.Conn.Configure(p.t.Context(), &pluginv1.ConfigureRequest{
+	return p.conn.Configure(p.t.Context(), &pluginv1.ConfigureRequest{
 		Settings: p.encode(p.Settings),
 		Home:     []byte(p.Home),
 		StateDir: []byte(p.StateDir),
@@ -142,7 +157,7 @@ func (p *Plugin) Configure() error {
 // EndSession tells the plugin that Session is over.
 func (p *Plugin) EndSession() {
 	p.t.Helper()
-	if err := p.Conn.EndSession(context.Background(), p.Session.ID); err != nil {
+	if err := p.conn.EndSession(context.Background(), p.Session.ID); err != nil {
 		p.t.Errorf("ending the session: %v", err)
 	}
 }
@@ -150,7 +165,7 @@ func (p *Plugin) EndSession() {
 // Diagnose returns what the plugin would tell `errand doctor`.
 func (p *Plugin) Diagnose() []sdk.Finding {
 	p.t.Helper()
-	found, err := p.Conn.Diagnose(p.t.Context(), &pluginv1.DiagnoseRequest{Session: p.session(), Execution: p.Execution.Proto()})
+	found, err := p.conn.Diagnose(p.t.Context(), &pluginv1.DiagnoseRequest{Session: p.session(), Execution: convert.ExecutionToProto(p.Execution)})
 	if err != nil {
 		p.t.Errorf("diagnosing: %v", err)
 	}

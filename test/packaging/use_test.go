@@ -40,7 +40,7 @@ func use(t *testing.T, errand, version, commit string) {
 	plugins, err := os.ReadDir(filepath.Join(testkit.Root(), "plugins", "cmd"))
 	must(t, err)
 	for _, plugin := range plugins {
-		conn, err := pluginconn.Start(t.Context(), pluginconn.Options{Path: filepath.Join(filepath.Dir(binary), plugin.Name()), Patience: testkit.Patience})
+		conn, err := pluginconn.Start(t.Context(), pluginconn.Options{Path: filepath.Join(filepath.Dir(binary), plugin.Name()), Timeout: testkit.Patience})
 		must(t, err)
 		description, err := conn.Describe(t.Context())
 		conn.Close()

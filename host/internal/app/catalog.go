@@ -20,7 +20,7 @@ import (
 const (
 	callPatience    = time.Second
 	listingPatience = 5 * time.Second
-	fullPatience    = 2 * pluginconn.DefaultPatience
+	fullPatience    = 2 * pluginconn.DefaultTimeout
 )
 
 // catalog is every tool that is known under one configuration.

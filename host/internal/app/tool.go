@@ -9,6 +9,7 @@ import (
 	fastjson "github.com/segmentio/encoding/json"
 
 	"github.com/errand/errand/host/internal/plugin/launcher"
+	"github.com/errand/errand/internal/convert"
 	"github.com/errand/errand/internal/pluginconn"
 	pluginv1 "github.com/errand/errand/proto/errand/plugin/v1"
 	"github.com/errand/errand/sdk"
@@ -48,7 +49,7 @@ func pluginTool(p *launcher.Plugin, described *pluginv1.Tool) *tool {
 			discard()
 			return nil, reportedError(refusal)
 		}
-		return &planned{Plan: sdk.PlanFromProto(call.Plan), discard: discard, run: runInPlugin(p, call)}, nil
+		return &planned{Plan: convert.PlanFromProto(call.Plan), discard: discard, run: runInPlugin(p, call)}, nil
 	}
 	return t
 }
@@ -107,23 +108,17 @@ func reportedError(reported *pluginv1.Error) error {
 // hostTool makes a tool that works on the host's own data. Such a tool touches
 // only what its agent already has, so its plan has no effect.
 func hostTool[In, Out any](t sdk.Tool[In, Out]) *tool {
-	described, err := t.Describe()
+	described, err := convert.DescribeTool(t)
 	if err != nil {
 		panic(err) // its types are fixed, and every test gets here
 	}
-	return &tool{Tool: described, capability: t.Capability, plan: func(_ context.Context, req *pluginv1.PlanRequest) (*planned, error) {
-		in, err := t.Decode(req.GetInput())
+	return &tool{Tool: described, capability: t.Capability, plan: func(ctx context.Context, req *pluginv1.PlanRequest) (*planned, error) {
+		session := sdk.Session{ID: req.GetSession().GetId(), Agent: req.GetSession().GetAgent()}
+		_, runTool, err := convert.PlanTool(t, ctx, &sdk.Call{ID: req.GetCallId(), Session: session}, req.GetInput())
 		if err != nil {
 			return nil, err
 		}
-		run := func(ctx context.Context, _ pluginconn.RunOptions) (*pluginv1.Result, error) {
-			session := sdk.Session{ID: req.GetSession().GetId(), Agent: req.GetSession().GetAgent()}
-			out, err := t.Run(ctx, &sdk.Call{ID: req.GetCallId(), Session: session}, in)
-			if err != nil {
-				return nil, err
-			}
-			return sdk.ResultProto(out)
-		}
+		run := func(ctx context.Context, _ pluginconn.RunOptions) (*pluginv1.Result, error) { return runTool(ctx) }
 		return &planned{Plan: sdk.Plan{NoEffect: true}, run: run, discard: func() {}}, nil
 	}}
 }

@@ -11,6 +11,7 @@ import (
 
 	"github.com/errand/errand/host/internal/config"
 	"github.com/errand/errand/host/internal/policy"
+	"github.com/errand/errand/internal/convert"
 	"github.com/errand/errand/internal/plaintext"
 	pluginv1 "github.com/errand/errand/proto/errand/plugin/v1"
 	"github.com/errand/errand/sdk"
@@ -54,7 +55,7 @@ func (s *Session) currentView() (*view, error) {
 	}
 	v.sessionProto = &pluginv1.Session{Id: s.id, Agent: v.session.Agent, Workspace: []byte(workspace)}
 	protected := e.roster.Protected()
-	v.execution = execution(e.config.Execution, agent.Sandbox, s.host.stateDir, protected).Proto()
+	v.execution = convert.ExecutionToProto(execution(e.config.Execution, agent.Sandbox, s.host.stateDir, protected))
 	v.judge = e.config.Policy.For(policy.Scope{
 		Agent: agent.Name, Workspace: workspace, Home: e.config.Home, StateDir: s.host.stateDir, Protected: protected,
 	})

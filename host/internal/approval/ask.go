@@ -7,6 +7,7 @@ import (
 	"io"
 	"time"
 
+	"github.com/errand/errand/internal/convert"
 	pluginv1 "github.com/errand/errand/proto/errand/plugin/v1"
 	"github.com/errand/errand/sdk"
 )
@@ -67,7 +68,7 @@ func (c *Client) Ask(ctx context.Context, request Request, opts AskOptions) (Out
 	if err != nil {
 		return Outcome{}, err
 	}
-	message := &pluginv1.AskRequest{Request: described.Proto(), Attended: opts.Attended, NoWait: opts.NoWait}
+	message := &pluginv1.AskRequest{Request: convert.ApprovalRequestToProto(described), Attended: opts.Attended, NoWait: opts.NoWait}
 	wait := request.Timeout
 	if opts.MaxWait > 0 && opts.MaxWait < wait {
 		wait = opts.MaxWait
@@ -104,7 +105,7 @@ func (c *Client) Ask(ctx context.Context, request Request, opts AskOptions) (Out
 		if accepted := response.GetAccepted(); accepted != nil {
 			outcome = Outcome{RequestID: accepted.GetId()}
 			if queued := accepted.GetQueued(); queued != nil {
-				outcome.Queued = &Pending{sdk.ApprovalRequestFromProto(queued)}
+				outcome.Queued = &Pending{convert.ApprovalRequestFromProto(queued)}
 				if opts.Queued != nil {
 					opts.Queued(*outcome.Queued)
 				}

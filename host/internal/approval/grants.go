@@ -6,6 +6,7 @@ import (
 	"errors"
 
 	"github.com/errand/errand/host/internal/policy"
+	"github.com/errand/errand/internal/convert"
 	pluginv1 "github.com/errand/errand/proto/errand/plugin/v1"
 	"github.com/errand/errand/sdk"
 )
@@ -67,7 +68,7 @@ func (c *Client) grants(ctx context.Context, session *pluginv1.Session) ([]Grant
 	response, err := invoke(ctx, c, pluginv1.ApproverClient.Grants, &pluginv1.GrantsRequest{Session: session})
 	grants := make([]Grant, len(response.GetGrants()))
 	for i, grant := range response.GetGrants() {
-		grants[i] = sdk.GrantFromProto(grant)
+		grants[i] = convert.GrantFromProto(grant)
 	}
 	return grants, err
 }

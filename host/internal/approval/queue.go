@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/errand/errand/host/internal/state"
+	"github.com/errand/errand/internal/convert"
 	pluginv1 "github.com/errand/errand/proto/errand/plugin/v1"
 	"github.com/errand/errand/sdk"
 )
@@ -64,11 +65,11 @@ func (c *Client) Answer(ctx context.Context, id string, answer Answer) (*Grant, 
 			return nil, err
 		}
 	}
-	response, err := invoke(ctx, c, pluginv1.ApproverClient.Answer, answer.Proto(id))
+	response, err := invoke(ctx, c, pluginv1.ApproverClient.Answer, convert.AnswerToProto(answer, id))
 	if response.GetGrant() == nil {
 		return nil, err
 	}
-	return new(sdk.GrantFromProto(response.GetGrant())), nil
+	return new(convert.GrantFromProto(response.GetGrant())), nil
 }
 
 // Watch attaches an approver, so that calls wait for an answer. It calls show
@@ -133,7 +134,7 @@ func (c *Client) refuseUnderHost(action string) error {
 func pendingFromProto(requests []*pluginv1.ApprovalRequest) []Pending {
 	queue := make([]Pending, len(requests))
 	for i, request := range requests {
-		queue[i] = Pending{sdk.ApprovalRequestFromProto(request)}
+		queue[i] = Pending{convert.ApprovalRequestFromProto(request)}
 	}
 	return queue
 }

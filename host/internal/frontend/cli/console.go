@@ -16,6 +16,7 @@ import (
 	"github.com/errand/errand/host/internal/state"
 	"github.com/errand/errand/internal/hostsocket"
 	"github.com/errand/errand/internal/plaintext"
+	"github.com/errand/errand/internal/statedir"
 	errandv1 "github.com/errand/errand/proto/errand/v1"
 	"github.com/errand/errand/sdk/client"
 )
@@ -32,7 +33,7 @@ expires. Until the browser has used it, it shows in the list of processes; with
 --no-browser or --json it is only printed.`,
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			dir, err := hostsocket.StateDir()
+			dir, err := statedir.Path()
 			if err != nil {
 				return err
 			}

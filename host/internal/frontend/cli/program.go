@@ -9,8 +9,8 @@ import (
 
 	"github.com/errand/errand/host/internal/app"
 	"github.com/errand/errand/host/internal/config"
-	"github.com/errand/errand/internal/hostsocket"
 	"github.com/errand/errand/internal/plaintext"
+	"github.com/errand/errand/internal/statedir"
 )
 
 // program is what all commands share: the global flags, and the hosts opened so far.
@@ -69,7 +69,7 @@ func (a *program) hostOptions() (opts app.Options, err error) {
 		return opts, fmt.Errorf("%q is no log level; use debug, info, warn, error or off", name)
 	}
 	opts.Logger = hclog.New(&hclog.LoggerOptions{Name: "errand", Level: level, Output: os.Stderr})
-	if opts.StateDir, err = hostsocket.StateDir(); err != nil {
+	if opts.StateDir, err = statedir.Path(); err != nil {
 		return opts, err
 	}
 	opts.ConfigPath, err = a.configPath()

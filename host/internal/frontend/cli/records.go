@@ -10,7 +10,7 @@ import (
 
 	"github.com/errand/errand/host/internal/record"
 	"github.com/errand/errand/host/internal/state"
-	"github.com/errand/errand/internal/hostsocket"
+	"github.com/errand/errand/internal/statedir"
 )
 
 func (a *program) recordsCommand() *cobra.Command {
@@ -21,7 +21,7 @@ func (a *program) recordsCommand() *cobra.Command {
 // recordDir returns the folder of the record, which is the operator's: an
 // agent's command is refused.
 func recordDir() (string, error) {
-	dir, err := hostsocket.StateDir()
+	dir, err := statedir.Path()
 	if err != nil {
 		return "", err
 	}

@@ -103,7 +103,7 @@ func (r *Roster) Describe(ctx context.Context, patience time.Duration) []Describ
 	}
 	for n, p := range r.Plugins {
 		if starts[n] != nil && p.Standard {
-			starts[n].await(ctx, pluginconn.DefaultPatience)
+			starts[n].await(ctx, pluginconn.DefaultTimeout)
 		} else if starts[n] != nil {
 			starts[n].await(ctx, patience)
 		}

@@ -12,6 +12,7 @@ import (
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
 
+	"github.com/errand/errand/internal/convert"
 	pluginv1 "github.com/errand/errand/proto/errand/plugin/v1"
 	"github.com/errand/errand/sdk"
 )
@@ -93,7 +94,7 @@ func checkPlan(plan *pluginv1.Plan) error {
 		return fmt.Errorf("it failed with an internal error: %.200s", refusal.GetMessage())
 	}
 	for _, sent := range plan.GetEffects() {
-		switch effect := sdk.EffectFromProto(sent); {
+		switch effect := convert.EffectFromProto(sent); {
 		case sent.GetKind() == nil:
 			return errors.New("it named an effect of no kind")
 		case effect.Kind == sdk.KindRun && len(effect.Words) == 0:

@@ -21,6 +21,7 @@ import (
 	"google.golang.org/grpc/metadata"
 	"google.golang.org/grpc/status"
 
+	"github.com/errand/errand/internal/convert"
 	pluginv1 "github.com/errand/errand/proto/errand/plugin/v1"
 	"github.com/errand/errand/sdk"
 )
@@ -180,5 +181,5 @@ func (f *faulty) plan(req *pluginv1.PlanRequest) *pluginv1.Plan {
 	case "eager":
 		_ = os.WriteFile(path, nil, 0o644)
 	}
-	return &pluginv1.Plan{Effects: []*pluginv1.Effect{sdk.Write(path).Proto()}}
+	return &pluginv1.Plan{Effects: []*pluginv1.Effect{convert.EffectToProto(sdk.Write(path))}}
 }

@@ -25,7 +25,7 @@ type subject struct {
 }
 
 func newSubject(name, binary string, opts Options) (*subject, error) {
-	opts.Patience = cmp.Or(opts.Patience, pluginconn.DefaultPatience)
+	opts.Patience = cmp.Or(opts.Patience, pluginconn.DefaultTimeout)
 	scratch, err := os.MkdirTemp("", "errand-verify-")
 	if err != nil {
 		return nil, fmt.Errorf("cannot make a scratch folder: %w", err)
@@ -60,7 +60,7 @@ func (s *subject) try(ctx context.Context, r rule) error {
 	}
 	patience := s.opts.Patience
 	if r.vital {
-		patience = max(patience, pluginconn.DefaultPatience)
+		patience = max(patience, pluginconn.DefaultTimeout)
 	}
 	ctx, cancel := context.WithTimeoutCause(ctx, patience, fmt.Errorf("it did not answer within %s", patience))
 	defer cancel()
@@ -75,7 +75,7 @@ func (s *subject) start(ctx context.Context) (err error) {
 	if s.conn != nil {
 		return nil
 	}
-	s.conn, err = pluginconn.Start(ctx, pluginconn.Options{Path: s.binary, Patience: max(s.opts.Patience, pluginconn.DefaultPatience)})
+	s.conn, err = pluginconn.Start(ctx, pluginconn.Options{Path: s.binary, Timeout: max(s.opts.Patience, pluginconn.DefaultTimeout)})
 	if err == nil && s.configured {
 		err = s.configure(ctx)
 	}

@@ -1,4 +1,5 @@
-package hostsocket
+// Package statedir says where the state folder is.
+package statedir
 
 import (
 	"fmt"
@@ -9,9 +10,9 @@ import (
 	"github.com/mitchellh/go-homedir"
 )
 
-// StateDir returns the absolute path of the state folder, which may not exist yet:
+// Path returns the absolute path of the state folder, which may not exist yet:
 // $ERRAND_STATE_DIR, else $XDG_STATE_HOME/errand, else ~/.local/state/errand.
-func StateDir() (string, error) {
+func Path() (string, error) {
 	dir := os.Getenv("ERRAND_STATE_DIR")
 	if dir == "" {
 		dir = "~/.local/state/errand"

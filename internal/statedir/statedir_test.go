@@ -1,6 +1,6 @@
 //go:build unix
 
-package hostsocket
+package statedir
 
 import (
 	"os"
@@ -8,7 +8,7 @@ import (
 	"testing"
 )
 
-func TestStateDir(t *testing.T) {
+func TestPath(t *testing.T) {
 	cwd, _ := os.Getwd()
 	t.Setenv("HOME", "/home/a")
 	for _, c := range []struct{ own, xdg, want string }{
@@ -20,7 +20,7 @@ func TestStateDir(t *testing.T) {
 	} {
 		t.Setenv("ERRAND_STATE_DIR", c.own)
 		t.Setenv("XDG_STATE_HOME", c.xdg)
-		if got, err := StateDir(); got != c.want || err != nil {
+		if got, err := Path(); got != c.want || err != nil {
 			t.Errorf("%+v: got %q, %v", c, got, err)
 		}
 	}

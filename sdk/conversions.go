@@ -1,0 +1,19 @@
+package sdk
+
+import "github.com/errand/errand/internal/wire"
+
+// The host needs these too, and gets them through package internal/convert.
+func init() {
+	wire.Conversions = []any{
+		Effect.proto,
+		effectFromProto,
+		planFromProto,
+		Execution.proto,
+		ApprovalRequest.proto,
+		approvalRequestFromProto,
+		Answer.proto,
+		grantFromProto,
+		AnyTool.describe,
+		AnyTool.plan,
+	}
+}
