@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 	"time"
+	"unicode/utf8"
 
 	"github.com/errand/errand/plugins/internal/command"
 	"github.com/errand/errand/plugins/internal/sandbox"
@@ -45,8 +46,8 @@ func newResult(outcome supervisor.Outcome, took time.Duration, output *transcrip
 	return r
 }
 
-// advise adds the notes.
-func (r *result) advise(call *sdk.Call, cmd *supervisor.Command, outcome supervisor.Outcome) {
+// addNotes tells the model what happened besides the output, and what to do next.
+func (r *result) addNotes(call *sdk.Call, cmd *supervisor.Command, outcome supervisor.Outcome) {
 	note := func(format string, args ...any) { r.Notes = append(r.Notes, fmt.Sprintf(format, args...)) }
 	if r.Status == supervisor.TimedOut {
 		note("The command was stopped at its time limit of %v. Split the work, or run it with terminal_start.", cmd.Timeout)
@@ -65,6 +66,9 @@ func (r *result) advise(call *sdk.Call, cmd *supervisor.Command, outcome supervi
 	}
 	if cmd.Sandbox != nil && r.looksBlocked(cmd.Sandbox) {
 		note("%s If the command needs more, call again with unsandboxed: true and a justification, which asks the operator.", command.SandboxHint)
+	}
+	if strings.ContainsRune(r.Stdout, utf8.RuneError) {
+		note("stdout shows U+FFFD where it was not UTF-8. Pipe text in another encoding through iconv, and binary data through base64.")
 	}
 	if r.Truncated {
 		note("The output was truncated: stdout had %d bytes and stderr %d. Call read_output with call_id %q for more.", r.StdoutBytes, r.StderrBytes, call.ID)
@@ -109,7 +113,8 @@ func (r *result) Text() string {
 		b.WriteString(note + "\n")
 	}
 	for _, stream := range [][2]string{{"stdout", r.Stdout}, {"stderr", r.Stderr}} {
-		if name, text := stream[0], stream[1]; text != "" {
+		name, text := stream[0], stream[1]
+		if text != "" {
 			b.WriteString("--- " + name + " ---\n")
 			b.WriteString(text)
 			if !strings.HasSuffix(text, "\n") {

@@ -35,8 +35,8 @@ func (c *Capture) Text() (stdout, stderr string, truncated bool) {
 	return stdout, stderr, outOmitted+errOmitted > 0
 }
 
-// Stream keeps the two ends of what is written to it. The middle of a flood
-// costs one copy, and is never cleaned.
+// Stream keeps the start and the end of what is written to it, and drops the
+// middle of a large output without cleaning it.
 type Stream struct {
 	keep  int
 	head  []byte
@@ -90,6 +90,9 @@ func (s *Stream) excerpt() excerpt {
 	tail := slices.Concat(s.ring[s.next:], s.ring[:s.next])
 	// Starting at a line also skips the rest of an escape sequence.
 	start := bytes.IndexByte(tail[:lineReach], '\n') + 1
+	if start == 0 {
+		start = bytes.IndexByte(tail[:lineReach], '\r') + 1
+	}
 	for limit := start + utf8.UTFMax - 1; start < limit && !utf8.RuneStart(tail[start]); {
 		start++
 	}

@@ -15,8 +15,10 @@ const (
 	controls = "\x1b\r\b\a"
 )
 
-// Clean returns output as valid UTF-8, without escape sequences, and with only
-// the last drawing of a line that was redrawn. CRLF stays as it is.
+// Clean returns output as valid UTF-8 without escape sequences. Text is dropped
+// only where the program erased it with a backspace or an escape sequence, or
+// where a progress display replaced it. Any other carriage return is data, and
+// stays with the text before it.
 func Clean(raw []byte) string {
 	if !utf8.Valid(raw) {
 		raw = bytes.ToValidUTF8(raw, []byte("\uFFFD"))
@@ -50,69 +52,72 @@ func hasControls(raw []byte) bool {
 	return false
 }
 
-// screen follows a terminal's cursor from line to line, but knows no columns:
-// the cursor is at the end of its line, or else at the start, where printing
-// replaces the line.
+// screen follows a terminal's cursor from line to line, but knows no columns.
 type screen struct {
-	lines   []line
-	row     int
-	atStart bool
-	// returned says that the last thing printed was a carriage return.
-	returned bool
+	lines []line
+	row   int
+	// overwrite says that the cursor was moved to the start of its line, so that
+	// printing replaces the line.
+	overwrite bool
+	// lastSequence is the final byte of the control sequence just read, or zero.
+	lastSequence byte
 }
 
 type line struct {
-	text   []byte
-	ending string
+	text []byte
+	// afterReturn is the offset in text that follows its last carriage return.
+	afterReturn int
+	ended       bool
 }
 
+func (l *line) erase() { l.text, l.afterReturn = l.text[:0], 0 }
+
 func (s *screen) print(text []byte) {
-	if l := &s.lines[s.row]; s.atStart || len(l.text) == 0 {
-		l.text = text[:len(text):len(text)] // shared with the input until more is added
-	} else {
-		l.text = append(l.text, text...)
+	l := &s.lines[s.row]
+	if s.overwrite {
+		l.erase()
 	}
-	s.atStart, s.returned = false, false
+	l.text = append(l.text, text...)
+	s.overwrite, s.lastSequence = false, 0
 }
 
 // control acts on the control at the start of raw, and returns its length.
 func (s *screen) control(raw []byte) int {
-	switch l := &s.lines[s.row]; raw[0] {
+	l := &s.lines[s.row]
+	switch raw[0] {
 	case '\n':
-		if l.ending = "\n"; s.returned {
-			l.ending = "\r\n"
-		}
+		l.ended = true
 		if s.row == len(s.lines)-1 {
 			s.lines = append(s.lines, line{})
 		}
-		s.moveTo(s.row + 1)
+		s.row++
+		s.overwrite = len(s.lines[s.row].text) > 0
 	case '\r':
-		s.atStart, s.returned = true, true
+		// A line editor returns to the start of an empty line after it changes a mode.
+		positioning := s.overwrite || len(l.text) == 0 && s.lastSequence != 0 && s.lastSequence != 'm'
+		if !positioning {
+			l.text = append(l.text, '\r')
+			l.afterReturn = len(l.text)
+		}
 	case '\b':
-		if _, size := utf8.DecodeLastRune(l.text); !s.atStart {
-			s.backspace(size)
+		if !s.overwrite {
+			_, size := utf8.DecodeLastRune(l.text[l.afterReturn:])
+			l.text = l.text[:len(l.text)-size]
 		}
 	case escape:
 		n := sequenceLength(raw)
 		if n > 2 && n <= len(raw) && raw[1] == '[' {
-			s.command(raw[n-1], raw[2:n-1])
+			s.controlSequence(raw[n-1], raw[2:n-1])
+			s.lastSequence = raw[n-1]
 		}
 		return min(n, len(raw))
 	}
+	s.lastSequence = 0
 	return 1
 }
 
-func (s *screen) backspace(size int) {
-	l := &s.lines[s.row]
-	if len(l.text) == cap(l.text) {
-		// It may be shared with the input, which the next print would overwrite.
-		l.text = append(make([]byte, 0, 2*len(l.text)), l.text...)
-	}
-	l.text = l.text[:len(l.text)-size]
-}
-
-// command acts on the control sequences with which programs redraw lines.
-func (s *screen) command(final byte, parameters []byte) {
+// controlSequence acts on the sequences with which programs redraw lines.
+func (s *screen) controlSequence(final byte, parameters []byte) {
 	const limit = 1 << 20
 	n := 0
 	for _, digit := range parameters {
@@ -127,29 +132,50 @@ func (s *screen) command(final byte, parameters []byte) {
 	case 'B', 'E': // down
 		s.moveTo(min(s.row+max(n, 1), len(s.lines)-1))
 	case 'G': // to a column
-		s.atStart = s.atStart || n <= 1
+		s.overwrite = s.overwrite || n <= 1
 	case 'D': // left
-		s.atStart = s.atStart || max(n, 1) >= len(s.lines[s.row].text)
+		s.overwrite = s.overwrite || max(n, 1) >= len(s.lines[s.row].text)
 	case 'K': // erase in the line
-		if s.atStart && n == 0 || !s.atStart && n == 1 || n == 2 {
-			s.lines[s.row].text = nil
-		}
+		s.eraseInLine(n)
 	case 'J': // erase below; clearing the whole screen would lose what was said before
 		if n == 0 {
 			s.lines = s.lines[:s.row+1]
-			s.lines[s.row].ending = ""
-			s.command('K', nil)
+			s.lines[s.row].ended = false
+			s.eraseInLine(0)
 		}
 	}
 }
 
-func (s *screen) moveTo(row int) { s.row, s.atStart, s.returned = row, true, false }
+func (s *screen) eraseInLine(mode int) {
+	const toEnd, toStart, whole = 0, 1, 2
+	l := &s.lines[s.row]
+	switch {
+	case mode == whole, mode == toEnd && s.overwrite, mode == toStart && !s.overwrite:
+		l.erase()
+	case mode == toEnd && s.lastSequence != 'm':
+		// This removes what was printed before a carriage return. After a change of
+		// color it means no such thing: grep and gcc send it with every one.
+		l.text, l.afterReturn = l.text[l.afterReturn:], 0
+	}
+}
+
+func (s *screen) moveTo(row int) {
+	l := &s.lines[s.row]
+	if !l.ended || !s.overwrite {
+		// A carriage return before a move only positions the cursor.
+		l.text = bytes.TrimRight(l.text, "\r")
+		l.afterReturn = min(l.afterReturn, len(l.text))
+	}
+	s.row, s.overwrite = row, true
+}
 
 func (s *screen) String() string {
 	var b strings.Builder
 	for _, l := range s.lines {
-		b.Write(l.text)
-		b.WriteString(l.ending)
+		b.Write(collapseProgress(l.text))
+		if l.ended {
+			b.WriteByte('\n')
+		}
 	}
 	return b.String()
 }
@@ -168,10 +194,11 @@ func sequenceLength(raw []byte) int {
 		end := bytes.IndexAny(raw[2:], "\a\x1b\n")
 		if end < 0 {
 			return len(raw) + 1
-		} else if raw[2+end] == bell {
+		}
+		if raw[2+end] == bell {
 			return 3 + end
 		}
-		return 2 + end // the usual terminator is a sequence of its own
+		return 2 + end // the usual terminator, ESC \, is read as the next sequence
 	case '[':
 		n, lastInner = 2, 0x3f
 	}
