@@ -61,7 +61,7 @@ func run(ctx context.Context, runner *command.Runner, call *sdk.Call, in *input)
 	}
 	r := newResult(outcome, time.Since(began), output)
 	r.Sandbox = command.Confinement(call, cmd)
-	r.advise(call, cmd, outcome)
+	r.addNotes(call, cmd, outcome)
 	return r, nil
 }
 

@@ -17,7 +17,7 @@ func Main() {
 	runner := command.NewRunner(func(config *sdk.Config) (planner.Settings, error) {
 		return sdk.Settings[settings](config).Settings, nil
 	})
-	// The supervisor gets ready while the host is being greeted.
+	// Starting a supervisor now overlaps its start-up with the plugin's handshake.
 	runner.Pool.Warm()
 	sdk.Serve(sdk.Plugin{
 		Name:      "shell",

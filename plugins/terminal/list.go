@@ -27,11 +27,11 @@ func listTool(all *registry) sdk.Tool[struct{}, listResult] {
 		ReadOnly:     true,
 		Idempotent:   true,
 		RunsCommands: true,
-		Plan:         ownTerminals[struct{}],
+		Plan:         planNoEffect[struct{}],
 		Run: func(_ context.Context, call *sdk.Call, _ *struct{}) (listResult, error) {
 			r := listResult{Terminals: []listed{}}
 			for _, t := range all.of(call.Session.ID) {
-				if !t.dismissed.Load() {
+				if !t.stoppedByCaller.Load() {
 					r.Terminals = append(r.Terminals, listed{TerminalID: t.id, Command: t.title, state: t.state()})
 				}
 			}

@@ -30,7 +30,7 @@ func Main() {
 	})
 }
 
-// ownTerminals plans a call that touches only the session's own terminals.
-func ownTerminals[In any](context.Context, *sdk.Call, *In) (sdk.Plan, error) {
+// planNoEffect plans a call that touches only the session's own terminals.
+func planNoEffect[In any](context.Context, *sdk.Call, *In) (sdk.Plan, error) {
 	return sdk.Plan{NoEffect: true}, nil
 }

@@ -50,7 +50,8 @@ func openPTY(cols, rows int) (master, tty *os.File, err error) {
 	if err = unix.SetNonblock(fd, true); err == nil {
 		err = pty.Setsize(tty, &pty.Winsize{Cols: uint16(cols), Rows: uint16(rows)})
 	}
-	if master = os.NewFile(uintptr(fd), blocking.Name()); err != nil {
+	master = os.NewFile(uintptr(fd), blocking.Name())
+	if err != nil {
 		master.Close()
 		tty.Close()
 		return nil, nil, err

@@ -53,7 +53,7 @@ func readTool(all *registry) sdk.Tool[readInput, readResult] {
 			if err := in.compile(); err != nil {
 				return sdk.Plan{}, err
 			}
-			return ownTerminals(ctx, call, in)
+			return planNoEffect(ctx, call, in)
 		},
 		Run: func(ctx context.Context, call *sdk.Call, in *readInput) (readResult, error) {
 			t, err := all.find(call, in.TerminalID)
@@ -105,12 +105,12 @@ func (in *readInput) wait() time.Duration {
 func (t *terminal) awaitMatch(ctx context.Context, pattern *regexp.Regexp) {
 	for {
 		began := time.Now()
-		raw, _, news := t.peek(true)
+		raw, _, changed := t.peek(true)
 		if pattern.MatchString(transcript.Clean(raw)) {
 			return
 		}
 		// Resting as long as the look took keeps a flood from taking a whole processor.
-		if t.await(ctx, nil, time.After(time.Since(began))) == over || t.await(ctx, news, nil) == over {
+		if t.await(ctx, nil, time.After(time.Since(began))) == over || t.await(ctx, changed, nil) == over {
 			return
 		}
 	}
@@ -119,12 +119,12 @@ func (t *terminal) awaitMatch(ctx context.Context, pattern *regexp.Regexp) {
 // awaitPause waits until there is output and it has paused, or the command or ctx ends.
 func (t *terminal) awaitPause(ctx context.Context) {
 	for {
-		_, size, news := t.peek(false)
+		_, size, changed := t.peek(false)
 		var pause <-chan time.Time
 		if size > 0 {
 			pause = time.After(quietTime)
 		}
-		if t.await(ctx, news, pause) != moreOutput {
+		if t.await(ctx, changed, pause) != moreOutput {
 			return
 		}
 	}
@@ -138,13 +138,13 @@ const (
 	timePassed
 )
 
-func (t *terminal) await(ctx context.Context, news <-chan struct{}, timer <-chan time.Time) event {
+func (t *terminal) await(ctx context.Context, changed <-chan struct{}, timer <-chan time.Time) event {
 	select {
 	case <-ctx.Done():
 		return over
 	case <-t.ended:
 		return over
-	case <-news:
+	case <-changed:
 		return moreOutput
 	case <-timer:
 		return timePassed

@@ -28,9 +28,11 @@ func (r *registry) add(t *terminal) error {
 	var running, runningInAll int
 	var ended []*terminal
 	for _, other := range r.terminals {
-		switch own := other.session == t.session; {
+		own := other.session == t.session
+		switch {
 		case !other.hasEnded():
-			if runningInAll++; own {
+			runningInAll++
+			if own {
 				running++
 			}
 		case own:

@@ -48,8 +48,12 @@ func startTool(runner *command.Runner, all *registry) sdk.Tool[startInput, start
 			if err := all.add(t); err != nil {
 				return startResult{}, err
 			}
-			// Whoever has canceled will not learn the ID, and could never stop it.
-			if err := cmp.Or(t.start(&runner.Pool, cmd, cmp.Or(in.Cols, defaultCols), cmp.Or(in.Rows, defaultRows)), canceled(ctx)); err != nil {
+			err = t.start(&runner.Pool, cmd, cmp.Or(in.Cols, defaultCols), cmp.Or(in.Rows, defaultRows))
+			// A caller that has canceled will not learn the ID, and could never stop the terminal.
+			if err == nil {
+				err = canceled(ctx)
+			}
+			if err != nil {
 				all.end(func(other *terminal) bool { return other == t })
 				return startResult{}, err
 			}

@@ -22,7 +22,7 @@ func stopTool(all *registry) sdk.Tool[stopInput, stopResult] {
 		Capability:   capability,
 		Idempotent:   true,
 		RunsCommands: true,
-		Plan:         ownTerminals[stopInput],
+		Plan:         planNoEffect[stopInput],
 		Run: func(_ context.Context, call *sdk.Call, in *stopInput) (stopResult, error) {
 			t, err := all.find(call, in.TerminalID)
 			if err != nil {
@@ -30,7 +30,7 @@ func stopTool(all *registry) sdk.Tool[stopInput, stopResult] {
 			}
 			t.stop()
 			<-t.ended
-			t.dismissed.Store(true)
+			t.stoppedByCaller.Store(true)
 			return stopResult{t.state()}, nil
 		},
 	}

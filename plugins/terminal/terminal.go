@@ -22,16 +22,16 @@ type terminal struct {
 	id, session string
 	// title is the start of the command.
 	title string
-	// boundary is the sandbox that was asked for when it started, and rules are
+	// sandbox is the sandbox that was asked for when it started, and rules are
 	// what enforces it. Both are nil without one.
-	boundary *sdk.Sandbox
-	rules    *sandbox.Rules
+	sandbox *sdk.Sandbox
+	rules   *sandbox.Rules
 
 	// life ends when the command should.
 	life context.Context
 	stop context.CancelFunc
-	// dismissed says that the caller has stopped it.
-	dismissed atomic.Bool
+	// stoppedByCaller says that the caller has stopped it.
+	stoppedByCaller atomic.Bool
 	// ended is closed when its processes are gone, all its output is in, and endedAt and outcome are set.
 	ended   chan struct{}
 	endedAt time.Time
@@ -43,14 +43,14 @@ type terminal struct {
 
 	mu     sync.Mutex
 	unread transcript.Stream
-	// news is closed when unread grows, if someone has asked for it.
-	news chan struct{}
+	// changed is closed when unread grows, if someone has asked for it.
+	changed chan struct{}
 }
 
 func newTerminal(call *sdk.Call, text string, cmd *supervisor.Command) *terminal {
 	t := &terminal{
 		id: "term-" + strings.ToLower(rand.Text()[:6]), session: call.Session.ID, title: fmt.Sprintf("%.200s", text),
-		boundary: call.Execution.Sandbox, rules: cmd.Sandbox,
+		sandbox: call.Execution.Sandbox, rules: cmd.Sandbox,
 		ended: make(chan struct{}), unread: transcript.NewStream(call.Execution.OutputBytes),
 	}
 	t.life, t.stop = context.WithCancel(context.Background())
@@ -109,7 +109,8 @@ func (t *terminal) collect(master *os.File) {
 		}
 		// The terminal put a CR before each LF.
 		t.append(bytes.ReplaceAll(data[:whole], []byte("\r\n"), []byte("\n")))
-		if held = copy(buffer, data[whole:]); err != nil {
+		held = copy(buffer, data[whole:])
+		if err != nil {
 			return
 		}
 	}
@@ -119,24 +120,24 @@ func (t *terminal) append(output []byte) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	_, _ = t.unread.Write(output)
-	if t.news != nil && len(output) > 0 {
-		close(t.news)
-		t.news = nil
+	if t.changed != nil && len(output) > 0 {
+		close(t.changed)
+		t.changed = nil
 	}
 }
 
 // peek returns a copy of the unread output if wanted, its size, and a channel
 // that is closed when there is more.
-func (t *terminal) peek(wanted bool) (raw []byte, size int64, news <-chan struct{}) {
+func (t *terminal) peek(wanted bool) (raw []byte, size int64, changed <-chan struct{}) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	if t.news == nil {
-		t.news = make(chan struct{})
+	if t.changed == nil {
+		t.changed = make(chan struct{})
 	}
 	if wanted {
 		raw = t.unread.Raw()
 	}
-	return raw, t.unread.Size(), t.news
+	return raw, t.unread.Size(), t.changed
 }
 
 // take returns the unread output, and starts afresh for a budget.

@@ -15,8 +15,8 @@ import (
 const (
 	// maxInput is the most that one call types, in bytes.
 	maxInput = 1 << 20
-	// typingTime is how long a program may leave its input unread.
-	typingTime = 5 * time.Second
+	// writeTimeout is how long a program may leave its input unread.
+	writeTimeout = 5 * time.Second
 )
 
 type writeInput struct {
@@ -51,7 +51,7 @@ func writeTool(all *registry) sdk.Tool[writeInput, writeResult] {
 			t := in.terminal
 			plan = sdk.Effects(sdk.Use())
 			// A terminal keeps the sandbox it started with, which may no longer be the operator's.
-			plan.Sandboxed = t.boundary != nil && reflect.DeepEqual(t.boundary, call.Execution.Sandbox)
+			plan.Sandboxed = t.sandbox != nil && reflect.DeepEqual(t.sandbox, call.Execution.Sandbox)
 			if call.WantPreview {
 				plan.Preview = sdk.Preview{Title: fmt.Sprintf("type into the terminal that runs %q", t.title), Body: in.Input}
 			}
@@ -76,12 +76,14 @@ func (t *terminal) write(ctx context.Context, input string) error {
 			}
 		}
 	}
-	// Small pieces give a slow reader its time afresh, and a cancellation its turn.
+	// Writing in small pieces restarts the time-out for a slow reader, and lets a
+	// cancellation be noticed.
 	const piece = 1 << 10
 	for written := 0; written < len(input); {
-		_ = t.master.SetWriteDeadline(time.Now().Add(typingTime)) // if it is closed, the write will say so
+		_ = t.master.SetWriteDeadline(time.Now().Add(writeTimeout)) // if it is closed, the write will say so
 		n, err := t.master.WriteString(input[written:min(written+piece, len(input))])
-		switch written += n; {
+		written += n
+		switch {
 		case errors.Is(err, os.ErrDeadlineExceeded):
 			return sdk.Errorf(sdk.CodeUnavailable, "the program is not reading its input: %d of %d bytes were typed; see terminal_read", written, len(input))
 		case err != nil:

@@ -40,7 +40,7 @@ type Planned struct {
 
 	text, dir string
 	env       []string
-	setting   *setting
+	setup     *setup
 }
 
 // Plan checks a request and says what it would do.
@@ -52,16 +52,17 @@ func (r *Runner) Plan(ctx context.Context, call *sdk.Call, req Request) (*Planne
 	if len(dir) > maxDirectory {
 		return nil, sdk.Errorf(sdk.CodeInvalidArgument, "the directory is %d bytes, which is too long for a path", len(dir))
 	}
-	s, err := r.settingFor(ctx, call.Config)
+	s, err := r.setupFor(ctx, call.Config)
 	if err != nil {
 		return nil, err
 	}
-	p := &Planned{text: req.Command, dir: workingDirectory(dir), env: s.env, setting: s}
+	p := &Planned{text: req.Command, dir: workingDirectory(dir), env: s.env, setup: s}
 	leaving := call.Execution.Sandbox != nil && req.Unsandboxed
 	if leaving && strings.TrimSpace(req.Justification) == "" {
 		return nil, sdk.Errorf(sdk.CodeInvalidArgument, "unsandboxed needs a justification: tell the approver why the command cannot run in the sandbox")
 	}
-	if p.Plan.Sandboxed = call.Execution.Sandbox != nil && !leaving; p.Plan.Sandboxed {
+	p.Plan.Sandboxed = call.Execution.Sandbox != nil && !leaving
+	if p.Plan.Sandboxed {
 		p.env = s.sandboxedEnv
 	}
 	p.Plan.Effects = planner.Plan(ctx, p.text, planner.Options{
@@ -116,17 +117,18 @@ func (p *Planned) Command(call *sdk.Call) (*supervisor.Command, error) {
 	if err := checkDirectory(p.dir, call.Rel(p.dir)); err != nil {
 		return nil, err
 	}
-	cmd := &supervisor.Command{Path: p.setting.shell.Path, Dir: dir, Env: append(slices.Clip(p.env), "PWD="+p.dir)}
-	cmd.Args, cmd.Script = p.setting.shell.Invocation(p.text)
+	cmd := &supervisor.Command{Path: p.setup.shell.Path, Dir: dir, Env: append(slices.Clip(p.env), "PWD="+p.dir)}
+	cmd.Args, cmd.Script = p.setup.shell.Invocation(p.text)
 	if p.Plan.Sandboxed {
-		if cmd.Sandbox, err = prepareSandbox(call, p.setting.env); err != nil {
+		if cmd.Sandbox, err = prepareSandbox(call, p.setup.env); err != nil {
 			return nil, sdk.Errorf(sdk.CodeDenied, "the command did not run, because %v: %v", supervisor.ErrSandbox, err)
 		}
 	}
 	return cmd, nil
 }
 
-// checkDirectory comes before the start, whose error would blame the shell.
+// checkDirectory gives a clear error for a bad working directory. The error from
+// starting the shell there would name the shell instead.
 func checkDirectory(dir, shown string) error {
 	if shown == "." {
 		shown = dir

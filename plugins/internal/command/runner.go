@@ -31,14 +31,15 @@ type Runner struct {
 	ctx    context.Context
 	cancel context.CancelFunc
 
-	mu      sync.Mutex
-	shell   *interpreter.Shell
-	current *setting
-	working sync.WaitGroup
+	mu        sync.Mutex
+	shell     *interpreter.Shell
+	current   *setup
+	resolving sync.WaitGroup
 }
 
-// setting is what commands need of one configuration, worked out once.
-type setting struct {
+// setup is the shell, environment and planner settings of one configuration.
+// It is worked out once, for the first command.
+type setup struct {
 	config *sdk.Config
 	// ready is closed when the rest has been filled in.
 	ready   chan struct{}
@@ -57,7 +58,8 @@ func NewRunner(settingsOf func(*sdk.Config) (planner.Settings, error)) *Runner {
 	return r
 }
 
-// ShellSettings returns the shell plugin's settings as another plugin is told them.
+// ShellSettings decodes the shell plugin's settings, which the host passes to
+// every plugin that runs commands.
 func ShellSettings(config *sdk.Config) (settings planner.Settings, err error) {
 	if data := config.Environment.ShellSettings; len(data) > 0 {
 		if err := json.Unmarshal(data, &settings); err != nil {
@@ -83,19 +85,19 @@ func (r *Runner) Configure(_ context.Context, config *sdk.Config) error {
 // Close releases the runner's processes, once its commands have ended.
 func (r *Runner) Close() {
 	r.cancel()
-	r.working.Wait()
+	r.resolving.Wait()
 	r.Pool.Close()
 }
 
-func (r *Runner) settingFor(ctx context.Context, config *sdk.Config) (*setting, error) {
+func (r *Runner) setupFor(ctx context.Context, config *sdk.Config) (*setup, error) {
 	r.mu.Lock()
 	s := r.current
 	if s == nil || s.config != config || s.failed() {
-		s = &setting{config: config, ready: make(chan struct{})}
+		s = &setup{config: config, ready: make(chan struct{})}
 		r.current = s
-		r.working.Go(func() {
+		r.resolving.Go(func() {
 			defer close(s.ready)
-			s.err = r.fill(s)
+			s.err = r.resolve(s)
 		})
 	}
 	r.mu.Unlock()
@@ -107,8 +109,9 @@ func (r *Runner) settingFor(ctx context.Context, config *sdk.Config) (*setting, 
 	}
 }
 
-// failed lets the next call try again, since a shell may have been installed.
-func (s *setting) failed() bool {
+// failed reports whether the setup ended in an error. The next call then tries
+// again, since a shell may have been installed.
+func (s *setup) failed() bool {
 	select {
 	case <-s.ready:
 		return s.err != nil
@@ -117,7 +120,7 @@ func (s *setting) failed() bool {
 	}
 }
 
-func (r *Runner) fill(s *setting) (err error) {
+func (r *Runner) resolve(s *setup) (err error) {
 	if s.planner, err = r.settingsOf(s.config); err != nil {
 		return err
 	}

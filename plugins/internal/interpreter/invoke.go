@@ -5,8 +5,9 @@ import "strings"
 // maxArgument is the longest argument that Linux passes to a program.
 const maxArgument = 128<<10 - 1
 
-// Bash reads a command that is no argument into the variable that would have
-// held it, and closes the way it came, so that the command cannot tell.
+// These scripts run a command that is not passed as an argument. They read it into
+// the variable that -c would set and close the descriptor, so that the command
+// sees what it would under -c.
 const (
 	loadFromDescriptor = `IFS= read -r -d '' BASH_EXECUTION_STRING <&3; exec 3<&-; eval -- "$BASH_EXECUTION_STRING"`
 	loadFromStdin      = `IFS= read -r -d '' BASH_EXECUTION_STRING; exec </dev/null; eval -- "$BASH_EXECUTION_STRING"`
@@ -29,7 +30,8 @@ func (s Shell) Invocation(command string) (args []string, script string) {
 	if s.IsBash() {
 		args = append(args, "--noprofile", "--norc")
 	}
-	switch long := len(command) > maxArgument; {
+	long := len(command) > maxArgument
+	switch {
 	case s.windows && s.IsBash():
 		// Bash splits a Windows command line by rules of its own, which eat
 		// backslashes and expand globs.

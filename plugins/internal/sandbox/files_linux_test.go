@@ -69,12 +69,12 @@ func TestHidden(t *testing.T) {
 	})
 }
 
-// A cell is made ahead for the next command, from what was true for the last.
+// A confinedThread is made ahead for the next command, from what was true for the last.
 func TestChangesBetweenCommandsCount(t *testing.T) {
 	onEachKernel(t, func(s *scene) {
 		s.outside("mkdir $R/other/deep")
 		s.spec.Writable = []string{s.root + "/other/deep/cache"}
-		// Only a cell whose folders have rested a while is used at all.
+		// Only a confinedThread whose folders have rested a while is used at all.
 		warm := func() { s.allowed("sleep 0.05", "sleep 0.05") }
 		warm()
 		s.outside("cd $R/other/deep; mv cache old; mkdir cache")

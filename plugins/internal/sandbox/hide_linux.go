@@ -67,13 +67,13 @@ func newReadLayer(hidden, granted []string) (*readLayer, error) {
 	// A rule holds for a file under all its names, so what must have none is
 	// known by identity as well, in case of a hard link or a bind mount.
 	withheld := append([]string{"/dev"}, hidden...)
-	passedOver := map[identity]bool{}
+	excluded := map[identity]bool{}
 	for _, name := range withheld {
-		passedOver[stampOf(name).identity] = true
+		excluded[stampOf(name).identity] = true
 		for name != "/" {
 			name = path.Dir(name)
 			l.listed[name] = stampOf(name)
-			passedOver[l.listed[name].identity] = true
+			excluded[l.listed[name].identity] = true
 		}
 	}
 	for dir, stamp := range l.listed {
@@ -81,7 +81,7 @@ func newReadLayer(hidden, granted []string) (*readLayer, error) {
 		if !withinAny(dir, withheld) {
 			l.grantEntries(dir, func(name string, id identity) bool {
 				_, onTheWay := l.listed[name]
-				return !onTheWay && !passedOver[id] && !slices.Contains(withheld, name)
+				return !onTheWay && !excluded[id] && !slices.Contains(withheld, name)
 			})
 		}
 	}

@@ -68,7 +68,7 @@ func (r ruleset) allow(fd int, access uint64) error {
 
 // allowPath grants the access that suits the kind of file at a resolved path.
 func (r ruleset) allowPath(path string, accessFor func(kind uint32) uint64) error {
-	fd, info, err := openPlace(path)
+	fd, info, err := openResolved(path)
 	if err != nil {
 		return err
 	}
@@ -79,9 +79,9 @@ func (r ruleset) allowPath(path string, accessFor func(kind uint32) uint64) erro
 	return nil
 }
 
-// openPlace opens a resolved path for neither reading nor writing, and fails if
+// openResolved opens a resolved path for neither reading nor writing, and fails if
 // a link has appeared in it.
-func openPlace(path string) (fd int, info unix.Stat_t, err error) {
+func openResolved(path string) (fd int, info unix.Stat_t, err error) {
 	fd, err = unix.Openat2(unix.AT_FDCWD, path, &unix.OpenHow{Flags: unix.O_PATH | unix.O_CLOEXEC, Resolve: unix.RESOLVE_NO_SYMLINKS})
 	if err == nil {
 		if err = unix.Fstat(fd, &info); err == nil {

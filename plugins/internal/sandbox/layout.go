@@ -1,6 +1,7 @@
 package sandbox
 
 import (
+	"cmp"
 	"fmt"
 	"os"
 	"path"
@@ -10,23 +11,25 @@ import (
 	"github.com/errand/errand/internal/fspath"
 )
 
-// place is where a path leads, and how.
-type place struct {
+// resolvedPath is where a path leads, and how.
+type resolvedPath struct {
 	name, real string
-	// steps is every location on the way, links included. Whoever can replace
-	// one decides where the name leads.
+	// steps are the links that were followed, and the folders that were left through
+	// "..". Whoever can replace one decides where the name leads.
 	steps []string
 }
 
 // layOut resolves the paths of spec. Landlock can only grant, so it cannot keep
 // one path out of a folder that it makes writable: such a layout is refused.
 func layOut(spec *Spec) (*Rules, error) {
-	r := resolver{links: map[string]string{}}
-	writable := r.all(append([]string{spec.Workspace}, spec.Writable...))
-	hidden, protected, temp := r.all(spec.Hidden), r.all(spec.Protected), r.resolve(spec.TempBase)
-	if r.err != nil {
-		return nil, r.err
+	writable, writableErr := resolveAll(append([]string{spec.Workspace}, spec.Writable...)...)
+	hidden, hiddenErr := resolveAll(spec.Hidden...)
+	protected, protectedErr := resolveAll(spec.Protected...)
+	temps, tempErr := resolveAll(spec.TempBase)
+	if err := cmp.Or(writableErr, hiddenErr, protectedErr, tempErr); err != nil {
+		return nil, err
 	}
+	temp := temps[0]
 
 	for i, w := range writable {
 		what := "the writable path " + w.name
@@ -59,7 +62,7 @@ func layOut(spec *Spec) (*Rules, error) {
 	return &Rules{Writable: outermost(writable), Hidden: outermost(hidden), TempBase: temp.real, Network: spec.Network}, nil
 }
 
-func keepApart(w place, what string, guarded []place, kind string) error {
+func keepApart(w resolvedPath, what string, guarded []resolvedPath, kind string) error {
 	for _, g := range guarded {
 		switch {
 		case fspath.Within(g.real, w.real) || g.passesThrough(w.real):
@@ -77,7 +80,7 @@ func keepApart(w place, what string, guarded []place, kind string) error {
 	return nil
 }
 
-func (p place) passesThrough(dir string) bool {
+func (p resolvedPath) passesThrough(dir string) bool {
 	return slices.ContainsFunc(p.steps, func(step string) bool { return step != dir && fspath.Within(step, dir) })
 }
 
@@ -85,9 +88,9 @@ func withinAny(name string, dirs []string) bool {
 	return slices.ContainsFunc(dirs, func(dir string) bool { return fspath.Within(name, dir) })
 }
 
-// outermost returns where the places lead, but for those inside another.
-func outermost(places []place) (list []string) {
-	for _, p := range places {
+// outermost returns where the paths lead, but for those inside another.
+func outermost(paths []resolvedPath) (list []string) {
+	for _, p := range paths {
 		if !withinAny(p.real, list) {
 			list = append(slices.DeleteFunc(list, func(dir string) bool { return fspath.Within(dir, p.real) }), p.real)
 		}
@@ -95,54 +98,35 @@ func outermost(places []place) (list []string) {
 	return list
 }
 
-// resolver follows links in paths whose ends need not exist.
-type resolver struct {
-	links map[string]string // the target of each location seen, or "" if it is no link
-	err   error
-}
-
-func (r *resolver) all(names []string) []place {
-	places := make([]place, len(names))
+func resolveAll(names ...string) ([]resolvedPath, error) {
+	paths := make([]resolvedPath, len(names))
 	for i, name := range names {
-		places[i] = r.resolve(name)
+		resolved, err := fspath.Resolve(name, false)
+		if err != nil {
+			return nil, &Refusal{Reason: fmt.Sprintf("the sandbox's path %q cannot be used: %v", name, err), Fix: "correct it"}
+		}
+		paths[i] = resolvedPath{name: name, real: resolved.Target, steps: foldersLeft(name)}
+		for _, hop := range resolved.Hops {
+			target, _ := os.Readlink(hop.Link) // it was read a moment ago
+			if !path.IsAbs(target) {
+				target = path.Dir(hop.Link) + "/" + target
+			}
+			paths[i].steps = slices.Concat(paths[i].steps, []string{hop.Link}, foldersLeft(target))
+		}
 	}
-	return places
+	return paths, nil
 }
 
-func (r *resolver) resolve(name string) place {
-	const maxLinks = 40
-	p := place{name: name, real: "/"}
-	if !path.IsAbs(name) {
-		r.err = &Refusal{Reason: fmt.Sprintf("the sandbox's path %q is not absolute", name), Fix: "give it in full"}
-	}
-	for rest, followed := name, 0; rest != "" && r.err == nil; {
-		var part string
-		if part, rest, _ = strings.Cut(rest, "/"); part == "" {
+// foldersLeft returns the folders that an absolute path leaves through "..".
+func foldersLeft(name string) (folders []string) {
+	parts := strings.Split(name, "/")
+	for i, part := range parts {
+		if part != ".." {
 			continue
 		}
-		next := path.Join(p.real, part)
-		p.steps = append(p.steps, next)
-		target := r.target(next)
-		if target == "" {
-			p.real = next
-			continue
-		}
-		if followed++; followed > maxLinks {
-			r.err = &Refusal{Reason: "the symbolic links in " + name + " form a loop", Fix: "mend them"}
-		}
-		if rest = target + "/" + rest; path.IsAbs(target) {
-			p.real = "/"
+		if left, err := fspath.Resolve("/"+strings.Join(parts[:i], "/"), false); err == nil {
+			folders = append(folders, left.Target)
 		}
 	}
-	return p
-}
-
-func (r *resolver) target(location string) string {
-	target, seen := r.links[location]
-	if !seen {
-		// It fails for what is no link, and for what a command could not follow either.
-		target, _ = os.Readlink(location)
-		r.links[location] = target
-	}
-	return target
+	return folders
 }

@@ -99,7 +99,8 @@ func (b *callBroker) changeMetadata(n *notification) error {
 }
 
 func (b *callBroker) mayChange(path string, info *unix.Stat_t) bool {
-	switch kind := info.Mode & unix.S_IFMT; {
+	kind := info.Mode & unix.S_IFMT
+	switch {
 	case strings.HasPrefix(path, "socket:") || strings.HasPrefix(path, "pipe:"), kind == unix.S_IFREG && info.Nlink == 0:
 		return true // it is in no folder
 	case kind == unix.S_IFCHR || kind == unix.S_IFBLK:
@@ -120,7 +121,8 @@ func (c caller) openTarget(call metadataCall, args []uint64) (fd int, values []u
 	if call.flags != 0 {
 		flags = uint32(args[call.flags])
 	}
-	switch values = args[1:]; call.target {
+	values = args[1:]
+	switch call.target {
 	case byDescriptor:
 		fd, err = c.openDescriptor(int32(args[0]))
 		return fd, values, err

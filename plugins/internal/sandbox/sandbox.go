@@ -6,7 +6,7 @@
 // makes them only in writable folders.
 //
 // The plugin turns a [Spec] into [Rules], or refuses. The command's supervisor
-// then applies them with a [Keeper], to one short-lived thread that starts the
+// then applies them with a [Launcher], to one short-lived thread that starts the
 // command. Supervisors import this package, so it must stay quick to initialize.
 package sandbox
 

@@ -4,20 +4,20 @@ package sandbox
 
 import "runtime"
 
-// Keeper confines nothing on this system, and so starts nothing.
-type Keeper struct{}
+// Launcher confines nothing on this system, and so starts nothing.
+type Launcher struct{}
 
 // Start refuses.
-func (*Keeper) Start(Rules, string, int, func(string)) error {
+func (*Launcher) Start(Rules, string, int, func(string)) error {
 	_, err := landlockVersion()
 	return err
 }
 
 // Finish does nothing.
-func (*Keeper) Finish() {}
+func (*Launcher) Finish() {}
 
 // Close does nothing.
-func (*Keeper) Close() {}
+func (*Launcher) Close() {}
 
 func landlockVersion() (int, error) {
 	return 0, &Refusal{

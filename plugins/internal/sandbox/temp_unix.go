@@ -10,13 +10,13 @@ import (
 	"strconv"
 )
 
-// NewTempParent names a folder in base for the temporary folders of one [Keeper].
+// NewTempParent names a folder in base for the temporary folders of one [Launcher].
 func NewTempParent(base string) string { return path.Join(base, "errand-tmp-"+randomName()) }
 
 // randomName is short because the path of a socket in the folder has a limit.
 func randomName() string { return strconv.FormatUint(rand.Uint64N(1<<41), 36) }
 
-// RemoveTemp removes a temporary folder that a command has had its way with,
+// RemoveTemp removes a temporary folder whatever modes a command left in it,
 // and follows no link out of it.
 func RemoveTemp(dir string) {
 	if os.RemoveAll(dir) == nil {

@@ -13,8 +13,8 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// cell is a confined thread that waits to start one command.
-type cell struct {
+// confinedThread is an OS thread, already in the sandbox, that waits to start one command.
+type confinedThread struct {
 	rules Rules
 	temp  string
 	reads *readLayer
@@ -25,7 +25,7 @@ type cell struct {
 }
 
 // confine starts the thread, and the broker that answers for it.
-func (c *cell) confine(owns func(target int) bool) error {
+func (c *confinedThread) confine(owns func(target int) bool) error {
 	writable := append(slices.Clip(c.rules.Writable), c.temp)
 	c.granted = map[string]identity{}
 	for _, name := range writable {
@@ -43,7 +43,8 @@ func (c *cell) confine(owns func(target int) bool) error {
 		runtime.LockOSThread() // for good, so that the thread ends with this goroutine
 		// Each layer copies those before it, so the large one comes last.
 		listener, err := confineThread(filterFor(c.rules.ABI, c.rules.Network), writes, c.reads.ruleset)
-		if ready <- err; err != nil {
+		ready <- err
+		if err != nil {
 			return
 		}
 		go (&callBroker{listener: listener, writable: writable, owns: owns}).serve()
@@ -54,8 +55,8 @@ func (c *cell) confine(owns func(target int) bool) error {
 	return <-ready
 }
 
-// fits reports whether a new cell for these rules would be the same as this one.
-func (c *cell) fits(rules Rules, tempParent string) bool {
+// fits reports whether a new confinedThread for these rules would be the same as this one.
+func (c *confinedThread) fits(rules Rules, tempParent string) bool {
 	for name, id := range c.granted {
 		if stampOf(name).identity != id {
 			return false
@@ -66,7 +67,7 @@ func (c *cell) fits(rules Rules, tempParent string) bool {
 }
 
 // run calls job on the thread, which then ends.
-func (c *cell) run(job func()) {
+func (c *confinedThread) run(job func()) {
 	done := make(chan struct{})
 	c.jobs <- func() {
 		defer close(done)
@@ -75,7 +76,7 @@ func (c *cell) run(job func()) {
 	<-done
 }
 
-func (c *cell) discard() {
+func (c *confinedThread) discard() {
 	close(c.jobs)
 	RemoveTemp(c.temp)
 }
@@ -83,10 +84,10 @@ func (c *cell) discard() {
 // makeTemp uses a parent that lasts, since a new entry in a folder on the way to
 // a hidden path would cost a new read layer.
 func makeTemp(parentPath string) (string, error) {
-	parent, info, err := openPlace(parentPath)
+	parent, info, err := openResolved(parentPath)
 	if errors.Is(err, fs.ErrNotExist) {
 		if err = os.Mkdir(parentPath, 0o700); err == nil {
-			parent, info, err = openPlace(parentPath)
+			parent, info, err = openResolved(parentPath)
 		}
 	}
 	if err != nil {

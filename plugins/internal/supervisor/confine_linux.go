@@ -9,15 +9,15 @@ import (
 	"github.com/errand/errand/plugins/internal/sandbox"
 )
 
-func newKeeper() *sandbox.Keeper { return &sandbox.Keeper{Owns: owns} }
+func newLauncher() *sandbox.Launcher { return &sandbox.Launcher{Owns: owns} }
 
 // owns reports whether the target of a kill(2) is the running command's. A
-// process group that has one of its processes has no others.
+// process group that holds one of the command's processes holds no unrelated one.
 func owns(target int) bool {
 	if target > 0 {
 		return descends(target)
 	}
-	return target < -1 && (descends(-target) || slices.ContainsFunc(members(0), func(p process) bool {
+	return target < -1 && (descends(-target) || slices.ContainsFunc(descendants(0), func(p process) bool {
 		group, err := unix.Getpgid(p.pid)
 		return err == nil && group == -target
 	}))
@@ -27,7 +27,8 @@ func owns(target int) bool {
 func descends(pid int) bool {
 	for pid > 1 {
 		s, _ := readStat(pid)
-		if pid = s.parent; pid == os.Getpid() {
+		pid = s.parent
+		if pid == os.Getpid() {
 			return true
 		}
 	}

@@ -14,8 +14,8 @@ import (
 	"github.com/errand/errand/plugins/internal/sandbox"
 )
 
-// patience is how long a supervisor that has been told to stop may take over it.
-const patience = settleTime + grace + killTime + time.Second
+// stopTimeout is how long a supervisor has to stop its command and exit.
+const stopTimeout = settleTime + gracePeriod + killTime + time.Second
 
 // supervisors holds the IDs of this process's supervisors until they are
 // reaped, to tell them from the orphans that a killed one leaves.
@@ -28,7 +28,8 @@ var supervisors = struct {
 type handle struct {
 	pid     int
 	control channel
-	// lifeline carries nothing. Its end tells the supervisor to stop.
+	// lifeline is a socket that carries no data. The supervisor stops when it
+	// closes, which it also does if the plugin is killed.
 	lifeline int
 	// leader is the running command's process ID, if that was acknowledged.
 	leader int
@@ -68,15 +69,15 @@ func spawn() (_ *handle, err error) {
 	}
 	h := &handle{control: channel{fd: ours[0]}, lifeline: ours[1], tempParents: map[string]string{}}
 	// A large request to a suspended supervisor would otherwise block for good.
-	if err := unix.SetsockoptTimeval(h.control.fd, unix.SOL_SOCKET, unix.SO_SNDTIMEO, new(unix.NsecToTimeval(int64(patience)))); err != nil {
+	if err := unix.SetsockoptTimeval(h.control.fd, unix.SOL_SOCKET, unix.SO_SNDTIMEO, new(unix.NsecToTimeval(int64(stopTimeout)))); err != nil {
 		return nil, err
 	}
 
 	attr := &syscall.ProcAttr{
 		Dir:   "/",
 		Files: files,
-		// With one processor, Go's monitor thread would wake for every wait.
-		// The sandbox needs the last.
+		// With GOMAXPROCS=1, Go's monitor thread would wake for every blocking call.
+		// See sandbox.Launcher for why preemption by signal is off.
 		Env: []string{"GOMAXPROCS=2", "GOGC=25", "GODEBUG=asyncpreemptoff=1"},
 		// A session of its own keeps a signal to the host's group from it.
 		Sys: &syscall.SysProcAttr{Setsid: true},
@@ -111,7 +112,7 @@ func (h *handle) tempParent(base string) string {
 	return h.tempParents[base]
 }
 
-// signal signals the supervisor, whose ID is safe to use until dismiss reaps it.
+// signal signals the supervisor, whose ID is safe to use until shutdown reaps it.
 func (h *handle) signal(signal syscall.Signal) { _ = unix.Kill(h.pid, signal) }
 
 // interrupt tells the supervisor to stop its command, report and exit.
@@ -120,17 +121,16 @@ func (h *handle) interrupt() {
 	h.signal(unix.SIGCONT)
 }
 
-// dismiss ends and reaps the supervisor, and kills what it left if it was killed
-// itself. It returns how many processes that were.
-func (h *handle) dismiss() (orphans int) {
+// shutdown ends and reaps the supervisor, and kills what it left if it was killed
+// itself. It returns the number of processes killed that way.
+func (h *handle) shutdown() (orphans int) {
 	h.interrupt()
 	defer closeAll(h.control.fd, h.lifeline)
-	// Its end of the lifeline is shut down already, so only this socket shows its exit.
-	if !h.hangsUpWithin(patience) {
+	if !h.exitsWithin(stopTimeout) {
 		h.signal(unix.SIGKILL)
 	}
 	var status syscall.WaitStatus
-	_, _ = uninterrupted(func() (int, error) { return syscall.Wait4(h.pid, &status, 0, nil) })
+	_, _ = ignoringEINTR(func() (int, error) { return syscall.Wait4(h.pid, &status, 0, nil) })
 	supervisors.Lock()
 	delete(supervisors.ids, h.pid)
 	supervisors.Unlock()
@@ -143,7 +143,7 @@ func (h *handle) dismiss() (orphans int) {
 // cleanUp does what a supervisor would have done, had it not been killed.
 func (h *handle) cleanUp() (orphans int) {
 	seen := map[int]bool{}
-	within(killTime, func() bool {
+	pollUntil(killTime, func() bool {
 		supervisors.Lock()
 		defer supervisors.Unlock()
 		killed := killOrphans(h.leader, func(pid int) bool { return supervisors.ids[pid] })
@@ -158,7 +158,8 @@ func (h *handle) cleanUp() (orphans int) {
 	return len(seen)
 }
 
-func (h *handle) hangsUpWithin(limit time.Duration) bool {
+// exitsWithin waits for the supervisor to close the control socket by exiting.
+func (h *handle) exitsWithin(limit time.Duration) bool {
 	for deadline := time.Now().Add(limit); time.Now().Before(deadline); {
 		ready, err := unix.Poll([]unix.PollFd{{Fd: int32(h.control.fd), Events: unix.POLLIN}}, int(time.Until(deadline).Milliseconds())+1)
 		if ready > 0 {

@@ -51,7 +51,7 @@ func (*Pool) Run(ctx context.Context, cmd *Command, stdout, stderr io.Writer) (O
 	if err := child.Start(); err != nil {
 		return Outcome{}, fmt.Errorf("cannot start %s: %w", cmd.Path, err)
 	}
-	process, err := enroll(job, uint32(child.Process.Pid))
+	process, err := addToJob(job, uint32(child.Process.Pid))
 	if err != nil {
 		return Outcome{}, errors.Join(fmt.Errorf("cannot put the command in a Job Object: %w", err), child.Process.Kill(), child.Wait())
 	}
@@ -94,13 +94,14 @@ func newJob() (windows.Handle, error) {
 	return job, nil
 }
 
-// enroll puts a suspended process in the job, lets it run and returns its handle.
-func enroll(job windows.Handle, pid uint32) (windows.Handle, error) {
+// addToJob puts a suspended process in the job, lets it run and returns its handle.
+func addToJob(job windows.Handle, pid uint32) (windows.Handle, error) {
 	process, err := windows.OpenProcess(windows.PROCESS_SET_QUOTA|windows.PROCESS_TERMINATE|windows.PROCESS_SUSPEND_RESUME|windows.SYNCHRONIZE, false, pid)
 	if err != nil {
 		return 0, err
 	}
-	if err = windows.AssignProcessToJobObject(job, process); err == nil {
+	err = windows.AssignProcessToJobObject(job, process)
+	if err == nil {
 		// os/exec closes the handle of the first thread, which ResumeThread would need.
 		if status, _, _ := windows.NewLazySystemDLL("ntdll.dll").NewProc("NtResumeProcess").Call(uintptr(process)); status != 0 {
 			err = windows.NTStatus(status)

@@ -13,19 +13,19 @@ import (
 const (
 	// readSize stays in the processor's cache while it is copied on.
 	readSize = 64 << 10
-	// floodSize is how much a stream prints before its pipe is widened to as much.
-	floodSize = 1 << 20
-	// tricklesPerNap is how many short reads of a flood come to one nap. A reader that
-	// is woken only by its timer keeps a processor to itself, and Linux then tends to
-	// run the whole of the command's pipeline on another.
-	tricklesPerNap = 8
+	// widePipeSize is the size to which a pipe grows once that much has passed through it.
+	widePipeSize = 1 << 20
+	// shortReadsPerSleep is how many short reads of a widened pipe pass between two
+	// sleeps. If the reader slept after each, Linux would leave it a processor of its
+	// own and run the whole of the command's pipeline on another.
+	shortReadsPerSleep = 8
 )
 
 var readBuffers = sync.Pool{New: func() any { return new([readSize]byte) }}
 
 // pipes carries a command's output. One thread polls them together with the
 // supervisor's socket, so that a silent command wakes the plugin once. For the
-// same reason the plugin keeps the write ends open: their closing is no news.
+// same reason the plugin keeps the write ends open, so that no end of file wakes it.
 type pipes struct {
 	streams []stream
 }
@@ -74,7 +74,7 @@ func (p *pipes) copyUntilReadable(fd int, limit time.Duration) bool {
 	for _, s := range p.streams {
 		polled = append(polled, unix.PollFd{Fd: int32(s.readEnd), Events: unix.POLLIN})
 	}
-	trickles := 0
+	shortReads := 0
 	for began := time.Now(); time.Since(began) < limit; {
 		if ready, _ := unix.Poll(polled, int(limit.Milliseconds())); ready <= 0 {
 			continue
@@ -82,16 +82,18 @@ func (p *pipes) copyUntilReadable(fd int, limit time.Duration) bool {
 		if polled[0].Revents != 0 {
 			return true
 		}
-		trickle := true
+		short := true
 		for i := range p.streams {
-			if s := &p.streams[i]; polled[i+1].Revents != 0 {
-				trickle = s.copy() < readSize && s.wide && trickle
+			if polled[i+1].Revents != 0 {
+				s := &p.streams[i]
+				short = s.copy() < readSize && s.wide && short
 			}
 		}
-		if !trickle {
+		if !short {
 			continue
 		}
-		if trickles++; trickles%tricklesPerNap == 0 {
+		shortReads++
+		if shortReads%shortReadsPerSleep == 0 {
 			letPipeFill(fd)
 		}
 	}
@@ -103,7 +105,7 @@ func (p *pipes) copyUntilReadable(fd int, limit time.Duration) bool {
 func (p *pipes) drain() {
 	for i := range p.streams {
 		s := &p.streams[i]
-		for limit := s.total + 4*floodSize; s.total < limit; {
+		for limit := s.total + 4*widePipeSize; s.total < limit; {
 			if s.copy() == 0 {
 				break
 			}
@@ -115,13 +117,13 @@ func (p *pipes) drain() {
 func (s *stream) copy() int {
 	buffer := readBuffers.Get().(*[readSize]byte)
 	defer readBuffers.Put(buffer)
-	n, _ := uninterrupted(func() (int, error) { return unix.Read(s.readEnd, buffer[:]) })
+	n, _ := ignoringEINTR(func() (int, error) { return unix.Read(s.readEnd, buffer[:]) })
 	if n <= 0 {
 		return 0
 	}
 	_, _ = s.to.Write(buffer[:n]) // a command is never stopped for printing
-	if s.total < floodSize && s.total+int64(n) >= floodSize {
-		s.wide = widenPipe(s.readEnd, floodSize)
+	if s.total < widePipeSize && s.total+int64(n) >= widePipeSize {
+		s.wide = widenPipe(s.readEnd, widePipeSize)
 	}
 	s.total += int64(n)
 	return n

@@ -22,19 +22,19 @@ const (
 // supervisor is killed, it kills every child of its own that is neither a
 // supervisor nor in its own session.
 type Pool struct {
-	mu       sync.Mutex
-	idle     []*handle // the latest last
-	trimming *time.Timer
-	closed   bool
-	// leaving counts the supervisors that have been dismissed and not yet reaped.
-	leaving sync.WaitGroup
+	mu        sync.Mutex
+	idle      []*handle // the latest last
+	trimTimer *time.Timer
+	closed    bool
+	// exiting counts the supervisors that have been shut down and not yet reaped.
+	exiting sync.WaitGroup
 	// spare is made while one command runs, for the next. It has never been used.
 	spare *pipes
 }
 
 // Warm starts a supervisor unless one is idle, so that the next command finds it ready.
 func (p *Pool) Warm() {
-	if h, err := p.take(); err == nil { // or else that command will report the failure
+	if h, err := p.take(); err == nil { // on failure, the next command tries again and reports it
 		p.put(h)
 	}
 }
@@ -49,7 +49,7 @@ func (p *Pool) Close() {
 		p.spare.close()
 		p.spare = nil
 	}
-	p.leaving.Wait()
+	p.exiting.Wait()
 }
 
 // takePipes returns new pipes for a command's stdout and stderr.
@@ -66,11 +66,11 @@ func (p *Pool) takePipes(stdout, stderr io.Writer) (out *pipes, err error) {
 	return out, nil
 }
 
-func (p *Pool) stockPipes() {
+func (p *Pool) prepareSparePipes() {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if p.spare == nil && !p.closed {
-		p.spare, _ = openPipes() // or else takePipes will report the failure
+		p.spare, _ = openPipes() // on failure, takePipes tries again and reports it
 	}
 }
 
@@ -103,20 +103,20 @@ func (p *Pool) put(h *handle) {
 		p.trim(0)
 	}
 	p.trim(maxIdle)
-	if len(p.idle) > 1 && p.trimming == nil {
-		p.trimming = time.AfterFunc(idleTime, func() {
+	if len(p.idle) > 1 && p.trimTimer == nil {
+		p.trimTimer = time.AfterFunc(idleTime, func() {
 			p.mu.Lock()
 			defer p.mu.Unlock()
-			p.trimming = nil
+			p.trimTimer = nil
 			p.trim(1)
 		})
 	}
 }
 
-// trim dismisses idle supervisors, the longest idle first, until keep are left.
+// trim shuts down idle supervisors, the longest idle first, until keep are left.
 func (p *Pool) trim(keep int) {
 	for ; len(p.idle) > keep; p.idle = p.idle[1:] {
 		h := p.idle[0]
-		p.leaving.Go(func() { h.dismiss() })
+		p.exiting.Go(func() { h.shutdown() })
 	}
 }

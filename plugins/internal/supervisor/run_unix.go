@@ -14,9 +14,9 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// errUnread means that a supervisor died before it had read its request, so
+// errRequestUnread means that a supervisor died before it had read its request, so
 // that another can be given the same one without running anything twice.
-var errUnread = errors.New("the command's supervisor died before it could start the command")
+var errRequestUnread = errors.New("the command's supervisor died before it could start the command")
 
 // Run runs a command with no input and no terminal, until its program exits, its
 // time is up or ctx ends. All that it started has been stopped when Run returns.
@@ -30,15 +30,17 @@ func (p *Pool) Run(ctx context.Context, cmd *Command, stdout, stderr io.Writer) 
 		return Outcome{}, fmt.Errorf("cannot make pipes for the command's output: %w", err)
 	}
 	defer out.close()
-	// Without adoption, only the leader's ID leads to what a killed supervisor leaves.
+	// Where orphans are not adopted, the plugin needs the command's process ID to
+	// find them if the supervisor is killed.
 	req := &request{files: out.writeEnds(), acknowledge: !adoptsOrphans}
 	for attempt := 0; ; attempt++ {
 		running, err := p.start(cmd, req)
 		if err != nil {
 			return Outcome{}, err
 		}
-		p.stockPipes()
-		if outcome, err := running.wait(ctx, out); !errors.Is(err, errUnread) || attempt == maxIdle {
+		p.prepareSparePipes()
+		outcome, err := running.wait(ctx, out)
+		if !errors.Is(err, errRequestUnread) || attempt == maxIdle {
 			return outcome, err
 		}
 	}
@@ -86,7 +88,7 @@ func (p *Pool) start(cmd *Command, req *request) (*Running, error) {
 			req.rules, req.tempParent = *cmd.Sandbox, h.tempParent(cmd.Sandbox.TempBase)
 		}
 		if h.control.send(req, files) != nil {
-			h.dismiss()
+			h.shutdown()
 			continue
 		}
 		running := &Running{pool: p, handle: h, timeout: cmd.Timeout}
@@ -96,7 +98,8 @@ func (p *Pool) start(cmd *Command, req *request) (*Running, error) {
 		ack, err := h.await(context.Background(), &pipes{})
 		switch {
 		case err != nil:
-			if h.dismiss(); !errors.Is(err, errUnread) {
+			h.shutdown()
+			if !errors.Is(err, errRequestUnread) {
 				return nil, errors.New("the command's supervisor was killed as it started the command")
 			}
 		case ack.failure != "":
@@ -107,7 +110,7 @@ func (p *Pool) start(cmd *Command, req *request) (*Running, error) {
 			return running, nil
 		}
 	}
-	return nil, errUnread
+	return nil, errRequestUnread
 }
 
 func scriptFile(text string) (*os.File, error) {
@@ -128,29 +131,33 @@ func (r *Running) wait(ctx context.Context, out *pipes) (Outcome, error) {
 	// The interruption comes from another goroutine, because this one may be
 	// held up by whoever takes the output.
 	interrupted := make(chan struct{})
-	spare := context.AfterFunc(ctx, func() {
+	cancelInterrupt := context.AfterFunc(ctx, func() {
 		defer close(interrupted)
 		r.handle.interrupt()
 	})
 	rep, err := r.handle.await(ctx, out)
-	spared := spare()
-	if !spared {
+	wasInterrupted := !cancelInterrupt()
+	if wasInterrupted {
 		<-interrupted
 	}
 
 	outcome := rep.outcome()
-	if spared && err == nil && !rep.interrupted && rep.survivors == 0 {
+	reusable := !wasInterrupted && err == nil && !rep.interrupted && rep.survivors == 0
+	if reusable {
 		r.pool.put(r.handle)
-	} else if orphans := r.handle.dismiss(); err != nil {
-		outcome = Outcome{Status: Signaled, Signal: "SIGKILL", Stopped: max(0, orphans-1), Lost: spared}
+	} else {
+		orphans := r.handle.shutdown()
+		if err != nil {
+			outcome = Outcome{Status: Signaled, Signal: "SIGKILL", Stopped: max(0, orphans-1), Lost: !wasInterrupted}
+		}
 	}
 	out.drain()
 	switch {
 	case rep.failure != "":
 		return Outcome{}, rep.err()
-	case !spared && (rep.interrupted || err != nil):
+	case wasInterrupted && (rep.interrupted || err != nil):
 		outcome.Status = interruption(ctx)
-	case errors.Is(err, errUnread):
+	case errors.Is(err, errRequestUnread):
 		return Outcome{}, err
 	}
 	return outcome, nil
@@ -158,27 +165,28 @@ func (r *Running) wait(ctx context.Context, out *pipes) (Outcome, error) {
 
 // await copies output until the supervisor reports, or fails to.
 func (h *handle) await(ctx context.Context, out *pipes) (rep report, err error) {
-	// A command can suspend its supervisor, which nothing would tell us.
-	const nudgeInterval = time.Second
+	// A command can suspend its supervisor unnoticed, so it is resumed regularly.
+	const resumeInterval = time.Second
 	var deadline time.Time
-	for !out.copyUntilReadable(h.control.fd, nudgeInterval) {
+	for !out.copyUntilReadable(h.control.fd, resumeInterval) {
 		h.signal(unix.SIGCONT)
 		switch {
 		case ctx.Err() == nil:
 		case deadline.IsZero():
-			deadline = time.Now().Add(patience)
+			deadline = time.Now().Add(stopTimeout)
 		case time.Now().After(deadline):
 			h.signal(unix.SIGKILL)
 		}
 	}
-	if _, err = h.control.receive(&rep); errors.Is(err, unix.ECONNRESET) {
-		err = errUnread
+	_, err = h.control.receive(&rep)
+	if errors.Is(err, unix.ECONNRESET) {
+		err = errRequestUnread
 	}
 	return rep, err
 }
 
 func (r *report) err() error {
-	if r.unconfined {
+	if r.sandboxFailed {
 		return fmt.Errorf("%w: %s", ErrSandbox, r.failure)
 	}
 	return errors.New(r.failure)

@@ -28,7 +28,7 @@ const (
 // late, such as path/filepath or crypto/rand, would undo that.
 func init() {
 	if len(os.Args) == 1 && os.Args[0] == processName {
-		(&server{control: channel{fd: controlFD}, keeper: newKeeper()}).serve()
+		(&server{control: channel{fd: controlFD}, launcher: newLauncher()}).serve()
 	}
 }
 
@@ -37,10 +37,10 @@ type server struct {
 	control channel
 
 	// mu is held by whoever reaps or signals. A child that has not been reaped
-	// keeps its ID, so no signal can reach a stranger that was given the same.
-	mu      sync.Mutex
-	running *tree
-	keeper  *sandbox.Keeper
+	// keeps its ID, so no signal can reach an unrelated process that reuses the ID.
+	mu       sync.Mutex
+	running  *tree
+	launcher *sandbox.Launcher
 }
 
 // serve never returns.
@@ -59,7 +59,7 @@ func (s *server) serve() {
 		s.quit()
 	}()
 	go func() {
-		_, _ = uninterrupted(func() (int, error) { return unix.Read(lifelineFD, make([]byte, 1)) })
+		_, _ = ignoringEINTR(func() (int, error) { return unix.Read(lifelineFD, make([]byte, 1)) })
 		s.quit()
 	}()
 
@@ -100,9 +100,9 @@ func (s *server) run(req *request) {
 
 // start returns the command's process ID, or zero and the report of why not.
 func (s *server) start(req *request) (pid int, failure report) {
-	// This process's session has no terminal and no other command, so a group is
-	// mostly enough. A new session is also a new scheduling group on Linux, which
-	// costs a tenth of a start of Bash.
+	// The supervisor's session has no terminal and no other command, so a process
+	// group usually isolates the command well enough. A new session is avoided
+	// because on Linux it adds a tenth to the time that Bash takes to start.
 	session := req.terminal || !adoptsOrphans || req.tempParent != "" && req.rules.NeedSession()
 	attr := &syscall.ProcAttr{Dir: req.dir, Env: req.env, Sys: &syscall.SysProcAttr{Setsid: session, Setpgid: !session, Setctty: req.terminal}}
 	terminal := -1
@@ -127,14 +127,14 @@ func (s *server) start(req *request) (pid int, failure report) {
 		return pid, failure
 	}
 
-	if err := s.keeper.Start(req.rules, req.tempParent, terminal, func(tempDir string) {
+	if err := s.launcher.Start(req.rules, req.tempParent, terminal, func(tempDir string) {
 		attr.Env = append(attr.Env, "TMPDIR="+tempDir)
 		fork()
 	}); err != nil {
-		failure = report{failure: err.Error(), unconfined: true}
+		failure = report{failure: err.Error(), sandboxFailed: true}
 	}
 	if pid == 0 {
-		s.keeper.Finish()
+		s.launcher.Finish()
 	}
 	return pid, failure
 }
@@ -144,7 +144,7 @@ func (s *server) finish(interrupted bool) {
 	t := s.running
 	s.running = nil
 	stopped, survivors := t.stop()
-	s.keeper.Finish()
+	s.launcher.Finish()
 	s.send(report{status: t.status, interrupted: interrupted, stopped: stopped, survivors: survivors})
 }
 
@@ -159,6 +159,6 @@ func (s *server) quit() {
 		t.reap()
 		s.finish(!t.exited)
 	}
-	s.keeper.Close()
+	s.launcher.Close()
 	syscall.Exit(0) // os.Exit would linger for a second under the race detector
 }

@@ -2,7 +2,7 @@
 //
 // On Unix each running command has a supervisor: this same binary, started
 // again under another name, which starts the command, waits for it and stops
-// what it leaves. A supervisor holds one end of a lifeline and cleans up when
+// what it leaves. A supervisor holds one end of a socket, the lifeline, and cleans up when
 // the other end closes, so it also does when the plugin is killed. On Linux it
 // is a subreaper, to which every orphan of the command returns. Starting one
 // costs more than a small command does, so a [Pool] keeps them for reuse.

@@ -56,7 +56,7 @@ func (s *scene) cancelWhenReady(text string) (Outcome, string) {
 	ctx, cancel := context.WithCancel(s.Context())
 	go func() {
 		defer cancel()
-		within(time.Minute, func() bool { return unix.Access(filepath.Join(s.dir, "ready"), unix.F_OK) == nil })
+		pollUntil(time.Minute, func() bool { return unix.Access(filepath.Join(s.dir, "ready"), unix.F_OK) == nil })
 	}()
 	return s.runContext(ctx, text)
 }
@@ -185,7 +185,7 @@ func TestIdleSupervisorThatWasKilledIsReplaced(t *testing.T) {
 type stuckWriter struct{ until func() bool }
 
 func (w stuckWriter) Write(p []byte) (int, error) {
-	within(time.Minute, w.until)
+	pollUntil(time.Minute, w.until)
 	return len(p), nil
 }
 
@@ -231,13 +231,13 @@ func TestIdleSupervisorsAreBounded(t *testing.T) {
 		count := func() int {
 			return len(slices.DeleteFunc(s.pids(), func(pid int) bool { _, there := readStat(pid); return !there }))
 		}
-		if !within(time.Minute, func() bool { return count() == want }) {
+		if !pollUntil(time.Minute, func() bool { return count() == want }) {
 			t.Errorf("%d supervisors are left, not %d", count(), want)
 		}
 	}
 	left(maxIdle)
 	s.mu.Lock()
-	s.trimming.Reset(0)
+	s.trimTimer.Reset(0)
 	s.mu.Unlock()
 	left(1)
 	s.Close()
@@ -269,7 +269,7 @@ func TestBothWaysToListChildrenAgree(t *testing.T) {
 		t.Fatal(err)
 	}
 	defer func() { _, _ = child.Process.Kill(), child.Wait() }()
-	for _, childrenOf := range []func(int) []int{family(), scannedFamily()} {
+	for _, childrenOf := range []func(int) []int{childLister(), scanProcessTable()} {
 		if got := childrenOf(os.Getpid()); !slices.Equal(got, []int{child.Process.Pid}) {
 			t.Errorf("the children are %v, not %d", got, child.Process.Pid)
 		}

@@ -31,7 +31,7 @@ func pipe() ([2]int, error) {
 	})
 }
 
-func newKeeper() *sandbox.Keeper { return new(sandbox.Keeper) }
+func newLauncher() *sandbox.Launcher { return new(sandbox.Launcher) }
 
 // anonymousFile returns a file that has no name.
 func anonymousFile() (*os.File, error) {

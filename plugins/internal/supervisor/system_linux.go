@@ -47,13 +47,13 @@ func pipe() (pair [2]int, err error) {
 	return pair, err
 }
 
-// letPipeFill naps, unless fd becomes readable, which saves a writer from waking
+// letPipeFill sleeps, unless fd becomes readable, which saves a writer from waking
 // this process for every write. At a gigabyte a second it fills a fifth of a wide
-// pipe, so the nap must not run over by much.
+// pipe, so the sleep must not run over by much.
 func letPipeFill(fd int) {
-	const nap = 200 * time.Microsecond
+	const sleep = 200 * time.Microsecond
 	restoreTimerSlack()
-	_, _ = unix.Ppoll([]unix.PollFd{{Fd: int32(fd), Events: unix.POLLIN}}, new(unix.NsecToTimespec(int64(nap))), nil)
+	_, _ = unix.Ppoll([]unix.PollFd{{Fd: int32(fd), Events: unix.POLLIN}}, new(unix.NsecToTimespec(int64(sleep))), nil)
 }
 
 // widenPipe asks for a larger pipe, and reports whether it got one.

@@ -18,13 +18,13 @@ func awaitChild(leader int) {
 		}
 	}
 	if err != nil {
-		time.Sleep(time.Millisecond) // the caller looks, and asks again
+		time.Sleep(time.Millisecond) // the caller checks for an exit, and calls again
 	}
 }
 
-// members lists the live processes in the leader's session, and their
+// descendants lists the live processes in the leader's session, and their
 // descendants. One that has left the session and lost its parent is out of sight.
-func members(leader int) []process {
+func descendants(leader int) []process {
 	const running, zombie = 2, 5
 	table, err := unix.SysctlKinfoProcSlice("kern.proc.all")
 	if err != nil {
@@ -37,8 +37,9 @@ func members(leader int) []process {
 		if info.Proc.P_stat == zombie || info.Proc.P_pid <= 1 {
 			continue
 		}
-		p := process{pid: int(info.Proc.P_pid), birth: birthOf(info), busy: info.Proc.P_stat == running}
-		switch session, err := unix.Getsid(p.pid); {
+		p := process{pid: int(info.Proc.P_pid), startTime: startTimeOf(info), busy: info.Proc.P_stat == running}
+		session, err := unix.Getsid(p.pid)
+		switch {
 		case err != nil || session != leader:
 			outside[int(info.Eproc.Ppid)] = append(outside[int(info.Eproc.Ppid)], p)
 		case p.pid == leader:
@@ -53,11 +54,11 @@ func members(leader int) []process {
 	return found
 }
 
-func birthOf(info *unix.KinfoProc) uint64 { return uint64(info.Proc.P_starttime.Nano()) }
+func startTimeOf(info *unix.KinfoProc) uint64 { return uint64(info.Proc.P_starttime.Nano()) }
 
 // signal signals p, unless another process has taken its ID since it was listed.
 func (p process) signal(signals ...syscall.Signal) {
-	if info, err := unix.SysctlKinfoProc("kern.proc.pid", p.pid); err != nil || birthOf(info) != p.birth {
+	if info, err := unix.SysctlKinfoProc("kern.proc.pid", p.pid); err != nil || startTimeOf(info) != p.startTime {
 		return
 	}
 	for _, signal := range signals {
@@ -65,7 +66,7 @@ func (p process) signal(signals ...syscall.Signal) {
 	}
 }
 
-// killChildren has nothing to add to members here: the leader is the only child.
+// killChildren has nothing to add to descendants here: the leader is the only child.
 func killChildren() {}
 
 // killOrphans kills what a dead supervisor has left of a command, and returns the IDs.
@@ -73,7 +74,7 @@ func killOrphans(leader int, _ func(pid int) bool) (killed []int) {
 	if leader == 0 {
 		return nil
 	}
-	for _, p := range members(leader) {
+	for _, p := range descendants(leader) {
 		killed = append(killed, p.pid)
 		p.signal(unix.SIGKILL)
 	}

@@ -14,13 +14,13 @@ import (
 
 // awaitChild waits until some child can be reaped, and leaves it so.
 func awaitChild(int) {
-	_ = unix.Waitid(unix.P_ALL, 0, new(unix.Siginfo), unix.WEXITED|unix.WNOWAIT, nil) // the caller looks, and asks again
+	_ = unix.Waitid(unix.P_ALL, 0, new(unix.Siginfo), unix.WEXITED|unix.WNOWAIT, nil) // after an error the caller reaps nothing, and calls again
 }
 
-// members lists the live descendants of this process. Parents come first, so
+// descendants lists the live descendants of this process. Parents come first, so
 // that a shell is told to stop before it sees a child end and starts the next.
-func members(int) []process {
-	childrenOf := family()
+func descendants(int) []process {
+	childrenOf := childLister()
 	var found []process
 	for queue := []int{os.Getpid()}; len(queue) > 0; queue = queue[1:] {
 		for _, pid := range childrenOf(queue[0]) {
@@ -42,7 +42,7 @@ func (p process) signal(signals ...syscall.Signal) {
 	if err == nil {
 		defer closeAll(pidfd)
 	}
-	if s, ok := readStat(p.pid); !ok || s.birth != p.birth {
+	if s, ok := readStat(p.pid); !ok || s.startTime != p.startTime {
 		return
 	}
 	for _, signal := range signals {
@@ -55,7 +55,7 @@ func (p process) signal(signals ...syscall.Signal) {
 
 // killChildren kills the children of this process, the newest first.
 func killChildren() {
-	for _, pid := range slices.Backward(family()(os.Getpid())) {
+	for _, pid := range slices.Backward(childLister()(os.Getpid())) {
 		killWithGroup(pid)
 	}
 }
@@ -63,7 +63,7 @@ func killChildren() {
 // killWithGroup kills a child and its process group. That catches a process
 // which forks and exits faster than it can be listed, because the kernel signals
 // a group in one step. The child's session is a command's or its supervisor's, so
-// the group holds no stranger, and it lasts until the child is reaped.
+// the group holds no unrelated process, and it lasts until the child is reaped.
 func killWithGroup(child int) {
 	_ = unix.Kill(child, unix.SIGKILL)
 	if group, err := unix.Getpgid(child); err == nil && group > 1 && group != unix.Getpgrp() {
@@ -76,22 +76,22 @@ func killWithGroup(child int) {
 // process's own session is none of theirs.
 func killOrphans(_ int, isSupervisor func(pid int) bool) (killed []int) {
 	own, _ := unix.Getsid(0)
-	for _, pid := range family()(os.Getpid()) {
+	for _, pid := range childLister()(os.Getpid()) {
 		if session, err := unix.Getsid(pid); err == nil && session != own && !isSupervisor(pid) {
 			killed = append(killed, pid)
 			killWithGroup(pid)
-			_, _ = syscall.Wait4(pid, nil, syscall.WNOHANG, nil) // or else in the next round
+			_, _ = syscall.Wait4(pid, nil, syscall.WNOHANG, nil) // one that is still dying is reaped by the next call
 		}
 	}
 	return killed
 }
 
-// family returns a function that lists the children of a process.
-func family() func(pid int) []int {
+// childLister returns a function that lists the children of a process.
+func childLister() func(pid int) []int {
 	if unix.Access("/proc/thread-self/children", unix.R_OK) == nil {
 		return listedChildren
 	}
-	return scannedFamily()
+	return scanProcessTable()
 }
 
 func listedChildren(pid int) (children []int) {
@@ -103,8 +103,8 @@ func listedChildren(pid int) (children []int) {
 	return children
 }
 
-// scannedFamily reads the whole process table, for a kernel built without lists of children.
-func scannedFamily() func(pid int) []int {
+// scanProcessTable reads the whole process table, for a kernel built without lists of children.
+func scanProcessTable() func(pid int) []int {
 	children := map[int][]int{}
 	for _, pid := range numberedEntries("/proc") {
 		if s, ok := readStat(pid); ok {
@@ -141,16 +141,16 @@ type stat struct {
 }
 
 func readStat(pid int) (stat, bool) {
-	const state, parent, threads, birth = 0, 1, 17, 19 // counted from the field after the name
+	const state, parent, threads, startTime = 0, 1, 17, 19 // counted from the field after the name
 	data, err := os.ReadFile("/proc/" + strconv.Itoa(pid) + "/stat")
-	// The name is in parentheses, and may hold any.
+	// The name is in parentheses, and may itself contain parentheses.
 	fields := strings.Fields(string(data[bytes.LastIndexByte(data, ')')+1:]))
-	if err != nil || len(fields) <= birth {
+	if err != nil || len(fields) <= startTime {
 		return stat{}, false
 	}
 	s := stat{process: process{pid: pid, busy: fields[state] == "R" || fields[state] == "D"}}
 	s.parent, _ = strconv.Atoi(fields[parent])
-	s.birth, _ = strconv.ParseUint(fields[birth], 10, 64)
+	s.startTime, _ = strconv.ParseUint(fields[startTime], 10, 64)
 	// A process whose first thread has ended looks like a zombie while the others run.
 	s.dead = fields[state] == "X" || fields[state] == "Z" && fields[threads] == "1"
 	return s, true

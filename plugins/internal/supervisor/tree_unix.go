@@ -15,8 +15,8 @@ const (
 	// settleTime is how long busy processes may go on after the command, so that
 	// the tee of `make > >(tee log)` can write what it has.
 	settleTime = 200 * time.Millisecond
-	// grace is the time between TERM and KILL.
-	grace = time.Second
+	// gracePeriod is the time between TERM and KILL.
+	gracePeriod = time.Second
 	// killTime is how long to go on killing before a process counts as a survivor.
 	killTime = 2 * time.Second
 )
@@ -28,16 +28,16 @@ type tree struct {
 
 	exited bool
 	status syscall.WaitStatus
-	// childless is final: with no child, nothing is left that could make one.
+	// childless stays true once set, since no process is left that could fork.
 	childless bool
 }
 
 // process is a live member of a tree.
 type process struct {
 	pid int
-	// birth tells it from a later process with the same ID.
-	birth uint64
-	busy  bool
+	// startTime tells it from a later process with the same ID.
+	startTime uint64
+	busy      bool
 }
 
 // reap collects the children that have ended, and reports whether any remain.
@@ -61,22 +61,23 @@ func (t *tree) reap() (children bool) {
 // gone reports whether no process is left. Where orphans are adopted, having no
 // children proves it without a look at the process table.
 func (t *tree) gone() bool {
-	return !t.reap() && (adoptsOrphans || len(members(t.leader)) == 0)
+	return !t.reap() && (adoptsOrphans || len(descendants(t.leader)) == 0)
 }
 
 // settle waits a moment for processes that are about to end by themselves.
 func (t *tree) settle() {
-	// One look can miss work that passes from one process to the next.
-	const calmLooks = 3
-	calm := 0
-	within(settleTime, func() bool {
+	// One check can miss work that passes from one process to the next.
+	const idleChecks = 3
+	idle := 0
+	pollUntil(settleTime, func() bool {
 		if t.gone() {
 			return true
 		}
-		if calm++; slices.ContainsFunc(members(t.leader), func(p process) bool { return p.busy }) {
-			calm = 0
+		idle++
+		if slices.ContainsFunc(descendants(t.leader), func(p process) bool { return p.busy }) {
+			idle = 0
 		}
-		return calm == calmLooks
+		return idle == idleChecks
 	})
 }
 
@@ -94,20 +95,20 @@ func (t *tree) stop() (stopped, survivors int) {
 	}
 	seen := map[int]bool{}
 	signalAll := func(signals ...syscall.Signal) {
-		for _, p := range members(t.leader) {
+		for _, p := range descendants(t.leader) {
 			seen[p.pid] = true
 			p.signal(signals...)
 		}
 	}
 	// TERM goes out once, so that what a handler starts to clean up can finish.
 	signalAll(signals...)
-	ended := within(grace, t.gone) || within(killTime, func() bool {
+	ended := pollUntil(gracePeriod, t.gone) || pollUntil(killTime, func() bool {
 		killChildren()
 		signalAll(unix.SIGKILL)
 		return t.gone()
 	})
 	if !ended {
-		for _, p := range members(t.leader) {
+		for _, p := range descendants(t.leader) {
 			delete(seen, p.pid)
 			survivors++
 		}
@@ -116,14 +117,15 @@ func (t *tree) stop() (stopped, survivors int) {
 	return len(seen), survivors
 }
 
-// within asks done, ever less often, until it says yes or the time is up.
-func within(limit time.Duration, done func() bool) bool {
+// pollUntil calls done at growing intervals until it returns true or limit has passed.
+func pollUntil(limit time.Duration, done func() bool) bool {
 	if done() {
 		return true
 	}
 	deadline := time.Now().Add(limit)
 	for pause := time.Millisecond; time.Now().Before(deadline); pause = min(pause+pause/2, 10*time.Millisecond) {
-		if time.Sleep(pause); done() {
+		time.Sleep(pause)
+		if done() {
 			return true
 		}
 	}

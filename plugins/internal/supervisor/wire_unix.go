@@ -31,9 +31,9 @@ type request struct {
 
 // report is a supervisor's answer.
 type report struct {
-	// failure says why the command did not start, and unconfined that the sandbox is why.
-	failure    string
-	unconfined bool
+	// failure says why the command did not start, and sandboxFailed that the sandbox is why.
+	failure       string
+	sandboxFailed bool
 	// started is the command's process ID in an acknowledgment, and else zero.
 	started int
 	status  syscall.WaitStatus
@@ -59,7 +59,7 @@ func (r *request) fields(c *codec) {
 func (r *report) fields(c *codec) {
 	status := int(r.status)
 	c.string(&r.failure)
-	c.bool(&r.unconfined)
+	c.bool(&r.sandboxFailed)
 	c.int(&r.started)
 	c.int(&status)
 	c.bool(&r.interrupted)
@@ -93,14 +93,16 @@ func (c *codec) bool(b *bool) {
 	if *b {
 		n = 1
 	}
-	if c.int(&n); c.decoding {
+	c.int(&n)
+	if c.decoding {
 		*b = n != 0
 	}
 }
 
 func (c *codec) string(s *string) {
 	n := len(*s)
-	if c.int(&n); c.decoding {
+	c.int(&n)
+	if c.decoding {
 		*s, c.in = c.in[:n], c.in[n:]
 	} else {
 		c.out = append(c.out, *s...)
@@ -109,7 +111,8 @@ func (c *codec) string(s *string) {
 
 func (c *codec) strings(list *[]string) {
 	n := len(*list)
-	if c.int(&n); c.decoding {
+	c.int(&n)
+	if c.decoding {
 		*list = make([]string, n)
 	}
 	for i := range *list {
@@ -133,7 +136,7 @@ func (c *channel) send(m message, files []int) error {
 		rights = unix.UnixRights(files...)
 	}
 	for data := c.buffer; len(data) > 0; rights = nil {
-		n, err := uninterrupted(func() (int, error) { return unix.SendmsgN(c.fd, data, rights, nil, 0) })
+		n, err := ignoringEINTR(func() (int, error) { return unix.SendmsgN(c.fd, data, rights, nil, 0) })
 		if err != nil {
 			return err
 		}
@@ -147,7 +150,7 @@ func (c *channel) receive(m message) (files []int, err error) {
 	var header [wordSize]byte
 	var rights [64]byte
 	var rightsSize int
-	n, err := uninterrupted(func() (n int, err error) {
+	n, err := ignoringEINTR(func() (n int, err error) {
 		n, rightsSize, _, _, err = unix.Recvmsg(c.fd, header[:], rights[:], unix.MSG_WAITALL)
 		return n, err
 	})
@@ -170,10 +173,11 @@ func (c *channel) receive(m message) (files []int, err error) {
 
 func (c *channel) fill(data []byte) error {
 	for len(data) > 0 {
-		n, err := uninterrupted(func() (int, error) { return unix.Read(c.fd, data) })
+		n, err := ignoringEINTR(func() (int, error) { return unix.Read(c.fd, data) })
 		if err != nil {
 			return err
-		} else if n == 0 {
+		}
+		if n == 0 {
 			return io.EOF
 		}
 		data = data[n:]
@@ -193,8 +197,8 @@ func parseRights(data []byte) ([]int, error) {
 	return files, err
 }
 
-// uninterrupted repeats a system call that a signal cut short.
-func uninterrupted(call func() (int, error)) (int, error) {
+// ignoringEINTR repeats a system call that a signal cut short.
+func ignoringEINTR(call func() (int, error)) (int, error) {
 	for {
 		if n, err := call(); !errors.Is(err, unix.EINTR) {
 			return n, err
