@@ -4,8 +4,6 @@ import (
 	"context"
 	"encoding/json"
 
-	fastjson "github.com/segmentio/encoding/json"
-
 	"github.com/errand/errand/host/internal/gate"
 	"github.com/errand/errand/host/internal/record"
 	"github.com/errand/errand/sdk"
@@ -63,7 +61,7 @@ func (c *call) row() record.Row {
 	}
 	row := record.Row{
 		CallID: c.id, Session: who.ID, Agent: who.Agent, Workspace: who.Workspace, Tool: c.Tool, Input: c.Input,
-		Decision: string(verdict.Decision), Approver: c.outcome.Approver,
+		Approver: c.outcome.Approver,
 	}
 	if len(row.Input) == 0 {
 		row.Input = json.RawMessage("{}")
@@ -71,11 +69,8 @@ func (c *call) row() record.Row {
 	if verdict.Decision == "" {
 		return row
 	}
-	row.Effects, _ = fastjson.Marshal(verdict.Effects) // plain data always encodes
+	row.SetVerdict(*verdict)
 	decisive := verdict.Decisive()
-	if decisive.Rule != nil {
-		row.Rule = new(record.Rule(*decisive.Rule))
-	}
 	if decisive.GrantID != "" && row.Approver == "" {
 		row.Approver = "remembered approval " + decisive.GrantID
 	}

@@ -106,10 +106,9 @@ func (c *call) approve(ctx context.Context, preview sdk.Preview) (err error) {
 	if c.Hurried {
 		c.Approval.MaxWait = c.view.edition.config.Approvals.Wait
 	}
-	c.outcome, err = c.session.host.approvals.Ask(ctx, approval.Request{
-		CallID: c.id, Session: c.view.session, Tool: c.Tool, Input: c.Input,
-		Preview: preview, Verdict: c.verdict, Timeout: c.view.edition.config.Approvals.Timeout,
-	}, c.Approval)
+	request := approval.NewRequest(c.view.session, c.Tool, c.Input, c.verdict, c.view.edition.config.Approvals.Timeout)
+	request.CallID, request.Preview = c.id, preview
+	c.outcome, err = c.session.host.approvals.Ask(ctx, request, c.Approval)
 	if err != nil {
 		return err
 	}

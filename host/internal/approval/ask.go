@@ -23,7 +23,7 @@ type AskOptions struct {
 	Attended bool
 	// Queued is called when the request is in a queue where [Client.Answer]
 	// finds it, and again if the call moves to another request. It must not block.
-	Queued func(Pending)
+	Queued func(sdk.ApprovalRequest)
 }
 
 // Outcome is how a call's request stands when [Client.Ask] returns.
@@ -34,7 +34,7 @@ type Outcome struct {
 	Approver, Note string
 	// Queued is the request, when it is still pending and [Client.Answer] can
 	// answer it.
-	Queued *Pending
+	Queued *sdk.ApprovalRequest
 }
 
 // Err returns nil for an approved call, and otherwise the refusal as a model
@@ -61,15 +61,11 @@ func (o Outcome) Err(why string) error {
 	return sdk.Errorf(sdk.CodeDenied, "The approver denied this call. Do not work around it: ask the operator how to go on.")
 }
 
-// Ask gets the decision on a call whose verdict asks. An approval is used up by
+// Ask gets the decision on a request from [NewRequest]. An approval is used up by
 // being returned. Canceling ctx withdraws the request.
-func (c *Client) Ask(ctx context.Context, request Request, opts AskOptions) (Outcome, error) {
-	described, err := request.describe(time.Now())
-	if err != nil {
-		return Outcome{}, err
-	}
-	message := &pluginv1.AskRequest{Request: convert.ApprovalRequestToProto(described), Attended: opts.Attended, NoWait: opts.NoWait}
-	wait := request.Timeout
+func (c *Client) Ask(ctx context.Context, request sdk.ApprovalRequest, opts AskOptions) (Outcome, error) {
+	message := &pluginv1.AskRequest{Request: convert.ApprovalRequestToProto(request), Attended: opts.Attended, NoWait: opts.NoWait}
+	wait := request.Expires.Sub(request.Created)
 	if opts.MaxWait > 0 && opts.MaxWait < wait {
 		wait = opts.MaxWait
 		message.WaitMs = new(wait.Milliseconds())
@@ -81,19 +77,20 @@ func (c *Client) Ask(ctx context.Context, request Request, opts AskOptions) (Out
 
 	// The plugin keeps the time, since ending the stream from here would
 	// withdraw the request. These limits are for a plugin that has hung.
-	bounded, cancel := context.WithTimeout(ctx, max(wait, wait+patience))
+	bounded, cancel := context.WithTimeout(ctx, max(wait, wait+responseTimeout)) // the sum may overflow
 	defer cancel()
-	silence := time.AfterFunc(patience, cancel)
-	defer silence.Stop()
+	unresponsive := time.AfterFunc(responseTimeout, cancel)
+	defer unresponsive.Stop()
 
 	var outcome Outcome
 	stream, err := approver.Ask(bounded, message)
 	for err == nil {
 		var response *pluginv1.AskResponse
-		if response, err = stream.Recv(); err != nil {
+		response, err = stream.Recv()
+		if err != nil {
 			break
 		}
-		silence.Stop()
+		unresponsive.Stop()
 		if decided := response.GetOutcome(); decided != nil {
 			return Outcome{
 				State:     stateOf(decided),
@@ -105,7 +102,7 @@ func (c *Client) Ask(ctx context.Context, request Request, opts AskOptions) (Out
 		if accepted := response.GetAccepted(); accepted != nil {
 			outcome = Outcome{RequestID: accepted.GetId()}
 			if queued := accepted.GetQueued(); queued != nil {
-				outcome.Queued = &Pending{convert.ApprovalRequestFromProto(queued)}
+				outcome.Queued = new(convert.ApprovalRequestFromProto(queued))
 				if opts.Queued != nil {
 					opts.Queued(*outcome.Queued)
 				}
@@ -120,7 +117,8 @@ func (c *Client) Ask(ctx context.Context, request Request, opts AskOptions) (Out
 	case bounded.Err() != nil:
 		err = errors.New("the plugin does not respond")
 	}
-	if err = failure(ctx, err); errors.Is(err, errNoQueue) {
+	err = failure(ctx, err)
+	if errors.Is(err, errNoQueue) {
 		err = failure(ctx, errors.New("the plugin that has the role is not an approver"))
 	}
 	return Outcome{}, err

@@ -1,6 +1,6 @@
 // Package approval is the host's side of approvals. It puts calls before the
-// plugin that has the approvals role, reaches that plugin's queue for every
-// front end, and shows requests to a person.
+// plugin that has the approvals role, and reaches that plugin's queue for every
+// front end.
 package approval
 
 import (
@@ -15,9 +15,9 @@ import (
 	"github.com/errand/errand/sdk"
 )
 
-// patience is how long the plugin may take over what needs no person. Past it,
-// the plugin counts as down.
-const patience = 20 * time.Second
+// responseTimeout is how long the plugin may take over a request that waits for
+// no person. Past it, the plugin counts as down.
+const responseTimeout = 20 * time.Second
 
 // Client reaches the plugin that has the approvals role. It is safe for
 // concurrent use. Its errors are [*sdk.Error] values, or the context's.
@@ -48,7 +48,7 @@ func invoke[Req, Resp any](
 	if err != nil {
 		return resp, err
 	}
-	bounded, cancel := context.WithTimeout(ctx, patience)
+	bounded, cancel := context.WithTimeout(ctx, responseTimeout)
 	defer cancel()
 	if resp, err = method(approver, bounded, req); err != nil {
 		return resp, failure(ctx, err)
@@ -62,6 +62,7 @@ var errNoQueue error = &sdk.Error{
 	Message: "the plugin that has the approvals role keeps no queue: its requests are answered elsewhere (see `approvals` in `errand config show`)",
 }
 
+// failure turns an error of the connection or the plugin into the one to report.
 func failure(ctx context.Context, err error) error {
 	if ctx.Err() != nil {
 		return ctx.Err()
@@ -76,6 +77,8 @@ func failure(ctx context.Context, err error) error {
 		return sdk.Errorf(sdk.CodeConflict, "%s", s.Message())
 	case codes.Unimplemented:
 		return errNoQueue
+	case codes.ResourceExhausted:
+		return sdk.Errorf(sdk.CodeUnavailable, "the call needs approval, and cannot be queued: %s", s.Message())
 	case codes.DeadlineExceeded:
 		return sdk.Errorf(sdk.CodeUnavailable, "approvals are unavailable: the plugin does not respond")
 	case codes.Unavailable:

@@ -2,9 +2,9 @@ package approval
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"path/filepath"
+	"reflect"
 	"strings"
 	"testing"
 	"time"
@@ -31,19 +31,20 @@ func connect(t *testing.T, opts plugintest.Options) (*Client, *plugintest.Plugin
 	return New(func(context.Context) (grpc.ClientConnInterface, error) { return p.Conn.GRPC(), nil }, p.StateDir), p
 }
 
-// command returns a request to run one program, which asks by default.
-func command(text string) Request {
+// verdictOn returns the verdict on running one program, which asks by default.
+func verdictOn(text string) policy.Verdict {
 	words := strings.Fields(text)
-	input, _ := json.Marshal(map[string]string{"command": text})
-	verdict := policy.Verdict{Decision: policy.Ask, Tool: "local_exec", Effects: []policy.Judgment{
+	return policy.Verdict{Decision: policy.Ask, Tool: "local_exec", Effects: []policy.Judgment{
 		{Effect: sdk.Read("/work"), Resolved: "/work", Decision: policy.Allow, Basis: policy.BasisWorkspace, Why: "it is in the workspace"},
 		{Effect: sdk.Run(words[0], words[1:]...), Decision: policy.Ask, Basis: policy.BasisDefault, Why: "no rule matches"},
-	}}
-	return Request{
-		CallID: "call", Session: sdk.Session{ID: "session", Agent: "builder", Workspace: "/work"},
-		Tool: "local_exec", Input: input, Preview: sdk.Preview{Body: text, Format: sdk.FormatCommand},
-		Verdict: verdict.WithInput(input), Timeout: time.Hour,
-	}
+	}}.WithInput(policy.CommandInput(text))
+}
+
+var session = sdk.Session{ID: "session", Agent: "builder", Workspace: "/work"}
+
+// command returns a request to run one program.
+func command(text string) sdk.ApprovalRequest {
+	return NewRequest(session, "local_exec", policy.CommandInput(text), verdictOn(text), time.Hour)
 }
 
 func must[T any](value T, err error) T {
@@ -65,18 +66,18 @@ func TestAskAnswerAndAskAgain(t *testing.T) {
 	ctx, request := t.Context(), command("git push")
 	first := must(c.Ask(ctx, request, AskOptions{}))
 	expectError(t, first.Err("why"), sdk.CodeApprovalRequired, "errand approvals approve "+first.RequestID)
-	if found := must(c.Find(ctx, first.RequestID[:3])); found.Text() != first.Queued.Text() {
-		t.Errorf("found %s, want %s", found.Text(), first.Queued.Text())
+	if found := must(c.Find(ctx, first.RequestID[:3])); !reflect.DeepEqual(found, *first.Queued) {
+		t.Errorf("found %+v, want %+v", found, *first.Queued)
 	}
 
-	must(c.Answer(ctx, first.RequestID, Answer{Note: "not on a Friday"}))
+	must(c.Answer(ctx, first.RequestID, sdk.Answer{Note: "not on a Friday"}))
 	expectError(t, must(c.Ask(ctx, request, AskOptions{})).Err("why"), sdk.CodeDenied, "not on a Friday")
 
 	id := must(c.Ask(ctx, request, AskOptions{NoWait: true})).RequestID
-	_, err := c.Answer(ctx, id, Answer{Approve: true, Scope: "forever"})
+	_, err := c.Answer(ctx, id, sdk.Answer{Approve: true, Scope: "forever"})
 	expectError(t, err, sdk.CodeInvalidArgument, "forever")
-	must(c.Answer(ctx, id, Answer{Approve: true, Approver: "me"}))
-	_, err = c.Answer(ctx, id, Answer{})
+	must(c.Answer(ctx, id, sdk.Answer{Approve: true, Approver: "me"}))
+	_, err = c.Answer(ctx, id, sdk.Answer{})
 	expectError(t, err, sdk.CodeConflict, "already been approved by me")
 	if got := must(c.Ask(ctx, request, AskOptions{})); got != (Outcome{State: sdk.Approved, RequestID: id, Approver: "me"}) || got.Err("") != nil {
 		t.Errorf("the outcome is %+v", got)
@@ -90,7 +91,7 @@ func TestTheLimitsOfAWait(t *testing.T) {
 		t.Errorf("after MaxWait: %+v", got)
 	}
 	request = command("git pull")
-	request.Timeout = 10 * time.Millisecond
+	request.Expires = request.Created.Add(10 * time.Millisecond)
 	got := must(c.Ask(t.Context(), request, AskOptions{Attended: true, MaxWait: time.Hour}))
 	expectError(t, got.Err("why"), sdk.CodeDenied, "Nobody answered in time")
 }
@@ -99,7 +100,7 @@ func TestCancelingWithdraws(t *testing.T) {
 	c, _ := start(t)
 	ctx, cancel := context.WithCancel(t.Context())
 	defer cancel()
-	if _, err := c.Ask(ctx, command("git push"), AskOptions{Attended: true, Queued: func(Pending) { cancel() }}); !errors.Is(err, context.Canceled) {
+	if _, err := c.Ask(ctx, command("git push"), AskOptions{Attended: true, Queued: func(sdk.ApprovalRequest) { cancel() }}); !errors.Is(err, context.Canceled) {
 		t.Errorf("got %v", err)
 	}
 	testkit.Eventually(t, "the queue is empty", func() bool { return len(must(c.List(t.Context()))) == 0 })
@@ -107,7 +108,7 @@ func TestCancelingWithdraws(t *testing.T) {
 
 func TestAPluginThatIsDownRefuses(t *testing.T) {
 	c, p := start(t)
-	_, err := c.Ask(t.Context(), command("git push"), AskOptions{Attended: true, Queued: func(Pending) { p.Conn.Close() }})
+	_, err := c.Ask(t.Context(), command("git push"), AskOptions{Attended: true, Queued: func(sdk.ApprovalRequest) { p.Conn.Close() }})
 	expectError(t, err, sdk.CodeUnavailable, "approvals are unavailable")
 
 	disabled := New(func(context.Context) (grpc.ClientConnInterface, error) { return nil, errors.New("it is disabled") }, p.StateDir)
@@ -119,11 +120,11 @@ func TestGrantsComeBackToThePolicy(t *testing.T) {
 	c, _ := start(t)
 	ctx, request := t.Context(), command("git push origin")
 	decision := func(text string) policy.Decision {
-		return command(text).Verdict.WithGrants(must(c.Grants(ctx, request.Session))).Decision
+		return verdictOn(text).WithGrants(must(c.Grants(ctx, session))).Decision
 	}
 	for _, widen := range []bool{false, true} {
 		id := must(c.Ask(ctx, request, AskOptions{})).RequestID
-		grant := must(c.Answer(ctx, id, Answer{Approve: true, Scope: sdk.ScopeAlways, Widen: widen}))
+		grant := must(c.Answer(ctx, id, sdk.Answer{Approve: true, Scope: sdk.ScopeAlways, Widen: widen}))
 		if decision("git push origin") != policy.Allow || decision("git pull") != policy.Ask || (decision("git push fork") == policy.Allow) != widen {
 			t.Errorf("%q covers the wrong calls", grant.Description)
 		}
@@ -137,12 +138,12 @@ func TestWatchAttachesAnApprover(t *testing.T) {
 	c, _ := start(t)
 	outcome, finished := make(chan Outcome, 1), errors.New("finished")
 	seen := 0
-	err := c.Watch(t.Context(), func(queue []Pending) (err error) {
+	err := c.Watch(t.Context(), func(queue []sdk.ApprovalRequest) (err error) {
 		switch seen++; seen {
 		case 1:
 			go func() { outcome <- must(c.Ask(t.Context(), command("git push"), AskOptions{})) }()
 		case 2:
-			_, err = c.Answer(t.Context(), queue[0].ID, Answer{Approve: true})
+			_, err = c.Answer(t.Context(), queue[0].ID, sdk.Answer{Approve: true})
 		default:
 			err = finished
 		}
@@ -167,20 +168,26 @@ func TestPick(t *testing.T) {
 }
 
 func TestWhatAnApprovalIsBoundTo(t *testing.T) {
-	fingerprint := func(change func(*Request)) string {
-		request := command("git push")
-		change(&request)
-		return must(request.describe(time.Now())).Fingerprint
+	type call struct {
+		Session sdk.Session
+		Tool    string
+		Input   []byte
+		Verdict policy.Verdict
 	}
-	input := func(text string) func(*Request) { return func(r *Request) { r.Input = []byte(text) } }
+	fingerprint := func(change func(*call)) string {
+		c := call{session, "local_exec", policy.CommandInput("git push"), verdictOn("git push")}
+		change(&c)
+		return NewRequest(c.Session, c.Tool, c.Input, c.Verdict, time.Hour).Fingerprint
+	}
+	input := func(text string) func(*call) { return func(r *call) { r.Input = []byte(text) } }
 	seen := map[string]string{}
-	for name, change := range map[string]func(*Request){
-		"nothing":     func(*Request) {},
-		"agent":       func(r *Request) { r.Session.Agent = "other" },
-		"workspace":   func(r *Request) { r.Session.Workspace = "/other" },
-		"tool":        func(r *Request) { r.Tool = "terminal_start" },
-		"effect":      func(r *Request) { r.Verdict.Effects[1].Effect = sdk.Run("git", "pull") },
-		"link target": func(r *Request) { r.Verdict.Effects[0].Resolved = "/etc" },
+	for name, change := range map[string]func(*call){
+		"nothing":     func(*call) {},
+		"agent":       func(r *call) { r.Session.Agent = "other" },
+		"workspace":   func(r *call) { r.Session.Workspace = "/other" },
+		"tool":        func(r *call) { r.Tool = "terminal_start" },
+		"effect":      func(r *call) { r.Verdict.Effects[1].Effect = sdk.Run("git", "pull") },
+		"link target": func(r *call) { r.Verdict.Effects[0].Resolved = "/etc" },
 		"input":       input(`{"edits":[{}]}`),
 		"repeated":    input(`{"edits":[{"replace_all":true}],"edits":[{}]}`),
 	} {
@@ -190,8 +197,8 @@ func TestWhatAnApprovalIsBoundTo(t *testing.T) {
 		}
 		seen[got] = name
 	}
-	if fingerprint(input(`{"a":1,"b":"x"}`)) != fingerprint(func(r *Request) {
-		r.Input, r.CallID, r.Session.ID = []byte(`{ "b": "\u0078", "a": 1 }`), "later", "later"
+	if fingerprint(input(`{"a":1,"b":"x"}`)) != fingerprint(func(r *call) {
+		r.Input, r.Session.ID = []byte(`{ "b": "\u0078", "a": 1 }`), "later"
 	}) {
 		t.Error("the same call, spelled otherwise in another session, has another fingerprint")
 	}

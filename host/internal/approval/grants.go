@@ -11,23 +11,20 @@ import (
 	"github.com/errand/errand/sdk"
 )
 
-// Grant is a remembered approval, as an operator sees it.
-type Grant = sdk.Grant
-
 // Grants returns the remembered approvals that hold in a session, for
 // [policy.Verdict.WithGrants]. An approver that keeps no queue has none.
-func (c *Client) Grants(ctx context.Context, session sdk.Session) ([]policy.Grant, error) {
+func (c *Client) Grants(ctx context.Context, session sdk.Session) ([]policy.Coverage, error) {
 	kept, err := c.grants(ctx, &pluginv1.Session{Id: session.ID, Agent: session.Agent, Workspace: []byte(session.Workspace)})
 	if errors.Is(err, errNoQueue) {
 		return nil, nil
 	}
-	var grants []policy.Grant
+	var grants []policy.Coverage
 	for _, k := range kept {
 		// The binding is the host's promise, so it is not left to the plugin.
 		bound := k.Agent == session.Agent && k.Workspace == session.Workspace &&
 			(k.Scope == sdk.ScopeAlways || k.Scope == sdk.ScopeSession && k.SessionID == session.ID)
 		// What this version cannot read covers nothing, and the call asks.
-		var grant policy.Grant
+		var grant policy.Coverage
 		if bound && json.Unmarshal(k.Data, &grant) == nil {
 			grant.ID = k.ID
 			grants = append(grants, grant)
@@ -38,7 +35,7 @@ func (c *Client) Grants(ctx context.Context, session sdk.Session) ([]policy.Gran
 
 // AllGrants returns every remembered approval, newest first. It is refused to a
 // process under a host's command.
-func (c *Client) AllGrants(ctx context.Context) ([]Grant, error) {
+func (c *Client) AllGrants(ctx context.Context) ([]sdk.Grant, error) {
 	if err := c.refuseUnderHost("see or revoke remembered approvals"); err != nil {
 		return nil, err
 	}
@@ -46,12 +43,12 @@ func (c *Client) AllGrants(ctx context.Context) ([]Grant, error) {
 }
 
 // FindGrant returns the one remembered approval whose id starts with prefix.
-func (c *Client) FindGrant(ctx context.Context, prefix string) (Grant, error) {
+func (c *Client) FindGrant(ctx context.Context, prefix string) (sdk.Grant, error) {
 	grants, err := c.AllGrants(ctx)
 	if err != nil {
-		return Grant{}, err
+		return sdk.Grant{}, err
 	}
-	return pick(grants, func(g Grant) string { return g.ID }, prefix, "no approval %q is remembered (see `errand approvals grants`)")
+	return pick(grants, func(g sdk.Grant) string { return g.ID }, prefix, "no approval %q is remembered (see `errand approvals grants`)")
 }
 
 // Revoke forgets the remembered approval with the given full id. A process
@@ -64,9 +61,9 @@ func (c *Client) Revoke(ctx context.Context, id string) error {
 	return err
 }
 
-func (c *Client) grants(ctx context.Context, session *pluginv1.Session) ([]Grant, error) {
+func (c *Client) grants(ctx context.Context, session *pluginv1.Session) ([]sdk.Grant, error) {
 	response, err := invoke(ctx, c, pluginv1.ApproverClient.Grants, &pluginv1.GrantsRequest{Session: session})
-	grants := make([]Grant, len(response.GetGrants()))
+	grants := make([]sdk.Grant, len(response.GetGrants()))
 	for i, grant := range response.GetGrants() {
 		grants[i] = convert.GrantFromProto(grant)
 	}

@@ -17,13 +17,7 @@ import (
 // renewEvery is how often the protocol promises to renew a watcher's lease.
 const renewEvery = time.Second
 
-// Pending is a request that waits in the queue.
-type Pending struct{ sdk.ApprovalRequest }
-
-// Answer is a person's answer to a request.
-type Answer = sdk.Answer
-
-// Operator names the host's user for [Answer.Approver], with the front end that
+// Operator names the host's user for [sdk.Answer.Approver], with the front end that
 // took the answer.
 func Operator(via string) string {
 	if u, err := user.Current(); err == nil && u.Username != "" {
@@ -34,27 +28,27 @@ func Operator(via string) string {
 
 // List returns the queue, newest first. It is refused to a process under a
 // host's command, since requests hold other agents' commands and files.
-func (c *Client) List(ctx context.Context) ([]Pending, error) {
+func (c *Client) List(ctx context.Context) ([]sdk.ApprovalRequest, error) {
 	if err := c.refuseUnderHost("see or answer approval requests"); err != nil {
 		return nil, err
 	}
 	response, err := invoke(ctx, c, pluginv1.ApproverClient.List, &pluginv1.ListRequest{})
-	return pendingFromProto(response.GetRequests()), err
+	return requestsFromProto(response.GetRequests()), err
 }
 
 // Find returns the one request whose id starts with prefix.
-func (c *Client) Find(ctx context.Context, prefix string) (Pending, error) {
+func (c *Client) Find(ctx context.Context, prefix string) (sdk.ApprovalRequest, error) {
 	queue, err := c.List(ctx)
 	if err != nil {
-		return Pending{}, err
+		return sdk.ApprovalRequest{}, err
 	}
-	return pick(queue, func(p Pending) string { return p.ID }, prefix,
+	return pick(queue, func(p sdk.ApprovalRequest) string { return p.ID }, prefix,
 		"no request %q is waiting: it may have been answered or withdrawn, or have expired (see `errand approvals list`)")
 }
 
 // Answer approves or denies the request with the given full id, and returns
 // what was remembered, if anything. A process under a host's command cannot approve.
-func (c *Client) Answer(ctx context.Context, id string, answer Answer) (*Grant, error) {
+func (c *Client) Answer(ctx context.Context, id string, answer sdk.Answer) (*sdk.Grant, error) {
 	switch answer.Scope {
 	case "", sdk.ScopeOnce, sdk.ScopeSession, sdk.ScopeAlways:
 	default:
@@ -76,7 +70,7 @@ func (c *Client) Answer(ctx context.Context, id string, answer Answer) (*Grant, 
 // with the queue, newest first, at once and on each change, until ctx ends or
 // show fails. While show blocks the lease is not renewed, and soon lapses.
 // A process under a host's command cannot attach.
-func (c *Client) Watch(ctx context.Context, show func([]Pending) error) error {
+func (c *Client) Watch(ctx context.Context, show func([]sdk.ApprovalRequest) error) error {
 	if err := c.refuseUnderHost("attach as an approver"); err != nil {
 		return err
 	}
@@ -113,7 +107,7 @@ func (c *Client) Watch(ctx context.Context, show func([]Pending) error) error {
 	for {
 		select {
 		case response := <-queues:
-			if err := show(pendingFromProto(response.GetRequests())); err != nil {
+			if err := show(requestsFromProto(response.GetRequests())); err != nil {
 				return err
 			}
 		case <-renew.C:
@@ -131,10 +125,10 @@ func (c *Client) refuseUnderHost(action string) error {
 	return nil
 }
 
-func pendingFromProto(requests []*pluginv1.ApprovalRequest) []Pending {
-	queue := make([]Pending, len(requests))
+func requestsFromProto(requests []*pluginv1.ApprovalRequest) []sdk.ApprovalRequest {
+	queue := make([]sdk.ApprovalRequest, len(requests))
 	for i, request := range requests {
-		queue[i] = Pending{convert.ApprovalRequestFromProto(request)}
+		queue[i] = convert.ApprovalRequestFromProto(request)
 	}
 	return queue
 }

@@ -12,63 +12,44 @@ import (
 	"github.com/errand/errand/sdk"
 )
 
-// Request is a call whose verdict asks.
-type Request struct {
-	CallID  string
-	Session sdk.Session
-	Tool    string
-	Input   json.RawMessage
-	Preview sdk.Preview
-	// Verdict has the session's remembered approvals applied.
-	Verdict policy.Verdict
-	// Timeout is how long the request waits for an answer.
-	Timeout time.Duration
-}
-
-// describe returns the request as an approver gets it.
-func (r Request) describe(now time.Time) (sdk.ApprovalRequest, error) {
-	r.Verdict = r.Verdict.WithInput(r.Input)
-	out := sdk.ApprovalRequest{
-		Fingerprint: r.fingerprint(),
-		CallID:      r.CallID,
-		SessionID:   r.Session.ID,
-		Agent:       r.Session.Agent,
-		Workspace:   r.Session.Workspace,
-		Tool:        r.Tool,
-		Input:       r.Input,
-		Preview:     r.Preview,
+// NewRequest returns the request for a call whose verdict asks, with the
+// session's remembered approvals already applied. It expires after timeout. The
+// caller adds the CallID and the Preview.
+func NewRequest(session sdk.Session, tool string, input json.RawMessage, verdict policy.Verdict, timeout time.Duration) sdk.ApprovalRequest {
+	verdict = verdict.WithInput(input)
+	exact, widened := verdict.Proposals()
+	now := time.Now()
+	request := sdk.ApprovalRequest{
+		Fingerprint: fingerprint(session.Agent, tool, cmp.Or(verdict.InputDigest, string(input)), session.Workspace, verdict.Fingerprint()),
+		SessionID:   session.ID,
+		Agent:       session.Agent,
+		Workspace:   session.Workspace,
+		Tool:        tool,
+		Input:       input,
+		Exact:       propose(&exact),
+		Widened:     propose(widened),
 		Created:     now,
-		Expires:     now.Add(r.Timeout),
+		Expires:     now.Add(timeout),
 	}
-	for _, j := range r.Verdict.Effects {
-		out.Effects = append(out.Effects, j.SDK())
+	for _, j := range verdict.Effects {
+		request.Effects = append(request.Effects, j.SDK())
 	}
-	exact, widened := r.Verdict.Proposals()
-	var err error
-	if out.Exact, err = propose(&exact); err != nil {
-		return out, err
-	}
-	out.Widened, err = propose(widened)
-	return out, err
+	return request
 }
 
-// fingerprint is what an approval is bound to.
-func (r Request) fingerprint() string {
+// fingerprint hashes the values that an approval is bound to.
+func fingerprint(parts ...string) string {
 	hash := sha256.New()
-	input := cmp.Or(r.Verdict.InputDigest, string(r.Input))
-	for _, part := range []string{r.Session.Agent, r.Tool, input, r.Session.Workspace, r.Verdict.Fingerprint()} {
+	for _, part := range parts {
 		fmt.Fprintf(hash, "%d:%s", len(part), part)
 	}
 	return hex.EncodeToString(hash.Sum(nil))
 }
 
-func propose(grant *policy.Grant) (*sdk.Proposal, error) {
-	if grant == nil || len(grant.Covers) == 0 {
-		return nil, nil
+func propose(coverage *policy.Coverage) *sdk.Proposal {
+	if coverage == nil || len(coverage.Covers) == 0 {
+		return nil
 	}
-	data, err := json.Marshal(grant)
-	if err != nil {
-		return nil, fmt.Errorf("encode what an approval would remember: %w", err)
-	}
-	return &sdk.Proposal{Description: grant.String(), Data: data}, nil
+	data, _ := json.Marshal(coverage) // strings and booleans always encode
+	return &sdk.Proposal{Description: coverage.String(), Data: data}
 }

@@ -52,5 +52,5 @@ type Result struct {
 	// Ran says that the call got past the gate, though it may have failed since.
 	Ran bool
 	// Pending is the request behind an approval_required, if it can be answered.
-	Pending *approval.Pending
+	Pending *sdk.ApprovalRequest
 }

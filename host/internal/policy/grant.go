@@ -11,8 +11,9 @@ import (
 	"github.com/errand/errand/sdk"
 )
 
-// Grant is a remembered approval. Its store binds it to an agent and a workspace.
-type Grant struct {
+// Coverage is the effects that a remembered approval answers. Its JSON is stored
+// as the data of an [sdk.Grant], which binds it to an agent and a workspace.
+type Coverage struct {
 	// ID is set by the store.
 	ID string `json:"id,omitempty"`
 	// Widened marks a grant for a program and subcommand with any arguments.
@@ -21,7 +22,7 @@ type Grant struct {
 	Covers []Cover `json:"covers"`
 }
 
-// Cover is one effect that a [Grant] answers.
+// Cover is one effect that a [Coverage] answers.
 type Cover struct {
 	// Text describes it, with no control characters.
 	Text string `json:"text"`
@@ -35,7 +36,7 @@ type Cover struct {
 }
 
 // String describes the grant in one line.
-func (g Grant) String() string {
+func (g Coverage) String() string {
 	if len(g.Covers) == 0 {
 		return "nothing (such a call asks each time)"
 	}
@@ -74,13 +75,13 @@ func (v Verdict) RunningCommands() Verdict {
 // Proposals returns what could be remembered of the effects that asked: exactly
 // those, and, where it is safe to offer, the same with any arguments after each
 // program's subcommand.
-func (v Verdict) Proposals() (exact Grant, widened *Grant) {
-	wide := Grant{Widened: true}
+func (v Verdict) Proposals() (exact Coverage, widened *Coverage) {
+	wide := Coverage{Widened: true}
 	canWiden, hasRun := true, false
 	seen := map[string]bool{}
 	for _, j := range v.Effects {
 		if j.Effect.Kind == sdk.KindEscalation {
-			return Grant{}, nil
+			return Coverage{}, nil
 		}
 		if j.Effect.Kind == sdk.KindUnanalyzed {
 			canWiden = false
@@ -117,7 +118,7 @@ func (v Verdict) Proposals() (exact Grant, widened *Grant) {
 
 // WithGrants returns the verdict with each ask that a grant answers turned into
 // an allow. A deny stays a deny.
-func (v Verdict) WithGrants(grants []Grant) Verdict {
+func (v Verdict) WithGrants(grants []Coverage) Verdict {
 	if v.Decision != Ask || len(grants) == 0 {
 		return v
 	}
@@ -129,7 +130,7 @@ func (v Verdict) WithGrants(grants []Grant) Verdict {
 		}
 		exact, _ := v.exactCover(*j)
 		program := programDigest(v.programFiles(j.Effect))
-		if at := slices.IndexFunc(grants, func(g Grant) bool { return g.answers(j, exact.Digest, program) }); at >= 0 {
+		if at := slices.IndexFunc(grants, func(g Coverage) bool { return g.answers(j, exact.Digest, program) }); at >= 0 {
 			j.Decision, j.Basis, j.GrantID = Allow, BasisRemembered, grants[at].ID
 			j.Rule, j.Reason, j.Why = nil, "", "remembered approval "+quote(j.GrantID)+" covers it"
 		}
@@ -138,7 +139,7 @@ func (v Verdict) WithGrants(grants []Grant) Verdict {
 	return v
 }
 
-func (g Grant) answers(j *Judgment, digest, program string) bool {
+func (g Coverage) answers(j *Judgment, digest, program string) bool {
 	if g.Widened && !j.widenable() {
 		return false
 	}

@@ -14,10 +14,10 @@ func (w *world) call(j *Judge, input string, effects ...sdk.Effect) Verdict {
 }
 
 // stored returns a grant as it comes back from its store.
-func stored(t *testing.T, g Grant) []Grant {
+func stored(t *testing.T, g Coverage) []Coverage {
 	g.ID = "g1"
-	data, err := json.Marshal([]Grant{g})
-	var grants []Grant
+	data, err := json.Marshal([]Coverage{g})
+	var grants []Coverage
 	if err != nil || json.Unmarshal(data, &grants) != nil {
 		t.Fatalf("cannot store %+v: %v", g, err)
 	}

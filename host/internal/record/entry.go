@@ -47,9 +47,13 @@ func (s *Store) insert(row *Row, state State) (key int64, err error) {
 		return 0, fmt.Errorf("%q is not an ID from NewCallID", row.CallID)
 	}
 
+	var effectsJSON []byte
+	if row.Effects != nil {
+		effectsJSON, _ = json.Marshal(row.Effects) // plain data always encodes
+	}
 	var inFiles int
 	input, inputErr := s.place(row.CallID, inputPart, row.Input, &inFiles)
-	effects, effectsErr := s.place(row.CallID, effectsPart, row.Effects, &inFiles)
+	effects, effectsErr := s.place(row.CallID, effectsPart, effectsJSON, &inFiles)
 	result, resultErr := s.place(row.CallID, resultPart, row.Result, &inFiles)
 	defer func() {
 		if err != nil {

@@ -16,13 +16,15 @@ const inlineBytes = 32 << 10
 type part struct {
 	name string
 	bit  int // in the in_files column
-	of   func(*Row) *json.RawMessage
+	// load puts the stored value into a row.
+	load func(*Row, []byte)
 }
 
 var (
-	inputPart   = part{"input", 1, func(r *Row) *json.RawMessage { return &r.Input }}
-	effectsPart = part{"effects", 2, func(r *Row) *json.RawMessage { return &r.Effects }}
-	resultPart  = part{"result", 4, func(r *Row) *json.RawMessage { return &r.Result }}
+	inputPart  = part{"input", 1, func(r *Row, value []byte) { r.Input = asJSON(value) }}
+	resultPart = part{"result", 4, func(r *Row, value []byte) { r.Result = asJSON(value) }}
+	// A call that was not judged has no effects to decode.
+	effectsPart = part{"effects", 2, func(r *Row, value []byte) { _ = json.Unmarshal(value, &r.Effects) }}
 	parts       = []part{inputPart, effectsPart, resultPart}
 )
 

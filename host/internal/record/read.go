@@ -153,10 +153,11 @@ func (s *Store) query(ctx context.Context, dead []string, where string, args ...
 			ruleName      *string
 			code, inFiles int
 			host          string
+			values        [3][]byte // in the order of parts
 		)
 		if err := rows.Scan(&r.key, &r.CallID, &code, &host, &r.Session, &r.Agent, &r.Workspace, &r.Tool, &r.Decision,
 			&ruleName, &rule.File, &rule.Line, &r.Approver, &r.Summary, &r.Outcome, &inFiles, &r.Duration,
-			&r.StdoutBytes, &r.StderrBytes, (*[]byte)(&r.Input), (*[]byte)(&r.Effects), (*[]byte)(&r.Result)); err != nil {
+			&r.StdoutBytes, &r.StderrBytes, &values[0], &values[1], &values[2]); err != nil {
 			return nil, err
 		}
 		r.Time = time.UnixMicro(r.key / keysPerID).UTC()
@@ -164,8 +165,8 @@ func (s *Store) query(ctx context.Context, dead []string, where string, args ...
 		if ruleName != nil {
 			rule.Name, r.Rule = *ruleName, &rule
 		}
-		for _, p := range parts {
-			*p.of(&r) = asJSON(*p.of(&r))
+		for i, p := range parts {
+			p.load(&r, values[i])
 			if inFiles&p.bit != 0 {
 				r.Omitted = append(r.Omitted, p.name)
 			}
@@ -188,7 +189,7 @@ func (s *Store) complete(row *Row) error {
 		} else if err != nil {
 			return err
 		}
-		*p.of(row) = asJSON(value)
+		p.load(row, value)
 	}
 	row.Omitted = gone
 	return nil

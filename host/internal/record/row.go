@@ -26,15 +26,8 @@ var States = []State{Refused, Interrupted, Finished, Running}
 
 func (s State) code() int { return slices.Index(States, s) }
 
-// Rule is where a decision came from.
-type Rule struct {
-	Name string `json:"name"`
-	File string `json:"file"`
-	Line int    `json:"line"`
-}
-
 // Row is one call. Its text comes from agents and commands: pass it through
-// package visible on the way to a terminal.
+// package plaintext on the way to a terminal.
 type Row struct {
 	// CallID comes from [NewCallID]. If it is empty, the store makes one for Time.
 	CallID string `json:"call_id"`
@@ -51,16 +44,16 @@ type Row struct {
 	// was refused before it was judged.
 	Decision string          `json:"decision"`
 	Rule     *Rule           `json:"rule"`
-	Effects  json.RawMessage `json:"effects"`
+	Effects  []Judgment      `json:"effects"`
 	Approver string          `json:"approver"`
 	Result   json.RawMessage `json:"result"`
 
 	// The store fills in the rest.
 
 	State State `json:"state"`
-	// Summary is the gist of Input in one short line, already made visible.
+	// Summary is Input in one short line, with control characters escaped.
 	Summary string `json:"summary"`
-	// Outcome is the gist of Result: "ok", "exit N", a command's other status,
+	// Outcome is Result in a word: "ok", "exit N", a command's other status,
 	// or an error's code. It is empty while there is no result.
 	Outcome string `json:"outcome"`
 	// Duration is how long the call ran; DurationMS is the same for JSON.

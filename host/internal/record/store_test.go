@@ -87,7 +87,7 @@ func TestLifeOfARow(t *testing.T) {
 	f, reader := start(t, dir), start(t, dir)
 	want := command("make")
 	want.CallID, want.Session, want.Workspace, want.Approver = NewCallID(), "s1", "/src", "terminal"
-	want.Rule, want.Effects = &Rule{"build", "config.hcl", 7}, []byte(`[{"kind":"run"}]`)
+	want.Rule, want.Effects = &Rule{"build", "config.hcl", 7}, []Judgment{{Effect: Effect{Kind: "run"}}}
 	e := must(f.Begin(want))
 
 	got := reader.get(want.CallID)
@@ -202,7 +202,7 @@ func TestDeepInputIsQuoted(t *testing.T) {
 	}
 }
 
-func TestGist(t *testing.T) {
+func TestSummaryAndOutcome(t *testing.T) {
 	for input, want := range map[string]string{
 		`{"command":"a\nb\u001b[2J\n"}`:                `a\nb\x1b[2J`,
 		`{"pattern":"x+","path":"src"}`:                "x+ in src",

@@ -10,7 +10,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/errand/errand/host/internal/approval"
+	"github.com/errand/errand/host/internal/frontend/prompt"
 	"github.com/errand/errand/internal/plaintext"
+	"github.com/errand/errand/sdk"
 )
 
 func (a *program) approvalsCommand() *cobra.Command {
@@ -78,12 +80,12 @@ func (a *program) approvalsShowCommand() *cobra.Command {
 	}
 }
 
-func printRequest(p approval.Pending, whole bool) {
-	style := approval.StyleFor(os.Stdout)
+func printRequest(p sdk.ApprovalRequest, whole bool) {
+	style := prompt.StyleFor(os.Stdout)
 	style.Whole = whole
-	fmt.Print(p.Render(style))
+	fmt.Print(prompt.Render(p, style))
 	if whole && p.Exact != nil {
-		fmt.Print("With --scope, it can be remembered as:\n", p.Proposals())
+		fmt.Print("With --scope, it can be remembered as:\n", prompt.Proposals(p))
 	}
 	fmt.Printf("It expires in %s.\n", max(0, time.Until(p.Expires)).Round(time.Second))
 }

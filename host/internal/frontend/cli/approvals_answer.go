@@ -10,12 +10,13 @@ import (
 	"golang.org/x/term"
 
 	"github.com/errand/errand/host/internal/approval"
+	"github.com/errand/errand/host/internal/frontend/prompt"
 	"github.com/errand/errand/internal/plaintext"
 	"github.com/errand/errand/sdk"
 )
 
 func (a *program) approveCommand() *cobra.Command {
-	answer := approval.Answer{Approve: true}
+	answer := sdk.Answer{Approve: true}
 	var yes bool
 	cmd := &cobra.Command{
 		Use:   "approve ID",
@@ -34,12 +35,12 @@ agent and workspace. What will be remembered is shown first.`,
 			if err != nil {
 				return err
 			}
-			if proposal := p.ToRemember(answer); proposal != nil {
+			if proposal := prompt.ToRemember(p, answer); proposal != nil {
 				out := os.Stdout
 				if a.json {
 					out = os.Stderr
 				}
-				fmt.Fprintf(out, "%s\n  %s\n", p.Remembering(answer.Scope), plaintext.Line(proposal.Description))
+				fmt.Fprintf(out, "%s\n  %s\n", prompt.Remembering(p, answer.Scope), plaintext.Line(proposal.Description))
 				if !yes && isConversation(out) {
 					if err := confirmSave(ctx, out); err != nil {
 						return err
@@ -63,7 +64,7 @@ func isConversation(out *os.File) bool {
 }
 
 func confirmSave(ctx context.Context, out *os.File) error {
-	confirmed, err := approval.Confirm(ctx, os.Stdin, out)
+	confirmed, err := prompt.Confirm(ctx, os.Stdin, out)
 	if err == nil && !confirmed {
 		return errors.New("nothing was saved, and the request still waits")
 	}
@@ -71,7 +72,7 @@ func confirmSave(ctx context.Context, out *os.File) error {
 }
 
 func (a *program) denyCommand() *cobra.Command {
-	var answer approval.Answer
+	var answer sdk.Answer
 	cmd := &cobra.Command{
 		Use:               "deny ID",
 		Short:             "Deny a request",
@@ -90,7 +91,7 @@ func (a *program) denyCommand() *cobra.Command {
 	return cmd
 }
 
-func (a *program) sendAnswer(ctx context.Context, c *approval.Client, id string, answer approval.Answer) error {
+func (a *program) sendAnswer(ctx context.Context, c *approval.Client, id string, answer sdk.Answer) error {
 	answer.Approver = approval.Operator("cli")
 	grant, err := c.Answer(ctx, id, answer)
 	if err != nil {
@@ -98,11 +99,11 @@ func (a *program) sendAnswer(ctx context.Context, c *approval.Client, id string,
 	}
 	if a.json {
 		return printJSON(struct {
-			ID       string          `json:"id"`
-			Approved bool            `json:"approved"`
-			Grant    *approval.Grant `json:"grant,omitempty"`
+			ID       string     `json:"id"`
+			Approved bool       `json:"approved"`
+			Grant    *sdk.Grant `json:"grant,omitempty"`
 		}{id, answer.Approve, grant})
 	}
-	fmt.Println(approval.Receipt(id, answer, grant))
+	fmt.Println(prompt.Receipt(id, answer, grant))
 	return nil
 }

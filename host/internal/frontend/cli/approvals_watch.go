@@ -9,7 +9,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/errand/errand/host/internal/approval"
+	"github.com/errand/errand/host/internal/frontend/prompt"
 	"github.com/errand/errand/internal/plaintext"
+	"github.com/errand/errand/sdk"
 )
 
 func (a *program) approvalsWatchCommand() *cobra.Command {
@@ -28,7 +30,7 @@ Without a terminal, requests are only printed: answer them with "approve" and
 			case a.json:
 				err = c.Watch(ctx, printQueueLine)
 			case isConversation(os.Stdout):
-				err = c.Attend(ctx, os.Stdin, os.Stdout)
+				err = prompt.Watch(ctx, c, os.Stdin, os.Stdout)
 			default:
 				err = c.Watch(ctx, printArrivals())
 			}
@@ -40,7 +42,7 @@ Without a terminal, requests are only printed: answer them with "approve" and
 	}
 }
 
-func printQueueLine(queue []approval.Pending) error {
+func printQueueLine(queue []sdk.ApprovalRequest) error {
 	line, err := json.Marshal(queue)
 	if err == nil {
 		_, err = fmt.Printf("%s\n", plaintext.JSON(line))
@@ -49,15 +51,16 @@ func printQueueLine(queue []approval.Pending) error {
 }
 
 // printArrivals returns a function that prints the requests which are new to it.
-func printArrivals() func([]approval.Pending) error {
+func printArrivals() func([]sdk.ApprovalRequest) error {
 	var known map[string]bool
-	return func(queue []approval.Pending) error {
+	return func(queue []sdk.ApprovalRequest) error {
 		if known == nil {
 			fmt.Println("Waiting for requests. Answer them with `errand approvals approve ID` or `deny ID`.")
 		}
 		current := map[string]bool{}
 		for i := len(queue) - 1; i >= 0; i-- {
-			if current[queue[i].ID] = true; !known[queue[i].ID] {
+			current[queue[i].ID] = true
+			if !known[queue[i].ID] {
 				fmt.Println()
 				printRequest(queue[i], false)
 			}

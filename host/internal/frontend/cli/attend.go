@@ -10,6 +10,7 @@ import (
 	"golang.org/x/term"
 
 	"github.com/errand/errand/host/internal/approval"
+	"github.com/errand/errand/host/internal/frontend/prompt"
 	"github.com/errand/errand/host/internal/gate"
 	"github.com/errand/errand/host/internal/policy"
 	"github.com/errand/errand/internal/plaintext"
@@ -33,17 +34,17 @@ func (a *program) callAttended(ctx context.Context, req gate.Request) (gate.Resu
 
 	ctx, giveUp := context.WithCancelCause(ctx)
 	defer giveUp(nil)
-	prompt := &prompter{tty: tty, approvals: host.Approvals(), giveUp: giveUp}
-	req.Approval = approval.AskOptions{Attended: true, Queued: func(p approval.Pending) { prompt.show(ctx, p) }}
-	req.Running = func(string) { prompt.dismiss() }
+	asker := &prompter{tty: tty, approvals: host.Approvals(), giveUp: giveUp}
+	req.Approval = approval.AskOptions{Attended: true, Queued: func(p sdk.ApprovalRequest) { asker.show(ctx, p) }}
+	req.Running = func(string) { asker.dismiss() }
 	result := session.Call(ctx, req)
-	prompt.dismiss()
+	asker.dismiss()
 
 	switch cause := context.Cause(ctx); {
-	case errors.Is(cause, approval.ErrInterrupted):
+	case errors.Is(cause, prompt.ErrInterrupted):
 		return result, interruptedCode(ctx)
-	case !result.Ran && prompt.err != nil:
-		fmt.Fprintf(os.Stderr, "errand: %s\n", plaintext.Text(prompt.err.Error()))
+	case !result.Ran && asker.err != nil:
+		fmt.Fprintf(os.Stderr, "errand: %s\n", plaintext.Text(asker.err.Error()))
 		return result, exitCode(exitRefused)
 	}
 	return result, nil
@@ -73,12 +74,12 @@ type prompter struct {
 	err     error // why the prompt could not answer; read it after dismiss
 }
 
-func (p *prompter) show(ctx context.Context, request approval.Pending) {
+func (p *prompter) show(ctx context.Context, request sdk.ApprovalRequest) {
 	p.dismiss()
 	shown, cancel := context.WithCancel(ctx)
 	p.cancel = cancel
 	p.showing.Go(func() {
-		answer, err := approval.Prompt(shown, p.tty, request)
+		answer, err := prompt.Ask(shown, p.tty, request)
 		if err == nil {
 			_, err = p.approvals.Answer(ctx, request.ID, answer)
 		}

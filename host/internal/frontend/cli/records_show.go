@@ -72,10 +72,9 @@ func showRecord(out io.Writer, r record.Row) {
 	field("Missing", strings.Join(r.Omitted, ", "))
 
 	showValue(out, "Input", r.Input)
-	var effects []policy.Judgment
-	if json.Unmarshal(r.Effects, &effects) == nil && len(effects) > 0 {
+	if len(r.Effects) > 0 {
 		fmt.Fprint(out, "\nEffects\n")
-		for _, j := range effects {
+		for _, j := range r.Judgments() {
 			fmt.Fprintf(out, "  %s\n", plaintext.Line(fmt.Sprintf("%-5s  %s: %s", j.Decision, j.Subject(), j.Why)))
 		}
 	}

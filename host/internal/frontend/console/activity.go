@@ -7,7 +7,6 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/errand/errand/host/internal/policy"
 	"github.com/errand/errand/host/internal/record"
 	"github.com/errand/errand/internal/plaintext"
 )
@@ -114,14 +113,12 @@ func showCall(r *http.Request, store *record.Store) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	// A call may have no effects, and its result no error.
-	var effects []policy.Judgment
-	_ = json.Unmarshal(row.Effects, &effects)
+	// A result may have no error.
 	var result struct{ Error struct{ Message string } }
 	_ = json.Unmarshal(row.Result, &result)
 	return callView{
 		callSummary: summarizeCall(row), Session: row.Session, Workspace: row.Workspace, Rule: row.Rule, Approver: row.Approver,
-		Input: fields(row.Input), Effects: each(effects, viewEffect), Result: fields(row.Result), Error: result.Error.Message, Omitted: row.Omitted,
+		Input: fields(row.Input), Effects: each(row.Judgments(), viewEffect), Result: fields(row.Result), Error: result.Error.Message, Omitted: row.Omitted,
 	}, nil
 }
 

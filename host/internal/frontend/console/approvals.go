@@ -22,7 +22,7 @@ type requestSummary struct {
 	SessionEnded bool      `json:"session_ended"`
 }
 
-func summarize(p approval.Pending) requestSummary {
+func summarize(p sdk.ApprovalRequest) requestSummary {
 	gist := p.Preview.Title
 	if p.Preview.Format == sdk.FormatCommand {
 		gist = p.Preview.Body
@@ -65,7 +65,7 @@ type answerBody struct {
 
 // answer returns what was remembered, or null.
 func (s *Server) answer(r *http.Request, body answerBody) (any, error) {
-	return s.host.Approvals().Answer(r.Context(), r.PathValue("id"), approval.Answer{
+	return s.host.Approvals().Answer(r.Context(), r.PathValue("id"), sdk.Answer{
 		Approve: body.Approve, Scope: body.Scope, Widen: body.Widen, Note: body.Note, Approver: approval.Operator("console"),
 	})
 }

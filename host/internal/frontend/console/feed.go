@@ -8,7 +8,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/errand/errand/host/internal/approval"
+	"github.com/errand/errand/sdk"
 )
 
 const (
@@ -91,7 +91,7 @@ func (s *Server) lookAround(ctx context.Context, n *news) {
 // attend holds the approver's lease until ctx ends, through restarts of the plugin.
 func (s *Server) attend(ctx context.Context, show func(queue)) {
 	for ctx.Err() == nil {
-		err := s.host.Approvals().Watch(ctx, func(pending []approval.Pending) error {
+		err := s.host.Approvals().Watch(ctx, func(pending []sdk.ApprovalRequest) error {
 			requests := each(pending, summarize)
 			slices.Reverse(requests)
 			show(queue{Requests: requests})

@@ -20,7 +20,7 @@ func (s *server) WatchApprovals(_ *errandv1.WatchApprovalsRequest, stream errand
 	ctx, cancel := context.WithCancel(stream.Context())
 	defer cancel()
 	defer context.AfterFunc(s.serving, cancel)()
-	err := s.Host.Approvals().Watch(ctx, func(queue []approval.Pending) error {
+	err := s.Host.Approvals().Watch(ctx, func(queue []sdk.ApprovalRequest) error {
 		return stream.Send(&errandv1.WatchApprovalsResponse{Requests: queueProto(queue)})
 	})
 	if s.serving.Err() != nil {
@@ -30,7 +30,7 @@ func (s *server) WatchApprovals(_ *errandv1.WatchApprovalsRequest, stream errand
 }
 
 func (s *server) Answer(ctx context.Context, req *errandv1.AnswerRequest) (*errandv1.AnswerResponse, error) {
-	grant, err := s.Host.Approvals().Answer(ctx, req.GetRequestId(), approval.Answer{
+	grant, err := s.Host.Approvals().Answer(ctx, req.GetRequestId(), sdk.Answer{
 		Approve: req.GetApprove(), Scope: scopeOf(req.GetScope()), Widen: req.GetWiden(), Note: req.GetNote(),
 		Approver: cmp.Or(req.GetApprover(), approval.Operator("gRPC")),
 	})
@@ -65,7 +65,7 @@ func scopeOf(scope errandv1.Scope) sdk.Scope {
 	return sdk.Scope(scope.String()) // to be refused
 }
 
-func queueProto(queue []approval.Pending) []*errandv1.ApprovalRequest {
+func queueProto(queue []sdk.ApprovalRequest) []*errandv1.ApprovalRequest {
 	out := make([]*errandv1.ApprovalRequest, len(queue))
 	for i, p := range queue {
 		out[i] = requestProto(p)
@@ -73,7 +73,7 @@ func queueProto(queue []approval.Pending) []*errandv1.ApprovalRequest {
 	return out
 }
 
-func requestProto(p approval.Pending) *errandv1.ApprovalRequest {
+func requestProto(p sdk.ApprovalRequest) *errandv1.ApprovalRequest {
 	out := &errandv1.ApprovalRequest{
 		Id: p.ID, CallId: p.CallID, Tool: p.Tool, Input: text(string(p.Input)),
 		Session: sessionProto(sdk.Session{ID: p.SessionID, Agent: p.Agent, Workspace: p.Workspace}), SessionEnded: p.SessionEnded,
@@ -94,7 +94,7 @@ func requestProto(p approval.Pending) *errandv1.ApprovalRequest {
 	return out
 }
 
-func grantProto(g approval.Grant) *errandv1.Grant {
+func grantProto(g sdk.Grant) *errandv1.Grant {
 	out := &errandv1.Grant{
 		Id: g.ID, Session: sessionProto(sdk.Session{ID: g.SessionID, Agent: g.Agent, Workspace: g.Workspace}),
 		Scope: errandv1.Scope_SCOPE_SESSION, Description: g.Description, Widened: g.Widened, Approver: g.Approver, Created: timestamppb.New(g.Created),

@@ -10,6 +10,7 @@ import (
 	"github.com/errand/errand/host/internal/gate"
 	"github.com/errand/errand/host/internal/record"
 	errandv1 "github.com/errand/errand/proto/errand/v1"
+	"github.com/errand/errand/sdk"
 )
 
 // Call runs the call beside the sending of its messages, so that it ends, and its
@@ -49,7 +50,7 @@ func (s *server) call(ctx context.Context, session *app.Session, id string, req 
 			MaxWait:  req.GetApprovalWait().AsDuration(),
 			NoWait:   req.GetApprovalWait() != nil && req.GetApprovalWait().AsDuration() <= 0,
 			Attended: req.GetAttended(),
-			Queued: func(p approval.Pending) {
+			Queued: func(p sdk.ApprovalRequest) {
 				box.put(&errandv1.CallResponse{Message: &errandv1.CallResponse_Waiting{Waiting: requestProto(p)}})
 			},
 		},

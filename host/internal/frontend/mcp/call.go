@@ -9,8 +9,8 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"github.com/errand/errand/host/internal/approval"
 	"github.com/errand/errand/host/internal/gate"
+	"github.com/errand/errand/sdk"
 )
 
 // progressInterval is well within the time after which clients give up.
@@ -44,7 +44,7 @@ func (s *server) callTool(ctx context.Context, req *jsonrpc.Request) []byte {
 func reportProgress(ctx context.Context, client *mcp.ServerSession, token any, call *gate.Request) (stop func()) {
 	var phase atomic.Value
 	phase.Store("Waiting to start")
-	call.Approval.Queued = func(approval.Pending) { phase.Store("Waiting for approval") }
+	call.Approval.Queued = func(sdk.ApprovalRequest) { phase.Store("Waiting for approval") }
 	call.Running = func(string) { phase.Store("Running") }
 
 	var mu sync.Mutex // no progress may follow the result

@@ -9,6 +9,7 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/errand/errand/host/internal/approval"
+	"github.com/errand/errand/host/internal/frontend/prompt"
 	"github.com/errand/errand/host/internal/gate"
 	"github.com/errand/errand/sdk"
 )
@@ -17,7 +18,7 @@ import (
 const questionKey = "approval"
 
 // question is the form for a request. Accepting it approves, and declining denies.
-func question(p approval.Pending) *mcp.ElicitParams {
+func question(p sdk.ApprovalRequest) *mcp.ElicitParams {
 	fields := map[string]any{}
 	if p.Exact != nil {
 		fields["scope"] = map[string]any{
@@ -27,7 +28,7 @@ func question(p approval.Pending) *mcp.ElicitParams {
 			"description": fmt.Sprintf("Beyond once, errand remembers this for the agent in this workspace: %s", p.Exact.Description),
 		}
 	}
-	return &mcp.ElicitParams{Mode: "form", Message: p.Text(), RequestedSchema: map[string]any{"type": "object", "properties": fields}}
+	return &mcp.ElicitParams{Mode: "form", Message: prompt.Text(p), RequestedSchema: map[string]any{"type": "object", "properties": fields}}
 }
 
 // answer passes on the user's reply, and reports whether it was an answer. If
@@ -36,7 +37,7 @@ func (s *server) answer(ctx context.Context, requestID string, reply *mcp.Elicit
 	if reply == nil || reply.Action != "accept" && reply.Action != "decline" || !s.host.Config().Approvals.Elicitation {
 		return false
 	}
-	answer := approval.Answer{Approve: reply.Action == "accept", Scope: sdk.ScopeOnce, Approver: approval.Operator("mcp")}
+	answer := sdk.Answer{Approve: reply.Action == "accept", Scope: sdk.ScopeOnce, Approver: approval.Operator("mcp")}
 	if scope, ok := reply.Content["scope"].(string); ok && answer.Approve {
 		answer.Scope = sdk.Scope(scope)
 	}
@@ -54,7 +55,7 @@ func (s *server) callEliciting(ctx context.Context, call gate.Request) gate.Resu
 
 	attended := call
 	attended.Approval.Attended = true
-	attended.Approval.Queued = func(p approval.Pending) {
+	attended.Approval.Queued = func(p sdk.ApprovalRequest) {
 		if call.Approval.Queued != nil {
 			call.Approval.Queued(p)
 		}

@@ -9,8 +9,8 @@ import (
 	"sync"
 	"time"
 
-	"github.com/errand/errand/host/internal/approval"
 	"github.com/errand/errand/host/internal/gate"
+	"github.com/errand/errand/sdk"
 )
 
 // tickets are the tokens that go out with a question and must come back with its
@@ -27,7 +27,7 @@ type ticket struct {
 	expires   time.Time
 }
 
-func (t *tickets) issue(p approval.Pending, call gate.Request) string {
+func (t *tickets) issue(p sdk.ApprovalRequest, call gate.Request) string {
 	token, digest := rand.Text(), digestCall(call)
 	t.mu.Lock()
 	defer t.mu.Unlock()

@@ -120,7 +120,7 @@ func Replay(ctx context.Context, draft *app.Host, filter record.Filter) (Report,
 // policyDecision is what the policy alone said of a row, before remembered approvals.
 func policyDecision(row record.Row) policy.Decision {
 	remembered := func(j policy.Judgment) bool { return j.Basis == policy.BasisRemembered }
-	if row.Approver != "" && slices.ContainsFunc(recordedEffects(row), remembered) {
+	if row.Approver != "" && slices.ContainsFunc(row.Judgments(), remembered) {
 		return policy.Ask
 	}
 	return policy.Decision(row.Decision)

@@ -49,11 +49,3 @@ type callKey [sha256.Size]byte
 func keyOf(row record.Row) callKey {
 	return sha256.Sum256(append(fmt.Appendf(nil, "%q%q%q", row.Agent, row.Workspace, row.Tool), row.Input...))
 }
-
-// recordedEffects returns the judgments that a row kept, if it kept any.
-func recordedEffects(row record.Row) (effects []policy.Judgment) {
-	if json.Unmarshal(row.Effects, &effects) != nil {
-		return nil
-	}
-	return effects
-}

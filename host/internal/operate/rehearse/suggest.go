@@ -92,7 +92,7 @@ func answeredPrompts(ctx context.Context, host *app.Host, filter record.Filter) 
 			verdict, err := stage.checkRow(ctx, row)
 			if err != nil {
 				// The record does not say whether the tool runs commands, so it may.
-				verdict = policy.Verdict{Decision: policy.Ask, Effects: recordedEffects(row)}.RunningCommands()
+				verdict = policy.Verdict{Decision: policy.Ask, Effects: row.Judgments()}.RunningCommands()
 			}
 			p = &prompt{agent: row.Agent, workspace: row.Workspace, tool: row.Tool, summary: cmp.Or(row.Summary, row.Tool)}
 			if verdict.Decision == policy.Ask {

@@ -1,4 +1,4 @@
-package approval
+package prompt
 
 import (
 	"github.com/errand/errand/internal/plaintext"
@@ -7,7 +7,7 @@ import (
 
 // Remembering introduces a proposal: it says for whom, where and how long the
 // scope would remember it.
-func (p Pending) Remembering(scope sdk.Scope) string {
+func Remembering(p sdk.ApprovalRequest, scope sdk.Scope) string {
 	until := "until it is revoked"
 	if scope == sdk.ScopeSession {
 		until = "until its session ends"
@@ -16,7 +16,7 @@ func (p Pending) Remembering(scope sdk.Scope) string {
 }
 
 // Proposals shows what could be remembered, in a line for each form, or nothing.
-func (p Pending) Proposals() (text string) {
+func Proposals(p sdk.ApprovalRequest) (text string) {
 	if p.Exact != nil {
 		text = "  exact:   " + plaintext.Line(p.Exact.Description) + "\n"
 	}
@@ -28,7 +28,7 @@ func (p Pending) Proposals() (text string) {
 
 // ToRemember returns the proposal that an approval would save, or nil if it
 // would save none.
-func (p Pending) ToRemember(answer Answer) *sdk.Proposal {
+func ToRemember(p sdk.ApprovalRequest, answer sdk.Answer) *sdk.Proposal {
 	switch {
 	case answer.Scope != sdk.ScopeAlways && (answer.Scope != sdk.ScopeSession || p.SessionEnded):
 		return nil
@@ -38,8 +38,8 @@ func (p Pending) ToRemember(answer Answer) *sdk.Proposal {
 	return p.Exact
 }
 
-// Receipt tells a person what their answer did. grant is from [Client.Answer].
-func Receipt(id string, answer Answer, grant *Grant) string {
+// Receipt tells a person what their answer did. grant is from [approval.Client.Answer].
+func Receipt(id string, answer sdk.Answer, grant *sdk.Grant) string {
 	id = plaintext.Line(id)
 	switch {
 	case !answer.Approve:

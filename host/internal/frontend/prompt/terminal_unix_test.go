@@ -1,21 +1,41 @@
 //go:build unix
 
-package approval
+package prompt
 
 import (
 	"context"
 	"errors"
 	"os"
+	"path/filepath"
 	"strings"
 	"sync"
 	"testing"
 
 	"github.com/creack/pty"
 	"golang.org/x/term"
+	"google.golang.org/grpc"
 
+	"github.com/errand/errand/host/internal/approval"
 	"github.com/errand/errand/internal/testkit"
 	"github.com/errand/errand/sdk"
+	"github.com/errand/errand/sdk/plugintest"
 )
+
+func must[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
+}
+
+// start returns a client of a process of the standard approvals plugin.
+func start(t *testing.T) *approval.Client {
+	t.Helper()
+	t.Parallel()
+	dir := testkit.BuildPlugin(t, "approvals", "./plugins/cmd/errand-plugin-approvals")
+	p := plugintest.Start(t, plugintest.Options{Binary: filepath.Join(dir, "errand-plugin-approvals")})
+	return approval.New(func(context.Context) (grpc.ClientConnInterface, error) { return p.Conn.GRPC(), nil }, p.StateDir)
+}
 
 // screen is a person at a real terminal.
 type screen struct {
@@ -91,23 +111,23 @@ func (s *screen) expectRestored() {
 	}
 }
 
-// prompt starts a Prompt, and returns what waits for its end.
-func (s *screen) prompt(ctx context.Context, request Request) func() (Answer, error) {
-	var answer Answer
+// prompt calls Ask, and returns what waits for its end.
+func (s *screen) prompt(ctx context.Context, request sdk.ApprovalRequest) func() (sdk.Answer, error) {
+	var answer sdk.Answer
 	var err error
 	var prompting sync.WaitGroup
-	prompting.Go(func() { answer, err = Prompt(ctx, s.tty, pending(request)) })
-	return func() (Answer, error) {
+	prompting.Go(func() { answer, err = Ask(ctx, s.tty, request) })
+	return func() (sdk.Answer, error) {
 		prompting.Wait()
 		s.expectRestored()
 		return answer, err
 	}
 }
 
-// attend starts an Attend, and returns what quits it.
-func (s *screen) attend(c *Client) func() {
+// watch starts a Watch, and returns what quits it.
+func (s *screen) watch(c *approval.Client) func() {
 	ended := make(chan error, 1)
-	go func() { ended <- c.Attend(s.t.Context(), s.tty, s.tty) }()
+	go func() { ended <- Watch(s.t.Context(), c, s.tty, s.tty) }()
 	return func() {
 		s.t.Helper()
 		s.converse("Waiting for requests", "q")
@@ -119,21 +139,21 @@ func (s *screen) attend(c *Client) func() {
 }
 
 func TestPrompt(t *testing.T) {
-	once, always := Answer{Approve: true, Scope: sdk.ScopeOnce}, Answer{Approve: true, Scope: sdk.ScopeAlways}
+	once, always := sdk.Answer{Approve: true, Scope: sdk.ScopeOnce}, sdk.Answer{Approve: true, Scope: sdk.ScopeAlways}
 	for name, test := range map[string]struct {
 		turns []string
-		want  Answer
+		want  sdk.Answer
 	}{
 		"approve":    {[]string{"always", "y"}, once},
 		"with Enter": {[]string{"always", "Y\r"}, once},
-		"deny":       {[]string{"always", "n"}, Answer{}},
-		"note":       {[]string{"always", "m", "Note", "wrong\x15usé a fork!\x7f\r"}, Answer{Note: "usé a fork"}},
+		"deny":       {[]string{"always", "n"}, sdk.Answer{}},
+		"note":       {[]string{"always", "m", "Note", "wrong\x15usé a fork!\x7f\r"}, sdk.Answer{Note: "usé a fork"}},
 		"no note":    {[]string{"always", "m", "Note", "\x1b", "always", "y"}, once},
 		"always":     {[]string{"always", "a", "exact:   run git push origin", "y"}, always},
-		"go back":    {[]string{"always", "a", "go back", "n", "always", "n"}, Answer{}},
+		"go back":    {[]string{"always", "a", "go back", "n", "always", "n"}, sdk.Answer{}},
 		"widened": {
 			[]string{"always", "a", "widened: run git push with any arguments", "w"},
-			Answer{Approve: true, Scope: sdk.ScopeAlways, Widen: true},
+			sdk.Answer{Approve: true, Scope: sdk.ScopeAlways, Widen: true},
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -141,7 +161,7 @@ func TestPrompt(t *testing.T) {
 			s := newScreen(t)
 			wait := s.prompt(t.Context(), command("git push origin"))
 			s.converse(test.turns...)
-			test.want.Approver = Operator("terminal")
+			test.want.Approver = approval.Operator("terminal")
 			if got, err := wait(); got != test.want || err != nil {
 				t.Errorf("got %+v, %v", got, err)
 			}
@@ -193,21 +213,23 @@ func TestPromptShowsTheWholeOnRequest(t *testing.T) {
 	}
 }
 
-func TestAttend(t *testing.T) {
-	c, _ := start(t)
+func TestWatch(t *testing.T) {
+	c := start(t)
 	s := newScreen(t)
-	ask := func(text string) Outcome { return must(c.Ask(t.Context(), command(text), AskOptions{})) }
+	ask := func(text string) approval.Outcome {
+		return must(c.Ask(t.Context(), command(text), approval.AskOptions{}))
+	}
 	ask("git push")
 	ask("git pull")
-	quit := s.attend(c)
+	quit := s.watch(c)
 	s.converse("git push", "", "1 more waiting", "", "quit", "k")
 	s.converse("git pull", "", "quit", "s", "until its session ends", "", "go back", "y", "errand approvals revoke", "")
 	s.converse("return to the 1 skipped", "r", "git push", "", "quit", "y", "for one call", "", "Waiting", "")
-	if got := ask("git push"); got.State != sdk.Approved || got.Approver != Operator("watch") {
+	if got := ask("git push"); got.State != sdk.Approved || got.Approver != approval.Operator("watch") {
 		t.Errorf("the retry got %+v", got)
 	}
 
-	outcome := make(chan Outcome, 1)
+	outcome := make(chan approval.Outcome, 1)
 	go func() { outcome <- ask("git gc") }()
 	s.converse("git gc", "", "quit", "m", "Note", "later\r")
 	if got := <-outcome; got.State != sdk.Denied || got.Note != "later" {
@@ -217,16 +239,16 @@ func TestAttend(t *testing.T) {
 }
 
 func TestAKeyDoesNotLandOnAReplacement(t *testing.T) {
-	c, _ := start(t)
+	c := start(t)
 	s := newScreen(t)
-	first := must(c.Ask(t.Context(), command("git status"), AskOptions{}))
-	must(c.Ask(t.Context(), command("git push"), AskOptions{}))
-	quit := s.attend(c)
+	first := must(c.Ask(t.Context(), command("git status"), approval.AskOptions{}))
+	must(c.Ask(t.Context(), command("git push"), approval.AskOptions{}))
+	quit := s.watch(c)
 	s.converse("git status", "", "quit", "")
-	must(c.Answer(t.Context(), first.RequestID, Answer{}))
+	must(c.Answer(t.Context(), first.RequestID, sdk.Answer{}))
 	s.converse("answered elsewhere", "y", "git push", "", "Press Enter", "\r", "quit", "n", "Denied", "")
 	quit()
-	if got := must(c.Ask(t.Context(), command("git push"), AskOptions{})); got.State != sdk.Denied {
+	if got := must(c.Ask(t.Context(), command("git push"), approval.AskOptions{})); got.State != sdk.Denied {
 		t.Errorf("the replacement is %v", got.State)
 	}
 }

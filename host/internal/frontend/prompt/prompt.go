@@ -1,4 +1,6 @@
-package approval
+// Package prompt shows approval requests to a person, as text or at a terminal,
+// and takes their answers.
+package prompt
 
 import (
 	"context"
@@ -8,30 +10,31 @@ import (
 	"time"
 	"unicode"
 
+	"github.com/errand/errand/host/internal/approval"
 	"github.com/errand/errand/sdk"
 )
 
-// promptQuiet is how long the keyboard must rest before a prompt appears.
-const promptQuiet = 250 * time.Millisecond
+// typeAheadPause is how long the keyboard must rest before a prompt appears.
+const typeAheadPause = 250 * time.Millisecond
 
-// What a person may do in place of answering, when they are watching the queue.
+// These end a question without an answer. Only [Watch] offers them.
 var (
 	errSkip = errors.New("skipped")
 	errQuit = errors.New("quit")
 )
 
-// Prompt shows a request on a terminal and returns the person's answer, for
-// [Client.Answer]. What was typed before it appeared answers nothing. It gives
-// way when ctx ends, returns [ErrInterrupted] for Ctrl-C, and has restored the
+// Ask shows a request on a terminal and returns the person's answer, for
+// [approval.Client.Answer]. What was typed before it appeared answers nothing. It returns
+// when ctx ends, returns [ErrInterrupted] for Ctrl-C, and has restored the
 // terminal by the time it returns.
-func Prompt(ctx context.Context, tty *os.File, p Pending) (Answer, error) {
+func Ask(ctx context.Context, tty *os.File, p sdk.ApprovalRequest) (sdk.Answer, error) {
 	t, err := openTerminal(tty, display(tty))
 	if err != nil {
-		return Answer{}, err
+		return sdk.Answer{}, err
 	}
 	defer t.close()
-	if err := t.settle(ctx, promptQuiet); err != nil {
-		return Answer{}, err
+	if err := t.discardTypeAhead(ctx, typeAheadPause); err != nil {
+		return sdk.Answer{}, err
 	}
 	// The session of `errand exec` is this one call.
 	p.SessionEnded = true
@@ -40,23 +43,23 @@ func Prompt(ctx context.Context, tty *os.File, p Pending) (Answer, error) {
 	answer, err := q.ask(ctx)
 	if err != nil {
 		t.print("\n")
-		return Answer{}, err
+		return sdk.Answer{}, err
 	}
-	answer.Approver = Operator("terminal")
+	answer.Approver = approval.Operator("terminal")
 	return answer, nil
 }
 
 // question is one request on a terminal.
 type question struct {
 	*terminal
-	request  Pending
-	watching bool // whether there is a queue to move on in
+	request  sdk.ApprovalRequest
+	watching bool // whether to offer skip and quit
 	cut      bool // whether the screen lacks part of the request
 }
 
 func (q *question) show(whole bool) {
 	var text string
-	text, q.cut = q.request.render(Style{Color: q.Color, Whole: whole})
+	text, q.cut = render(q.request, Style{Color: q.Color, Whole: whole})
 	q.print(text)
 }
 
@@ -77,15 +80,15 @@ func (q *question) choices() []choice {
 	return choices
 }
 
-func (q *question) ask(ctx context.Context) (Answer, error) {
+func (q *question) ask(ctx context.Context) (sdk.Answer, error) {
 	for {
 		key, err := q.choose(ctx, q.choices()...)
-		var answer *Answer // stays nil when the person goes back
+		var answer *sdk.Answer // stays nil when the person goes back
 		switch key {
 		case "y":
-			answer = &Answer{Approve: true, Scope: sdk.ScopeOnce}
+			answer = &sdk.Answer{Approve: true, Scope: sdk.ScopeOnce}
 		case "n":
-			answer = &Answer{}
+			answer = &sdk.Answer{}
 		case "m":
 			answer, err = q.denyWithNote(ctx)
 		case "s":
@@ -100,7 +103,7 @@ func (q *question) ask(ctx context.Context) (Answer, error) {
 			err = errQuit
 		}
 		if err != nil {
-			return Answer{}, err
+			return sdk.Answer{}, err
 		}
 		if answer != nil {
 			return *answer, nil
@@ -109,8 +112,8 @@ func (q *question) ask(ctx context.Context) (Answer, error) {
 }
 
 // remember shows what would be saved, and has the person confirm it.
-func (q *question) remember(ctx context.Context, scope sdk.Scope) (*Answer, error) {
-	q.print(q.request.Remembering(scope), "\n", q.request.Proposals())
+func (q *question) remember(ctx context.Context, scope sdk.Scope) (*sdk.Answer, error) {
+	q.print(Remembering(q.request, scope), "\n", Proposals(q.request))
 	choices := []choice{{"y", "save exact"}}
 	if q.request.Widened != nil {
 		choices = append(choices, choice{"w", "save widened"})
@@ -119,10 +122,10 @@ func (q *question) remember(ctx context.Context, scope sdk.Scope) (*Answer, erro
 	if err != nil || key == "n" {
 		return nil, err
 	}
-	return &Answer{Approve: true, Scope: scope, Widen: key == "w"}, nil
+	return &sdk.Answer{Approve: true, Scope: scope, Widen: key == "w"}, nil
 }
 
-func (q *question) denyWithNote(ctx context.Context) (*Answer, error) {
+func (q *question) denyWithNote(ctx context.Context) (*sdk.Answer, error) {
 	q.print("Note for the agent (Enter denies, Esc goes back): ")
 	var note []rune
 	erase := func(n int) {
@@ -143,7 +146,7 @@ func (q *question) denyWithNote(ctx context.Context) (*Answer, error) {
 			switch {
 			case r == '\r' || r == '\n':
 				q.print("\n")
-				return &Answer{Note: strings.TrimSpace(string(note))}, nil
+				return &sdk.Answer{Note: strings.TrimSpace(string(note))}, nil
 			case r == keyErase || r == '\b':
 				erase(min(1, len(note)))
 			case r == keyKillLine:
@@ -156,7 +159,7 @@ func (q *question) denyWithNote(ctx context.Context) (*Answer, error) {
 	}
 }
 
-// Confirm asks whether to save what a person has just been shown. Like [Prompt],
+// Confirm asks whether to save what a person has just been shown. Like [Ask],
 // it takes no answer that was typed ahead.
 func Confirm(ctx context.Context, tty, out *os.File) (bool, error) {
 	t, err := openTerminal(tty, out)
@@ -164,7 +167,7 @@ func Confirm(ctx context.Context, tty, out *os.File) (bool, error) {
 		return false, err
 	}
 	defer t.close()
-	if err := t.settle(ctx, promptQuiet); err != nil {
+	if err := t.discardTypeAhead(ctx, typeAheadPause); err != nil {
 		return false, err
 	}
 	key, err := t.choose(ctx, choice{"y", "approve and save"}, choice{"n", "leave it waiting"})

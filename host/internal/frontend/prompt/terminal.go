@@ -1,4 +1,4 @@
-package approval
+package prompt
 
 import (
 	"cmp"
@@ -113,10 +113,10 @@ func (t *terminal) choose(ctx context.Context, choices ...choice) (string, error
 	}
 }
 
-// settle discards input until there has been none for a while, so that what
+// discardTypeAhead discards input until there has been none for a while, so that what
 // was typed for something else answers nothing. Someone who is seen typing gets
 // longer to notice.
-func (t *terminal) settle(ctx context.Context, quiet time.Duration) error {
+func (t *terminal) discardTypeAhead(ctx context.Context, quiet time.Duration) error {
 	errQuiet := errors.New("quiet")
 	for {
 		limited, cancel := context.WithTimeoutCause(ctx, quiet, errQuiet)

@@ -7,7 +7,6 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/errand/errand/host/internal/quickjson"
 	"github.com/errand/errand/internal/plaintext"
 )
 
@@ -26,7 +25,7 @@ func summarize(input []byte) string {
 		Path     string `json:"path"`
 		CallID   string `json:"call_id"`
 	}
-	_ = quickjson.Unmarshal(input, &in) // a field of another type stays empty
+	_ = json.Unmarshal(input, &in) // a field of another type stays empty
 	if in.Pattern != "" && in.Path != "" {
 		in.Pattern += " in " + in.Path
 	}
@@ -49,7 +48,7 @@ func outcome(result []byte) string {
 		Status   string `json:"status"`
 		ExitCode *int   `json:"exit_code"`
 	}
-	_ = quickjson.Unmarshal(result, &out) // a field of another type stays empty
+	_ = json.Unmarshal(result, &out) // a field of another type stays empty
 	if out.Error.Code == "" && out.ExitCode != nil {
 		return "exit " + strconv.Itoa(*out.ExitCode)
 	}

@@ -1,4 +1,4 @@
-package approval
+package prompt
 
 import (
 	"bytes"
@@ -47,12 +47,12 @@ func (s Style) paint(color, text string) string {
 }
 
 // Text renders the request as plain text of a bounded length, safe for a terminal.
-func (p Pending) Text() string { return p.Render(Style{}) }
+func Text(p sdk.ApprovalRequest) string { return Render(p, Style{}) }
 
 // Render shows who asks, the command or diff, and which effects ask and why.
 // Control and bidirectional characters are made visible.
-func (p Pending) Render(style Style) string {
-	text, _ := p.render(style)
+func Render(p sdk.ApprovalRequest, style Style) string {
+	text, _ := render(p, style)
 	return text
 }
 
@@ -64,7 +64,7 @@ type page struct {
 }
 
 // render also reports whether anything was left out.
-func (p Pending) render(style Style) (text string, cut bool) {
+func render(p sdk.ApprovalRequest, style Style) (text string, cut bool) {
 	out := &page{Style: style}
 	fmt.Fprintf(out, "%s %s\n",
 		out.paint(bold, plaintext.Line(p.Agent)+" asks to use "+plaintext.Line(p.Tool)),
