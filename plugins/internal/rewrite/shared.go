@@ -1,0 +1,31 @@
+package rewrite
+
+import (
+	"context"
+	"os"
+
+	"github.com/errand/errand/plugins/internal/folder"
+)
+
+// LockFolder takes the lock that [Change.Apply] holds while it changes a file of
+// the folder at path. Hold one such lock at a time: folders may share one.
+func LockFolder(ctx context.Context, path, lockDir string) (unlock func(), err error) {
+	dir, err := folder.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer dir.Close()
+	return lock(ctx, dir, lockDir)
+}
+
+// Inherit gives a new file the owner, extended attributes and mode of the file
+// at path. Unless the strategy is [Replace], losing any gives a [*LossError].
+func Inherit(path string, to *os.File, strategy Strategy) error {
+	parent, name := folder.Split(path)
+	dir, err := folder.Open(parent)
+	if err != nil {
+		return err
+	}
+	defer dir.Close()
+	return inherit(dir, name, to, strategy == Replace)
+}
