@@ -3,12 +3,14 @@ package fileio
 import (
 	"context"
 	"errors"
+	"fmt"
 	"path/filepath"
 	"runtime/debug"
 	"strings"
 	"time"
 
 	"github.com/errand/errand/internal/diff"
+	"github.com/errand/errand/internal/fspath"
 	"github.com/errand/errand/plugins/internal/charset"
 	"github.com/errand/errand/plugins/internal/folder"
 	"github.com/errand/errand/plugins/internal/rewrite"
@@ -28,6 +30,9 @@ type change struct {
 	expected string // the version, or "" for any
 	strategy rewrite.Strategy
 	encoding *charset.Encoding // nil unless the caller names one
+	// previewed is the fingerprint of the file that the plan's preview was made
+	// from, or "" if no preview was wanted.
+	previewed string
 }
 
 func newChange(call *sdk.Call, path, expected, strategy, encoding string) (c change, err error) {
@@ -45,10 +50,17 @@ func (c change) apply(ctx context.Context, content func(rewrite.Old) ([]byte, er
 	if err != nil {
 		return err
 	}
-	err = rewrite.Change{
+	return c.applyTo(ctx, path, content)
+}
+
+func (c change) applyTo(ctx context.Context, path string, content func(rewrite.Old) ([]byte, error)) error {
+	err := rewrite.Change{
 		Path: path, Strategy: c.strategy, LockDir: lockDir(c.target.call.Config),
 		Content: func(old rewrite.Old) ([]byte, error) {
 			releaseMemoryAfter(old)
+			if c.previewed != "" && c.previewed != old.Fingerprint() {
+				return nil, sdk.Errorf(sdk.CodeConflict, "%s has changed since this call was approved. Nothing was written; read it again, and base the change on that.", c.target)
+			}
 			return content(old)
 		},
 	}.Apply(ctx)
@@ -66,7 +78,8 @@ func releaseMemoryAfter(old rewrite.Old) {
 	}
 }
 
-// checkVersion does not tell the present version: the caller should read what changed.
+// checkVersion enforces expected_version. Its error leaves out the current
+// version, so that the caller has to read what changed.
 func (c change) checkVersion(old rewrite.Old) error {
 	switch {
 	case c.expected == "":
@@ -89,7 +102,7 @@ func (c change) explain(ctx context.Context, err error) error {
 		return sdk.Errorf(sdk.CodeConflict, "%s was not replaced, because %s. %s.", t, loss.Reason, choice)
 	}
 	if unfit, ok := errors.AsType[*charset.UnfitError](err); ok {
-		return sdk.Errorf(sdk.CodeInvalidArgument, `%s is unchanged, because its encoding %v. Do without that character, or convert the file with write_file and encoding "utf-8".`, t, unfit)
+		return sdk.Errorf(sdk.CodeInvalidArgument, `%s is unchanged, because its encoding %v. Do without that character, name its real encoding, or convert it with write_file and encoding "utf-8".`, t, unfit)
 	}
 	switch {
 	case errors.Is(err, rewrite.ErrDamaged):
@@ -110,24 +123,34 @@ func (c change) explain(ctx context.Context, err error) error {
 	return t.explain(ctx, err)
 }
 
-// peek returns the file for a preview, which is made before any path is judged.
-// Nothing learned from it may reach the caller, not even a failure.
-func (c change) peek() (rewrite.Old, error) {
-	path, err := filepath.EvalSymlinks(c.target.path)
+// readForPreview reads the file, and binds the change to what it finds. No path has
+// been judged yet, so nothing learned here may reach the caller, not even a failure.
+func (c *change) readForPreview() (rewrite.Old, error) {
+	c.previewed = "unreadable"
+	resolved, err := fspath.Resolve(c.target.path, false)
 	if err != nil {
-		return rewrite.Peek(c.target.path)
+		return rewrite.Old{}, err
 	}
-	return rewrite.Peek(path)
+	old, err := rewrite.Peek(resolved.Target)
+	if err == nil {
+		c.previewed = old.Fingerprint()
+	}
+	return old, err
 }
 
-// title is the first line of a preview. It names the choices that a diff does not show.
-func (c change) title(verb string) string {
+// title is the first line of a preview. It names the choices that a diff does not
+// show. An approval is bound to its preview, so the title also identifies the old
+// content, of which the diff may show little or nothing.
+func (c change) title(verb string, old rewrite.Old) string {
 	title := verb + " " + sdk.Word{Text: c.target.call.Rel(c.target.path)}.String()
 	if c.encoding != nil {
 		title += ", as " + c.encoding.Name
 	}
 	if c.strategy != rewrite.Careful {
 		title += ", with strategy " + string(c.strategy)
+	}
+	if old.Exists {
+		title += fmt.Sprintf(" (version %.16s)", c.previewed)
 	}
 	return title
 }

@@ -1,7 +1,6 @@
 package fileio
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -25,7 +24,7 @@ type editInput struct {
 	ReplaceAll      bool       `json:"replace_all,omitempty"`
 	Edits           []editItem `json:"edits,omitempty" jsonschema:"Several edits instead, applied in order, all or none"`
 	ExpectedVersion string     `json:"expected_version,omitempty" jsonschema:"Fail unless the file still has this version"`
-	Encoding        string     `json:"encoding,omitempty" jsonschema:"Overrides detection"`
+	Encoding        string     `json:"encoding,omitempty" jsonschema:"Needed to change non-ASCII text in a file that is not Unicode"`
 	Strategy        string     `json:"strategy,omitempty" enum:"replace,in_place" jsonschema:"Only when an error offers it"`
 
 	change change
@@ -113,22 +112,22 @@ func (in *editInput) which(i int) string {
 	return fmt.Sprintf("edit %d of %d: ", i+1, len(in.Edits))
 }
 
-// preview is empty if there is no whole diff to show. The approver is then shown
-// the input, which is the whole change.
+// preview has no body if there is no whole diff to show. The approver is then
+// shown the input, which is the whole change.
 func (in *editInput) preview(ctx context.Context) sdk.Preview {
-	old, err := in.change.peek()
+	old, err := in.change.readForPreview()
 	if err != nil {
 		return sdk.Preview{}
 	}
+	preview := sdk.Preview{Title: in.change.title("edit", old)}
 	e, err := in.compose(ctx, old)
 	if err != nil {
-		return sdk.Preview{}
+		return preview
 	}
-	body, complete := in.change.diff(true, e.before, e.after, maxPreview)
-	if !complete {
-		return sdk.Preview{}
+	if body, complete := in.change.diff(true, e.before, e.after, maxPreview); complete {
+		preview.Body, preview.Format = body, sdk.FormatDiff
 	}
-	return sdk.Preview{Title: in.change.title("edit"), Body: body, Format: sdk.FormatDiff}
+	return preview
 }
 
 func runEdit(ctx context.Context, _ *sdk.Call, in *editInput) (editOutput, error) {
@@ -150,22 +149,28 @@ func (in *editInput) compose(ctx context.Context, old rewrite.Old) (e edited, er
 	}
 	t := in.change.target
 	tooLarge := sdk.Errorf(sdk.CodeTooLarge, "%s is unchanged: the edits would make it larger than %d MiB", t, rewrite.MaxSize>>20)
-	e.after = e.before
+	edits := make([]edit.Edit, len(in.Edits))
 	for i, item := range in.Edits {
-		if err := ctx.Err(); err != nil {
-			return e, err
-		}
-		// Text can be larger than its file, whose own size is checked below.
-		limit := rewrite.MaxSize + max(0, len(e.before)-len(old.Data))
-		text, n, err := edit.Edit{Old: item.OldString, New: item.NewString, All: item.ReplaceAll}.Apply(e.after, limit)
-		if errors.Is(err, edit.ErrTooLarge) {
-			return e, tooLarge
-		} else if err != nil {
-			return e, sdk.Errorf(sdk.CodeConflict, "%s is unchanged: %s%v", t, in.which(i), err)
-		}
-		e.after, e.replacements = text, e.replacements+n
+		edits[i] = edit.Edit{Old: item.OldString, New: item.NewString, All: item.ReplaceAll}
 	}
-	if e.data, err = e.encoding.Encode(e.after); len(e.data) > rewrite.MaxSize {
+	// Text can be larger than its file, whose own size is checked below.
+	limit := rewrite.MaxSize + max(0, len(e.before)-len(old.Data))
+	e.after, e.replacements, err = edit.Apply(ctx, e.before, edits, limit)
+	if mismatch, ok := errors.AsType[*edit.MismatchError](err); ok {
+		reason := strings.TrimSuffix(err.Error()+"\n"+guessNote(e.encoding), "\n")
+		return e, sdk.Errorf(sdk.CodeConflict, "%s is unchanged: %s%s", t, in.which(mismatch.Index), reason)
+	}
+	if errors.Is(err, edit.ErrTooLarge) {
+		return e, tooLarge
+	}
+	if err != nil {
+		return e, err
+	}
+	e.data, err = e.encoding.Encode(e.after)
+	if isAmbiguous(e.encoding) && (err != nil || !changesOnlyASCII(old.Data, e.data)) {
+		return e, ambiguousError(t)
+	}
+	if len(e.data) > rewrite.MaxSize {
 		return e, tooLarge
 	}
 	return e, err
@@ -189,13 +194,8 @@ func (in *editInput) decode(old rewrite.Old) (text string, encoding charset.Enco
 	} else if !isText || charset.ImageType(old.Data) != "" {
 		return "", encoding, binaryError(t)
 	}
-	// The promise that other bytes stay is checked here rather than assumed.
 	text = encoding.Decode(old.Data)
-	if again, err := encoding.Encode(text); err != nil || !bytes.Equal(again, old.Data) {
-		return "", encoding, sdk.Errorf(sdk.CodeInvalidArgument, "%s is unchanged: it has bytes that would not survive as %s. "+
-			`Name its real encoding, or "iso-8859-1" to edit it byte by byte.`, t, encoding.Name)
-	}
-	return text, encoding, nil
+	return text, encoding, checkRoundTrip(t, encoding, text, old.Data)
 }
 
 func (out editOutput) Text() string {

@@ -7,7 +7,9 @@ import (
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/charmap"
 	"golang.org/x/text/encoding/japanese"
+	"golang.org/x/text/encoding/korean"
 	"golang.org/x/text/encoding/simplifiedchinese"
+	"golang.org/x/text/encoding/traditionalchinese"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/encoding/unicode/utf32"
 
@@ -53,10 +55,14 @@ func TestWaysOfSavingAText(t *testing.T) {
 			}
 			equal(t, "the first line", f.read(input{"file_path": "f", "limit": 1}).Content, "name = café"+end)
 
-			edited := f.edit(input{"file_path": "f", "old_string": "é\nprice", "new_string": "ü\nnew\ncost", "expected_version": out.Version})
+			named := ""
+			if way.name == "windows-1252" {
+				named = way.name
+			}
+			edited := f.edit(input{"file_path": "f", "encoding": named, "old_string": "é\nprice", "new_string": "ü\nnew\ncost", "expected_version": out.Version})
 			f.holds("f", saved("name = cafü\nnew\ncost = 5 €\nend\n"))
 			contains(t, edited.Diff, "\n+new")
-			written := f.write(input{"file_path": "f", "content": "née\nhere\n", "expected_version": edited.Version})
+			written := f.write(input{"file_path": "f", "encoding": named, "content": "née\nhere\n", "expected_version": edited.Version})
 			f.holds("f", saved("née\nhere\n"))
 			equal(t, "the version", f.read(input{"file_path": "f"}).Version, written.Version)
 		}
@@ -117,11 +123,66 @@ func TestStrayBytes(t *testing.T) {
 func TestTextThatTheEncodingCannotHold(t *testing.T) {
 	f := start(t)
 	f.put("f", "caf\xE9\n")
-	f.fails("edit_file", input{"file_path": "f", "old_string": "caf", "new_string": "→"}, sdk.CodeInvalidArgument, "windows-1252", "U+2192")
-	f.fails("write_file", input{"file_path": "f", "content": "→"}, sdk.CodeInvalidArgument, `encoding "utf-8"`)
+	f.fails("edit_file", input{"file_path": "f", "old_string": "caf", "new_string": "→", "encoding": "cp1252"}, sdk.CodeInvalidArgument, "windows-1252", "U+2192")
+	f.fails("write_file", input{"file_path": "f", "content": "→", "encoding": "cp1252"}, sdk.CodeInvalidArgument, `encoding "utf-8"`)
 	f.holds("f", "caf\xE9\n")
 	f.write(input{"file_path": "f", "content": "→", "encoding": "utf-8"})
 	f.holds("f", "→")
 	f.write(input{"file_path": "f", "content": "\uFEFF→", "encoding": "utf-16"})
 	f.holds("f", "\xFF\xFE\x92\x21")
+}
+
+func TestAGuessedEncodingIsNeverWritten(t *testing.T) {
+	f := start(t)
+	for _, c := range []struct {
+		name, comment string
+		e             encoding.Encoding
+	}{
+		{"gbk", "计算两个数的和并返回结果", simplifiedchinese.GBK},
+		{"big5", "讀取設定檔", traditionalchinese.Big5},
+		{"euc-jp", "設定ファイルを読み込む", japanese.EUCJP},
+		{"euc-kr", "설정 파일을 읽는다", korean.EUCKR},
+		{"shift_jis", "設定ファイルを読み込む。", japanese.ShiftJIS},
+		{"windows-1251", "Привет", charmap.Windows1251},
+	} {
+		text := "# " + c.comment + "\nx = 1\n"
+		saved := encode(t, c.e, text)
+		f.put("f", saved)
+		f.fails("write_file", input{"file_path": "f", "content": text}, sdk.CodeInvalidArgument, "`encoding`")
+		for _, added := range []string{c.comment, "°"} {
+			f.fails("edit_file", input{"file_path": "f", "old_string": "x = 1", "new_string": added}, sdk.CodeInvalidArgument, "`encoding`")
+		}
+		f.Call("write_file", input{"file_path": "f", "content": f.read(input{"file_path": "f"}).Content})
+		f.holds("f", saved)
+
+		f.edit(input{"file_path": "f", "old_string": "x = 1", "new_string": "x = 5"})
+		f.holds("f", strings.Replace(saved, "x = 1", "x = 5", 1))
+		f.write(input{"file_path": "f", "content": text, "encoding": c.name})
+		f.holds("f", saved)
+		f.write(input{"file_path": "f", "content": "all new"})
+		f.holds("f", "all new")
+	}
+
+	// The second byte of ソ is a backslash, and ≒ has two spellings.
+	f.put("f", "\x83\x5C\x87\x90\n")
+	f.fails("edit_file", input{"file_path": "f", "old_string": `\`, "new_string": "/"}, sdk.CodeInvalidArgument, "`encoding`")
+	f.fails("write_file", input{"file_path": "f", "content": "ソ≒\n", "encoding": "sjis"}, sdk.CodeInvalidArgument, "would not survive")
+	// Without a BOM, this is taken for a binary file.
+	f.put("f", encode(t, unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM), "Привет\n"))
+	f.fails("write_file", input{"file_path": "f", "content": "Привет\n"}, sdk.CodeInvalidArgument, "`encoding`")
+}
+
+func TestUndecodableBytesAreNotWrittenOver(t *testing.T) {
+	f := start(t)
+	for _, saved := range []string{"é ü\n\xE9\n", "\uFEFFa\xE9\n", "\xFF\xFEa\x00\x00\xD8b\x00", "caf\xE9 \x81"} {
+		f.put("f", saved)
+		content := f.read(input{"file_path": "f"}).Content
+		for _, named := range []string{"", "utf-8", "gb18030"} {
+			f.fails("write_file", input{"file_path": "f", "content": content, "encoding": named}, sdk.CodeInvalidArgument, "U+FFFD", "`encoding`")
+		}
+		f.holds("f", saved)
+	}
+	f.put("f", "clean é")
+	f.write(input{"file_path": "f", "content": "\uFFFD"})
+	f.holds("f", "\uFFFD")
 }

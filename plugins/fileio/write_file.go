@@ -2,13 +2,12 @@ package fileio
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/errand/errand/plugins/fileio/internal/edit"
 	"github.com/errand/errand/plugins/internal/charset"
-	"github.com/errand/errand/plugins/internal/folder"
 	"github.com/errand/errand/plugins/internal/rewrite"
 	"github.com/errand/errand/sdk"
 )
@@ -17,7 +16,7 @@ type writeInput struct {
 	FilePath        string `json:"file_path"`
 	Content         string `json:"content"`
 	ExpectedVersion string `json:"expected_version,omitempty" jsonschema:"Fail unless the file still has this version"`
-	Encoding        string `json:"encoding,omitempty" jsonschema:"Write in this encoding, not the file's"`
+	Encoding        string `json:"encoding,omitempty" jsonschema:"Write in this encoding; needed if the file is not Unicode"`
 	ExactNewlines   bool   `json:"exact_newlines,omitempty" jsonschema:"Write LF as LF even over a CRLF file"`
 	Strategy        string `json:"strategy,omitempty" enum:"replace,in_place" jsonschema:"Only when an error offers it"`
 
@@ -70,18 +69,15 @@ func planWrite(_ context.Context, call *sdk.Call, in *writeInput) (plan sdk.Plan
 	return plan, nil
 }
 
-// preview is empty for a write that is bound to fail, whose input is then shown.
+// preview has no body for a write that is bound to fail, whose input is then shown.
 func (in *writeInput) preview() sdk.Preview {
-	old, err := in.change.peek()
-	if errors.Is(err, folder.ErrLink) { // a new file, in a folder that is named through a link
-		old, err = rewrite.Old{}, nil
-	}
+	old, err := in.change.readForPreview()
 	if err != nil {
 		return sdk.Preview{}
 	}
 	w, err := in.compose(old)
 	if err != nil {
-		return sdk.Preview{}
+		return sdk.Preview{Title: in.change.title("write", old)}
 	}
 	verb := "create"
 	if old.Exists {
@@ -95,7 +91,7 @@ func (in *writeInput) preview() sdk.Preview {
 	} else if old.Exists && w.before == "" && len(old.Data) > 4 {
 		verb = "overwrite the binary file"
 	}
-	return sdk.Preview{Title: in.change.title(verb), Body: body, Format: sdk.FormatDiff}
+	return sdk.Preview{Title: in.change.title(verb, old), Body: body, Format: sdk.FormatDiff}
 }
 
 func runWrite(ctx context.Context, _ *sdk.Call, in *writeInput) (writeOutput, error) {
@@ -113,18 +109,31 @@ func runWrite(ctx context.Context, _ *sdk.Call, in *writeInput) (writeOutput, er
 
 // compose puts the content into the form that the old file has.
 func (in *writeInput) compose(old rewrite.Old) (w written, err error) {
+	t, named := in.change.target, in.change.encoding
 	encoding := charset.UTF8()
 	detector, isText := charset.NewDetector(old.Data)
-	if isText && charset.ImageType(old.Data) == "" {
+	isText = isText && charset.ImageType(old.Data) == ""
+	if isText {
 		detector.Add(old.Data)
 		encoding = detector.Encoding(!old.Partial)
 		w.before = encoding.Decode(old.Data)
 	}
-	if named := in.change.encoding; named != nil {
-		if (encoding.Guessed || !isText) && named.Name != charset.UTF8().Name {
-			w.before = named.Of(old.Data).Decode(old.Data) // the caller knows better than a guess
-		}
+	unknown := !isText || isAmbiguous(encoding)
+	if (unknown || !utf8.ValidString(w.before)) && strings.ContainsRune(in.Content, utf8.RuneError) {
+		return w, sdk.Errorf(sdk.CodeInvalidArgument, "%s is unchanged: the content has U+FFFD, which would replace bytes that could not be decoded. "+
+			"Read the file with its real `encoding` and name that here too, or use edit_file, which keeps those bytes.", t)
+	}
+	// ASCII is the same in all the encodings that the file might have.
+	dependsOnEncoding := unknown && len(nonASCII([]byte(in.Content))) > 0
+	if named != nil {
 		encoding = named.Of(old.Data)
+		// Text that does not decode cleanly is in another encoding, and is being converted.
+		if text := encoding.Decode(old.Data); dependsOnEncoding && !strings.ContainsRune(text, utf8.RuneError) {
+			w.before = text
+			if err := checkRoundTrip(t, encoding, text, old.Data); err != nil {
+				return w, err
+			}
+		}
 		encoding.BOM = encoding.BOM || named.BOM
 	} else if encoding.Name != charset.UTF8().Name {
 		w.note = "The file's encoding, " + encoding.Name + ", was kept. " + guessNote(encoding)
@@ -136,13 +145,17 @@ func (in *writeInput) compose(old rewrite.Old) (w written, err error) {
 	}
 	// Models write LF whatever they read. One that writes a CR has chosen its line ends.
 	ends := edit.CountEndings(w.before)
-	if end := ends.Usual(); end != "\n" && !ends.Mixed() && !in.ExactNewlines &&
-		strings.Contains(w.after, "\n") && !strings.Contains(w.after, "\r") {
+	end := ends.Usual()
+	onlyLF := strings.Contains(w.after, "\n") && !strings.Contains(w.after, "\r")
+	if onlyLF && end != "\n" && !ends.Mixed() && !in.ExactNewlines {
 		w.after = strings.ReplaceAll(w.after, "\n", end)
 		w.note = strings.TrimSpace(w.note) + fmt.Sprintf(" Lines end with %q, as they did; exact_newlines turns that off.", end)
 	}
 	w.note = strings.TrimSpace(w.note)
 	w.data, err = encoding.Encode(w.after)
+	if named == nil && dependsOnEncoding && (err != nil || !changesOnlyASCII(old.Data, w.data)) {
+		return w, ambiguousError(t)
+	}
 	return w, err
 }
 

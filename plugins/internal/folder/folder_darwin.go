@@ -13,3 +13,5 @@ func openFolder(path string) (fd int, err error) {
 func renameNew(fd int, from, to string) error {
 	return unix.RenameatxNp(fd, from, fd, to, unix.RENAME_EXCL)
 }
+
+func exchange(fd int, a, b string) error { return unix.RenameatxNp(fd, a, fd, b, unix.RENAME_SWAP) }

@@ -55,6 +55,8 @@ func renameNew(fd int, from, to string) error {
 	return unix.Renameat2(fd, from, fd, to, unix.RENAME_NOREPLACE)
 }
 
+func exchange(fd int, a, b string) error { return unix.Renameat2(fd, a, fd, b, unix.RENAME_EXCHANGE) }
+
 const descriptors = "/proc/self/fd/"
 
 var procMounted = sync.OnceValue(func() bool { return unix.Access(descriptors, unix.X_OK) == nil })

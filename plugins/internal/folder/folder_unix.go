@@ -73,6 +73,16 @@ func (f *Folder) RenameNew(from, to string) error {
 	return f.Rename(from, to)
 }
 
+// Exchange makes two files trade names in one step. Where the file system cannot,
+// the error is [errors.ErrUnsupported].
+func (f *Folder) Exchange(a, b string) error {
+	err := retry(func() error { return exchange(f.fd, a, b) })
+	if errors.Is(err, unix.EINVAL) {
+		return errors.ErrUnsupported
+	}
+	return err
+}
+
 // Remove removes a name that is not a folder.
 func (f *Folder) Remove(name string) error {
 	return retry(func() error { return unix.Unlinkat(f.fd, name, 0) })

@@ -156,6 +156,9 @@ func (f *Folder) move(from, to string, flags uint32) error {
 	}
 }
 
+// Exchange fails: Windows cannot make two files trade names in one step.
+func (*Folder) Exchange(_, _ string) error { return errors.ErrUnsupported }
+
 // Remove removes a name that is not a folder.
 func (f *Folder) Remove(name string) error { return os.Remove(f.join(name)) }
 

@@ -39,8 +39,8 @@ func overwrite(dir *folder.Folder, name string, old Old, data []byte) error {
 	if err == nil {
 		err = file.Sync()
 	}
-	if err == nil {
-		err = file.Truncate(int64(len(data)))
+	if err == nil && int64(len(data)) < info.Size {
+		err = shrink(file, info.Size, int64(len(data)))
 	}
 	if err != nil {
 		if file.Truncate(info.Size) != nil || !writeAtStart(file, saved[:touched]) {
@@ -49,6 +49,22 @@ func overwrite(dir *folder.Folder, name string, old Old, data []byte) error {
 		return err
 	}
 	if err := file.Sync(); err != nil {
+		return fmt.Errorf("%w: %w", ErrDamaged, err)
+	}
+	return nil
+}
+
+// shrink cuts a file from one size to another, but keeps what another program has
+// appended since it had the first.
+func shrink(file *os.File, from, to int64) error {
+	appended, err := readFrom(file, from)
+	if err != nil {
+		return err
+	}
+	if err := file.Truncate(to + int64(len(appended))); err != nil {
+		return err
+	}
+	if _, err := file.WriteAt(appended, to); err != nil {
 		return fmt.Errorf("%w: %w", ErrDamaged, err)
 	}
 	return nil

@@ -27,7 +27,7 @@ func create(ctx context.Context, dir *folder.Folder, name string, data []byte) e
 	if err := t.sync(ctx); err != nil {
 		return err
 	}
-	if err := t.becomeNew(); errors.Is(err, fs.ErrExist) {
+	if err := t.createTarget(); errors.Is(err, fs.ErrExist) {
 		return ErrChanged
 	} else if err != nil {
 		return err
@@ -58,19 +58,25 @@ func replace(ctx context.Context, dir *folder.Folder, name string, old Old, data
 	if err := t.sync(ctx); err != nil {
 		return err
 	}
+	if !anyway && staysOpenForWriting(dir, name) {
+		return &LossError{Reason: "another program has it open for writing, and what that writes later would be lost"}
+	}
+	if err := t.ensureNamed(); err != nil {
+		return err
+	}
 	if err := old.verify(dir, name); err != nil {
 		return err
 	}
-	switch err := t.become(); {
+	switch err := t.replaceTarget(old, anyway); {
+	case errors.Is(err, ErrDamaged):
+		return err
 	case errors.Is(err, syscall.EBUSY), errors.Is(err, syscall.EXDEV):
 		return &LossError{Reason: "it is a mount point, such as a bind-mounted file", OnlyInPlace: true}
 	case errors.Is(err, fs.ErrPermission):
 		return &LossError{Reason: "the system does not let this process rename over it", OnlyInPlace: true}
-	case err != nil:
+	default:
 		return err
 	}
-	dir.Sync()
-	return nil
 }
 
 // inherit gives the new file all that the old one has besides its content.

@@ -5,7 +5,10 @@ package rewrite
 import (
 	"bytes"
 	"context"
+	"crypto/sha256"
+	"encoding/hex"
 	"errors"
+	"fmt"
 	"io"
 	"io/fs"
 	"os"
@@ -64,6 +67,21 @@ type Old struct {
 	Partial bool
 
 	info folder.Info
+}
+
+// Fingerprint returns a text that differs whenever the content does. For a file
+// that was read whole it is the SHA-256 in hex. For a larger one, the size, inode
+// and times stand in for the rest.
+func (o Old) Fingerprint() string {
+	if !o.Exists {
+		return "missing"
+	}
+	hash := sha256.New()
+	hash.Write(o.Data)
+	if o.Partial {
+		fmt.Fprint(hash, o.info)
+	}
+	return hex.EncodeToString(hash.Sum(nil))
 }
 
 // Change is one rewrite of one file.
@@ -170,15 +188,23 @@ func (o Old) verify(dir *folder.Folder, name string) error {
 	}
 	defer file.Close()
 	// Time stamps are too coarse to show every write, so the content is compared too.
-	chunk := make([]byte, min(len(o.Data), 256<<10))
-	for rest := o.Data; len(rest) > 0; rest = rest[len(chunk):] {
-		chunk = chunk[:min(len(chunk), len(rest))]
-		if _, err := io.ReadFull(file, chunk); err != nil || !bytes.HasPrefix(rest, chunk) {
-			return ErrChanged
-		}
+	if !startsWith(file, o.Data) {
+		return ErrChanged
 	}
 	if now, err := dir.Lstat(name); err != nil || now != o.info {
 		return ErrChanged
 	}
 	return nil
+}
+
+func startsWith(file io.Reader, data []byte) bool {
+	buffer := make([]byte, min(len(data), 256<<10))
+	for len(data) > 0 {
+		chunk := buffer[:min(len(buffer), len(data))]
+		if _, err := io.ReadFull(file, chunk); err != nil || !bytes.HasPrefix(data, chunk) {
+			return false
+		}
+		data = data[len(chunk):]
+	}
+	return true
 }

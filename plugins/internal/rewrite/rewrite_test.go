@@ -99,13 +99,13 @@ func TestANamedTemporary(t *testing.T) {
 		must(t, err)
 		return how(temp)
 	}
-	if err := finish((*temporary).becomeNew); !errors.Is(err, fs.ErrExist) {
+	if err := finish((*temporary).createTarget); !errors.Is(err, fs.ErrExist) {
 		t.Errorf("taking a name in use gave %v", err)
 	}
 	alone(t, path, "old")
-	must(t, finish((*temporary).become))
+	must(t, finish(func(temp *temporary) error { return temp.rename(dir.Rename) }))
 	alone(t, path, "new")
-	must(t, os.Remove(path), finish((*temporary).becomeNew))
+	must(t, os.Remove(path), finish((*temporary).createTarget))
 	alone(t, path, "new")
 }
 

@@ -66,31 +66,11 @@ func (t *temporary) sync(ctx context.Context) error {
 	return ctx.Err()
 }
 
-// become takes the place of the target.
-func (t *temporary) become() error {
-	if t.name != "" {
-		return t.rename(t.dir.Rename)
+// ensureNamed gives the file its temporary name, which a rename needs.
+func (t *temporary) ensureNamed() error {
+	if t.name == "" {
+		return t.claimName(func(name string) error { return t.dir.Link(t.file, name) })
 	}
-	if err := t.claimName(func(name string) error { return t.dir.Link(t.file, name) }); err != nil {
-		return err
-	}
-	// A kill between these two steps leaves the name behind, so nothing else goes there.
-	if err := t.dir.Rename(t.name, t.target); err != nil {
-		return err
-	}
-	t.name = ""
-	return nil
-}
-
-// becomeNew takes the target's name only if that is free.
-func (t *temporary) becomeNew() error {
-	if t.name != "" {
-		return t.rename(t.dir.RenameNew)
-	}
-	return t.dir.Link(t.file, t.target)
-}
-
-func (t *temporary) rename(rename func(from, to string) error) error {
 	// A host on another machine shares a network folder but not its lock, and may
 	// have taken this file for a leftover.
 	mine, err := folder.Stat(t.file)
@@ -101,6 +81,21 @@ func (t *temporary) rename(rename func(from, to string) error) error {
 		t.name = ""
 		return ErrChanged
 	}
+	return nil
+}
+
+// createTarget takes the target's name only if that is free.
+func (t *temporary) createTarget() error {
+	if t.name == "" {
+		return t.dir.Link(t.file, t.target)
+	}
+	if err := t.ensureNamed(); err != nil {
+		return err
+	}
+	return t.rename(t.dir.RenameNew)
+}
+
+func (t *temporary) rename(rename func(from, to string) error) error {
 	if err := rename(t.name, t.target); err != nil {
 		return err
 	}

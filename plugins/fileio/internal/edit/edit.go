@@ -3,6 +3,7 @@
 package edit
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"iter"
@@ -21,44 +22,95 @@ type Edit struct {
 	All bool
 }
 
-// Apply returns the edited text, of at most limit bytes, and the number of
-// replacements. The text may hold bytes that are not UTF-8; nothing matches those.
-// Any error but [ErrTooLarge] says why the edit does not fit, and what would.
-func (e Edit) Apply(text string, limit int) (string, int, error) {
-	ends := CountEndings(text)
+// MismatchError says why an edit does not fit the text, and what would.
+type MismatchError struct {
+	// Index is the edit's place in the list.
+	Index  int
+	reason string
+}
+
+func (e *MismatchError) Error() string { return e.reason }
+
+// Apply makes the edits in order, each to the result of the one before. It returns
+// the edited text, of at most limit bytes, and the number of replacements. The
+// text may hold bytes that are not UTF-8; nothing matches those.
+func Apply(ctx context.Context, text string, edits []Edit, limit int) (edited string, replacements int, err error) {
+	doc := newDocument(text, edits)
+	for i, e := range edits {
+		if err := ctx.Err(); err != nil {
+			return "", 0, err
+		}
+		ends := doc.ends
+		regions := doc.regions(e)
+		found := 0
+		for _, r := range regions {
+			found += e.occurrences(r.text, ends)
+		}
+		if found == 0 {
+			return "", 0, &MismatchError{i, e.explainAbsence(ends.Flatten(doc.String()))}
+		}
+		if found > 1 && !e.All {
+			flat := e.view(doc.String(), ends).flat
+			return "", 0, &MismatchError{i, e.explainAmbiguity(flat, ends.lineBreak(flat))}
+		}
+		for _, r := range regions {
+			replaced, n, err := e.replace(r.text, ends, limit-doc.size+len(r.text))
+			if err != nil {
+				return "", 0, err
+			}
+			doc.set(r, replaced)
+			replacements += n
+		}
+	}
+	return doc.String(), replacements, nil
+}
+
+// occurrences counts the matches in a text, overlapping ones too, but stops at 2.
+func (e Edit) occurrences(text string, ends Endings) int {
+	flat := e.view(text, ends).flat
+	first := strings.Index(flat, e.Old)
+	switch {
+	case first < 0:
+		return 0
+	case strings.Contains(flat[first+1:], e.Old):
+		return 2
+	}
+	return 1
+}
+
+// replace replaces every match in a part of a text that has the given line ends.
+func (e Edit) replace(text string, ends Endings, limit int) (replaced string, count int, err error) {
 	// An edit that only changes line ends asks for just the ones it spells out.
 	literal := e.Old != e.New && toLF(e.Old) == toLF(e.New)
-	v := view{text: text, flat: text}
-	if strings.Contains(e.Old, "\n") && !strings.Contains(e.Old, "\r") {
-		v.flat = ends.Flatten(text)
-	}
-	first := strings.Index(v.flat, e.Old)
-	if first < 0 {
-		return "", 0, errors.New(e.explainAbsence(ends.Flatten(text)))
-	}
-	if !e.All && strings.Contains(v.flat[first+1:], e.Old) {
-		return "", 0, errors.New(e.explainAmbiguity(v.flat, ends.lineBreak(v.flat)))
-	}
-
 	var out strings.Builder
 	out.Grow(len(text) + len(e.New))
-	done, count := 0, 0
+	done := 0
 	lines := newReplacement(e, ends)
-	for start, end := range v.matches(e.Old) {
+	for start, end := range e.view(text, ends).matches(e.Old) {
 		out.WriteString(text[done:start])
 		if literal {
 			out.WriteString(e.New)
 		} else {
 			lines.write(&out, text[start:end])
 		}
-		if done, count = end, count+1; out.Len() > limit {
+		done = end
+		count++
+		if out.Len() > limit {
 			return "", 0, ErrTooLarge
 		}
 	}
-	if out.WriteString(text[done:]); out.Len() > limit {
+	out.WriteString(text[done:])
+	if out.Len() > limit {
 		return "", 0, ErrTooLarge
 	}
 	return out.String(), count, nil
+}
+
+func (e Edit) view(text string, ends Endings) view {
+	if strings.Contains(e.Old, "\n") && !strings.Contains(e.Old, "\r") {
+		return view{text: text, flat: ends.Flatten(text)}
+	}
+	return view{text: text, flat: text}
 }
 
 // view is a text, and the form of it that is searched.

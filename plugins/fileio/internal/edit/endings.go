@@ -5,26 +5,33 @@ import "strings"
 // Endings counts the line ends of a text. A carriage return alone ends a line
 // only in a text that has no line feed.
 type Endings struct {
-	lf, crlf, cr int
+	lf, crlf, cr int // each counted alone: lf and cr leave out those of a CRLF
 }
 
 // CountEndings counts the line ends of a text.
 func CountEndings(text string) Endings {
 	feeds, returns := strings.Count(text, "\n"), strings.Count(text, "\r")
-	switch {
-	case returns == 0:
-		return Endings{lf: feeds}
-	case feeds == 0:
-		return Endings{cr: returns}
+	pairs := 0
+	if feeds > 0 && returns > 0 {
+		pairs = strings.Count(text, "\r\n")
 	}
-	pairs := strings.Count(text, "\r\n")
-	return Endings{lf: feeds - pairs, crlf: pairs}
+	return Endings{lf: feeds - pairs, crlf: pairs, cr: returns - pairs}
 }
+
+// update accounts for the replacement of a part of the text.
+func (e *Endings) update(before, after string) {
+	removed, added := CountEndings(before), CountEndings(after)
+	e.lf += added.lf - removed.lf
+	e.crlf += added.crlf - removed.crlf
+	e.cr += added.cr - removed.cr
+}
+
+func (e Endings) onlyCR() bool { return e.cr > 0 && e.lf == 0 && e.crlf == 0 }
 
 // Usual returns the most common line end, which is LF in a text that has none.
 func (e Endings) Usual() string {
 	switch {
-	case e.cr > 0:
+	case e.onlyCR():
 		return "\r"
 	case e.crlf > 0 && e.crlf >= e.lf:
 		return "\r\n"
@@ -38,7 +45,7 @@ func (e Endings) Mixed() bool { return e.lf > 0 && e.crlf > 0 }
 // Flatten returns the text that was counted with LF for each line end.
 func (e Endings) Flatten(text string) string {
 	switch {
-	case e.cr > 0:
+	case e.onlyCR():
 		return strings.ReplaceAll(text, "\r", "\n")
 	case e.crlf > 0:
 		return strings.ReplaceAll(text, "\r\n", "\n")
@@ -48,7 +55,7 @@ func (e Endings) Flatten(text string) string {
 
 // lineBreak returns what to count for line numbers, in the text or its flat form.
 func (e Endings) lineBreak(text string) string {
-	if e.cr > 0 && !strings.Contains(text, "\n") {
+	if e.onlyCR() && !strings.Contains(text, "\n") {
 		return "\r"
 	}
 	return "\n"
