@@ -54,6 +54,8 @@ const (
 	KindRead Kind = "read"
 	// KindWrite creates, changes or removes a path.
 	KindWrite Kind = "write"
+	// KindConnect opens a network connection.
+	KindConnect Kind = "connect"
 	// KindUse is a call of the tool, judged by `tool` rules.
 	KindUse Kind = "use"
 	// KindUnanalyzed is a part of the call whose effects cannot be told.
@@ -63,19 +65,27 @@ const (
 )
 
 // Effect is one thing that a call would do. Start from [Run], [Read], [Write],
-// [Use] or [Unanalyzed]. The fields of other kinds are ignored.
+// [Connect], [Use] or [Unanalyzed]. The fields of other kinds are ignored.
 type Effect struct {
 	Kind Kind `json:"kind"`
 
 	// Words are the program of a run and its arguments, without leading
 	// variables and global options.
 	Words []Word `json:"words,omitempty"`
-	// Written is Words with global options left in, when that differs. Only deny
-	// and ask rules are matched against it.
+	// Written is Words with global options left in, when that differs. A rule of
+	// any kind matches the run if it matches either form.
 	Written []Word `json:"written,omitempty"`
 	// Harmless marks a run that needs no rule of its own, such as `cd` or a
 	// wrapper whose command is planned too. Deny and ask rules still apply.
 	Harmless bool `json:"harmless,omitempty"`
+	// CommandWords is how many leading Words name the command, as 2 do in
+	// `git commit -m x`. An approver is offered to allow those with any arguments.
+	// Leave it 0 where that would allow anything, as for an interpreter.
+	CommandWords int `json:"command_words,omitempty"`
+	// RunsInput says that the program may take its code from standard input, so
+	// that Words do not tell what it does. An approval is then remembered only
+	// for the same call.
+	RunsInput bool `json:"runs_input,omitempty"`
 
 	// Path is what is read or written: absolute, as from [Call.Path].
 	Path string `json:"path,omitempty"`
@@ -90,6 +100,15 @@ type Effect struct {
 	SkipHidden bool `json:"skip_hidden,omitempty"`
 	// FollowLinks says that the walk of a Tree follows symbolic links.
 	FollowLinks bool `json:"follow_links,omitempty"`
+	// Listed says that only Files of a Tree are touched, as by a search that
+	// skips ignored files. The host judges those and does not walk the tree.
+	Listed bool `json:"-"`
+	// Files are relative to Path, with forward slashes. The host neither shows
+	// nor stores them.
+	Files []string `json:"-"`
+
+	// Host is where a connection goes. See [Connect].
+	Host string `json:"host,omitempty"`
 
 	// Reason says what is unanalyzed, or why the sandbox should be left.
 	Reason string `json:"reason,omitempty"`
@@ -106,6 +125,11 @@ type Word struct {
 	Single bool `json:"single,omitempty"`
 	// Prefix is what a single unknown word is known to start with.
 	Prefix string `json:"prefix,omitempty"`
+	// FreeText marks text that does not change what the program may do, such as a
+	// commit message. A remembered approval holds for any other text in its place.
+	FreeText bool `json:"free_text,omitempty"`
+	// FreeFrom is the offset in Text where the free text starts: 10 in `--message=x`.
+	FreeFrom int `json:"free_from,omitempty"`
 }
 
 // Run is the effect of starting a program with the given arguments.
@@ -122,6 +146,11 @@ func Read(path string) Effect { return Effect{Kind: KindRead, Path: path} }
 
 // Write is the effect of creating, changing or removing an absolute path.
 func Write(path string) Effect { return Effect{Kind: KindWrite, Path: path} }
+
+// Connect is the effect of opening a network connection to HOST or HOST:PORT,
+// where HOST is a name or an address. An IPv6 address with a port stands in
+// brackets. No port means 80 and 443.
+func Connect(host string) Effect { return Effect{Kind: KindConnect, Host: host} }
 
 // Use is the effect of calling the tool. A plan with no effects has it already.
 func Use() Effect { return Effect{Kind: KindUse} }
@@ -147,6 +176,8 @@ func (e Effect) String() string {
 		if e.Possible {
 			b.WriteString(" (possibly)")
 		}
+	case KindConnect:
+		b.WriteString(" " + Word{Text: e.Host}.String())
 	case KindUnanalyzed, KindEscalation:
 		b.WriteString(": " + Word{Text: e.Reason, Unknown: true}.String())
 	}

@@ -14,11 +14,14 @@ func (e Effect) proto() *pluginv1.Effect {
 	case KindRun:
 		out.Kind = &pluginv1.Effect_Run{Run: &pluginv1.Program{
 			Words: wordsProto(e.Words), Written: wordsProto(e.Written), Harmless: e.Harmless,
+			CommandWords: uint32(max(e.CommandWords, 0)), RunsInput: e.RunsInput,
 		}}
 	case KindRead:
 		out.Kind = &pluginv1.Effect_Read{Read: e.accessProto()}
 	case KindWrite:
 		out.Kind = &pluginv1.Effect_Write{Write: e.accessProto()}
+	case KindConnect:
+		out.Kind = &pluginv1.Effect_Connect{Connect: &pluginv1.Connect{Host: wire.Text(e.Host)}}
 	case KindUse:
 		out.Kind = &pluginv1.Effect_Use{Use: &pluginv1.Use{}}
 	case KindUnanalyzed:
@@ -37,15 +40,19 @@ func effectFromProto(effect *pluginv1.Effect) Effect {
 	switch kind := effect.GetKind().(type) {
 	case *pluginv1.Effect_Run:
 		return Effect{
-			Kind:     KindRun,
-			Words:    wordsFromProto(kind.Run.GetWords()),
-			Written:  wordsFromProto(kind.Run.GetWritten()),
-			Harmless: kind.Run.GetHarmless(),
+			Kind:         KindRun,
+			Words:        wordsFromProto(kind.Run.GetWords()),
+			Written:      wordsFromProto(kind.Run.GetWritten()),
+			Harmless:     kind.Run.GetHarmless(),
+			CommandWords: int(kind.Run.GetCommandWords()),
+			RunsInput:    kind.Run.GetRunsInput(),
 		}
 	case *pluginv1.Effect_Read:
 		return accessFromProto(KindRead, kind.Read)
 	case *pluginv1.Effect_Write:
 		return accessFromProto(KindWrite, kind.Write)
+	case *pluginv1.Effect_Connect:
+		return Connect(kind.Connect.GetHost())
 	case *pluginv1.Effect_Use:
 		return Use()
 	case *pluginv1.Effect_Unanalyzed:
@@ -90,20 +97,28 @@ func (e Effect) accessProto() *pluginv1.Access {
 	return &pluginv1.Access{
 		Path: []byte(e.Path), Tree: e.Tree, Possible: e.Possible,
 		NoFollow: e.NoFollow, SkipHidden: e.SkipHidden, FollowLinks: e.FollowLinks,
+		Listed: e.Listed, Files: wire.Bytes(e.Files),
 	}
 }
 
 func accessFromProto(kind Kind, a *pluginv1.Access) Effect {
-	return Effect{
+	effect := Effect{
 		Kind: kind, Path: string(a.GetPath()), Tree: a.GetTree(), Possible: a.GetPossible(),
 		NoFollow: a.GetNoFollow(), SkipHidden: a.GetSkipHidden(), FollowLinks: a.GetFollowLinks(),
 	}
+	if a.GetListed() {
+		effect.Listed, effect.Files = true, wire.Strings(a.GetFiles())
+	}
+	return effect
 }
 
 func wordsProto(words []Word) []*pluginv1.Word {
 	var out []*pluginv1.Word
 	for _, w := range words {
-		out = append(out, &pluginv1.Word{Text: []byte(w.Text), Unknown: w.Unknown, Single: w.Single, Prefix: []byte(w.Prefix)})
+		out = append(out, &pluginv1.Word{
+			Text: []byte(w.Text), Unknown: w.Unknown, Single: w.Single, Prefix: []byte(w.Prefix),
+			FreeText: w.FreeText, FreeFrom: uint32(max(w.FreeFrom, 0)),
+		})
 	}
 	return out
 }
@@ -111,7 +126,10 @@ func wordsProto(words []Word) []*pluginv1.Word {
 func wordsFromProto(words []*pluginv1.Word) []Word {
 	var out []Word
 	for _, w := range words {
-		out = append(out, Word{Text: string(w.GetText()), Unknown: w.GetUnknown(), Single: w.GetSingle(), Prefix: string(w.GetPrefix())})
+		out = append(out, Word{
+			Text: string(w.GetText()), Unknown: w.GetUnknown(), Single: w.GetSingle(), Prefix: string(w.GetPrefix()),
+			FreeText: w.GetFreeText(), FreeFrom: int(w.GetFreeFrom()),
+		})
 	}
 	return out
 }

@@ -240,6 +240,9 @@ func TestLargeInputCrossesTheWire(t *testing.T) {
 func TestEffectsSurviveTheWire(t *testing.T) {
 	for _, effect := range []sdk.Effect{
 		{Kind: sdk.KindRun, Harmless: true, Words: []sdk.Word{{Text: "\xff"}, {Text: "a$x", Unknown: true, Single: true, Prefix: "a"}}, Written: []sdk.Word{{Text: "w"}}},
+		sdk.Connect("example.com:22"),
+		{Kind: sdk.KindRun, Words: []sdk.Word{{Text: "-mx", FreeText: true, FreeFrom: 2}}, CommandWords: 1, RunsInput: true},
+		{Kind: sdk.KindRead, Path: "/", Tree: true, Listed: true, Files: []string{"a/\xfe"}},
 		{Kind: sdk.KindRead, Path: "/\xfe", Tree: true, Possible: true, SkipHidden: true},
 		{Kind: sdk.KindWrite, Path: "/a", NoFollow: true, FollowLinks: true},
 		{Kind: sdk.KindEscalation, Reason: "why"},

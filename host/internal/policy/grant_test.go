@@ -110,7 +110,8 @@ func TestInputDigest(t *testing.T) {
 func TestEveryFlagTellsEffectsApart(t *testing.T) {
 	for field := range reflect.TypeFor[sdk.Effect]().Fields() {
 		var plain, flagged sdk.Effect
-		if field.Type.Kind() != reflect.Bool {
+		// These two change how an effect is judged or remembered, not what it does.
+		if field.Type.Kind() != reflect.Bool || field.Name == "RunsInput" || field.Name == "Listed" {
 			continue
 		}
 		reflect.ValueOf(&flagged).Elem().FieldByIndex(field.Index).SetBool(true)

@@ -30,25 +30,30 @@ type Judgment struct {
 
 // Effect is the stored form of an [sdk.Effect].
 type Effect struct {
-	Kind        string `json:"kind"`
-	Words       []Word `json:"words,omitempty"`
-	Written     []Word `json:"written,omitempty"`
-	Harmless    bool   `json:"harmless,omitempty"`
-	Path        string `json:"path,omitempty"`
-	Tree        bool   `json:"tree,omitempty"`
-	Possible    bool   `json:"possible,omitempty"`
-	NoFollow    bool   `json:"no_follow,omitempty"`
-	SkipHidden  bool   `json:"skip_hidden,omitempty"`
-	FollowLinks bool   `json:"follow_links,omitempty"`
-	Reason      string `json:"reason,omitempty"`
+	Kind         string `json:"kind"`
+	Words        []Word `json:"words,omitempty"`
+	Written      []Word `json:"written,omitempty"`
+	Harmless     bool   `json:"harmless,omitempty"`
+	CommandWords int    `json:"command_words,omitempty"`
+	RunsInput    bool   `json:"runs_input,omitempty"`
+	Path         string `json:"path,omitempty"`
+	Tree         bool   `json:"tree,omitempty"`
+	Possible     bool   `json:"possible,omitempty"`
+	NoFollow     bool   `json:"no_follow,omitempty"`
+	SkipHidden   bool   `json:"skip_hidden,omitempty"`
+	FollowLinks  bool   `json:"follow_links,omitempty"`
+	Host         string `json:"host,omitempty"`
+	Reason       string `json:"reason,omitempty"`
 }
 
 // Word is the stored form of an [sdk.Word].
 type Word struct {
-	Text    string `json:"text"`
-	Unknown bool   `json:"unknown,omitempty"`
-	Single  bool   `json:"single,omitempty"`
-	Prefix  string `json:"prefix,omitempty"`
+	Text     string `json:"text"`
+	Unknown  bool   `json:"unknown,omitempty"`
+	Single   bool   `json:"single,omitempty"`
+	Prefix   string `json:"prefix,omitempty"`
+	FreeText bool   `json:"free_text,omitempty"`
+	FreeFrom int    `json:"free_from,omitempty"`
 }
 
 // SetVerdict fills in the row's Decision, Rule and Effects.
@@ -68,6 +73,7 @@ func storeJudgment(j policy.Judgment) Judgment {
 		Effect: Effect{
 			Kind: string(e.Kind), Reason: e.Reason,
 			Words: convertAll(e.Words, storeWord), Written: convertAll(e.Written, storeWord), Harmless: e.Harmless,
+			CommandWords: e.CommandWords, RunsInput: e.RunsInput, Host: e.Host,
 			Path: e.Path, Tree: e.Tree, Possible: e.Possible, NoFollow: e.NoFollow, SkipHidden: e.SkipHidden, FollowLinks: e.FollowLinks,
 		},
 		Resolved: j.Resolved, Decision: string(j.Decision), Basis: string(j.Basis),
@@ -82,6 +88,7 @@ func loadJudgment(j Judgment) policy.Judgment {
 		Effect: sdk.Effect{
 			Kind: sdk.Kind(e.Kind), Reason: e.Reason,
 			Words: convertAll(e.Words, loadWord), Written: convertAll(e.Written, loadWord), Harmless: e.Harmless,
+			CommandWords: e.CommandWords, RunsInput: e.RunsInput, Host: e.Host,
 			Path: e.Path, Tree: e.Tree, Possible: e.Possible, NoFollow: e.NoFollow, SkipHidden: e.SkipHidden, FollowLinks: e.FollowLinks,
 		},
 		Resolved: j.Resolved, Decision: policy.Decision(j.Decision), Basis: policy.Basis(j.Basis),

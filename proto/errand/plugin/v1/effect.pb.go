@@ -33,6 +33,7 @@ type Effect struct {
 	//	*Effect_Use
 	//	*Effect_Unanalyzed
 	//	*Effect_Escalation
+	//	*Effect_Connect
 	Kind          isEffect_Kind `protobuf_oneof:"kind"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -129,6 +130,15 @@ func (x *Effect) GetEscalation() *Escalation {
 	return nil
 }
 
+func (x *Effect) GetConnect() *Connect {
+	if x != nil {
+		if x, ok := x.Kind.(*Effect_Connect); ok {
+			return x.Connect
+		}
+	}
+	return nil
+}
+
 type isEffect_Kind interface {
 	isEffect_Kind()
 }
@@ -157,6 +167,10 @@ type Effect_Escalation struct {
 	Escalation *Escalation `protobuf:"bytes,6,opt,name=escalation,proto3,oneof"`
 }
 
+type Effect_Connect struct {
+	Connect *Connect `protobuf:"bytes,7,opt,name=connect,proto3,oneof"`
+}
+
 func (*Effect_Run) isEffect_Kind() {}
 
 func (*Effect_Read) isEffect_Kind() {}
@@ -169,17 +183,26 @@ func (*Effect_Unanalyzed) isEffect_Kind() {}
 
 func (*Effect_Escalation) isEffect_Kind() {}
 
+func (*Effect_Connect) isEffect_Kind() {}
+
 // Program is a program that would be started.
 type Program struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// The program and its arguments, without leading variables and global options.
 	Words []*Word `protobuf:"bytes,1,rep,name=words,proto3" json:"words,omitempty"`
-	// The same with global options left in, when that differs. Only deny and ask
-	// rules are matched against it.
+	// The same with global options left in, when that differs. A rule of any kind
+	// matches the run if it matches either form.
 	Written []*Word `protobuf:"bytes,2,rep,name=written,proto3" json:"written,omitempty"`
 	// The program needs no rule of its own, as with `cd` or a wrapper whose
 	// command is planned too. Deny and ask rules still apply.
-	Harmless      bool `protobuf:"varint,3,opt,name=harmless,proto3" json:"harmless,omitempty"`
+	Harmless bool `protobuf:"varint,3,opt,name=harmless,proto3" json:"harmless,omitempty"`
+	// How many leading words name the command, as 2 do in `git commit -m x`. An
+	// approver is offered to allow those with any arguments. It is 0 where that
+	// would allow anything, as for an interpreter.
+	CommandWords uint32 `protobuf:"varint,4,opt,name=command_words,json=commandWords,proto3" json:"command_words,omitempty"`
+	// The program may take its code from standard input, so the words do not tell
+	// what it does. An approval is then remembered only for the same call.
+	RunsInput     bool `protobuf:"varint,5,opt,name=runs_input,json=runsInput,proto3" json:"runs_input,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -235,6 +258,20 @@ func (x *Program) GetHarmless() bool {
 	return false
 }
 
+func (x *Program) GetCommandWords() uint32 {
+	if x != nil {
+		return x.CommandWords
+	}
+	return 0
+}
+
+func (x *Program) GetRunsInput() bool {
+	if x != nil {
+		return x.RunsInput
+	}
+	return false
+}
+
 // Word is one word of a command.
 type Word struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -246,7 +283,12 @@ type Word struct {
 	// number of words, none included.
 	Single bool `protobuf:"varint,3,opt,name=single,proto3" json:"single,omitempty"`
 	// What a single unknown word is known to start with.
-	Prefix        []byte `protobuf:"bytes,4,opt,name=prefix,proto3" json:"prefix,omitempty"`
+	Prefix []byte `protobuf:"bytes,4,opt,name=prefix,proto3" json:"prefix,omitempty"`
+	// The word is text that does not change what the program may do, such as a
+	// commit message. A remembered approval holds for any other text in its place.
+	FreeText bool `protobuf:"varint,5,opt,name=free_text,json=freeText,proto3" json:"free_text,omitempty"`
+	// The offset in bytes where the free text starts: 10 in `--message=x`.
+	FreeFrom      uint32 `protobuf:"varint,6,opt,name=free_from,json=freeFrom,proto3" json:"free_from,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -309,6 +351,20 @@ func (x *Word) GetPrefix() []byte {
 	return nil
 }
 
+func (x *Word) GetFreeText() bool {
+	if x != nil {
+		return x.FreeText
+	}
+	return false
+}
+
+func (x *Word) GetFreeFrom() uint32 {
+	if x != nil {
+		return x.FreeFrom
+	}
+	return 0
+}
+
 // Access is a path that would be read or written.
 type Access struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -324,7 +380,11 @@ type Access struct {
 	// The walk of a tree leaves out names that start with a dot.
 	SkipHidden bool `protobuf:"varint,5,opt,name=skip_hidden,json=skipHidden,proto3" json:"skip_hidden,omitempty"`
 	// The walk of a tree follows symbolic links.
-	FollowLinks   bool `protobuf:"varint,6,opt,name=follow_links,json=followLinks,proto3" json:"follow_links,omitempty"`
+	FollowLinks bool `protobuf:"varint,6,opt,name=follow_links,json=followLinks,proto3" json:"follow_links,omitempty"`
+	// Of the tree, only `files` are touched, so the host does not walk it.
+	Listed bool `protobuf:"varint,7,opt,name=listed,proto3" json:"listed,omitempty"`
+	// The files of a listed tree, relative to `path`, with forward slashes.
+	Files         [][]byte `protobuf:"bytes,8,rep,name=files,proto3" json:"files,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -401,6 +461,67 @@ func (x *Access) GetFollowLinks() bool {
 	return false
 }
 
+func (x *Access) GetListed() bool {
+	if x != nil {
+		return x.Listed
+	}
+	return false
+}
+
+func (x *Access) GetFiles() [][]byte {
+	if x != nil {
+		return x.Files
+	}
+	return nil
+}
+
+// Connect is a network connection that would be opened.
+type Connect struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// HOST or HOST:PORT, where HOST is a name or an address. An IPv6 address
+	// with a port stands in brackets. No port means 80 and 443.
+	Host          string `protobuf:"bytes,1,opt,name=host,proto3" json:"host,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Connect) Reset() {
+	*x = Connect{}
+	mi := &file_errand_plugin_v1_effect_proto_msgTypes[4]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Connect) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Connect) ProtoMessage() {}
+
+func (x *Connect) ProtoReflect() protoreflect.Message {
+	mi := &file_errand_plugin_v1_effect_proto_msgTypes[4]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Connect.ProtoReflect.Descriptor instead.
+func (*Connect) Descriptor() ([]byte, []int) {
+	return file_errand_plugin_v1_effect_proto_rawDescGZIP(), []int{4}
+}
+
+func (x *Connect) GetHost() string {
+	if x != nil {
+		return x.Host
+	}
+	return ""
+}
+
 // Use is a call of the tool, judged by `tool` rules.
 type Use struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
@@ -410,7 +531,7 @@ type Use struct {
 
 func (x *Use) Reset() {
 	*x = Use{}
-	mi := &file_errand_plugin_v1_effect_proto_msgTypes[4]
+	mi := &file_errand_plugin_v1_effect_proto_msgTypes[5]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -422,7 +543,7 @@ func (x *Use) String() string {
 func (*Use) ProtoMessage() {}
 
 func (x *Use) ProtoReflect() protoreflect.Message {
-	mi := &file_errand_plugin_v1_effect_proto_msgTypes[4]
+	mi := &file_errand_plugin_v1_effect_proto_msgTypes[5]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -435,7 +556,7 @@ func (x *Use) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Use.ProtoReflect.Descriptor instead.
 func (*Use) Descriptor() ([]byte, []int) {
-	return file_errand_plugin_v1_effect_proto_rawDescGZIP(), []int{4}
+	return file_errand_plugin_v1_effect_proto_rawDescGZIP(), []int{5}
 }
 
 // Unanalyzed is a part of the call whose effects cannot be told.
@@ -448,7 +569,7 @@ type Unanalyzed struct {
 
 func (x *Unanalyzed) Reset() {
 	*x = Unanalyzed{}
-	mi := &file_errand_plugin_v1_effect_proto_msgTypes[5]
+	mi := &file_errand_plugin_v1_effect_proto_msgTypes[6]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -460,7 +581,7 @@ func (x *Unanalyzed) String() string {
 func (*Unanalyzed) ProtoMessage() {}
 
 func (x *Unanalyzed) ProtoReflect() protoreflect.Message {
-	mi := &file_errand_plugin_v1_effect_proto_msgTypes[5]
+	mi := &file_errand_plugin_v1_effect_proto_msgTypes[6]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -473,7 +594,7 @@ func (x *Unanalyzed) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Unanalyzed.ProtoReflect.Descriptor instead.
 func (*Unanalyzed) Descriptor() ([]byte, []int) {
-	return file_errand_plugin_v1_effect_proto_rawDescGZIP(), []int{5}
+	return file_errand_plugin_v1_effect_proto_rawDescGZIP(), []int{6}
 }
 
 func (x *Unanalyzed) GetReason() string {
@@ -493,7 +614,7 @@ type Escalation struct {
 
 func (x *Escalation) Reset() {
 	*x = Escalation{}
-	mi := &file_errand_plugin_v1_effect_proto_msgTypes[6]
+	mi := &file_errand_plugin_v1_effect_proto_msgTypes[7]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -505,7 +626,7 @@ func (x *Escalation) String() string {
 func (*Escalation) ProtoMessage() {}
 
 func (x *Escalation) ProtoReflect() protoreflect.Message {
-	mi := &file_errand_plugin_v1_effect_proto_msgTypes[6]
+	mi := &file_errand_plugin_v1_effect_proto_msgTypes[7]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -518,7 +639,7 @@ func (x *Escalation) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Escalation.ProtoReflect.Descriptor instead.
 func (*Escalation) Descriptor() ([]byte, []int) {
-	return file_errand_plugin_v1_effect_proto_rawDescGZIP(), []int{6}
+	return file_errand_plugin_v1_effect_proto_rawDescGZIP(), []int{7}
 }
 
 func (x *Escalation) GetReason() string {
@@ -532,7 +653,7 @@ var File_errand_plugin_v1_effect_proto protoreflect.FileDescriptor
 
 const file_errand_plugin_v1_effect_proto_rawDesc = "" +
 	"\n" +
-	"\x1derrand/plugin/v1/effect.proto\x12\x10errand.plugin.v1\"\xcc\x02\n" +
+	"\x1derrand/plugin/v1/effect.proto\x12\x10errand.plugin.v1\"\x83\x03\n" +
 	"\x06Effect\x12-\n" +
 	"\x03run\x18\x01 \x01(\v2\x19.errand.plugin.v1.ProgramH\x00R\x03run\x12.\n" +
 	"\x04read\x18\x02 \x01(\v2\x18.errand.plugin.v1.AccessH\x00R\x04read\x120\n" +
@@ -543,17 +664,23 @@ const file_errand_plugin_v1_effect_proto_rawDesc = "" +
 	"unanalyzed\x12>\n" +
 	"\n" +
 	"escalation\x18\x06 \x01(\v2\x1c.errand.plugin.v1.EscalationH\x00R\n" +
-	"escalationB\x06\n" +
-	"\x04kind\"\x85\x01\n" +
+	"escalation\x125\n" +
+	"\aconnect\x18\a \x01(\v2\x19.errand.plugin.v1.ConnectH\x00R\aconnectB\x06\n" +
+	"\x04kind\"\xc9\x01\n" +
 	"\aProgram\x12,\n" +
 	"\x05words\x18\x01 \x03(\v2\x16.errand.plugin.v1.WordR\x05words\x120\n" +
 	"\awritten\x18\x02 \x03(\v2\x16.errand.plugin.v1.WordR\awritten\x12\x1a\n" +
-	"\bharmless\x18\x03 \x01(\bR\bharmless\"d\n" +
+	"\bharmless\x18\x03 \x01(\bR\bharmless\x12#\n" +
+	"\rcommand_words\x18\x04 \x01(\rR\fcommandWords\x12\x1d\n" +
+	"\n" +
+	"runs_input\x18\x05 \x01(\bR\trunsInput\"\x9e\x01\n" +
 	"\x04Word\x12\x12\n" +
 	"\x04text\x18\x01 \x01(\fR\x04text\x12\x18\n" +
 	"\aunknown\x18\x02 \x01(\bR\aunknown\x12\x16\n" +
 	"\x06single\x18\x03 \x01(\bR\x06single\x12\x16\n" +
-	"\x06prefix\x18\x04 \x01(\fR\x06prefix\"\xad\x01\n" +
+	"\x06prefix\x18\x04 \x01(\fR\x06prefix\x12\x1b\n" +
+	"\tfree_text\x18\x05 \x01(\bR\bfreeText\x12\x1b\n" +
+	"\tfree_from\x18\x06 \x01(\rR\bfreeFrom\"\xdb\x01\n" +
 	"\x06Access\x12\x12\n" +
 	"\x04path\x18\x01 \x01(\fR\x04path\x12\x12\n" +
 	"\x04tree\x18\x02 \x01(\bR\x04tree\x12\x1a\n" +
@@ -561,7 +688,11 @@ const file_errand_plugin_v1_effect_proto_rawDesc = "" +
 	"\tno_follow\x18\x04 \x01(\bR\bnoFollow\x12\x1f\n" +
 	"\vskip_hidden\x18\x05 \x01(\bR\n" +
 	"skipHidden\x12!\n" +
-	"\ffollow_links\x18\x06 \x01(\bR\vfollowLinks\"\x05\n" +
+	"\ffollow_links\x18\x06 \x01(\bR\vfollowLinks\x12\x16\n" +
+	"\x06listed\x18\a \x01(\bR\x06listed\x12\x14\n" +
+	"\x05files\x18\b \x03(\fR\x05files\"\x1d\n" +
+	"\aConnect\x12\x12\n" +
+	"\x04host\x18\x01 \x01(\tR\x04host\"\x05\n" +
 	"\x03Use\"$\n" +
 	"\n" +
 	"Unanalyzed\x12\x16\n" +
@@ -582,30 +713,32 @@ func file_errand_plugin_v1_effect_proto_rawDescGZIP() []byte {
 	return file_errand_plugin_v1_effect_proto_rawDescData
 }
 
-var file_errand_plugin_v1_effect_proto_msgTypes = make([]protoimpl.MessageInfo, 7)
+var file_errand_plugin_v1_effect_proto_msgTypes = make([]protoimpl.MessageInfo, 8)
 var file_errand_plugin_v1_effect_proto_goTypes = []any{
 	(*Effect)(nil),     // 0: errand.plugin.v1.Effect
 	(*Program)(nil),    // 1: errand.plugin.v1.Program
 	(*Word)(nil),       // 2: errand.plugin.v1.Word
 	(*Access)(nil),     // 3: errand.plugin.v1.Access
-	(*Use)(nil),        // 4: errand.plugin.v1.Use
-	(*Unanalyzed)(nil), // 5: errand.plugin.v1.Unanalyzed
-	(*Escalation)(nil), // 6: errand.plugin.v1.Escalation
+	(*Connect)(nil),    // 4: errand.plugin.v1.Connect
+	(*Use)(nil),        // 5: errand.plugin.v1.Use
+	(*Unanalyzed)(nil), // 6: errand.plugin.v1.Unanalyzed
+	(*Escalation)(nil), // 7: errand.plugin.v1.Escalation
 }
 var file_errand_plugin_v1_effect_proto_depIdxs = []int32{
 	1, // 0: errand.plugin.v1.Effect.run:type_name -> errand.plugin.v1.Program
 	3, // 1: errand.plugin.v1.Effect.read:type_name -> errand.plugin.v1.Access
 	3, // 2: errand.plugin.v1.Effect.write:type_name -> errand.plugin.v1.Access
-	4, // 3: errand.plugin.v1.Effect.use:type_name -> errand.plugin.v1.Use
-	5, // 4: errand.plugin.v1.Effect.unanalyzed:type_name -> errand.plugin.v1.Unanalyzed
-	6, // 5: errand.plugin.v1.Effect.escalation:type_name -> errand.plugin.v1.Escalation
-	2, // 6: errand.plugin.v1.Program.words:type_name -> errand.plugin.v1.Word
-	2, // 7: errand.plugin.v1.Program.written:type_name -> errand.plugin.v1.Word
-	8, // [8:8] is the sub-list for method output_type
-	8, // [8:8] is the sub-list for method input_type
-	8, // [8:8] is the sub-list for extension type_name
-	8, // [8:8] is the sub-list for extension extendee
-	0, // [0:8] is the sub-list for field type_name
+	5, // 3: errand.plugin.v1.Effect.use:type_name -> errand.plugin.v1.Use
+	6, // 4: errand.plugin.v1.Effect.unanalyzed:type_name -> errand.plugin.v1.Unanalyzed
+	7, // 5: errand.plugin.v1.Effect.escalation:type_name -> errand.plugin.v1.Escalation
+	4, // 6: errand.plugin.v1.Effect.connect:type_name -> errand.plugin.v1.Connect
+	2, // 7: errand.plugin.v1.Program.words:type_name -> errand.plugin.v1.Word
+	2, // 8: errand.plugin.v1.Program.written:type_name -> errand.plugin.v1.Word
+	9, // [9:9] is the sub-list for method output_type
+	9, // [9:9] is the sub-list for method input_type
+	9, // [9:9] is the sub-list for extension type_name
+	9, // [9:9] is the sub-list for extension extendee
+	0, // [0:9] is the sub-list for field type_name
 }
 
 func init() { file_errand_plugin_v1_effect_proto_init() }
@@ -620,6 +753,7 @@ func file_errand_plugin_v1_effect_proto_init() {
 		(*Effect_Use)(nil),
 		(*Effect_Unanalyzed)(nil),
 		(*Effect_Escalation)(nil),
+		(*Effect_Connect)(nil),
 	}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
@@ -627,7 +761,7 @@ func file_errand_plugin_v1_effect_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_errand_plugin_v1_effect_proto_rawDesc), len(file_errand_plugin_v1_effect_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   7,
+			NumMessages:   8,
 			NumExtensions: 0,
 			NumServices:   0,
 		},
