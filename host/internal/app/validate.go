@@ -10,6 +10,7 @@ import (
 
 	"github.com/errand/errand/host/internal/config"
 	"github.com/errand/errand/host/internal/plugin/launcher"
+	"github.com/errand/errand/host/internal/policy/lint"
 )
 
 // Summaries of [Host.Validate] that its callers tell from the rest.
@@ -46,7 +47,7 @@ func (h *Host) Validate(ctx context.Context) (diags hcl.Diagnostics) {
 			diags = append(diags, diagnostic(hcl.DiagError, t.plugin.Range, ToolClash, clash))
 		}
 	}
-	return slices.Concat(diags, c.checkCapabilities(e.config.Agents), e.config.Policy.LintTools(names))
+	return slices.Concat(diags, c.checkCapabilities(e.config.Agents), lint.Tools(e.config.Policy, names))
 }
 
 func (c *catalog) checkCapabilities(agents []config.Agent) (diags hcl.Diagnostics) {

@@ -1,83 +1,114 @@
 package config
 
 import (
+	"encoding/json"
 	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
 
-	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/hashicorp/hcl/v2"
+
+	"github.com/errand/errand/host/internal/config/hclblock"
 )
 
 const maxNameLength = 64
 
-func (d *decoder) agents(blocks []*hclsyntax.Block) []Agent {
+// Agent is an `agent` block.
+type Agent struct {
+	Name string
+	// WorkingDirectory is empty if the agent has none.
+	WorkingDirectory string
+	Capabilities     []string
+	Runtime          string
+	// Sandbox is the top-level block, overlaid with the agent's own.
+	Sandbox Sandbox
+	// Implicit marks the built-in agent of a file that has no agent block.
+	Implicit bool
+
+	Range, CapabilitiesRange hcl.Range
+}
+
+// Has reports whether the agent holds the capability.
+func (a *Agent) Has(capability string) bool {
+	return slices.Contains(a.Capabilities, capability)
+}
+
+// decodeAgents needs c's sandbox and plugins to have been decoded.
+func (c *Config) decodeAgents(blocks []*hclblock.Block) []Agent {
 	if len(blocks) == 0 {
 		return []Agent{{
 			Name:         DefaultAgent,
 			Capabilities: DefaultCapabilities(),
 			Runtime:      RuntimeNative,
-			Sandbox:      d.config.Sandbox,
+			Sandbox:      c.Sandbox,
 			Implicit:     true,
 		}}
 	}
 	// What a third party's plugin defines is known only once it has been asked.
-	onlyStandard := !slices.ContainsFunc(d.config.Plugins, func(p Plugin) bool { return !p.Standard })
+	onlyStandard := !slices.ContainsFunc(c.Plugins, func(p Plugin) bool { return !p.Standard })
 	agents := make([]Agent, len(blocks))
 	for i, block := range blocks {
-		agents[i] = d.agent(block, onlyStandard)
+		agents[i] = decodeAgent(block, c.Sandbox, onlyStandard)
 	}
 	return agents
 }
 
-func (d *decoder) agent(block *hclsyntax.Block, onlyStandard bool) Agent {
-	b := d.body(block)
-	defer b.finish()
-	sandbox := b.single("sandbox")
+func decodeAgent(b *hclblock.Block, outer Sandbox, onlyStandard bool) Agent {
+	sandbox := b.Single("sandbox")
 	agent := Agent{
-		Name:              block.Labels[0],
-		WorkingDirectory:  b.path("working_directory"),
-		Runtime:           RuntimeNative,
-		Sandbox:           d.sandbox(sandbox, d.config.Sandbox),
-		Range:             block.DefRange(),
-		CapabilitiesRange: block.DefRange(),
+		Name:              b.Name,
+		WorkingDirectory:  b.AbsPath("working_directory"),
+		Runtime:           b.OneOf("runtime", RuntimeNative, RuntimeNative, RuntimeExternal),
+		Sandbox:           decodeSandbox(sandbox, outer),
+		Range:             b.Range,
+		CapabilitiesRange: b.RangeOf("capabilities"),
 	}
+	agent.Capabilities = decodeCapabilities(b, agent.Runtime, onlyStandard)
 	if !agent.Sandbox.Enabled {
-		d.warnIfForgotten(sandbox)
+		warnOfUnusedSandbox(sandbox)
 	}
 	if !validAgentName(agent.Name) {
-		d.errorf(block.LabelRanges[0], "Invalid agent name",
+		b.Errorf(b.NameRange, "Invalid agent name",
 			"An agent's name has 1 to %d printable characters, with no space at either end.", maxNameLength)
 	}
-	if runtime, ok := b.text("runtime"); ok {
-		agent.Runtime = runtime.text
-		if runtimes := []string{RuntimeNative, RuntimeExternal}; !slices.Contains(runtimes, runtime.text) {
-			d.errorf(runtime.at, "Unknown runtime", `runtime must be "native" or "external".%s`, DidYouMean(runtime.text, runtimes))
-		}
-	}
-	capabilities, ok := b.list("capabilities")
-	if ok {
-		agent.CapabilitiesRange = block.Body.Attributes["capabilities"].Expr.Range()
-	}
-	seen := make(map[string]bool, len(capabilities))
-	for _, capability := range capabilities {
-		name := capability.text
-		switch standard := StandardCapabilities(); {
+	return agent
+}
+
+// MarshalJSON gives the agent's settings in force.
+func (a Agent) MarshalJSON() ([]byte, error) {
+	return json.Marshal(object{
+		"name":              a.Name,
+		"capabilities":      array(a.Capabilities),
+		"working_directory": orNull(a.WorkingDirectory),
+		"runtime":           a.Runtime,
+		"sandbox":           a.Sandbox.json(),
+		"built_in":          a.Implicit,
+	})
+}
+
+func decodeCapabilities(b *hclblock.Block, runtime string, onlyStandard bool) []string {
+	var names []string
+	seen := map[string]bool{}
+	standard := StandardCapabilities()
+	for _, capability := range b.List("capabilities") {
+		name := capability.Value
+		switch {
 		case seen[name]:
-			d.errorf(capability.at, "Duplicate capability", "%q is already in this list.", name)
-		case agent.Runtime == RuntimeExternal && (name == LocalExecution || name == Terminal):
-			d.errorf(capability.at, "Capability not open to an external agent",
+			b.Errorf(capability.Range, "Duplicate capability", "%q is already in this list.", name)
+		case runtime == RuntimeExternal && (name == LocalExecution || name == Terminal):
+			b.Errorf(capability.Range, "Capability not open to an external agent",
 				`The agent %q has runtime = "external": it brings its own shell and sandbox, and commands that errand ran for it `+
 					`would run outside that sandbox. So it cannot be granted %s. Remove the capability, or set runtime = "native".`,
-				agent.Name, name)
+				b.Name, name)
 		case name == "", onlyStandard && !slices.Contains(standard, name):
-			d.errorf(capability.at, "Unknown capability", "No plugin defines %q.%s The standard capabilities are: %s.",
+			b.Errorf(capability.Range, "Unknown capability", "No plugin defines %q.%s The standard capabilities are: %s.",
 				name, DidYouMean(name, standard), strings.Join(standard, ", "))
 		}
 		seen[name] = true
-		agent.Capabilities = append(agent.Capabilities, name)
+		names = append(names, name)
 	}
-	return agent
+	return names
 }
 
 func validAgentName(name string) bool {

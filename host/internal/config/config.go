@@ -1,13 +1,15 @@
 // Package config reads the operator's configuration file and follows it while
-// a host runs. Package edit, beside it, changes the file.
+// a host runs. Package edit, below it, changes the file.
+//
+// Each block has a file of its own. To add a setting, give it a field in the
+// block's struct, a line in its decode function and a key in its json method,
+// all in that file, and a row in docs/configuration.md. A new block also needs a
+// field in [Config], and a line in Config.decode and in [Config.MarshalJSON].
 package config
 
 import (
-	"encoding/json"
 	"fmt"
-	"slices"
 	"strings"
-	"time"
 
 	"github.com/hashicorp/hcl/v2"
 
@@ -76,89 +78,6 @@ type Config struct {
 
 	// Warnings are the problems that did not keep the file from loading.
 	Warnings hcl.Diagnostics
-}
-
-// Execution is the `execution` block.
-type Execution struct {
-	Enabled bool
-	// Timeout is zero for no limit.
-	Timeout       time.Duration
-	OutputBytes   int
-	MaxConcurrent int
-}
-
-// Environment is the `environment` block.
-type Environment struct {
-	LoginShell bool
-	Set        map[string]string
-	// Unset holds glob patterns of variable names.
-	Unset []string
-}
-
-// Agent is an `agent` block.
-type Agent struct {
-	Name string
-	// WorkingDirectory is empty if the agent has none.
-	WorkingDirectory string
-	Capabilities     []string
-	Runtime          string
-	// Sandbox is the top-level block, overlaid with the agent's own.
-	Sandbox Sandbox
-	// Implicit marks the built-in agent of a file that has no agent block.
-	Implicit bool
-
-	Range, CapabilitiesRange hcl.Range
-}
-
-// Has reports whether the agent holds the capability.
-func (a *Agent) Has(capability string) bool {
-	return slices.Contains(a.Capabilities, capability)
-}
-
-// Plugin is a `plugin` block, or a standard plugin that has none.
-type Plugin struct {
-	Name string
-	// Directory is empty for a standard plugin, and may be for an attached one.
-	Directory string
-	// Standard is set if the binary is the one beside errand. A block with a
-	// standard name and a directory takes that plugin's place, and is not Standard.
-	Standard bool
-	Enabled  bool
-	// Settings is a JSON object, or nil if the block has none.
-	Settings json.RawMessage
-	// SHA256 pins the plugin's files, in lower-case hex.
-	SHA256 string
-	// Attach is the address of a plugin that is already running under a debugger.
-	Attach string
-
-	// Range is zero for a plugin with no block. SettingsRange falls back to it.
-	Range, SettingsRange hcl.Range
-	// SettingRanges has the place of each top-level key of Settings.
-	SettingRanges map[string]hcl.Range
-}
-
-// Approvals is the `approvals` block.
-type Approvals struct {
-	// Timeout is how long a request stays in the queue.
-	Timeout time.Duration
-	// Wait is how long a call over MCP waits for an answer. It is positive.
-	Wait        time.Duration
-	Elicitation bool
-	// Plugin names the plugin that has the approvals role.
-	Plugin string
-}
-
-// Record is the `record` block. Zero means no limit.
-type Record struct {
-	RetainDays int
-	MaxBytes   int64
-}
-
-// Sandbox is a `sandbox` block.
-type Sandbox struct {
-	Enabled          bool
-	Writable, Hidden []string
-	Network          bool
 }
 
 // Agent finds an agent by name. The empty name picks `default`, else the only agent.

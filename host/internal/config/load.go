@@ -9,11 +9,11 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"strings"
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/mitchellh/go-homedir"
 
+	"github.com/errand/errand/host/internal/config/hclblock"
 	"github.com/errand/errand/host/internal/config/internal/syntax"
 )
 
@@ -45,7 +45,7 @@ func Locate(flag string) (path string, explicit bool, err error) {
 // Abs makes a path from the command line or the environment absolute. It
 // expands `~`, since an MCP client starts errand without a shell to do so.
 func Abs(path string) (string, error) {
-	rest, ok := cutHome(path)
+	rest, ok := hclblock.CutHome(path)
 	if !ok {
 		return filepath.Abs(path)
 	}
@@ -54,11 +54,6 @@ func Abs(path string) (string, error) {
 		return "", err
 	}
 	return filepath.Join(home, rest), nil
-}
-
-func cutHome(path string) (rest string, ok bool) {
-	rest, ok = strings.CutPrefix(path, "~")
-	return rest, ok && (rest == "" || os.IsPathSeparator(rest[0]))
 }
 
 func homeDir() (string, error) {
@@ -129,13 +124,10 @@ func Parse(path string, src []byte) (*Config, error) {
 	if err != nil {
 		return nil, err
 	}
-	file, diags := syntax.Parse(path, src)
-	c := &Config{Path: path, Exists: true, Source: file.Text, Version: Version(src), Home: home}
-	if !diags.HasErrors() {
-		d := decoder{config: c, diags: syntax.RequireConstants(file)}
-		d.file(file.Body)
-		diags = append(diags, d.diags...)
-	}
+	top := hclblock.Parse(path, src, home)
+	c := &Config{Path: path, Exists: true, Source: top.Source, Version: Version(src), Home: home}
+	c.decode(top)
+	diags := top.Finish()
 	if err := c.Refuse(diags); err != nil {
 		return nil, err
 	}

@@ -3,20 +3,41 @@ package config
 import (
 	"crypto/sha256"
 	"encoding/hex"
+	"encoding/json"
 	"slices"
 	"strings"
 
 	"github.com/hashicorp/hcl/v2"
-	"github.com/hashicorp/hcl/v2/hclsyntax"
-	ctyjson "github.com/zclconf/go-cty/cty/json"
 
-	"github.com/errand/errand/host/internal/config/internal/syntax"
+	"github.com/errand/errand/host/internal/config/hclblock"
 )
 
-func (d *decoder) plugins(blocks []*hclsyntax.Block) []Plugin {
+// Plugin is a `plugin` block, or a standard plugin that has none.
+type Plugin struct {
+	Name string
+	// Directory is empty for a standard plugin, and may be for an attached one.
+	Directory string
+	// Standard is set if the binary is the one beside errand. A block with a
+	// standard name and a directory takes that plugin's place, and is not Standard.
+	Standard bool
+	Enabled  bool
+	// Settings is a JSON object, or nil if the block has none.
+	Settings json.RawMessage
+	// SHA256 pins the plugin's files, in lower-case hex.
+	SHA256 string
+	// Attach is the address of a plugin that is already running under a debugger.
+	Attach string
+
+	// Range is zero for a plugin with no block. SettingsRange falls back to it.
+	Range, SettingsRange hcl.Range
+	// SettingRanges has the place of each top-level key of Settings.
+	SettingRanges map[string]hcl.Range
+}
+
+func decodePlugins(blocks []*hclblock.Block) []Plugin {
 	var plugins []Plugin
 	for _, block := range blocks {
-		plugins = append(plugins, d.plugin(block))
+		plugins = append(plugins, decodePlugin(block))
 	}
 	for _, name := range StandardPlugins() {
 		if !slices.ContainsFunc(plugins, func(p Plugin) bool { return p.Name == name }) {
@@ -26,57 +47,50 @@ func (d *decoder) plugins(blocks []*hclsyntax.Block) []Plugin {
 	return plugins
 }
 
-func (d *decoder) plugin(block *hclsyntax.Block) Plugin {
-	b := d.body(block)
-	defer b.finish()
+func decodePlugin(b *hclblock.Block) Plugin {
 	plugin := Plugin{
-		Name:          block.Labels[0],
-		Directory:     b.path("directory"),
-		Enabled:       b.boolean("enabled", true),
-		Range:         block.DefRange(),
-		SettingsRange: block.DefRange(),
+		Name:          b.Name,
+		Directory:     b.AbsPath("directory"),
+		Enabled:       b.Bool("enabled", true),
+		Range:         b.Range,
+		SettingsRange: b.RangeOf("settings"),
 	}
 	plugin.Standard = plugin.Directory == "" && slices.Contains(StandardPlugins(), plugin.Name)
-	if attach, ok := b.text("attach"); ok {
-		plugin.Attach = attach.text
+	plugin.Settings, plugin.SettingRanges = b.JSON("settings")
+	if attach, ok := b.Text("attach"); ok {
+		plugin.Attach = attach.Value
 	}
-	if pin, ok := b.text("sha256"); ok {
-		plugin.SHA256 = strings.ToLower(pin.text)
-		if sum, err := hex.DecodeString(pin.text); err != nil || len(sum) != sha256.Size {
-			d.errorf(pin.at, "Invalid sha256", "A pin is 64 hexadecimal digits. `errand plugin install` writes it.")
+	if pin, ok := b.Text("sha256"); ok {
+		plugin.SHA256 = strings.ToLower(pin.Value)
+		if sum, err := hex.DecodeString(pin.Value); err != nil || len(sum) != sha256.Size {
+			b.Errorf(pin.Range, "Invalid sha256", "A pin is 64 hexadecimal digits. `errand plugin install` writes it.")
 		} else if plugin.Directory == "" {
-			d.errorf(pin.at, "Nothing to pin", "A pin covers the files in a plugin's directory, and this block names none.")
+			b.Errorf(pin.Range, "Nothing to pin", "A pin covers the files in a plugin's directory, and this block names none.")
 		}
 	}
-	b.settings(&plugin)
 
 	switch {
 	case !ValidPluginName(plugin.Name):
-		d.errorf(block.LabelRanges[0], "Invalid plugin name",
+		b.Errorf(b.NameRange, "Invalid plugin name",
 			"The name is the NAME of errand-plugin-NAME: up to %d letters, digits, dots, hyphens and underscores, the first a letter or a digit.",
 			maxNameLength)
-	case !plugin.Standard && plugin.Attach == "" && block.Body.Attributes["directory"] == nil:
-		d.errorf(block.DefRange(), "Plugin has no directory",
+	case !plugin.Standard && plugin.Attach == "" && !b.Has("directory"):
+		b.Errorf(b.Range, "Plugin has no directory",
 			"%q is not a standard plugin, so it needs a directory that holds errand-plugin-%[1]s or a bin/ folder.%s",
 			plugin.Name, DidYouMean(plugin.Name, StandardPlugins()))
 	}
 	return plugin
 }
 
-func (b *body) settings(plugin *Plugin) {
-	object, value := b.object("settings")
-	if object == nil {
-		return
-	}
-	plugin.SettingsRange = object.Range()
-	plugin.SettingRanges = make(map[string]hcl.Range, len(object.Items))
-	for _, setting := range object.Items {
-		key, _ := syntax.Key(setting)
-		plugin.SettingRanges[key] = hcl.RangeBetween(setting.KeyExpr.Range(), setting.ValueExpr.Range())
-	}
-	var err error
-	if plugin.Settings, err = (ctyjson.SimpleJSONValue{Value: value}).MarshalJSON(); err != nil {
-		b.errorf(object.Range(), "Invalid value", "These settings cannot be sent to the plugin: %v.", err)
+func (p Plugin) json() object {
+	return object{
+		"name":      p.Name,
+		"standard":  p.Standard,
+		"enabled":   p.Enabled,
+		"settings":  p.Settings,
+		"directory": orNull(p.Directory),
+		"sha256":    orNull(p.SHA256),
+		"attach":    orNull(p.Attach),
 	}
 }
 

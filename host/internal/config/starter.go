@@ -4,7 +4,7 @@ import (
 	_ "embed" // for the starter's text
 	"strings"
 
-	"github.com/errand/errand/host/internal/policy"
+	"github.com/errand/errand/host/internal/policy/generate"
 )
 
 //go:embed starter.hcl
@@ -31,5 +31,5 @@ policy {
 // Starter returns a commented configuration that suits the languages found in
 // workspace. Commands are switched off in it.
 func Starter(workspace string) []byte {
-	return []byte(starter + strings.TrimRight(policy.Starter(workspace), "\n") + "\n")
+	return []byte(starter + strings.TrimRight(generate.Starter(workspace), "\n") + "\n")
 }

@@ -7,20 +7,13 @@ import (
 	"testing"
 
 	"github.com/hashicorp/hcl/v2"
-	"github.com/hashicorp/hcl/v2/hclsyntax"
 
 	"github.com/errand/errand/sdk"
 )
 
-// decode reads the inside of a policy block, whose first line is line 1.
-func decode(t testing.TB, body string, opts DecodeOptions) (*Policy, hcl.Diagnostics) {
-	t.Helper()
-	file, diags := hclsyntax.ParseConfig([]byte(body), "config.hcl", hcl.InitialPos)
-	if diags.HasErrors() {
-		t.Fatal(diags)
-	}
-	return Decode(&hcl.Block{Body: file.Body}, opts)
-}
+// DecodeForTest reads the inside of a policy block, whose first line is line 1.
+// The decoder imports this package, so the external test package sets it.
+var DecodeForTest func(body, home string) (*Policy, hcl.Diagnostics)
 
 // world is a scratch folder with a workspace, a home and errand's own files.
 type world struct {
@@ -71,7 +64,7 @@ func (w *world) put(files ...string) {
 
 func (w *world) judge(body string) *Judge {
 	w.Helper()
-	p, diags := decode(w, body, DecodeOptions{Home: w.scope.Home})
+	p, diags := DecodeForTest(body, w.scope.Home)
 	if diags.HasErrors() {
 		w.Fatal(diags)
 	}

@@ -29,7 +29,7 @@ type Judge struct {
 
 // For returns the judge of a scope.
 func (p *Policy) For(scope Scope) *Judge {
-	rules := slices.DeleteFunc(slices.Concat(p.rules, p.presets), func(r *rule) bool { return !r.binds(scope.Agent) })
+	rules := p.rulesFor(scope.Agent)
 	j := &Judge{policy: p, places: newPlaces(scope), runs: indexRuns(rules), walkLimit: defaultWalkLimit}
 	j.reads = indexPaths(j.places, rules, func(p *patterns) []pattern.Path { return p.read })
 	j.writes = indexPaths(j.places, rules, func(p *patterns) []pattern.Path { return p.write })

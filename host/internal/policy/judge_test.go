@@ -4,6 +4,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/errand/errand/host/internal/policy/preset"
 	"github.com/errand/errand/sdk"
 )
 
@@ -174,8 +175,9 @@ func TestPresetInspect(t *testing.T) {
 		"git config a b", "git config --get --no-get a b", "git reflog expire", "git remote add a b", "git push", "date -s now", "tree -o a",
 		"printf -v x y", "hostname x", "file -C", "rm x", "./ls")
 
+	inspect, _ := preset.Source("inspect")
 	if rule := w.verdict(j, sdk.Run("ls")).Decisive().Rule; rule.File != "presets/inspect.hcl" ||
-		!strings.Contains(strings.Split(inspect, "\n")[rule.Line-1], rule.Name) {
+		!strings.Contains(strings.Split(string(inspect), "\n")[rule.Line-1], rule.Name) {
 		t.Errorf("the preset's rule is reported as %v", rule)
 	}
 	w.expect(w.judge("presets = [\"inspect\"]\nallow \"mine\" { run = [\"sort *\"] }"), Allow, "sort -o a", "sort $X")

@@ -1,13 +1,15 @@
 // Package policy judges what a call would do against the operator's rules.
 //
-// [Decode] reads the policy block of a configuration, [Policy.For] binds it to
-// one agent in one workspace, and the resulting [Judge] turns a plugin's plan
-// into a [Verdict]. The same judge serves live calls and rehearsals.
+// [Policy.For] binds a [Policy] to one agent in one workspace, and the resulting
+// [Judge] turns a plugin's plan into a [Verdict]. The same judge serves live
+// calls, policy tests and replays. The packages below this one read a policy
+// from HCL (decode), warn of mistakes in it (lint), hold the built-in rules
+// (preset) and write rules for the operator (generate, claudecode).
 package policy
 
 import (
 	"encoding/json"
-	"slices"
+	"strconv"
 
 	"github.com/hashicorp/hcl/v2"
 
@@ -20,11 +22,10 @@ type Policy struct {
 	Default, OutsideWorkspace, Unanalyzed Decision
 	// Sandboxed, when set, replaces Default and Unanalyzed for sandboxed calls.
 	Sandboxed Decision
+	// Rules are the operator's, in the file's order, followed by those of the presets.
+	Rules []*Definition
 	// Tests are the test blocks, in the file's order.
 	Tests []Test
-
-	rules, presets []*rule
-	options        DecodeOptions
 }
 
 // Test is a call and the decision that the operator expects for it.
@@ -47,39 +48,62 @@ func CommandInput(command string) json.RawMessage {
 	return input
 }
 
+// rule is a [Definition] in the form that the judge matches against.
 type rule struct {
 	Rule
 	decision    Decision
 	reason, why string
 	preset      bool
-	// agents is nil for a rule that binds every agent.
-	agents []located
 	patterns
 	except patterns
-	// sources are the patterns as written, for Lint.
-	sources []source
-	header  hcl.Range
 }
 
+// patterns are those of one rule, by kind.
 type patterns struct {
 	run         []*pattern.Run
 	read, write []pattern.Path
 	tool        []pattern.Word
 }
 
-type source struct {
-	located
-	kind string
+// rulesFor returns the rules that apply to an agent.
+func (p *Policy) rulesFor(agent string) []*rule {
+	var rules []*rule
+	for _, d := range p.Rules {
+		if d.AppliesTo(agent) {
+			rules = append(rules, newRule(d))
+		}
+	}
+	return rules
 }
 
-// located is a string and where it is written.
-type located struct {
-	text string
-	at   hcl.Range
+func newRule(d *Definition) *rule {
+	verb := [...]string{" allows it", " asks about it", " denies it"}[d.Decision.rank()]
+	return &rule{
+		Rule:     d.Rule,
+		decision: d.Decision,
+		reason:   d.Reason,
+		why:      "rule " + strconv.Quote(d.Name) + verb,
+		preset:   d.Preset,
+		patterns: byKind(d.Patterns),
+		except:   byKind(d.Except),
+	}
 }
 
-func (r *rule) binds(agent string) bool {
-	return r.agents == nil || slices.ContainsFunc(r.agents, func(a located) bool { return a.text == agent })
+func byKind(list []Pattern) patterns {
+	var grouped patterns
+	for _, p := range list {
+		switch p.Kind {
+		case KindRun:
+			grouped.run = append(grouped.run, p.Run)
+		case KindRead:
+			grouped.read = append(grouped.read, p.Paths...)
+		case KindWrite:
+			grouped.write = append(grouped.write, p.Paths...)
+		case KindTool:
+			grouped.tool = append(grouped.tool, p.Tool)
+		}
+	}
+	return grouped
 }
 
 // outranks reports whether r decides where both rules match. Among equals the

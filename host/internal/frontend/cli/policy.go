@@ -6,8 +6,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/errand/errand/host/internal/operate/rehearse"
-	"github.com/errand/errand/host/internal/policy"
 	"github.com/errand/errand/host/internal/policy/claudecode"
+	"github.com/errand/errand/host/internal/policy/preset"
 )
 
 func (a *program) policyCommand() *cobra.Command {
@@ -88,14 +88,14 @@ func (a *program) policyPresetCommand() *cobra.Command {
 		Use:       "preset NAME",
 		Short:     "Print the rules of a preset",
 		Example:   "  errand policy preset inspect",
-		ValidArgs: []string{"inspect"},
+		ValidArgs: preset.Names(),
 		Args:      operands("NAME"),
 		RunE: func(_ *cobra.Command, args []string) error {
-			text, err := policy.Preset(args[0])
+			text, err := preset.Source(args[0])
 			if err != nil {
 				return err
 			}
-			return a.printPolicyText(text)
+			return a.printPolicyText(string(text))
 		},
 	}
 }

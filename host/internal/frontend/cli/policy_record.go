@@ -11,6 +11,7 @@ import (
 
 	"github.com/errand/errand/host/internal/operate/rehearse"
 	"github.com/errand/errand/host/internal/policy"
+	"github.com/errand/errand/host/internal/policy/generate"
 	"github.com/errand/errand/host/internal/record"
 	"github.com/errand/errand/internal/plaintext"
 )
@@ -112,7 +113,7 @@ changed, and nothing that an approver denied is suggested.`,
 				return printJSON(suggestions)
 			}
 			if len(suggestions.Rules) == 0 {
-				fmt.Print(policy.Comment(fmt.Sprintf("Nothing to suggest: no prompt that a rule would spare has %d or more approvals.", minimum)))
+				fmt.Print(generate.Comment(fmt.Sprintf("Nothing to suggest: no prompt that a rule would spare has %d or more approvals.", minimum)))
 			}
 			fmt.Print(suggestions.HCL())
 			return nil

@@ -11,6 +11,7 @@ import (
 	"github.com/errand/errand/host/internal/operate/rehearse"
 	"github.com/errand/errand/host/internal/operate/review"
 	"github.com/errand/errand/host/internal/policy"
+	"github.com/errand/errand/host/internal/policy/lint"
 	"github.com/errand/errand/host/internal/record"
 )
 
@@ -34,7 +35,7 @@ func (s *Server) lintPolicy(r *http.Request, body policyBody) (any, error) {
 	} else if err != nil {
 		return nil, err
 	}
-	return config.Problems(draft.Config.Policy.Lint()), nil
+	return config.Problems(lint.Policy(draft.Config)), nil
 }
 
 // openDraft returns a host that obeys the text in place of the file's policy. It must be closed.

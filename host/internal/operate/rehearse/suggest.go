@@ -10,6 +10,7 @@ import (
 
 	"github.com/errand/errand/host/internal/app"
 	"github.com/errand/errand/host/internal/policy"
+	"github.com/errand/errand/host/internal/policy/generate"
 	"github.com/errand/errand/host/internal/record"
 	"github.com/errand/errand/sdk"
 )
@@ -17,7 +18,7 @@ import (
 // Suggestions are the outcome of [Suggest].
 type Suggestions struct {
 	// Rules has at most one allow rule for each agent.
-	Rules []policy.Proposal `json:"rules"`
+	Rules []generate.Rule `json:"rules"`
 	// Notes tell of prompts that no allow rule would spare.
 	Notes []string `json:"notes"`
 }
@@ -29,7 +30,7 @@ func (s Suggestions) HCL() string {
 		b.WriteString(rule.HCL())
 	}
 	for _, note := range s.Notes {
-		b.WriteString("  " + policy.Comment(note))
+		b.WriteString("  " + generate.Comment(note))
 	}
 	return b.String()
 }
@@ -45,7 +46,7 @@ type prompt struct {
 // approved at least minimum times and which the host's policy would raise
 // again. It suggests nothing that matches what an approver denied.
 func Suggest(ctx context.Context, host *app.Host, filter record.Filter, minimum int) (Suggestions, error) {
-	suggestions := Suggestions{Rules: []policy.Proposal{}, Notes: []string{}}
+	suggestions := Suggestions{Rules: []generate.Rule{}, Notes: []string{}}
 	prompts, err := answeredPrompts(ctx, host, filter)
 	if err != nil {
 		return suggestions, err
@@ -64,7 +65,7 @@ func Suggest(ctx context.Context, host *app.Host, filter record.Filter, minimum 
 	}
 	for _, agent := range slices.Sorted(maps.Keys(tallies)) {
 		if lines := tallies[agent].lines(minimum); len(lines) > 0 {
-			suggestions.Rules = append(suggestions.Rules, policy.Proposal{Decision: policy.Allow, Name: "approved for " + agent, Agents: []string{agent}, Lines: lines})
+			suggestions.Rules = append(suggestions.Rules, generate.Rule{Decision: policy.Allow, Name: "approved for " + agent, Agents: []string{agent}, Lines: lines})
 		}
 	}
 	return suggestions, nil

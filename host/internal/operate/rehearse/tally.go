@@ -10,6 +10,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/errand/errand/host/internal/policy"
+	"github.com/errand/errand/host/internal/policy/generate"
 	"github.com/errand/errand/host/internal/policy/pattern"
 	"github.com/errand/errand/sdk"
 )
@@ -19,7 +20,7 @@ import (
 const varietyForWildcard = 3
 
 // tally counts one agent's answers by the exact pattern that each effect needs.
-type tally struct{ byLine map[policy.Line]*need }
+type tally struct{ byLine map[generate.Line]*need }
 
 // need is an exact pattern, in parts: a command's words or a path's names.
 type need struct {
@@ -30,17 +31,17 @@ type need struct {
 	approved, denied int
 }
 
-func (n *need) line(parts []string) policy.Line {
+func (n *need) line(parts []string) generate.Line {
 	separator := "/"
 	if n.kind == string(sdk.KindRun) {
 		separator = " "
 	}
-	return policy.Line{Kind: n.kind, Pattern: strings.Join(parts, separator)}
+	return generate.Line{Kind: n.kind, Pattern: strings.Join(parts, separator)}
 }
 
 // add counts a prompt, or says why no allow rule would have spared it.
 func (t *tally) add(p *prompt, home string) (obstacle string) {
-	needs := map[policy.Line]*need{}
+	needs := map[generate.Line]*need{}
 	for _, j := range p.asking {
 		if n, why := needOf(j, p, home); why != "" {
 			obstacle = why
@@ -49,7 +50,7 @@ func (t *tally) add(p *prompt, home string) (obstacle string) {
 		}
 	}
 	if t.byLine == nil {
-		t.byLine = map[policy.Line]*need{}
+		t.byLine = map[generate.Line]*need{}
 	}
 	for line, n := range needs {
 		n = cmp.Or(t.byLine[line], n)
@@ -108,15 +109,15 @@ func pathNeed(j policy.Judgment, workspace, home string) *need {
 }
 
 // lines returns the patterns that earn a place in a rule.
-func (t *tally) lines(minimum int) []policy.Line {
-	var lines []policy.Line
+func (t *tally) lines(minimum int) []generate.Line {
+	var lines []generate.Line
 	exact := func(n *need) {
 		line := n.line(n.parts)
 		line.Comment = approvedTimes(n.approved)
 		lines = append(lines, line)
 	}
 	// What was approved often stands alone, so that one odd variant does not widen it.
-	families := map[policy.Line][]*need{}
+	families := map[generate.Line][]*need{}
 	for _, n := range t.byLine {
 		switch {
 		case n.denied > 0 || n.approved == 0:
@@ -149,7 +150,7 @@ func (t *tally) lines(minimum int) []policy.Line {
 			}
 		}
 	}
-	slices.SortFunc(lines, func(a, b policy.Line) int {
+	slices.SortFunc(lines, func(a, b generate.Line) int {
 		return cmp.Or(cmp.Compare(a.Kind, b.Kind), cmp.Compare(a.Pattern, b.Pattern))
 	})
 	return lines

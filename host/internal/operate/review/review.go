@@ -13,6 +13,7 @@ import (
 
 	"github.com/errand/errand/host/internal/app"
 	"github.com/errand/errand/host/internal/config"
+	"github.com/errand/errand/host/internal/policy/lint"
 )
 
 // Open opens a host on a draft, whatever its plugins make of it.
@@ -24,7 +25,7 @@ func Open(opts app.Options, draft *config.Config) (*app.Host, error) {
 // Validate returns all that is wrong or doubtful in a host's configuration.
 func Validate(ctx context.Context, host *app.Host) hcl.Diagnostics {
 	c := host.Config()
-	return slices.Concat(Warnings(c), c.Policy.Lint(), host.Validate(ctx))
+	return slices.Concat(Warnings(c), lint.Policy(c), host.Validate(ctx))
 }
 
 // MissingDirectory is the summary of an [AgentWarning].

@@ -13,6 +13,7 @@ import (
 	"golang.org/x/text/transform"
 
 	"github.com/errand/errand/host/internal/policy"
+	"github.com/errand/errand/host/internal/policy/generate"
 	"github.com/errand/errand/host/internal/policy/pattern"
 )
 
@@ -52,12 +53,12 @@ func Import(settings []byte) (string, error) {
 	switch p.DefaultMode {
 	case "", "default", "manual":
 	case "acceptEdits":
-		out += "\n  " + policy.Comment("defaultMode acceptEdits is imported as a write rule for the workspace.")
+		out += "\n  " + generate.Comment("defaultMode acceptEdits is imported as a write rule for the workspace.")
 		p.Allow = append(p.Allow, "Edit(./**)")
 	case "dontAsk":
-		out += "\n  " + policy.Comment("defaultMode dontAsk") + "  default = \"deny\"\n"
+		out += "\n  " + generate.Comment("defaultMode dontAsk") + "  default = \"deny\"\n"
 	default:
-		out += "\n  " + policy.Comment("Not imported: defaultMode "+p.DefaultMode+". See the settings default, outside_workspace and unanalyzed.")
+		out += "\n  " + generate.Comment("Not imported: defaultMode "+p.DefaultMode+". See the settings default, outside_workspace and unanalyzed.")
 	}
 	for _, dir := range p.AdditionalDirectories {
 		if strings.HasPrefix(dir, "/") {
@@ -71,7 +72,7 @@ func Import(settings []byte) (string, error) {
 }
 
 func block(decision policy.Decision, rules []string) string {
-	proposal := policy.Proposal{Decision: decision, Name: "claude-code " + string(decision)}
+	proposal := generate.Rule{Decision: decision, Name: "claude-code " + string(decision)}
 	var out strings.Builder
 	for _, rule := range rules {
 		t := translate(strings.TrimSpace(rule), decision != policy.Allow)
@@ -79,10 +80,10 @@ func block(decision policy.Decision, rules []string) string {
 			t = translation{note: err.Error()}
 		}
 		if len(t.patterns) == 0 {
-			out.WriteString("  " + policy.Comment(fmt.Sprintf("Not imported: %s %s: %s.", decision, rule, t.note)))
+			out.WriteString("  " + generate.Comment(fmt.Sprintf("Not imported: %s %s: %s.", decision, rule, t.note)))
 		}
 		for i, text := range t.patterns {
-			line := policy.Line{Kind: t.kind, Pattern: text}
+			line := generate.Line{Kind: t.kind, Pattern: text}
 			if i == 0 && t.note != "" {
 				line.Comment = rule + ": " + t.note + "."
 			}

@@ -8,7 +8,7 @@ import (
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
-	"github.com/errand/errand/host/internal/policy"
+	"github.com/errand/errand/host/internal/config"
 )
 
 func TestTranslate(t *testing.T) {
@@ -72,10 +72,10 @@ func FuzzImport(f *testing.F) {
 			t.Fatalf("%v in\n%s", diags, text)
 		}
 		block := file.Body.(*hclsyntax.Body).Blocks[0]
-		_, diags = policy.Decode(block.AsHCLBlock(), policy.DecodeOptions{})
+		_, err = config.Parse("draft.hcl", []byte(text))
 		imported := len(block.Body.Blocks) == 1
-		if diags.HasErrors() || len(block.Body.Attributes) > 0 || strings.Contains(text, "\x1b") || !imported && !strings.Contains(text, "Not imported") {
-			t.Fatalf("%v in\n%s", diags, text)
+		if err != nil || len(block.Body.Attributes) > 0 || strings.Contains(text, "\x1b") || !imported && !strings.Contains(text, "Not imported") {
+			t.Fatalf("%v in\n%s", err, text)
 		}
 	})
 }

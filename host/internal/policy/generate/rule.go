@@ -1,22 +1,24 @@
-package policy
+// Package generate writes policy as HCL for the operator to read: the starter, and single rules.
+package generate
 
 import (
 	"fmt"
 	"strings"
 
 	"github.com/errand/errand/host/internal/config/hcltext"
+	"github.com/errand/errand/host/internal/policy"
 	"github.com/errand/errand/internal/plaintext"
 )
 
-// Proposal is a rule that errand writes for the operator to read.
-type Proposal struct {
-	Decision Decision `json:"decision"`
-	Name     string   `json:"name"`
-	Agents   []string `json:"agents,omitempty"`
-	Lines    []Line   `json:"patterns"`
+// Rule is a rule that errand writes for the operator to read.
+type Rule struct {
+	Decision policy.Decision `json:"decision"`
+	Name     string          `json:"name"`
+	Agents   []string        `json:"agents,omitempty"`
+	Lines    []Line          `json:"patterns"`
 }
 
-// Line is one pattern of a [Proposal].
+// Line is one pattern of a [Rule].
 type Line struct {
 	// Kind is run, read, write or tool.
 	Kind    string `json:"kind"`
@@ -25,20 +27,20 @@ type Line struct {
 }
 
 // HCL returns the rule as it stands inside a policy block, safe for a terminal.
-func (p Proposal) HCL() string {
+func (r Rule) HCL() string {
 	var b strings.Builder
-	fmt.Fprintf(&b, "  %s %s {\n", p.Decision, hcltext.Quote(p.Name))
-	if len(p.Agents) > 0 {
-		quoted := make([]string, len(p.Agents))
-		for i, agent := range p.Agents {
+	fmt.Fprintf(&b, "  %s %s {\n", r.Decision, hcltext.Quote(r.Name))
+	if len(r.Agents) > 0 {
+		quoted := make([]string, len(r.Agents))
+		for i, agent := range r.Agents {
 			quoted[i] = hcltext.Quote(agent)
 		}
 		fmt.Fprintf(&b, "    agents = [%s]\n", strings.Join(quoted, ", "))
 	}
-	for _, kind := range [...]string{kindRun, kindRead, kindWrite, kindTool} {
+	for _, kind := range policy.Kinds() {
 		var list strings.Builder
-		for _, line := range p.Lines {
-			if line.Kind != kind {
+		for _, line := range r.Lines {
+			if line.Kind != string(kind) {
 				continue
 			}
 			if line.Comment != "" {

@@ -1,0 +1,75 @@
+package policy
+
+import (
+	"slices"
+
+	"github.com/hashicorp/hcl/v2"
+
+	"github.com/errand/errand/host/internal/policy/pattern"
+)
+
+// Definition is an allow, ask or deny block.
+type Definition struct {
+	Rule
+	Decision Decision
+	Reason   string
+	// Preset is set for a rule that came with errand.
+	Preset bool
+	// Agents is nil for a rule that applies to every agent.
+	Agents []string
+	// Except has each exception once for each of the rule's kinds that it is valid as.
+	Patterns, Except []Pattern
+
+	// Range is the place of the block's header, and AgentRanges that of each of Agents.
+	Range       hcl.Range
+	AgentRanges []hcl.Range
+}
+
+// AppliesTo reports whether the rule holds for an agent.
+func (d *Definition) AppliesTo(agent string) bool {
+	return d.Agents == nil || slices.Contains(d.Agents, agent)
+}
+
+// Kind is the name of a rule's attribute that holds patterns. A new kind needs a
+// place in [Kinds], [ParsePattern] and byKind; the decoder and the generator follow.
+type Kind string
+
+// The kinds of pattern.
+const (
+	KindRun   Kind = "run"
+	KindRead  Kind = "read"
+	KindWrite Kind = "write"
+	KindTool  Kind = "tool"
+)
+
+// Kinds lists the kinds of pattern, in the order in which a rule is written.
+func Kinds() []Kind {
+	return []Kind{KindRun, KindRead, KindWrite, KindTool}
+}
+
+// Pattern is one pattern of a rule. Its Kind says which of Run, Paths and Tool is set.
+type Pattern struct {
+	Kind  Kind
+	Text  string
+	Range hcl.Range
+
+	Run *pattern.Run
+	// Paths has an item for each alternative of the pattern's braces.
+	Paths []pattern.Path
+	Tool  pattern.Word
+}
+
+// ParsePattern reads a pattern of the given kind, in which ~ stands for home.
+func ParsePattern(kind Kind, text, home string) (Pattern, error) {
+	p := Pattern{Kind: kind, Text: text}
+	var err error
+	switch kind {
+	case KindRun:
+		p.Run, err = pattern.ParseRun(text, home)
+	case KindRead, KindWrite:
+		p.Paths, err = pattern.ParsePath(text)
+	case KindTool:
+		p.Tool, err = pattern.ParseWord(text)
+	}
+	return p, err
+}

@@ -1,0 +1,31 @@
+// Package preset holds the sets of rules that come with errand. Each is an HCL
+// file in this folder, and is named for it.
+package preset
+
+import (
+	"embed"
+	"fmt"
+	"strings"
+)
+
+//go:embed *.hcl
+var files embed.FS
+
+// Names lists the presets in alphabetical order.
+func Names() []string {
+	entries, _ := files.ReadDir(".") // an embedded folder can always be read
+	names := make([]string, len(entries))
+	for i, entry := range entries {
+		names[i] = strings.TrimSuffix(entry.Name(), ".hcl")
+	}
+	return names
+}
+
+// Source returns the HCL of a preset.
+func Source(name string) ([]byte, error) {
+	source, err := files.ReadFile(name + ".hcl")
+	if err != nil {
+		return nil, fmt.Errorf("there is no preset %q; the presets are: %s", name, strings.Join(Names(), ", "))
+	}
+	return source, nil
+}
