@@ -6,9 +6,9 @@ import (
 	"time"
 	"unicode/utf8"
 
+	"github.com/errand/errand/internal/sandbox"
+	"github.com/errand/errand/internal/supervisor"
 	"github.com/errand/errand/plugins/internal/command"
-	"github.com/errand/errand/plugins/internal/sandbox"
-	"github.com/errand/errand/plugins/internal/supervisor"
 	"github.com/errand/errand/plugins/internal/transcript"
 	"github.com/errand/errand/sdk"
 )

@@ -10,8 +10,8 @@ import (
 	"github.com/creack/pty"
 	"golang.org/x/sys/unix"
 
+	"github.com/errand/errand/internal/supervisor"
 	"github.com/errand/errand/plugins/internal/command"
-	"github.com/errand/errand/plugins/internal/supervisor"
 )
 
 // launch starts a command on a new pseudo-terminal. Reading master fails once

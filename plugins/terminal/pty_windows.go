@@ -4,7 +4,7 @@ import (
 	"context"
 	"os"
 
-	"github.com/errand/errand/plugins/internal/supervisor"
+	"github.com/errand/errand/internal/supervisor"
 	"github.com/errand/errand/sdk"
 )
 

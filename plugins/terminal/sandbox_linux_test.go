@@ -4,7 +4,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/errand/errand/plugins/internal/sandbox"
+	"github.com/errand/errand/internal/sandbox"
 	"github.com/errand/errand/sdk"
 	"github.com/errand/errand/sdk/plugintest"
 )

@@ -11,8 +11,8 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/errand/errand/plugins/internal/sandbox"
-	"github.com/errand/errand/plugins/internal/supervisor"
+	"github.com/errand/errand/internal/sandbox"
+	"github.com/errand/errand/internal/supervisor"
 	"github.com/errand/errand/plugins/internal/transcript"
 	"github.com/errand/errand/sdk"
 )

@@ -13,10 +13,10 @@ import (
 	"strings"
 	"time"
 
-	"github.com/errand/errand/plugins/internal/environ"
-	"github.com/errand/errand/plugins/internal/interpreter"
-	"github.com/errand/errand/plugins/internal/sandbox"
-	"github.com/errand/errand/plugins/internal/supervisor"
+	"github.com/errand/errand/internal/environ"
+	"github.com/errand/errand/internal/interpreter"
+	"github.com/errand/errand/internal/sandbox"
+	"github.com/errand/errand/internal/supervisor"
 	"github.com/errand/errand/plugins/internal/transcript"
 	"github.com/errand/errand/sdk"
 )

@@ -10,8 +10,8 @@ import (
 	"strings"
 	"syscall"
 
+	"github.com/errand/errand/internal/supervisor"
 	"github.com/errand/errand/plugins/internal/planner"
-	"github.com/errand/errand/plugins/internal/supervisor"
 	"github.com/errand/errand/sdk"
 )
 

@@ -14,10 +14,10 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/errand/errand/plugins/internal/environ"
-	"github.com/errand/errand/plugins/internal/interpreter"
+	"github.com/errand/errand/internal/environ"
+	"github.com/errand/errand/internal/interpreter"
+	"github.com/errand/errand/internal/supervisor"
 	"github.com/errand/errand/plugins/internal/planner"
-	"github.com/errand/errand/plugins/internal/supervisor"
 	"github.com/errand/errand/sdk"
 )
 

@@ -3,9 +3,9 @@ package command
 import (
 	"path/filepath"
 
-	"github.com/errand/errand/plugins/internal/environ"
-	"github.com/errand/errand/plugins/internal/sandbox"
-	"github.com/errand/errand/plugins/internal/supervisor"
+	"github.com/errand/errand/internal/environ"
+	"github.com/errand/errand/internal/sandbox"
+	"github.com/errand/errand/internal/supervisor"
 	"github.com/errand/errand/sdk"
 )
 

@@ -10,7 +10,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"github.com/errand/errand/plugins/internal/sandbox"
+	"github.com/errand/errand/internal/sandbox"
 )
 
 // request asks a supervisor to run a command. Both ends are the same binary, so

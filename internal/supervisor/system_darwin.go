@@ -6,7 +6,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"github.com/errand/errand/plugins/internal/sandbox"
+	"github.com/errand/errand/internal/sandbox"
 )
 
 // adoptsOrphans says that a process whose parent dies becomes its supervisor's child.

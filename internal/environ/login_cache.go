@@ -13,7 +13,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/errand/errand/plugins/internal/supervisor"
+	"github.com/errand/errand/internal/supervisor"
 )
 
 const (

@@ -15,7 +15,7 @@ import (
 	"errors"
 	"time"
 
-	"github.com/errand/errand/plugins/internal/sandbox"
+	"github.com/errand/errand/internal/sandbox"
 )
 
 // Command is a program to run.

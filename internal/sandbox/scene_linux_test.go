@@ -10,8 +10,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/errand/errand/plugins/internal/sandbox"
-	"github.com/errand/errand/plugins/internal/supervisor"
+	"github.com/errand/errand/internal/sandbox"
+	"github.com/errand/errand/internal/supervisor"
 )
 
 // scene is a scratch machine. Commands start in work, and know the root as $R.

@@ -11,7 +11,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"github.com/errand/errand/plugins/internal/sandbox"
+	"github.com/errand/errand/internal/sandbox"
 )
 
 // stopTimeout is how long a supervisor has to stop its command and exit.

@@ -6,7 +6,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"github.com/errand/errand/plugins/internal/sandbox"
+	"github.com/errand/errand/internal/sandbox"
 )
 
 func newLauncher() *sandbox.Launcher { return &sandbox.Launcher{Owns: owns} }

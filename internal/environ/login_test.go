@@ -14,7 +14,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/errand/errand/plugins/internal/supervisor"
+	"github.com/errand/errand/internal/supervisor"
 )
 
 // user has a login shell whose profile counts its runs.

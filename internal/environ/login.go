@@ -12,7 +12,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/errand/errand/plugins/internal/supervisor"
+	"github.com/errand/errand/internal/supervisor"
 )
 
 const (
