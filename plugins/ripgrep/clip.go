@@ -2,16 +2,15 @@ package ripgrep
 
 import (
 	"bytes"
-	"strings"
 	"unicode/utf8"
 
-	"golang.org/x/text/encoding/charmap"
+	"github.com/errand/errand/internal/plaintext"
+	"github.com/errand/errand/plugins/internal/charset"
 )
 
 const (
 	maxLineBytes = 500
 	leadBytes    = 150 // of those, before the match
-	ellipsis     = "…"
 )
 
 // clip returns the part of a line around the offset focus, as UTF-8 without its
@@ -30,26 +29,17 @@ func clip(line []byte, focus int, cutBefore bool) (text string, clipped bool) {
 	}
 	text = decode(line[start:end])
 	if start > 0 || cutBefore {
-		text, clipped = ellipsis+text, true
+		text, clipped = plaintext.Ellipsis+text, true
 	}
 	if end < len(line) {
-		text, clipped = text+ellipsis, true
+		text, clipped = text+plaintext.Ellipsis, true
 	}
 	return text, clipped
 }
 
-// decode makes the guess that read_file makes: text that is not UTF-8 is
-// Windows-1252, unless it shows itself to be UTF-8 with a stray byte.
-func decode(text []byte) string {
-	if utf8.Valid(text) {
-		return string(text)
-	}
-	if bytes.ContainsFunc(text, func(r rune) bool { return r >= utf8.RuneSelf && r != utf8.RuneError }) {
-		return strings.ToValidUTF8(string(text), string(utf8.RuneError))
-	}
-	var b strings.Builder
-	for _, c := range text {
-		b.WriteRune(charmap.Windows1252.DecodeByte(c))
-	}
-	return b.String()
+// decode makes read_file's guess for one line of a file that rg searched as bytes.
+func decode(line []byte) string {
+	var detector charset.Detector
+	detector.Add(line)
+	return charset.Printable(detector.Encoding(true).DecodePart(line))
 }

@@ -29,10 +29,12 @@ type result struct {
 type collector struct {
 	query *query
 	scope *scope
+	// copies tells which files' hits to drop, because their copies will be searched.
+	copies *transcoder
 	result
 	timedOut string // the warning, if time ran out
 
-	pending  []hit // not yet put to the host
+	pending  []hit // the host has not been asked about these yet
 	awaiting int   // the matches in pending
 	matches  int   // in hits
 	refused  int   // hits that the host has refused
@@ -68,12 +70,35 @@ func (c *collector) flush(ctx context.Context) error {
 	for _, h := range c.pending {
 		if !readable[h.file] {
 			c.refused++
-		} else if !c.truncated {
+			continue
+		}
+		if c.truncated {
+			break
+		}
+		copied, err := c.isCopied(h)
+		if err != nil {
+			return err
+		}
+		if !copied {
 			c.keep(h)
 		}
 	}
 	c.pending, c.awaiting = c.pending[:0], 0
 	return nil
+}
+
+// isCopied reports whether a hit's file is searched as a transcoded copy instead.
+func (c *collector) isCopied(h hit) (bool, error) {
+	if c.copies == nil || !c.query.searchesText {
+		return false, nil
+	}
+	// To rg, a file whose lines end with CR is one line, so such a hit may be wrong.
+	if h.line <= 1 && !h.context && !h.binary && !c.copies.hasLF(h.file) {
+		if err := c.copies.examine(h.file); err != nil {
+			return false, err
+		}
+	}
+	return c.copies.copied[h.file], nil
 }
 
 func (c *collector) keep(h hit) {

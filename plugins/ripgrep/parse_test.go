@@ -10,6 +10,8 @@ import (
 	"testing"
 	"testing/iotest"
 	"unicode/utf8"
+
+	"github.com/errand/errand/internal/plaintext"
 )
 
 func FuzzParser(f *testing.F) {
@@ -59,7 +61,7 @@ func FuzzParserRoundTrip(f *testing.F) {
 		h, err := p.line()
 		whole := strings.TrimSuffix(line, "\r")
 		if err != nil || h.file != name || h.line != 3 || !strings.Contains(h.text, "needle") || h.clipped != (len(whole) > maxLineBytes) ||
-			utf8.ValidString(whole) && !strings.Contains(whole, strings.Trim(h.text, ellipsis)) {
+			utf8.ValidString(whole) && !strings.Contains(whole, strings.Trim(h.text, plaintext.Ellipsis)) {
 			t.Fatalf("got %+v, %v", h, err)
 		}
 		for _, want := range []hit{{file: name, binary: true}, {file: "next", line: 1, text: "x", context: true}} {

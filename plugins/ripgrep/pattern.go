@@ -47,6 +47,35 @@ func patternArgs(in *searchInput) ([]string, error) {
 	return append(args, "-e", pattern), nil
 }
 
+// Patterns that select, by their raw bytes, the files that may need transcoding.
+const (
+	loneCR     = `\r[^\n]`
+	wideText   = `\x00`
+	anyUnusual = `(?-u)[\x00\x80-\xFF]|` + loneCR
+)
+
+var (
+	nonASCIIPattern = regexp.MustCompile(`[^[:ascii:]]|\\[xuUpP]`)
+	// lineEndPattern finds anchors, but not an escaped one or the ^ of a negated class.
+	lineEndPattern = regexp.MustCompile(`(^|[^\\\[]|\\\\)[$^]`)
+)
+
+// candidatePatterns returns the patterns that list files to transcode: one to run
+// before the search, and one to run if it finds nothing. Either may be empty.
+// Listing costs another pass over the files, which most searches are spared.
+func candidatePatterns(in *searchInput) (before, ifNoMatch string) {
+	plain := in.Literal || regexp.QuoteMeta(in.Pattern) == in.Pattern
+	switch {
+	case nonASCIIPattern.MatchString(in.Pattern):
+		return anyUnusual, ""
+	case in.Multiline, !plain && lineEndPattern.MatchString(in.Pattern):
+		return loneCR, anyUnusual
+	case plain:
+		return "", wideText
+	}
+	return "", anyUnusual
+}
+
 // acceptCRLF makes each line feed in a regular expression match CRLF too.
 func acceptCRLF(pattern string) string {
 	const lineEnd = `(?:\r?\n)`

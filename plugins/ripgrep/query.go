@@ -5,10 +5,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"strings"
 	"time"
 
+	"github.com/errand/errand/internal/plaintext"
 	"github.com/errand/errand/sdk"
 )
 
@@ -26,6 +26,10 @@ type query struct {
 	parse     func(*parser) (hit, error) // reads what args make rg print
 	context   int                        // lines that rg prints around a match
 	multiline bool
+
+	searchesText bool // false for a query of file names
+	// See candidatePatterns.
+	candidatesBefore, candidatesIfNoMatch string
 }
 
 func newQuery(call *sdk.Call, path, globText string, includeIgnored bool, limit int) (q query, err error) {
@@ -41,10 +45,9 @@ func newQuery(call *sdk.Call, path, globText string, includeIgnored bool, limit 
 	return q, err
 }
 
-// arguments returns rg's whole command line. What is decided here makes both
-// tools see the same files.
-func (q *query) arguments(s *scope) []string {
-	args := []string{"--no-config", "--null", "--with-filename", "--color=never", "--hidden"}
+// selection returns the arguments that choose rg's files, which are the same for both tools.
+func (q *query) selection(s *scope) []string {
+	var args []string
 	for _, name := range []string{".git", ".hg", ".svn", ".bzr", ".jj", ".sl", ".pijul", "_darcs"} {
 		args = append(args, "--glob=!"+name)
 	}
@@ -56,9 +59,7 @@ func (q *query) arguments(s *scope) []string {
 	if q.fileType != "" {
 		args = append(args, "--type="+q.fileType)
 	}
-	args = append(args, q.glob.args(q.fileType != "")...)
-	args = append(args, q.args...)
-	return append(args, "--", here+s.file)
+	return append(args, q.glob.args(q.fileType != "")...)
 }
 
 // run starts rg and gathers what the caller may see of its output.
@@ -72,48 +73,19 @@ func (q *query) run(ctx context.Context, call *sdk.Call) (result, error) {
 		return result{}, err
 	}
 	timeout := time.Duration(sdk.Settings[settings](call.Config).TimeoutSeconds) * time.Second
-	running, cancel := context.WithTimeout(ctx, timeout)
-	defer cancel()
-	rg, err := start(running, call.Config, program, s.dir, q.arguments(s))
-	if err != nil {
+	copies := &transcoder{scope: s, copied: map[string]bool{}}
+	defer copies.removeCopies()
+	r := &runner{
+		collector: collector{query: q, scope: s, copies: copies},
+		config:    call.Config, program: program, deadline: time.Now().Add(timeout),
+	}
+	err = r.search(ctx)
+	if errors.Is(err, errTimedOut) {
+		r.timedOut = fmt.Sprintf("the search was stopped after %v, unfinished; search a smaller folder or fewer files", timeout)
+	} else if err != nil {
 		return result{}, err
 	}
-
-	c := &collector{query: q, scope: s}
-	output := newParser(rg.stdout, q.multiline)
-	for err == nil && running.Err() == nil && !c.truncated {
-		var h hit
-		if h, err = q.parse(output); err == nil {
-			err = c.add(ctx, h)
-		}
-	}
-	if !errors.Is(err, io.EOF) {
-		cancel()
-	}
-	stderr, exit := rg.wait(running)
-	problems, fatal := parseProblems(stderr)
-
-	switch {
-	case ctx.Err() != nil:
-		return result{}, ctx.Err()
-	case c.truncated:
-	case errors.Is(running.Err(), context.DeadlineExceeded):
-		c.timedOut = fmt.Sprintf("the search was stopped after %v, unfinished; search a smaller folder or fewer files", timeout)
-	case !errors.Is(err, io.EOF):
-		return result{}, fmt.Errorf("reading the output of %s: %w", program, err)
-	case exit.crashed() || fatal != "" && !output.started && len(problems) == 0:
-		// An old rg or a broken wrapper is no fault of the caller's.
-		if _, err := version(ctx, call.Config, program); err != nil {
-			return result{}, err
-		}
-		if exit.crashed() {
-			return result{}, fmt.Errorf("%s ended with %v; try again, or search fewer files", program, exit)
-		}
-		if exit.failed() {
-			return result{}, refusal(fatal)
-		}
-	}
-	return c.finish(ctx, problems)
+	return r.finish(ctx, r.problems)
 }
 
 // refusal explains why rg would not begin.
@@ -121,7 +93,7 @@ func refusal(reason string) error {
 	// The advice in later paragraphs is about flags, which the caller cannot give.
 	reason, advice, _ := strings.Cut(reason, "\n\nConsider ")
 	if len(reason) > 1000 {
-		reason = reason[:500] + ellipsis + reason[len(reason)-500:]
+		reason = reason[:500] + plaintext.Ellipsis + reason[len(reason)-500:]
 	}
 	hint := "Correct the regular expression, or set literal to search for plain text."
 	switch {

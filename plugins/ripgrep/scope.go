@@ -145,7 +145,7 @@ func (s *scope) readable(ctx context.Context, files []string) (map[string]bool, 
 // folder's `*`, could hide everything.
 func (s *scope) ownsGitignores() bool {
 	top := s.dir
-	if _, ok := fspath.Rel(top, s.workspace); ok {
+	if fspath.Within(top, s.workspace) {
 		top = s.workspace
 	}
 	for dir := s.dir; ; dir = filepath.Dir(dir) {

@@ -67,6 +67,8 @@ func planSearch(_ context.Context, call *sdk.Call, in *searchInput) (plan sdk.Pl
 		return plan, sdk.Errorf(sdk.CodeInvalidArgument, "type must be the name of an rg file type, such as go, py or js")
 	}
 	q.fileType = in.Type
+	q.searchesText = true
+	q.candidatesBefore, q.candidatesIfNoMatch = candidatePatterns(in)
 
 	switch in.Mode {
 	case "files":

@@ -7,6 +7,7 @@ import (
 	"testing"
 	"unicode/utf8"
 
+	"github.com/errand/errand/internal/plaintext"
 	"github.com/errand/errand/sdk"
 )
 
@@ -132,9 +133,9 @@ func TestLongLinesAreClippedAroundTheMatch(t *testing.T) {
 		_, err := fmt.Sscanf(m.Path, "%d+%d", &before, &after)
 		s.must(err)
 		text := *m.Text
-		if strings.Trim(text, "…é世") != "needle" || len(text) > maxLineBytes+2*len(ellipsis) || !utf8.ValidString(text) ||
-			strings.HasPrefix(text, ellipsis) != (strings.Count(text, "é") < before) ||
-			strings.HasSuffix(text, ellipsis) != (strings.Count(text, "世") < after) ||
+		if strings.Trim(text, "…é世") != "needle" || len(text) > maxLineBytes+2*len(plaintext.Ellipsis) || !utf8.ValidString(text) ||
+			strings.HasPrefix(text, plaintext.Ellipsis) != (strings.Count(text, "é") < before) ||
+			strings.HasSuffix(text, plaintext.Ellipsis) != (strings.Count(text, "世") < after) ||
 			m.Clipped != (2*before+len("needle")+3*after > maxLineBytes) {
 			t.Errorf("%s: clipped %v, %q", m.Path, m.Clipped, text)
 		}

@@ -9,8 +9,8 @@ import (
 	"golang.org/x/text/encoding/charmap"
 )
 
-// sampleSize is how much of a file decides whether it is text.
-const sampleSize = 8 << 10
+// SampleSize is how much of a file decides whether it is text.
+const SampleSize = 8 << 10
 
 // Detect returns the encoding of a whole file, or false if it is not text.
 func Detect(file []byte) (Encoding, bool) {
@@ -29,7 +29,7 @@ type Detector struct {
 
 // NewDetector looks at the start of a file, and returns false if it is not text.
 func NewDetector(head []byte) (Detector, bool) {
-	head = head[:min(len(head), sampleSize)]
+	head = head[:min(len(head), SampleSize)]
 	if e, ok := byMark(head); ok {
 		// The mark outweighs a NUL, with which some Windows programs end a text.
 		return Detector{settled: e}, !isFullOfControls([]byte(e.Decode(head)))
