@@ -24,7 +24,7 @@ const (
 	maxPreview = 1 << 20
 )
 
-// change is what write_file and edit_file share: a file to rewrite, and on what terms.
+// change is what write_file and edit_file share: the file and the options for rewriting it.
 type change struct {
 	target   target
 	expected string // the version, or "" for any
@@ -44,7 +44,7 @@ func newChange(call *sdk.Call, path, expected, strategy, encoding string) (c cha
 	return c, err
 }
 
-// apply rewrites the file with what content makes of it.
+// apply replaces the file with the result of content.
 func (c change) apply(ctx context.Context, content func(rewrite.Old) ([]byte, error)) error {
 	path, err := c.target.judged()
 	if err != nil {

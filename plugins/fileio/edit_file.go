@@ -45,7 +45,7 @@ type editOutput struct {
 	path string
 }
 
-// edited is what the edits make of a file.
+// edited is the outcome of the edits, before it is stored.
 type edited struct {
 	before, after string
 	data          []byte
@@ -94,7 +94,7 @@ func (in *editInput) gatherEdits() error {
 	oldSize, newSize := 0, 0
 	for i, item := range in.Edits {
 		if item.OldString == "" {
-			return sdk.Errorf(sdk.CodeInvalidArgument, "%sold_string is empty; give the text to replace, or use write_file for a whole file", in.which(i))
+			return sdk.Errorf(sdk.CodeInvalidArgument, "%sold_string is empty; give the text to replace, or use write_file for a whole file", in.errorPrefix(i))
 		}
 		oldSize, newSize = oldSize+len(item.OldString), newSize+len(item.NewString)
 	}
@@ -104,8 +104,8 @@ func (in *editInput) gatherEdits() error {
 	return nil
 }
 
-// which starts a message about one of several edits.
-func (in *editInput) which(i int) string {
+// errorPrefix names one of several edits in a message.
+func (in *editInput) errorPrefix(i int) string {
 	if len(in.Edits) == 1 {
 		return ""
 	}
@@ -158,7 +158,7 @@ func (in *editInput) compose(ctx context.Context, old rewrite.Old) (e edited, er
 	e.after, e.replacements, err = edit.Apply(ctx, e.before, edits, limit)
 	if mismatch, ok := errors.AsType[*edit.MismatchError](err); ok {
 		reason := strings.TrimSuffix(err.Error()+"\n"+guessNote(e.encoding), "\n")
-		return e, sdk.Errorf(sdk.CodeConflict, "%s is unchanged: %s%s", t, in.which(mismatch.Index), reason)
+		return e, sdk.Errorf(sdk.CodeConflict, "%s is unchanged: %s%s", t, in.errorPrefix(mismatch.Index), reason)
 	}
 	if errors.Is(err, edit.ErrTooLarge) {
 		return e, tooLarge

@@ -16,8 +16,8 @@ import (
 
 const (
 	maxEntries = 1000
-	// askedAtOnce is how many names go into one question to the host.
-	askedAtOnce = 512
+	// readableBatch is how many names go into one call of Readable.
+	readableBatch = 512
 )
 
 type listInput struct {
@@ -40,8 +40,8 @@ type entry struct {
 	Error string `json:"error,omitempty"`
 }
 
-// place is a directory that is yet to be listed.
-type place struct {
+// pendingDir is a directory that is yet to be listed.
+type pendingDir struct {
 	named, actual string
 	depth         int
 	entry         int // its index among the entries
@@ -74,7 +74,7 @@ func runList(ctx context.Context, call *sdk.Call, in *listInput) (listOutput, er
 	if slices.Contains(strings.Split(filepath.ToSlash(named), "/"), "..") {
 		named = actual // joining names to it would drop the `..` without regard to links
 	}
-	queue := []place{{named: named, actual: actual, depth: cmp.Or(in.Depth, 1)}}
+	queue := []pendingDir{{named: named, actual: actual, depth: cmp.Or(in.Depth, 1)}}
 	for i := 0; i < len(queue) && !out.Truncated; i++ {
 		dir, names, err := openSorted(queue[i].actual)
 		switch {
@@ -87,7 +87,8 @@ func runList(ctx context.Context, call *sdk.Call, in *listInput) (listOutput, er
 			return out, in.target.explain(ctx, err)
 		}
 		below, err := out.add(ctx, call, queue[i], dir, names)
-		if dir.Close(); err != nil {
+		dir.Close()
+		if err != nil {
 			return out, in.target.explain(ctx, err)
 		}
 		queue = append(queue, below...)
@@ -113,8 +114,8 @@ func openSorted(path string) (*folder.Folder, []string, error) {
 }
 
 // add lists the names that the caller may read, and returns the directories to enter.
-func (out *listOutput) add(ctx context.Context, call *sdk.Call, p place, dir *folder.Folder, names []string) (below []place, err error) {
-	for batch := range slices.Chunk(names, askedAtOnce) {
+func (out *listOutput) add(ctx context.Context, call *sdk.Call, p pendingDir, dir *folder.Folder, names []string) (below []pendingDir, err error) {
+	for batch := range slices.Chunk(names, readableBatch) {
 		named, actual := make([]string, len(batch)), make([]string, len(batch))
 		for i, name := range batch {
 			named[i], actual[i] = filepath.Join(p.named, name), filepath.Join(p.actual, name)
@@ -127,12 +128,14 @@ func (out *listOutput) add(ctx context.Context, call *sdk.Call, p place, dir *fo
 			if !readable[i] {
 				continue
 			}
-			if out.Truncated = len(out.Entries) == maxEntries; out.Truncated {
+			out.Truncated = len(out.Entries) == maxEntries
+			if out.Truncated {
 				return nil, nil
 			}
 			e := entry{Path: call.Rel(named[i])}
 			info, err := dir.Lstat(name)
-			switch e.Type = folder.Kind(info.Mode); {
+			e.Type = folder.Kind(info.Mode)
+			switch {
 			case errors.Is(err, fs.ErrNotExist):
 				continue
 			case err != nil:
@@ -140,7 +143,7 @@ func (out *listOutput) add(ctx context.Context, call *sdk.Call, p place, dir *fo
 			case info.Mode.IsRegular():
 				e.Size = &info.Size
 			case info.Mode.IsDir() && p.depth > 1 && !isVersionControl(name):
-				below = append(below, place{named: named[i], actual: actual[i], depth: p.depth - 1, entry: len(out.Entries)})
+				below = append(below, pendingDir{named: named[i], actual: actual[i], depth: p.depth - 1, entry: len(out.Entries)})
 			}
 			out.Entries = append(out.Entries, e)
 		}

@@ -148,7 +148,8 @@ func readNote(text *lines.File, page lines.Page) string {
 	if text.CR {
 		note += " Lines end with CR alone."
 	}
-	switch next := page.Next; {
+	next := page.Next
+	switch {
 	case page.Beyond:
 		note += fmt.Sprintf(" The offset is past the end: the file has %s.", count(page.Lines, "line"))
 	case next.Byte > 0:
@@ -159,7 +160,7 @@ func readNote(text *lines.File, page lines.Page) string {
 	return strings.TrimSpace(note)
 }
 
-// Text puts all else on a first line, so that the content follows exactly as it is.
+// Text puts the metadata on a first line, so that the content follows exactly as it is.
 func (out readOutput) Text() string {
 	facts := cmp.Or(out.Encoding, out.MediaType)
 	if out.BOM {

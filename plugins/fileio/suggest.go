@@ -21,7 +21,7 @@ func (t target) suggest(ctx context.Context) string {
 	candidates := alike.Paths(judged)
 	names := make([]string, len(candidates))
 	for i, candidate := range candidates {
-		names[i] = respell(candidate, judged, filepath.Clean(t.path))
+		names[i] = throughNamedLinks(candidate, judged, filepath.Clean(t.path))
 	}
 	readable, err := readableAs(ctx, t.call, names, candidates)
 	if err != nil {
@@ -45,9 +45,9 @@ func (t target) suggest(ctx context.Context) string {
 	return "Did you mean " + strings.Join(quoted, " or ") + "?"
 }
 
-// respell returns a neighbor of the judged path by way of the links through which
-// the caller named that, where the two paths end alike.
-func respell(neighbor, judged, named string) string {
+// throughNamedLinks rewrites a neighbor of the resolved path so that it goes through
+// the same symbolic links as the path that the caller named.
+func throughNamedLinks(neighbor, judged, named string) string {
 	for filepath.Base(judged) == filepath.Base(named) && filepath.Dir(judged) != judged {
 		judged, named = filepath.Dir(judged), filepath.Dir(named)
 		if rel, err := filepath.Rel(judged, neighbor); err == nil && filepath.IsLocal(rel) {

@@ -16,8 +16,8 @@ const sweepWait = 50 * time.Millisecond
 
 func lockDir(config *sdk.Config) string { return filepath.Join(config.StateDir, "locks") }
 
-// sweepAtStart returns a Configure hook that, the first time, clears up after
-// any of the plugin's predecessors that was killed in the middle of a write.
+// sweepAtStart returns a Configure hook that, the first time, removes the
+// temporary files of earlier plugin processes that were killed during a write.
 func sweepAtStart() func(context.Context, *sdk.Config) error {
 	var once sync.Once
 	return func(ctx context.Context, config *sdk.Config) error {

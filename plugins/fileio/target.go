@@ -100,8 +100,8 @@ func cause(err error) error {
 	return err
 }
 
-// readableAs asks whether the caller may read some files, each of which it knows
-// by one path and which are at another. A rule may be about either.
+// readableAs asks whether the caller may read some files, both by the paths that it
+// named and by their resolved paths, since a rule may match either.
 func readableAs(ctx context.Context, call *sdk.Call, named, actual []string) ([]bool, error) {
 	if len(named) == 0 || named[0] == actual[0] {
 		return call.Readable(ctx, named)

@@ -31,7 +31,7 @@ type writeOutput struct {
 	path string
 }
 
-// written is what a write makes of a file.
+// written is the outcome of a write, before it is stored.
 type written struct {
 	before, after string
 	data          []byte
@@ -107,7 +107,8 @@ func runWrite(ctx context.Context, _ *sdk.Call, in *writeInput) (writeOutput, er
 	return out, err
 }
 
-// compose puts the content into the form that the old file has.
+// compose gives the content the old file's encoding and line ends. It refuses
+// content that would lose the file's bytes or convert it without being asked.
 func (in *writeInput) compose(old rewrite.Old) (w written, err error) {
 	t, named := in.change.target, in.change.encoding
 	encoding := charset.UTF8()
@@ -128,7 +129,8 @@ func (in *writeInput) compose(old rewrite.Old) (w written, err error) {
 	if named != nil {
 		encoding = named.Of(old.Data)
 		// Text that does not decode cleanly is in another encoding, and is being converted.
-		if text := encoding.Decode(old.Data); dependsOnEncoding && !strings.ContainsRune(text, utf8.RuneError) {
+		text := encoding.Decode(old.Data)
+		if dependsOnEncoding && !strings.ContainsRune(text, utf8.RuneError) {
 			w.before = text
 			if err := checkRoundTrip(t, encoding, text, old.Data); err != nil {
 				return w, err

@@ -41,8 +41,8 @@ type collector struct {
 	bytes    int
 }
 
-// add takes the next hit. It asks the host only when the answer may end the
-// search, so a search below its limit costs one question.
+// add takes the next hit. It asks the host what is readable only when the answer
+// may end the search, so a search below its limit asks once.
 func (c *collector) add(ctx context.Context, h hit) error {
 	if !c.query.glob.selects(h.file) {
 		return nil

@@ -44,13 +44,15 @@ func openScope(call *sdk.Call, path string) (*scope, error) {
 			s.named = judged
 		}
 	}
-	if s.shown = call.Rel(s.named); filepath.IsAbs(s.shown) {
+	s.shown = call.Rel(s.named)
+	if filepath.IsAbs(s.shown) {
 		if rel, ok := fspath.Rel(judged, s.workspace); ok {
 			s.shown = rel
 		}
 	}
 
-	switch info, err := os.Lstat(judged); {
+	info, err := os.Lstat(judged)
+	switch {
 	case err != nil:
 		return nil, s.explain(err)
 	case info.Mode().IsRegular():

@@ -163,7 +163,8 @@ func (c multibyteCodec) whole(raw []byte) int {
 	decoder, scratch, done := c.encoding.NewDecoder(), make([]byte, 4096), 0
 	for {
 		_, n, err := decoder.Transform(scratch, raw[done:], false)
-		if done += n; !errors.Is(err, transform.ErrShortDst) {
+		done += n
+		if !errors.Is(err, transform.ErrShortDst) {
 			return done
 		}
 	}

@@ -21,7 +21,7 @@ func Detect(file []byte) (Encoding, bool) {
 
 // Detector tells the encoding of a file that is seen in pieces.
 type Detector struct {
-	settled Encoding // by the start of the file alone
+	fromHead Encoding // by the start of the file alone
 	// valid counts the multi-byte characters of UTF-8, and invalid the bytes that are not UTF-8.
 	valid, invalid int
 	pending        []byte // a character that the end of the last piece cut
@@ -30,9 +30,9 @@ type Detector struct {
 // NewDetector looks at the start of a file, and returns false if it is not text.
 func NewDetector(head []byte) (Detector, bool) {
 	head = head[:min(len(head), SampleSize)]
-	if e, ok := byMark(head); ok {
+	if e, ok := detectBOM(head); ok {
 		// The mark outweighs a NUL, with which some Windows programs end a text.
-		return Detector{settled: e}, !isFullOfControls([]byte(e.Decode(head)))
+		return Detector{fromHead: e}, !isFullOfControls([]byte(e.Decode(head)))
 	}
 	if !isBinary(head) {
 		return Detector{}, true
@@ -40,7 +40,7 @@ func NewDetector(head []byte) (Detector, bool) {
 	for _, e := range []Encoding{wide(4, false), wide(4, true), wide(2, false), wide(2, true)} {
 		if isPlausible(e.Decode(head[:e.Whole(head)])) {
 			e.Guessed = true
-			return Detector{settled: e}, true
+			return Detector{fromHead: e}, true
 		}
 	}
 	return Detector{}, false
@@ -48,7 +48,7 @@ func NewDetector(head []byte) (Detector, bool) {
 
 // Add takes the next piece of the file, beginning with its start.
 func (d *Detector) Add(piece []byte) {
-	if d.settled.codec != nil {
+	if d.fromHead.codec != nil {
 		return
 	}
 	for len(d.pending) > 0 && len(piece) > 0 {
@@ -79,10 +79,10 @@ func (d *Detector) count(piece []byte) (pending []byte) {
 	return pending
 }
 
-// Encoding returns the verdict so far. With atEnd, the last piece ended the file.
+// Encoding returns the best guess so far. With atEnd, the last piece ended the file.
 func (d *Detector) Encoding(atEnd bool) Encoding {
-	if d.settled.codec != nil {
-		return d.settled
+	if d.fromHead.codec != nil {
+		return d.fromHead
 	}
 	invalid := d.invalid
 	if atEnd {
@@ -98,8 +98,9 @@ func (d *Detector) Encoding(atEnd bool) Encoding {
 	return e
 }
 
-func byMark(head []byte) (e Encoding, ok bool) {
-	switch start := string(head[:min(len(head), 4)]); {
+func detectBOM(head []byte) (e Encoding, ok bool) {
+	start := string(head[:min(len(head), 4)])
+	switch {
 	case strings.HasPrefix(start, "\xEF\xBB\xBF"):
 		e = UTF8()
 	case start == "\xFF\xFE\x00\x00":
@@ -145,7 +146,8 @@ func isPlausible(text string) bool {
 		if r == utf8.RuneError || isControl(r) {
 			return false
 		}
-		if all++; r < utf8.RuneSelf {
+		all++
+		if r < utf8.RuneSelf {
 			ascii++
 		}
 	}
@@ -154,7 +156,8 @@ func isPlausible(text string) bool {
 
 // ImageType returns the media type of a PNG, JPEG, GIF or WebP file, or "".
 func ImageType(head []byte) string {
-	switch start := string(head[:min(len(head), 12)]); {
+	start := string(head[:min(len(head), 12)])
+	switch {
 	case strings.HasPrefix(start, "\x89PNG\r\n\x1a\n"):
 		return "image/png"
 	case strings.HasPrefix(start, "\xFF\xD8\xFF"):

@@ -18,7 +18,7 @@ import (
 // The indexes of x/text do not serve: one takes "latin1" for Windows-1252, and both
 // offer encodings in which a line cannot be decoded without those before it.
 func Lookup(name string) (Encoding, error) {
-	switch key := squeeze(name); key {
+	switch key := normalizeName(name); key {
 	case "utf8", "ascii", "usascii":
 		return UTF8(), nil
 	case "utf8bom", "utf8sig":
@@ -75,14 +75,14 @@ func lookupSingleByte(key string) (Encoding, bool) {
 		if _, page, ok := strings.Cut(name, "code page "); ok {
 			name = "cp" + page
 		}
-		if short := squeeze(name); short == key || isCodePage && (short == "cp"+number || short == "windows"+number) {
+		if short := normalizeName(name); short == key || isCodePage && (short == "cp"+number || short == "windows"+number) {
 			return Encoding{Name: strings.ReplaceAll(name, " ", "-"), codec: byteCodec{table}}, true
 		}
 	}
 	return Encoding{}, false
 }
 
-func squeeze(name string) string {
+func normalizeName(name string) string {
 	return strings.Map(func(r rune) rune {
 		if r == '-' || r == '_' || r == ' ' {
 			return -1
@@ -102,7 +102,7 @@ func wide(width int, bigEndian bool) Encoding {
 // with that file's byte order mark, if the mark is one of this encoding.
 func (e Encoding) Of(head []byte) Encoding {
 	// Only the names that leave the byte order open come with BOM set.
-	if marked, ok := byMark(head); ok && e.BOM && len(marked.Char('\n')) == len(e.Char('\n')) {
+	if marked, ok := detectBOM(head); ok && e.BOM && len(marked.Char('\n')) == len(e.Char('\n')) {
 		return marked
 	}
 	mark := e.Char('\uFEFF')

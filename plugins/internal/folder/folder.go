@@ -60,7 +60,8 @@ func (i Info) SameFile(other Info) bool { return i.device == other.device && i.i
 // Split returns the folder and the name of an absolute path. A root is "." in itself.
 func Split(path string) (dir, name string) {
 	path = filepath.Clean(path)
-	if dir = filepath.Dir(path); dir == path {
+	dir = filepath.Dir(path)
+	if dir == path {
 		return dir, "."
 	}
 	return dir, filepath.Base(path)

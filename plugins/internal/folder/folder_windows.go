@@ -49,7 +49,8 @@ func (f *Folder) hold() error {
 		return err
 	}
 	f.held = append(f.held, file)
-	switch info, err := Stat(file); {
+	info, err := Stat(file)
+	switch {
 	case err != nil || info.Mode.IsDir():
 		return err
 	case info.Mode&fs.ModeSymlink != 0:

@@ -20,8 +20,8 @@ const writerWait = 500 * time.Millisecond
 // Another program may write between the last comparison and the rename. So where
 // the system can, the two files trade names, and the old one is examined afterward:
 // what was appended to it is carried over, and any other change undoes the trade.
-// With anyway, it does not wait for programs that have the old file open.
-func (t *temporary) replaceTarget(old Old, anyway bool) error {
+// With acceptLoss, it does not wait for programs that have the old file open.
+func (t *temporary) replaceTarget(old Old, acceptLoss bool) error {
 	err := t.dir.Exchange(t.name, t.target)
 	if errors.Is(err, errors.ErrUnsupported) {
 		defer t.dir.Sync()
@@ -52,7 +52,7 @@ func (t *temporary) replaceTarget(old Old, anyway bool) error {
 		t.name = ""
 	}
 	t.dir.Sync()
-	if !anyway {
+	if !acceptLoss {
 		waitForWriters(replaced)
 	}
 	if _, err := t.appendFrom(replaced, old.info.Size+carried); err != nil {

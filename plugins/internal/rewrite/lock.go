@@ -40,7 +40,7 @@ func lock(ctx context.Context, dir *folder.Folder, lockDir string) (unlock func(
 	go func() {
 		release, err := wait()
 		if err != nil {
-			release, err = lockStandIn(ctx, dir.Path(), lockDir)
+			release, err = lockFallback(ctx, dir.Path(), lockDir)
 		}
 		unlock := func() {
 			if err == nil {
@@ -66,9 +66,9 @@ func lock(ctx context.Context, dir *folder.Folder, lockDir string) (unlock func(
 	}
 }
 
-// lockStandIn locks a file of errand's own in place of a folder that cannot be
+// lockFallback locks a file of errand's own in place of a folder that cannot be
 // locked. Folders share a fixed number of them, so none need ever be removed.
-func lockStandIn(ctx context.Context, path, lockDir string) (release func(), err error) {
+func lockFallback(ctx context.Context, path, lockDir string) (release func(), err error) {
 	name := fmt.Sprintf("folder-%02x", byte(crc32.ChecksumIEEE([]byte(strings.ToLower(path)))))
 	file := flock.New(filepath.Join(lockDir, name))
 	if err = os.MkdirAll(lockDir, 0o700); err == nil {
@@ -106,7 +106,8 @@ func waitForTurn(ctx context.Context, path string) (leave func(), err error) {
 	quit := func() {
 		queues.Lock()
 		defer queues.Unlock()
-		if q.members--; q.members == 0 {
+		q.members--
+		if q.members == 0 {
 			delete(queues.byPath, path)
 		}
 	}

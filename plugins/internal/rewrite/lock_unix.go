@@ -20,7 +20,8 @@ func folderLock(dir *folder.Folder) (wait func() (release func(), err error)) {
 			return nil, err
 		}
 		for {
-			switch err := unix.Flock(int(self.Fd()), unix.LOCK_EX); {
+			err := unix.Flock(int(self.Fd()), unix.LOCK_EX)
+			switch {
 			case err == nil:
 				return func() { self.Close() }, nil
 			case !errors.Is(err, unix.EINTR):

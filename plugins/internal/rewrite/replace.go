@@ -36,9 +36,9 @@ func create(ctx context.Context, dir *folder.Folder, name string, data []byte) e
 	return nil
 }
 
-// replace renames a sibling over the file. With anyway, it accepts what that loses.
-func replace(ctx context.Context, dir *folder.Folder, name string, old Old, data []byte, anyway bool) error {
-	if old.info.Links > 1 && !anyway {
+// replace renames a sibling over the file. With acceptLoss, it accepts what that loses.
+func replace(ctx context.Context, dir *folder.Folder, name string, old Old, data []byte, acceptLoss bool) error {
+	if old.info.Links > 1 && !acceptLoss {
 		return &LossError{Reason: fmt.Sprintf("it has %d hard links, and the others would keep the old content", old.info.Links)}
 	}
 	t, err := newTemporary(dir, name, 0o600)
@@ -52,13 +52,13 @@ func replace(ctx context.Context, dir *folder.Folder, name string, old Old, data
 		return err
 	}
 	// This comes after the write, which would clear setuid bits and capabilities.
-	if err := inherit(dir, name, t.file, anyway); err != nil {
+	if err := inherit(dir, name, t.file, acceptLoss); err != nil {
 		return err
 	}
 	if err := t.sync(ctx); err != nil {
 		return err
 	}
-	if !anyway && staysOpenForWriting(dir, name) {
+	if !acceptLoss && staysOpenForWriting(dir, name) {
 		return &LossError{Reason: "another program has it open for writing, and what that writes later would be lost"}
 	}
 	if err := t.ensureNamed(); err != nil {
@@ -67,7 +67,8 @@ func replace(ctx context.Context, dir *folder.Folder, name string, old Old, data
 	if err := old.verify(dir, name); err != nil {
 		return err
 	}
-	switch err := t.replaceTarget(old, anyway); {
+	err = t.replaceTarget(old, acceptLoss)
+	switch {
 	case errors.Is(err, ErrDamaged):
 		return err
 	case errors.Is(err, syscall.EBUSY), errors.Is(err, syscall.EXDEV):
@@ -80,7 +81,7 @@ func replace(ctx context.Context, dir *folder.Folder, name string, old Old, data
 }
 
 // inherit gives the new file all that the old one has besides its content.
-func inherit(dir *folder.Folder, name string, to *os.File, anyway bool) error {
+func inherit(dir *folder.Folder, name string, to *os.File, acceptLoss bool) error {
 	from, _, err := dir.OpenFile(name, os.O_RDONLY)
 	if errors.Is(err, fs.ErrNotExist) {
 		return ErrChanged
@@ -89,7 +90,7 @@ func inherit(dir *folder.Folder, name string, to *os.File, anyway bool) error {
 	}
 	defer from.Close()
 	lost, err := copyMetadata(from, to)
-	if err == nil && len(lost) > 0 && !anyway {
+	if err == nil && len(lost) > 0 && !acceptLoss {
 		return &LossError{Reason: "a new file could not be given its " + lost[0]}
 	}
 	return err

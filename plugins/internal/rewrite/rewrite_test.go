@@ -109,17 +109,17 @@ func TestANamedTemporary(t *testing.T) {
 	alone(t, path, "new")
 }
 
-func TestTheStandInLockExcludesOthers(t *testing.T) {
+func TestTheFallbackLockExcludesOthers(t *testing.T) {
 	locks := filepath.Join(t.TempDir(), "locks")
-	release, err := lockStandIn(t.Context(), "folder", locks)
+	release, err := lockFallback(t.Context(), "folder", locks)
 	must(t, err)
 	ctx, cancel := context.WithTimeoutCause(t.Context(), 20*time.Millisecond, ErrBusy)
 	defer cancel()
-	if _, err := lockStandIn(ctx, "FOLDER", locks); !errors.Is(err, ErrBusy) {
+	if _, err := lockFallback(ctx, "FOLDER", locks); !errors.Is(err, ErrBusy) {
 		t.Errorf("a second taker got %v", err)
 	}
 	release()
-	release, err = lockStandIn(t.Context(), "folder", locks)
+	release, err = lockFallback(t.Context(), "folder", locks)
 	must(t, err)
 	release()
 }

@@ -12,9 +12,9 @@ import (
 	"github.com/errand/errand/plugins/internal/folder"
 )
 
-// No system can put a file that has no name over one that has, so a kill can
-// always leave a temporary. For as long as one may exist, a note holds the path
-// of its target. Both are made and removed only under the lock on the folder.
+// A temporary file needs a name before it can be renamed, so a kill can always
+// leave one behind. For as long as one may exist, a note file holds the path of
+// its target. Both are made and removed only under the lock on the folder.
 
 func notesDir(lockDir string) string { return filepath.Join(lockDir, "writing") }
 
@@ -45,7 +45,7 @@ func Sweep(ctx context.Context, lockDir string) {
 }
 
 func sweep(ctx context.Context, lockDir, note, target string) {
-	// A note that was cut short was cut before there was a temporary.
+	// An incomplete note means that its writer was killed before it made a temporary.
 	if note != notePath(lockDir, target) {
 		_ = os.Remove(note)
 		return

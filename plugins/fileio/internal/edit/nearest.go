@@ -18,7 +18,8 @@ const (
 // time in proportion to the text, whose line ends are all LF.
 func (e Edit) explainAbsence(text string) string {
 	message := "old_string is not in the file."
-	switch old := toLF(e.Old); {
+	old := toLF(e.Old)
+	switch {
 	case old != e.Old && strings.Contains(text, old):
 		return message + " It differs only in its carriage returns: write each line end as \\n, which matches any."
 	case strings.ContainsRune(old, utf8.RuneError):
@@ -43,7 +44,8 @@ func (e Edit) explainAbsence(text string) string {
 func byEqualLines(text string, want []string) (start int, found bool) {
 	places, total := map[string][]int{}, 0
 	for i, line := range want {
-		if line = strings.TrimSpace(line); line != "" {
+		line = strings.TrimSpace(line)
+		if line != "" {
 			places[line] = append(places[line], i)
 			total += len(line)
 		}
@@ -58,7 +60,8 @@ func byEqualLines(text string, want []string) (start int, found bool) {
 				break
 			}
 			score := &scores[(n-i)%len(want)]
-			if *score += len(line); *score > best {
+			*score += len(line)
+			if *score > best {
 				best, start = *score, n-i
 			}
 		}

@@ -39,11 +39,11 @@ type File struct {
 	// CR says that lines end with a carriage return alone.
 	CR bool
 
-	source  io.ReaderAt
-	buffer  *[MaxBytes + 1]byte
-	whole   []byte // all of a file that fits in the buffer
-	newline []byte
-	unsure  *charset.Detector // set if the encoding rests on a part of the file
+	source   io.ReaderAt
+	buffer   *[MaxBytes + 1]byte
+	whole    []byte // all of a file that fits in the buffer
+	newline  []byte
+	detector *charset.Detector // set if the encoding rests on a part of the file
 }
 
 // Open finds out how a file holds its text.
@@ -60,7 +60,7 @@ func Open(ctx context.Context, source io.ReaderAt, opts Options) (*File, error) 
 func (f *File) Close() { buffers.Put(f.buffer) }
 
 func (f *File) examine(ctx context.Context, opts Options) error {
-	head, err := f.at(0)
+	head, err := f.readAt(0)
 	if err != nil {
 		return err
 	}
@@ -75,11 +75,12 @@ func (f *File) examine(ctx context.Context, opts Options) error {
 	} else if !isText {
 		return ErrBinary
 	} else {
-		// What the scan has yet to choose between all ends its lines alike.
+		// The scan may still change this, but only to an encoding with the same line ends.
 		f.Encoding = detector.Encoding(false)
 	}
 	f.newline = f.Encoding.Char('\n')
-	if f.CR = endsLinesWithCR(f.Encoding, head); f.CR {
+	f.CR = endsLinesWithCR(f.Encoding, head)
+	if f.CR {
 		f.newline = f.Encoding.Char('\r')
 	}
 
@@ -87,8 +88,9 @@ func (f *File) examine(ctx context.Context, opts Options) error {
 		return err
 	}
 	if opts.Encoding == nil {
-		if f.Encoding = detector.Encoding(f.Scanned); !f.Scanned {
-			f.unsure = &detector
+		f.Encoding = detector.Encoding(f.Scanned)
+		if !f.Scanned {
+			f.detector = &detector
 		}
 	}
 	return nil
@@ -97,16 +99,18 @@ func (f *File) examine(ctx context.Context, opts Options) error {
 func (f *File) scan(ctx context.Context, chunk []byte, detector *charset.Detector, opts Options) (err error) {
 	for offset := int64(0); ctx.Err() == nil; {
 		detector.Add(chunk)
-		if offset += int64(len(chunk)); max(offset, opts.Size) > opts.ScanLimit {
+		offset += int64(len(chunk))
+		if max(offset, opts.Size) > opts.ScanLimit {
 			return nil
 		}
 		if _, err := opts.Digest.Write(chunk); err != nil {
 			return err
 		}
-		if f.Scanned = len(chunk) <= MaxBytes; f.Scanned {
+		f.Scanned = len(chunk) <= MaxBytes
+		if f.Scanned {
 			return nil
 		}
-		if chunk, err = f.at(offset); err != nil {
+		if chunk, err = f.readAt(offset); err != nil {
 			return err
 		}
 	}

@@ -58,17 +58,17 @@ func (f *File) Page(ctx context.Context, from Position, limit int64) (Page, erro
 	if err := f.checkWithinLine(ctx, start, from.Byte); err != nil {
 		return Page{}, err
 	}
-	raw, err := f.at(start + from.Byte)
+	raw, err := f.readAt(start + from.Byte)
 	if err != nil {
 		return Page{}, err
 	}
 	if len(raw) == 0 && from.Byte == 0 && from.Line > 1 {
 		return Page{Beyond: true, Lines: passed}, nil
 	}
-	if f.unsure != nil && start+from.Byte > 0 {
-		f.unsure.Skip()
-		f.unsure.Add(raw)
-		f.Encoding = f.unsure.Encoding(len(raw) <= MaxBytes)
+	if f.detector != nil && start+from.Byte > 0 {
+		f.detector.Skip()
+		f.detector.Add(raw)
+		f.Encoding = f.detector.Encoding(len(raw) <= MaxBytes)
 	}
 
 	// Text can be larger than the bytes it comes from, by a factor known only afterward.
@@ -88,7 +88,7 @@ func (f *File) Page(ctx context.Context, from Position, limit int64) (Page, erro
 
 // cut returns how many bytes of raw make the page, and what follows them.
 func (f *File) cut(raw []byte, budget int, from Position, limit int64) (size int, next Position) {
-	size, count := f.pass(raw[:min(len(raw), budget)], limit)
+	size, count := f.skipLines(raw[:min(len(raw), budget)], limit)
 	switch {
 	case size == len(raw), count < limit && len(raw) <= budget:
 		return len(raw), Position{}
@@ -106,7 +106,7 @@ func (f *File) seek(ctx context.Context, n int64) (offset, passed int64, err err
 		if err := ctx.Err(); err != nil {
 			return 0, 0, err
 		}
-		chunk, err := f.at(offset)
+		chunk, err := f.readAt(offset)
 		if err != nil {
 			return 0, 0, err
 		}
@@ -117,8 +117,9 @@ func (f *File) seek(ctx context.Context, n int64) (offset, passed int64, err err
 			break
 		}
 		chunk = chunk[:min(len(chunk), MaxBytes)]
-		size, count := f.pass(chunk, n-passed)
-		if passed += count; passed < n {
+		size, count := f.skipLines(chunk, n-passed)
+		passed += count
+		if passed < n {
 			open, size = size < len(chunk), len(chunk)
 		}
 		offset += int64(size)
@@ -135,12 +136,12 @@ func (f *File) checkWithinLine(ctx context.Context, offset, n int64) error {
 		if err := ctx.Err(); err != nil {
 			return err
 		}
-		chunk, err := f.at(offset)
+		chunk, err := f.readAt(offset)
 		if err != nil {
 			return err
 		}
 		chunk = chunk[:min(int64(len(chunk)), MaxBytes, n)]
-		if _, ends := f.pass(chunk, 1); ends > 0 || len(chunk) == 0 {
+		if _, ends := f.skipLines(chunk, 1); ends > 0 || len(chunk) == 0 {
 			return ErrBadByteOffset
 		}
 		offset, n = offset+int64(len(chunk)), n-int64(len(chunk))
@@ -148,12 +149,13 @@ func (f *File) checkWithinLine(ctx context.Context, offset, n int64) error {
 	return nil
 }
 
-// pass goes over up to n line ends, and returns the offset after the last of them.
-func (f *File) pass(chunk []byte, n int64) (size int, count int64) {
+// skipLines goes over up to n line ends, and returns the offset after the last of them.
+func (f *File) skipLines(chunk []byte, n int64) (size int, count int64) {
 	width := len(f.newline)
 	if width == 1 {
 		// Counting is many times faster than finding each.
-		if count = int64(bytes.Count(chunk, f.newline)); count <= n {
+		count = int64(bytes.Count(chunk, f.newline))
+		if count <= n {
 			return bytes.LastIndexByte(chunk, f.newline[0]) + 1, count
 		}
 		count = 0
@@ -163,7 +165,8 @@ func (f *File) pass(chunk []byte, n int64) (size int, count int64) {
 		if i < 0 {
 			break
 		}
-		if at += i; at%width != 0 { // the halves of two other characters
+		at += i
+		if at%width != 0 { // the halves of two other characters
 			at++
 			continue
 		}
@@ -173,9 +176,9 @@ func (f *File) pass(chunk []byte, n int64) (size int, count int64) {
 	return size, count
 }
 
-// at returns the bytes from an offset on, up to one more than [MaxBytes]. They
+// readAt returns the bytes from an offset on, up to one more than [MaxBytes]. They
 // are valid until the next call.
-func (f *File) at(offset int64) ([]byte, error) {
+func (f *File) readAt(offset int64) ([]byte, error) {
 	if f.whole != nil {
 		return f.whole[min(offset, int64(len(f.whole))):], nil
 	}
