@@ -4,6 +4,7 @@ package e2e
 
 import (
 	"fmt"
+	"net"
 	"os"
 	"path/filepath"
 	"slices"
@@ -249,8 +250,25 @@ func TestAPluginThatFrozeWhileIdleIsReplaced(t *testing.T) {
 func TestTheSocketOfAKilledStartIsRemoved(t *testing.T) {
 	t.Parallel()
 	s := testkit.New(t)
-	left := s.Put(filepath.Join(s.State, "sockets", "plugin-dir1", "plugin1"), "left")
-	if s.OK("exec", "true"); s.Get(left) != "" {
+	sockets := filepath.Join(s.State, "sockets")
+	mine := []string{s.Put(filepath.Join(sockets, "server.js"), "mine"), s.Put(filepath.Join(sockets, "plugin-dir2", "notes"), "mine")}
+	left := filepath.Join(sockets, "plugin-dir1")
+	if err := os.Mkdir(left, 0o700); err != nil {
+		t.Fatal(err)
+	}
+	listener, err := net.Listen("unix", filepath.Join(left, "p"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer listener.Close()
+
+	s.OK("exec", "true")
+	if _, err := os.Stat(left); err == nil {
 		t.Error("it is still there")
+	}
+	for _, path := range mine {
+		if s.Get(path) != "mine" {
+			t.Errorf("%s, which errand did not make, is gone", path)
+		}
 	}
 }

@@ -43,8 +43,8 @@ func HostAbove(dir string, pid int) (int, error) {
 	return hosts.Above(pid)
 }
 
-// Above is [HostAbove] for one who asks about many processes. It gives
-// [fs.ErrNotExist] for one that is gone.
+// Above is [HostAbove] on a list of hosts that was read once, for checking many
+// processes. It returns [fs.ErrNotExist] for a process that is gone.
 func (hosts HostIDs) Above(pid int) (int, error) {
 	if len(hosts) == 0 {
 		return 0, nil

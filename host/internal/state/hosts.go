@@ -7,6 +7,7 @@ import (
 	"math/rand/v2"
 	"os"
 	"path/filepath"
+	"regexp"
 
 	"github.com/gofrs/flock"
 )
@@ -15,6 +16,9 @@ import (
 // as long as it lives. The kernel drops the lock however the host ends, and
 // children do not inherit it.
 const hostsFolder = "hosts"
+
+// hostID matches the IDs that register makes.
+var hostID = regexp.MustCompile(`^\d+-[0-9a-f]+-[0-9a-f]{8}$`)
 
 // Host is this process's entry among the hosts of a state folder.
 type Host struct {
@@ -69,20 +73,34 @@ func (h *Host) Close() error {
 	return err
 }
 
+// Registered reports whether the host with that ID has an entry. The state folder
+// may be one that holds other files, which are never taken for entries.
+func Registered(dir, id string) bool {
+	if !hostID.MatchString(id) {
+		return false
+	}
+	info, err := os.Lstat(filepath.Join(dir, hostsFolder, id))
+	if err != nil {
+		return !errors.Is(err, fs.ErrNotExist)
+	}
+	return info.Mode().IsRegular() && info.Size() == 0
+}
+
 // Alive reports whether the host with that ID is running, and clears its entry
 // if not. A host whose entry cannot be examined counts as running.
-func Alive(dir, hostID string) bool {
-	if hostID != filepath.Base(hostID) || !filepath.IsLocal(hostID) {
+func Alive(dir, id string) bool {
+	if !Registered(dir, id) {
 		return false
 	}
 	// A shared lock, so that two who ask at once do not take each other for the host.
-	probe := flock.New(filepath.Join(dir, hostsFolder, hostID), flock.SetFlag(os.O_RDONLY))
+	probe := flock.New(filepath.Join(dir, hostsFolder, id), flock.SetFlag(os.O_RDONLY))
 	free, err := probe.TryRLock()
 	if !free {
 		return !errors.Is(err, fs.ErrNotExist)
 	}
-	// Removing under the lock lets register notice. Windows removes no open
-	// file, which protects register as well, and needs the second try.
+	// The file is removed while locked, so that a register which has just created
+	// it sees that it is gone. Windows cannot remove an open file, so there it
+	// takes a second try.
 	err = os.Remove(probe.Path())
 	probe.Close()
 	if err != nil {

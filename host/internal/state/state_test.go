@@ -172,3 +172,21 @@ func TestAncestors(t *testing.T) {
 		return lookUp(pid)
 	}, 10, 1)
 }
+
+func TestOtherFilesAmongTheHostsStay(t *testing.T) {
+	dir := t.TempDir()
+	folder := filepath.Join(dir, hostsFolder)
+	if err := os.MkdirAll(filepath.Join(folder, "1-2-00000003"), 0o700); err != nil {
+		t.Fatal(err)
+	}
+	for name, content := range map[string]string{"prod.ini": "mine", ".keep": "", "2026-01-20260131": "mine"} {
+		if err := os.WriteFile(filepath.Join(folder, name), []byte(content), 0o600); err != nil {
+			t.Fatal(err)
+		}
+	}
+	ids, err := Hosts(dir)
+	left, _ := os.ReadDir(folder)
+	if len(ids) != 0 || err != nil || len(left) != 4 {
+		t.Errorf("the hosts are %q (%v), and the folder holds %v", ids, err, left)
+	}
+}

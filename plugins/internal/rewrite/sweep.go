@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"regexp"
 
 	"github.com/errand/errand/plugins/internal/folder"
 )
@@ -17,6 +18,8 @@ import (
 // its target. Both are made and removed only under the lock on the folder.
 
 func notesDir(lockDir string) string { return filepath.Join(lockDir, "writing") }
+
+var noteName = regexp.MustCompile(`^[0-9a-f]{32}$`)
 
 func notePath(lockDir, target string) string {
 	return filepath.Join(notesDir(lockDir), fmt.Sprintf("%.16x", sha256.Sum256([]byte(target))))
@@ -37,6 +40,9 @@ func note(lockDir, target string) (remove func()) {
 func Sweep(ctx context.Context, lockDir string) {
 	notes, _ := os.ReadDir(notesDir(lockDir)) // there is none before the first change
 	for _, entry := range notes {
+		if !noteName.MatchString(entry.Name()) {
+			continue // errand did not make it
+		}
 		path := filepath.Join(notesDir(lockDir), entry.Name())
 		if target, err := os.ReadFile(path); err == nil {
 			sweep(ctx, lockDir, path, string(target))
