@@ -24,9 +24,10 @@ const BusyTimeout = 10 * time.Second
 
 // settings are those of a connection that writes. NORMAL syncs at checkpoints
 // only: a killed process loses nothing, and a power cut may lose the last commits
-// but leaves the database sound.
+// but leaves the database sound. What is deleted is overwritten with zeros, and
+// temporary tables stay in memory, so that no copy lands outside the state folder.
 const settings = "_txlock=immediate&_foreign_keys=1&_synchronous=NORMAL" +
-	"&_pragma=cache_size(-512)&_pragma=journal_size_limit(4194304)"
+	"&_pragma=cache_size(-512)&_pragma=journal_size_limit(4194304)&_pragma=secure_delete(1)&_pragma=temp_store(MEMORY)"
 
 // Open opens the database at path, creating it with mode 0600 in a folder that
 // must exist. The database is in WAL mode with incremental vacuum, and
@@ -85,24 +86,16 @@ func create(path string) error {
 }
 
 func connect(path, params string) (*sql.DB, error) {
-	name, err := dataSource(path, params)
-	if err != nil {
-		return nil, err
-	}
-	return sql.Open("sqlite", name)
-}
-
-func dataSource(path, params string) (string, error) {
 	path, err := filepath.Abs(path)
 	if err != nil {
-		return "", err
+		return nil, err
 	}
 	uri := url.URL{
 		Scheme:   "file",
 		Path:     "/" + strings.TrimPrefix(filepath.ToSlash(path), "/"),
 		RawQuery: fmt.Sprintf("_busy_timeout=%d&%s", BusyTimeout.Milliseconds(), params),
 	}
-	return uri.String(), nil
+	return sql.Open("sqlite", uri.String())
 }
 
 // Retry calls try until it gives anything but "database is locked", or the
@@ -118,7 +111,7 @@ func Retry(deadline time.Time, try func() error) error {
 	}
 }
 
-// Explain adds the way out to those of SQLite's errors that an operator can mend.
+// Explain adds the way out to those of SQLite's errors that an operator can fix.
 func Explain(err error) error {
 	switch code(err) {
 	case sqlite3.SQLITE_BUSY:
@@ -126,7 +119,7 @@ func Explain(err error) error {
 	case sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR:
 		return fmt.Errorf("%w; check that the disk has room", err)
 	case sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB:
-		return fmt.Errorf("%w; move the file away with its -wal and -shm files, and errand starts a new one", err)
+		return fmt.Errorf("%w; %s", err, damageAdvice)
 	case sqlite3.SQLITE_CANTOPEN, sqlite3.SQLITE_READONLY:
 		return fmt.Errorf("%w; check that this user may write the file and its folder", err)
 	}

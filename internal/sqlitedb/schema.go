@@ -33,10 +33,8 @@ func CheckSchema(ctx context.Context, q Querier, path string, known int) error {
 	return err
 }
 
-const versionSQL = "PRAGMA user_version"
-
 func version(ctx context.Context, q Querier) (v int, err error) {
-	err = q.QueryRowContext(ctx, versionSQL).Scan(&v)
+	err = q.QueryRowContext(ctx, "PRAGMA user_version").Scan(&v)
 	return v, err
 }
 
@@ -65,11 +63,13 @@ func migrate(db *sql.DB, path string, migrations []string) error {
 	defer tx.Rollback() //nolint:errcheck // does nothing after Commit
 
 	// Another process may have come first.
-	if found, err = version(ctx, tx); err != nil {
+	found, err = version(ctx, tx)
+	switch {
+	case err != nil:
 		return err
-	} else if found > len(migrations) {
+	case found > len(migrations):
 		return &NewerSchemaError{Path: path, Found: found, Known: len(migrations)}
-	} else if found < 0 {
+	case found < 0:
 		return fmt.Errorf("schema version %d is not one of errand's", found)
 	}
 	for ; found < len(migrations); found++ {

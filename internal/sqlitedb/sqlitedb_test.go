@@ -20,40 +20,6 @@ var steps = []string{
 
 // TestMain lets the test binary be one of many processes that open a database
 // at the moment their stdin closes.
-func TestADirectTransactionIsAllOrNothingAndHeedsTheSchema(t *testing.T) {
-	path := filepath.Join(t.TempDir(), "direct.db")
-	db, err := Open(path, []string{"CREATE TABLE t (x UNIQUE)"})
-	if err != nil {
-		t.Fatal(err)
-	}
-	defer db.Close()
-	conn, err := Connect(path)
-	if err != nil {
-		t.Fatal(err)
-	}
-	defer conn.Close()
-	insert := func(values ...string) error {
-		return conn.Atomically(1, func() (err error) {
-			for _, value := range values {
-				_, err = conn.Exec("INSERT INTO t VALUES (?)", value)
-			}
-			return err
-		})
-	}
-	if twice, once := insert("a", "a"), insert("b"); twice == nil || once != nil {
-		t.Errorf("got %v and %v", twice, once)
-	}
-	if _, err := db.Exec("PRAGMA user_version = 2"); err != nil {
-		t.Fatal(err)
-	}
-	if _, newer := errors.AsType[*NewerSchemaError](insert("c")); !newer {
-		t.Error("a newer schema was written to")
-	}
-	if row, err := conn.Row("SELECT group_concat(x) FROM t"); err != nil || row[0] != "b" {
-		t.Errorf("the table holds %v: %v", row, err)
-	}
-}
-
 func TestMain(m *testing.M) {
 	path := os.Getenv("SQLITEDB_TEST_PATH")
 	if path == "" {

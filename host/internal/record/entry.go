@@ -1,10 +1,12 @@
 package record
 
 import (
-	"database/sql/driver"
+	"context"
+	"database/sql"
 	"encoding/json"
 	"errors"
 	"fmt"
+	"slices"
 	"sync"
 	"time"
 
@@ -66,7 +68,7 @@ func (s *Store) insert(row *Row, state State) (key int64, err error) {
 	s.grown.Add(rowBytes)
 
 	var rule Rule
-	var ruleName driver.Value
+	var ruleName any // null if no rule decided
 	if row.Rule != nil {
 		rule, ruleName = *row.Rule, row.Rule.Name
 	}
@@ -74,45 +76,49 @@ func (s *Store) insert(row *Row, state State) (key int64, err error) {
 	if row.Result != nil {
 		ended = outcome(row.Result)
 	}
-	// A caller can name any tool at all, and be refused for it.
-	args := []driver.Value{row.Agent, plaintext.Clip(row.Tool, nameBytes), row.Decision,
-		key, row.CallID, int64(state.code()), s.hostID, row.Session, row.Workspace, ruleName, rule.File,
-		int64(rule.Line), row.Approver, summarize(row.Input), ended, int64(inFiles), input, effects, result}
+	// The name is clipped because a refused call can name any tool at all.
+	kind := []any{row.Agent, plaintext.Clip(row.Tool, nameBytes), row.Decision}
+	columns := []any{row.CallID, state.code(), s.hostID, row.Session, row.Workspace, ruleName, rule.File,
+		rule.Line, row.Approver, summarize(row.Input), ended, inFiles, input, effects, result}
 
-	add := func(conn *sqlitedb.Direct) error {
-		if err := s.inPlace(); err != nil {
+	err = s.write(func(w *writer) error {
+		if err := s.checkFiles(); err != nil {
 			return err
 		}
 		for {
-			added, err := conn.Exec(insertSQL, args...)
-			if added == 1 || err != nil {
+			done, err := w.insert.Exec(slices.Concat([]any{key}, columns, kind, []any{len(migrations)})...)
+			if err != nil {
 				return err
 			}
-			if key, err = makeRoom(conn, args[:3], key, row.CallID); err != nil {
+			if added, err := done.RowsAffected(); added == 1 || err != nil {
 				return err
 			}
-			args[3] = key
+			key, err = s.nextKey(w.conn, kind, key, row.CallID)
+			if err != nil {
+				return err
+			}
 		}
-	}
-	err = s.write(func(conn *sqlitedb.Direct) error {
-		return conn.Atomically(len(migrations), func() error { return add(conn) })
 	})
 	return key, err
 }
 
-// makeRoom mends the two reasons for which insertSQL inserts nothing, and
-// returns the key to try next.
-func makeRoom(conn *sqlitedb.Direct, kind []driver.Value, key int64, id string) (int64, error) {
-	if _, err := conn.Exec("INSERT OR IGNORE INTO kinds (agent, tool, decision) VALUES (?, ?, ?)", kind...); err != nil {
+// nextKey deals with the reasons for which insertSQL inserts nothing, and returns
+// the key to try next.
+func (s *Store) nextKey(conn *sql.Conn, kind []any, key int64, id string) (int64, error) {
+	ctx := context.Background()
+	if err := sqlitedb.CheckSchema(ctx, conn, s.path, len(migrations)); err != nil {
 		return key, err
 	}
-	row, err := conn.Row("SELECT coalesce((SELECT call_id FROM calls WHERE key = ?), '')", key)
-	if err != nil {
+	if _, err := conn.ExecContext(ctx, "INSERT OR IGNORE INTO kinds (agent, tool, decision) VALUES (?, ?, ?)", kind...); err != nil {
 		return key, err
 	}
-	switch holder := row[0]; {
-	case holder == "":
+	var holder string
+	err := conn.QueryRowContext(ctx, "SELECT call_id FROM calls WHERE key = ?", key).Scan(&holder)
+	switch {
+	case errors.Is(err, sql.ErrNoRows):
 		return key, nil
+	case err != nil:
+		return key, err
 	case holder == id:
 		return key, fmt.Errorf("call %s is in the record already", id)
 	case (key+1)%keysPerID == 0:
@@ -189,14 +195,14 @@ func (e *Entry) Finish(result json.RawMessage) (err error) {
 	if fileErr != nil {
 		inFiles = resultPart.bit // so that it reads as omitted
 	}
-	args := []driver.Value{int64(Finished.code()), outcome(result), int64(inFiles), int64(time.Since(e.began)),
+	args := []any{Finished.code(), outcome(result), inFiles, int64(time.Since(e.began)),
 		e.stdout.total, e.stderr.total, inline, e.stdout.close(), e.stderr.close(), e.key}
-	err = e.store.write(func(conn *sqlitedb.Direct) error {
-		_, err := conn.Exec(finishSQL, args...)
+	err = e.store.write(func(w *writer) error {
+		_, err := w.finish.Exec(args...)
 		return err
 	})
 	if err != nil {
-		e.store.writer.owe(args)
+		e.store.writer.hold(args)
 		return err
 	}
 	e.stdout.removeCopy()

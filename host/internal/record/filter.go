@@ -15,9 +15,9 @@ type Filter struct {
 	State                 State
 	// Since is inclusive and Until exclusive.
 	Since, Until time.Time
-	// Session, and Contains, which is looked for in the summary whatever its
-	// ASCII case, have no index: they read through the rows that the rest pick.
-	Session, Contains string
+	// These have no index: they read through the rows that the rest pick.
+	// Contains is looked for in the summary, whatever its ASCII case.
+	Session, Workspace, Contains string
 	// Before is the call ID that the previous page ended with. Only older rows
 	// are picked, whether or not that one still exists.
 	Before string
@@ -87,6 +87,7 @@ func (f Filter) onCalls(dead []string) (*condition, error) {
 		return nil, fmt.Errorf("%q is not a state: use running, finished, refused or interrupted", f.State)
 	}
 	c.addIfSet("session = ?", f.Session)
+	c.addIfSet("workspace = ?", f.Workspace)
 	c.addIfSet("instr(lower(summary), lower(?))", f.Contains)
 	return &c, nil
 }

@@ -8,7 +8,7 @@ import (
 	"github.com/errand/errand/host/internal/policy"
 )
 
-// fill sets every exported field below v to a value that is not zero.
+// fill sets every field below v that has a JSON form to a value that is not zero.
 func fill(v reflect.Value) {
 	switch v.Kind() {
 	case reflect.String:
@@ -25,7 +25,7 @@ func fill(v reflect.Value) {
 		fill(v.Index(0))
 	case reflect.Struct:
 		for i := range v.NumField() {
-			if v.Field(i).CanSet() {
+			if v.Field(i).CanSet() && v.Type().Field(i).Tag.Get("json") != "-" {
 				fill(v.Field(i))
 			}
 		}
@@ -36,7 +36,7 @@ func TestEveryFieldOfAJudgmentIsStored(t *testing.T) {
 	var want policy.Judgment
 	fill(reflect.ValueOf(&want).Elem())
 	if got := loadJudgment(storeJudgment(want)); !reflect.DeepEqual(got, want) {
-		t.Errorf("judgment.go lacks a field:\ngot  %+v\nwant %+v", got, want)
+		t.Errorf("judgment.go lacks a field:\ngot  %s\nwant %s", must(json.Marshal(got)), must(json.Marshal(want)))
 	}
 }
 

@@ -68,8 +68,11 @@ func (s *Store) ReadOutput(ctx context.Context, id, stream string, offset, limit
 		if err := chunk.readFile(file, offset, limit+utf8.UTFMax); err != nil {
 			return Chunk{}, err
 		}
-	} else if size := int64(len(inline)); chunk.seek(extent{size, size, size}, offset) > 0 {
-		chunk.Data = inline[offset:]
+	} else {
+		size := int64(len(inline))
+		if chunk.seek(extent{size, size, size}, offset) > 0 {
+			chunk.Data = inline[offset:]
+		}
 	}
 	chunk.cut(int(limit))
 	chunk.Next = chunk.Offset + int64(len(chunk.Data))

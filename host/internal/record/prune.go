@@ -2,17 +2,16 @@ package record
 
 import (
 	"context"
-	"errors"
+	"encoding/json"
 	"fmt"
 	"io/fs"
-	"math"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/errand/errand/host/internal/state"
+	"github.com/errand/errand/internal/sqlitedb"
 )
 
 // Limits bound the record. Zero is no bound.
@@ -20,7 +19,8 @@ type Limits struct {
 	RetainDays int
 	// MaxBytes covers the database and the files beside it.
 	MaxBytes int64
-	// Before also removes the calls that are older than it.
+	// Before also removes the calls that are older than it, and has Prune make sure
+	// that no copy of them stays in the files.
 	Before time.Time
 }
 
@@ -36,7 +36,9 @@ func (l Limits) cutoff() int64 {
 
 // Pruned is what [Store.Prune] did.
 type Pruned struct {
-	Removed    int64 `json:"removed"`
+	Removed int64 `json:"removed"`
+	// Trimmed counts the calls that lost their output or long values, but kept their row.
+	Trimmed    int64 `json:"trimmed"`
 	FreedBytes int64 `json:"freed_bytes"`
 	// Bytes is the size of the record afterward.
 	Bytes int64 `json:"bytes"`
@@ -49,8 +51,13 @@ const (
 	stepPause   = 3 * time.Millisecond // longer than any waiting writer sleeps
 )
 
-// Prune removes the oldest calls until the record is within the limits, and
-// gives their space back to the file system. Running calls are spared.
+// rebuildBytes is the largest database that an operator's prune rewrites whole.
+// Calls wait while it does.
+const rebuildBytes = 64 << 20
+
+// Prune brings the record within the limits, and gives the space back to the file
+// system. Calls that are too old go whole. To make room it drops old output first,
+// then long inputs, and only then rows. Running calls are spared.
 func (s *Store) Prune(ctx context.Context, limits Limits) (done Pruned, err error) {
 	defer explain(&err, "prune the record")
 	dead, err := s.deadHosts(ctx)
@@ -60,7 +67,7 @@ func (s *Store) Prune(ctx context.Context, limits Limits) (done Pruned, err erro
 	if _, err := state.Hosts(s.dir); err != nil { // clears the entries of the dead
 		return done, err
 	}
-	p := pruner{Store: s, limits: limits, dead: dead}
+	p := pruner{Store: s, limits: limits, dead: dead, trimmed: map[string]bool{}}
 	if err := p.listFiles(); err != nil {
 		return done, err
 	}
@@ -69,7 +76,7 @@ func (s *Store) Prune(ctx context.Context, limits Limits) (done Pruned, err erro
 		return Pruned{Removed: p.removed}, err
 	}
 	after := s.databaseBytes() + p.fileBytes
-	return Pruned{Removed: p.removed, FreedBytes: max(before-after, 0), Bytes: after}, nil
+	return Pruned{Removed: p.removed, Trimmed: int64(len(p.trimmed)), FreedBytes: max(before-after, 0), Bytes: after}, nil
 }
 
 func (s *Store) databaseBytes() (total int64) {
@@ -89,23 +96,48 @@ type pruner struct {
 	files     map[string][]fs.FileInfo // by call ID
 	fileBytes int64
 	removed   int64
+	trimmed   map[string]bool // by call ID
 }
 
+// A pass frees one kind of data, from the oldest call on.
+type pass struct {
+	// files are the extensions of the files that it removes.
+	files []string
+	// size is an SQL expression for the bytes that it frees in a row.
+	size string
+	// trim is the SQL assignment that frees them. Without one the row is removed.
+	trim string
+}
+
+// A trimmed value gets its bit in in_files, and reads as omitted since it has no
+// file. Values of up to 1 KiB, such as the message of a denial, stay with their row.
+var (
+	dropOutput = pass{
+		files: []string{Stdout, Stderr, resultPart.name},
+		size:  "ifnull(length(stdout), 0) + ifnull(length(stderr), 0) + iif(length(result) > 1024, length(result), 0)",
+		trim: `stdout = NULL, stderr = NULL, result = iif(length(result) > 1024, NULL, result),
+			in_files = in_files | iif(length(result) > 1024, 4, 0)`,
+	}
+	dropInput = pass{
+		files: []string{inputPart.name, effectsPart.name},
+		size:  "iif(length(input) > 1024, length(input), 0) + iif(length(effects) > 1024, length(effects), 0)",
+		trim: `input = iif(length(input) > 1024, NULL, input), effects = iif(length(effects) > 1024, NULL, effects),
+			in_files = in_files | iif(length(input) > 1024, 1, 0) | iif(length(effects) > 1024, 2, 0)`,
+	}
+	dropRows = pass{
+		files: slices.Concat(dropOutput.files, dropInput.files),
+		size:  fmt.Sprint(rowBytes, " + ifnull(length(input), 0) + ifnull(length(effects), 0) + ifnull(length(result), 0)"),
+	}
+)
+
 func (p *pruner) run(ctx context.Context) error {
-	for from := int64(0); ; {
-		keys, err := p.pick(ctx, from)
-		if err != nil {
-			return err
-		} else if len(keys) == 0 {
-			break
-		}
-		list := strings.ReplaceAll(strings.Trim(fmt.Sprint(keys), "[]"), " ", ",")
-		n, err := p.step(ctx, "DELETE FROM calls WHERE key IN ("+list+")")
-		if err != nil {
+	if err := p.runPass(ctx, dropRows, p.limits.cutoff(), 0); err != nil {
+		return err
+	}
+	for _, pass := range []pass{dropOutput, dropInput, dropRows} {
+		if err := p.runPass(ctx, pass, 0, p.limits.MaxBytes); err != nil {
 			return err
 		}
-		p.removed += n
-		from = keys[len(keys)-1] + 1
 	}
 	for _, host := range p.dead {
 		if _, err := p.step(ctx, "UPDATE calls SET state = ? WHERE key IN (SELECT key FROM "+runningCalls+" AND host = ?)",
@@ -116,44 +148,105 @@ func (p *pruner) run(ctx context.Context) error {
 	if err := p.removeOrphans(ctx); err != nil {
 		return err
 	}
-	return p.shrink(ctx)
+	if err := p.shrink(ctx); err != nil || p.limits.Before.IsZero() {
+		return err
+	}
+	return sqlitedb.EraseDeleted(ctx, p.db, p.databaseBytes() <= rebuildBytes)
 }
 
-// pick returns the next calls to remove, and removes their files at once: on a
-// full disk that makes the room which deleting rows needs.
-func (p *pruner) pick(ctx context.Context, from int64) (keys []int64, err error) {
-	excess := int64(math.MinInt64)
-	if p.limits.MaxBytes > 0 {
-		var used int64
-		if err := p.db.QueryRowContext(ctx, `SELECT (page_count - freelist_count) * page_size
-			FROM pragma_page_count, pragma_freelist_count, pragma_page_size`).Scan(&used); err != nil {
-			return nil, err
+// runPass applies a pass to the calls with a key below cutoff, and to later ones
+// for as long as the record is larger than maxBytes, if that is not zero.
+func (p *pruner) runPass(ctx context.Context, pass pass, cutoff, maxBytes int64) error {
+	for from := int64(0); ; {
+		excess, err := p.bytesOver(ctx, maxBytes)
+		if err != nil {
+			return err
 		}
-		const logBytes = 40 << 10 // an emptied log, and its index
-		excess = used + logBytes + p.fileBytes - p.limits.MaxBytes
+		keys, err := p.pick(ctx, pass, from, cutoff, excess)
+		if err != nil || len(keys) == 0 {
+			return err
+		}
+		list, _ := json.Marshal(keys) // numbers always encode
+		picked := " WHERE key IN (" + strings.Trim(string(list), "[]") + ")"
+		if pass.trim != "" {
+			err = p.trim(ctx, pass.trim, picked)
+		} else {
+			var removed int64
+			removed, err = p.step(ctx, "DELETE FROM calls"+picked)
+			p.removed += removed
+		}
+		if err != nil {
+			return err
+		}
+		from = keys[len(keys)-1] + 1
 	}
-	rows, err := p.db.QueryContext(ctx, `SELECT key, call_id, state, host, ifnull(length(input), 0) + ifnull(length(effects), 0) +
-		ifnull(length(result), 0) + ifnull(length(stdout), 0) + ifnull(length(stderr), 0) FROM calls WHERE key >= ? ORDER BY key`, from)
+}
+
+// bytesOver returns how far the record would be past maxBytes once its free pages
+// are given back. It is zero if maxBytes is.
+func (p *pruner) bytesOver(ctx context.Context, maxBytes int64) (int64, error) {
+	if maxBytes == 0 {
+		return 0, nil
+	}
+	const logBytes = 40 << 10 // an emptied log, and its index
+	var used int64
+	err := p.db.QueryRowContext(ctx, `SELECT (page_count - freelist_count) * page_size
+		FROM pragma_page_count, pragma_freelist_count, pragma_page_size`).Scan(&used)
+	return used + logBytes + p.fileBytes - maxBytes, err
+}
+
+// pick returns the next rows for a pass to change, and removes the calls' files at
+// once: on a full disk that makes the room which changing rows needs.
+func (p *pruner) pick(ctx context.Context, pass pass, from, cutoff, excess int64) (keys []int64, err error) {
+	rows, err := p.db.QueryContext(ctx, "SELECT key, call_id, state, host, "+pass.size+" FROM calls WHERE key >= ? ORDER BY key", from)
 	if err != nil {
 		return nil, err
 	}
 	defer rows.Close()
-	for cutoff := p.limits.cutoff(); len(keys) < pruneRows && rows.Next(); {
-		var key, size int64
+	for len(keys) < pruneRows && rows.Next() {
+		var key, inRow int64
 		var id, host string
 		var code int
-		if err := rows.Scan(&key, &id, &code, &host, &size); err != nil {
+		if err := rows.Scan(&key, &id, &code, &host, &inRow); err != nil {
 			return nil, err
 		}
 		if key >= cutoff && excess <= 0 {
 			break
-		} else if stateOf(code, host, p.dead) == Running {
+		}
+		if stateOf(code, host, p.dead) == Running {
 			continue
 		}
-		keys = append(keys, key)
-		excess = max(excess, 0) - rowBytes - size - p.removeFiles(id)
+		if inRow > 0 {
+			keys = append(keys, key)
+		}
+		freed := inRow + p.removeFiles(id, pass.files)
+		excess -= freed
+		if pass.trim == "" {
+			delete(p.trimmed, id)
+		} else if freed > 0 {
+			p.trimmed[id] = true
+		}
 	}
 	return keys, rows.Err()
+}
+
+// trim applies an assignment to the picked rows. It also deletes and inserts them
+// again, because SQLite merges pages after a deletion but not after an update.
+func (p *pruner) trim(ctx context.Context, assignment, picked string) error {
+	defer time.Sleep(stepPause)
+	tx, err := p.db.BeginTx(ctx, nil)
+	if err != nil {
+		return err
+	}
+	defer tx.Rollback() //nolint:errcheck // does nothing after Commit
+	_, err = tx.ExecContext(ctx, "UPDATE calls SET "+assignment+picked+
+		"; CREATE TEMP TABLE trimmed AS SELECT * FROM calls"+picked+
+		"; DELETE FROM calls"+picked+
+		"; INSERT INTO calls SELECT * FROM trimmed; DROP TABLE trimmed")
+	if err != nil {
+		return err
+	}
+	return tx.Commit()
 }
 
 // step runs one write, then lets the calls that waited for it go first.
@@ -173,7 +266,7 @@ func (p *pruner) shrink(ctx context.Context) error {
 		return err
 	}
 	tight := p.limits.MaxBytes > 0 && p.databaseBytes()+p.fileBytes > p.limits.MaxBytes
-	if p.removed == 0 && free < vacuumPages && !tight {
+	if p.removed == 0 && len(p.trimmed) == 0 && free < vacuumPages && !tight {
 		return nil
 	}
 	if _, err := p.step(ctx, "DELETE FROM kinds WHERE NOT EXISTS (SELECT 1 FROM calls WHERE kind = kinds.id)"); err != nil {
@@ -185,56 +278,4 @@ func (p *pruner) shrink(ctx context.Context) error {
 		}
 	}
 	return p.checkpoint(ctx, "PASSIVE", "TRUNCATE")
-}
-
-func (p *pruner) listFiles() error {
-	entries, err := os.ReadDir(p.filesDir())
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return err
-	}
-	p.files = map[string][]fs.FileInfo{}
-	for _, entry := range entries {
-		id, _, _ := strings.Cut(entry.Name(), ".")
-		_, ours := firstKey(id)
-		if info, err := entry.Info(); ours && err == nil {
-			p.files[id] = append(p.files[id], info)
-			p.fileBytes += info.Size()
-		}
-	}
-	return nil
-}
-
-// removeFiles leaves a file that it cannot remove for a later run's removeOrphans.
-func (p *pruner) removeFiles(id string) (freed int64) {
-	for _, file := range p.files[id] {
-		if err := os.Remove(filepath.Join(p.filesDir(), file.Name())); err == nil || errors.Is(err, fs.ErrNotExist) {
-			freed += file.Size()
-		}
-	}
-	delete(p.files, id)
-	p.fileBytes -= freed
-	return freed
-}
-
-// removeOrphans removes the files that have no row, as when a host died between
-// writing the two. A fresh file may be about to get its row.
-func (p *pruner) removeOrphans(ctx context.Context) error {
-	exists, err := p.db.PrepareContext(ctx, "SELECT count(*) FROM calls WHERE "+byID)
-	if err != nil {
-		return err
-	}
-	defer exists.Close()
-	for id, files := range p.files {
-		if slices.ContainsFunc(files, func(f fs.FileInfo) bool { return time.Since(f.ModTime()) < time.Hour }) {
-			continue
-		}
-		key, _ := firstKey(id)
-		var rows int
-		if err := exists.QueryRowContext(ctx, key, key+keysPerID, id).Scan(&rows); err != nil {
-			return err
-		} else if rows == 0 {
-			p.removeFiles(id)
-		}
-	}
-	return nil
 }

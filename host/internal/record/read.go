@@ -195,11 +195,11 @@ func (s *Store) complete(row *Row) error {
 	return nil
 }
 
-// deadHosts returns the hosts that have died and left rows running. Every read
-// starts with it: asked after the rows were read, it would name a host that
-// finished its call and left in between.
+// deadHosts returns the hosts that have died and left rows running. Call it before
+// reading rows. Otherwise a host that finishes its call and exits in between has
+// that call reported as interrupted.
 func (s *Store) deadHosts(ctx context.Context) ([]string, error) {
-	if err := cmp.Or(s.inPlace(), sqlitedb.CheckSchema(ctx, s.db, s.path, len(migrations))); err != nil {
+	if err := cmp.Or(s.checkFiles(), sqlitedb.CheckSchema(ctx, s.db, s.path, len(migrations))); err != nil {
 		return nil, err
 	}
 	hosts, err := column[string](ctx, s.db, "SELECT DISTINCT host FROM "+runningCalls)

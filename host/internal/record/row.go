@@ -63,7 +63,7 @@ type Row struct {
 	StdoutBytes int64 `json:"stdout_bytes"`
 	StderrBytes int64 `json:"stderr_bytes"`
 	// Omitted names those of "input", "effects" and "result" that
-	// [Store.List] left out for their size, or whose file is gone.
+	// [Store.List] left out for their size, or that pruning has dropped.
 	Omitted []string `json:"omitted,omitempty"`
 
 	key int64

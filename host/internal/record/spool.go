@@ -77,7 +77,7 @@ func (s *spool) add(data []byte, skipped int64) {
 		s.long, s.memory = true, nil
 	}
 	if skipped > 0 {
-		s.skip(min(skipped, math.MaxInt64/2-s.total)) // the count is a plugin's word
+		s.skip(min(skipped, math.MaxInt64/2-s.total)) // a plugin gave the count, so it must not overflow
 	}
 	s.write(data)
 }

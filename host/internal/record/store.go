@@ -34,10 +34,10 @@ type Store struct {
 	db     *sql.DB
 	file   os.FileInfo // of the database as it was opened
 
-	writer writer
-	upkeep upkeep
-	limits atomic.Pointer[Limits] // as last given to Maintain
-	grown  atomic.Int64           // bytes written and not yet tallied
+	writer     writer
+	background background
+	limits     atomic.Pointer[Limits] // as last given to Maintain
+	grown      atomic.Int64           // bytes written and not yet reported in the stamp file
 
 	checkpointMu sync.Mutex
 
@@ -54,14 +54,16 @@ func Open(dir string, opts Options) (*Store, error) {
 	}
 	s := &Store{dir: dir, path: filepath.Join(dir, "record.db"), hostID: opts.HostID}
 	var err error
-	if s.db, err = sqlitedb.Open(s.path, migrations); err != nil {
+	s.db, err = sqlitedb.Open(s.path, migrations)
+	if err != nil {
 		return nil, err
 	}
-	if s.file, err = os.Stat(s.path); err != nil {
+	s.file, err = os.Stat(s.path)
+	if err != nil {
 		s.db.Close()
 		return nil, err
 	}
-	s.upkeep.init(s.tidy)
+	s.background.init(s.afterWrites)
 	return s, nil
 }
 
@@ -69,7 +71,7 @@ func Open(dir string, opts Options) (*Store, error) {
 // once their host is gone.
 func (s *Store) Close() (err error) {
 	s.closeOnce.Do(func() {
-		s.upkeep.stop()
+		s.background.stop()
 		s.closeWriter()
 		s.watchMu.Lock()
 		defer s.watchMu.Unlock()
@@ -81,16 +83,25 @@ func (s *Store) Close() (err error) {
 	return err
 }
 
-// inPlace fails if the open database is no longer the record's file, so that
-// what is written to it would be lost.
-func (s *Store) inPlace() error {
+// checkFiles fails if the open database is no longer the record's file, so that
+// what is written to it would be lost, or if the host's entry has been deleted, so
+// that others take it for dead.
+func (s *Store) checkFiles() error {
 	if info, err := os.Stat(s.path); err != nil || !os.SameFile(info, s.file) {
 		return fmt.Errorf("%s was removed or replaced while in use: restart errand", s.path)
+	}
+	if s.hostID != "" && !state.Registered(s.dir, s.hostID) {
+		return fmt.Errorf("this host's entry in %s was removed while in use: restart errand", s.dir)
 	}
 	return nil
 }
 
-// explain puts what was being done, and the way out, around a non-nil *err.
+// CheckIntegrity reads the whole database, and returns an error if it is damaged.
+func (s *Store) CheckIntegrity(ctx context.Context) error {
+	return sqlitedb.CheckIntegrity(ctx, s.db, s.path)
+}
+
+// explain wraps a non-nil *err with what was being done and how to fix it.
 func explain(err *error, doing string) {
 	if *err != nil && !errors.Is(*err, ErrNotFound) {
 		*err = fmt.Errorf("%s: %w", doing, sqlitedb.Explain(*err))

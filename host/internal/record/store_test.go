@@ -70,8 +70,8 @@ func (f fixture) expect(filter Filter, want ...string) {
 
 func (f fixture) expectSound() {
 	f.t.Helper()
-	if got := must(column[string](f.t.Context(), f.db, "PRAGMA integrity_check")); got[0] != "ok" {
-		f.t.Errorf("the database is damaged: %q", got)
+	if err := f.CheckIntegrity(f.t.Context()); err != nil {
+		f.t.Error(err)
 	}
 }
 
@@ -255,4 +255,25 @@ func TestShortLivedHostsKeepTheLogShort(t *testing.T) {
 		}
 		check(f.Close())
 	}
+}
+
+func TestDamageIsFound(t *testing.T) {
+	f := start(t, t.TempDir())
+	for range 100 {
+		f.run(command("true"), printable(1000))
+	}
+	check(f.CheckIntegrity(t.Context()))
+	check(f.checkpoint(t.Context(), "TRUNCATE"))
+	check(f.Close())
+	data := must(os.ReadFile(f.path))
+	clear(data[40<<10 : 48<<10])
+	check(os.WriteFile(f.path, data, 0o600))
+	expectError(t, start(t, f.dir).CheckIntegrity(t.Context()), "move the file away")
+}
+
+func TestAHostWhoseEntryIsGoneRefuses(t *testing.T) {
+	f := start(t, t.TempDir())
+	check(f.host.Close())
+	_, err := f.Begin(command("would read as interrupted"))
+	expectError(t, err, "restart errand")
 }

@@ -15,8 +15,8 @@ const (
 	nameBytes    = 128
 )
 
-// summarize goes by the names of fields and not by the tool, so that it suits
-// anyone's plugin. An input with none of them stands for itself.
+// summarize returns an input in one line. It goes by the names of fields and not
+// by the tool, so that it suits any plugin, and falls back on the JSON itself.
 func summarize(input []byte) string {
 	var in struct {
 		Command  string `json:"command"`
@@ -36,6 +36,7 @@ func summarize(input []byte) string {
 	return plaintext.Line(plaintext.Clip(text, summaryBytes))
 }
 
+// outcome says in a word how a call ended.
 func outcome(result []byte) string {
 	// Most results, file contents above all, need not be parsed.
 	if !bytes.Contains(result, []byte(`error"`)) && !bytes.Contains(result, []byte(`xit_code"`)) {

@@ -16,7 +16,7 @@ import (
 	"github.com/errand/errand/host/internal/state"
 )
 
-// stateFolder reports whether hosts can use it.
+// stateFolder examines the state folder, and reports whether hosts can use it.
 func (e *examination) stateFolder() bool {
 	dir := e.Host.StateDir
 	err := state.Ensure(dir)
@@ -53,15 +53,21 @@ func size(dir string) (total uint64) {
 }
 
 func (e *examination) record(ctx context.Context, host *app.Host) {
+	fix := "Fix that, or stop every host and move record.db, record.db-wal, record.db-shm and record/ out of " +
+		host.StateDir() + ", which starts an empty record."
 	store, err := host.Record()
+	if err != nil {
+		e.add(Problem, "record", "no call can run, because none can be recorded: "+err.Error(), fix)
+		return
+	}
 	var last []record.Row
+	err = store.CheckIntegrity(ctx)
 	if err == nil {
 		last, err = store.List(ctx, record.Filter{Limit: 1})
 	}
 	switch {
 	case err != nil:
-		e.add(Problem, "record", "no call can run, because none can be recorded: "+err.Error(),
-			"Mend that, or stop every host and move "+host.StateDir()+" aside, which starts an empty record.")
+		e.add(Problem, "record", err.Error(), fix)
 	case len(last) == 0:
 		e.add(OK, "record", "no calls yet", "")
 	default:
