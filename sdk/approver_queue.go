@@ -21,9 +21,6 @@ type Queue interface {
 	// Answer approves or denies a request, and returns what it remembered, if
 	// anything. The first answer stands.
 	Answer(ctx context.Context, id string, answer Answer) (*Grant, error)
-	// Withdraw drops a request, and any answer to it that no call has taken.
-	// Calls that wait for it are denied.
-	Withdraw(ctx context.Context, id string) error
 	// Watch attaches a person until ctx ends. It calls send with the whole
 	// queue at once, and again whenever that changes. Being attached is a
 	// lease: a value arrives on renewed every second, and a few seconds without

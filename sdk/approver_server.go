@@ -42,7 +42,8 @@ func (s *approverServer) Ask(req *pluginv1.AskRequest, stream pluginv1.Approver_
 		if err := accept(&pluginv1.Accepted{Id: ask.Request.ID}); err != nil {
 			return err
 		}
-		if expires = deadline.IsZero() || !deadline.Before(ask.Request.Expires); expires {
+		expires = deadline.IsZero() || !deadline.Before(ask.Request.Expires)
+		if expires {
 			deadline = ask.Request.Expires
 		}
 	}
@@ -97,10 +98,6 @@ func (s *approverServer) Answer(ctx context.Context, req *pluginv1.AnswerRequest
 		response.Grant = grant.proto()
 		return err
 	})
-}
-
-func (s *approverServer) Withdraw(ctx context.Context, req *pluginv1.WithdrawRequest) (*pluginv1.WithdrawResponse, error) {
-	return &pluginv1.WithdrawResponse{}, s.withQueue("Withdraw", func(q Queue) error { return q.Withdraw(ctx, req.GetId()) })
 }
 
 func (s *approverServer) Watch(stream pluginv1.Approver_WatchServer) error {
@@ -160,7 +157,7 @@ func (s *approverServer) call(what string, f func() error) error {
 	if failure == nil {
 		return nil
 	}
-	code := codes.Unavailable
+	code := codes.Unknown // Unavailable would tell the host that the plugin is down
 	switch failure.Code {
 	case CodeNotFound:
 		code = codes.NotFound

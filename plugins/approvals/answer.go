@@ -60,17 +60,7 @@ func deliver(t *tx, request sdk.ApprovalRequest, answer sdk.Answer, grant *sdk.G
 			session, grantID, state.String(), answer.Approver, answer.Note,
 			t.now+request.Expires.Sub(request.Created).Milliseconds(), request.ID)
 	}
-	t.exec(`DELETE FROM requests WHERE id = ?`, request.ID)
-}
-
-// Withdraw implements [sdk.Queue].
-func (q *queue) Withdraw(_ context.Context, id string) error {
-	return q.update(func(t *tx) {
-		t.exec(`UPDATE waiters SET state = 'denied', note = 'The request was withdrawn.' WHERE request = ?`, id)
-		if !t.exec(`DELETE FROM requests WHERE id = ?`, id) && !t.exec(`DELETE FROM answers WHERE request = ?`, id) {
-			t.fail(missing(t, id))
-		}
-	})
+	t.removeRequests(`id = ?`, request.ID)
 }
 
 func missing(t *tx, id string) error {

@@ -41,10 +41,13 @@ func (q *queue) diagnose(ctx context.Context, call *sdk.Call) []sdk.Finding {
 	if err == nil {
 		grants, err = q.Grants(ctx, nil)
 	}
+	if err == nil {
+		err = q.checkIntegrity(ctx)
+	}
 	finding.Detail = fmt.Sprintf("%d waiting, %d remembered", len(requests), len(grants))
 	if err != nil {
 		finding.Detail = err.Error()
-		finding.Fix = "Mend that, or stop every host and remove " + filepath.Join(call.Config.StateDir, folderName) + ", which forgets all approvals."
+		finding.Fix = "Fix that, or stop every host and remove " + filepath.Join(call.Config.StateDir, folderName) + ", which forgets all approvals."
 	}
 	return []sdk.Finding{finding}
 }

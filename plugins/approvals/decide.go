@@ -19,9 +19,9 @@ const (
 	maxBytes    = 96 << 20
 )
 
-// lookEvery is how often a waiting call looks for what rings no bell: the
-// passing of time, and the death of a process.
-const lookEvery = 250 * time.Millisecond
+// recheckEvery is how often a waiting call checks for what sends no notification:
+// an expiry, and the death of a process.
+const recheckEvery = 250 * time.Millisecond
 
 // waiter is one call, from its Ask to its outcome.
 type waiter struct {
@@ -45,7 +45,7 @@ func (q *queue) Decide(ctx context.Context, ask *sdk.Ask) (outcome sdk.Outcome, 
 		}
 	}()
 
-	var rung <-chan struct{}
+	var changed <-chan struct{}
 	for {
 		// The context is read once, or a cancellation that came in between
 		// would pass for the end of the wait, and leave the request parked.
@@ -67,28 +67,31 @@ func (q *queue) Decide(ctx context.Context, ask *sdk.Ask) (outcome sdk.Outcome, 
 		if done {
 			return outcome, nil
 		}
-		// Only a call that waits pays for listening, and then it must look once more.
-		if rung != nil {
+		// Watching starts only once a call has to wait. The first round then checks
+		// again without waiting, for a change that came before the watch.
+		if changed != nil {
 			select {
-			case <-rung:
+			case <-changed:
 			case <-ctx.Done():
-			case <-time.After(lookEvery):
+			case <-time.After(recheckEvery):
 			}
 		}
-		rung = q.bell.next()
+		changed = q.notifier.next()
 	}
 }
 
 // step takes the call's outcome if it has one, and otherwise sees that it is in
 // the queue. joined is the request if it is a new one to the call. A call that
-// cannot wait, or has nobody to wait for, is done and leaves its request parked.
+// cannot wait, or has nobody to wait for, is done and leaves its request parked:
+// still in the queue, for the same call to get its answer later.
 func (w *waiter) step(t *tx, canWait bool) (outcome sdk.Outcome, joined *sdk.ApprovalRequest, done bool) {
 	var request sql.NullString
 	var state string
 	t.get(into{&request, &state, &outcome.Approver, &outcome.Note}, `SELECT request, state, approver, note FROM waiters WHERE id = ?`, w.id)
 	if !request.Valid {
 		w.leave(t)
-		if outcome.State = stateNamed(state); outcome.State != sdk.Pending {
+		outcome.State = stateNamed(state)
+		if outcome.State != sdk.Pending {
 			return outcome, nil, true
 		}
 		// The call is new, or an identical one has taken the approval.
@@ -106,7 +109,7 @@ func (w *waiter) step(t *tx, canWait bool) (outcome sdk.Outcome, joined *sdk.App
 	return sdk.Outcome{}, joined, true
 }
 
-func (w *waiter) leave(t *tx) { t.quietly(`DELETE FROM waiters WHERE id = ?`, w.id) }
+func (w *waiter) leave(t *tx) { t.execSilently(`DELETE FROM waiters WHERE id = ?`, w.id) }
 
 // takeAnswer uses up the answer that was kept for this call, if there is one.
 func (w *waiter) takeAnswer(t *tx) (outcome sdk.Outcome, ok bool) {
@@ -125,8 +128,7 @@ func (w *waiter) join(t *tx) *sdk.ApprovalRequest {
 	asked, owner := w.ask.Request, w.own(t)
 	var id string
 	if t.get(into{&id}, `SELECT id FROM requests WHERE fingerprint = ?`, asked.Fingerprint) {
-		// This is the caller that was told to come back, so the request is
-		// again its to cancel.
+		// The caller has come back, so canceling its call withdraws the request again.
 		t.exec(`UPDATE requests SET session = ?, owner = ?, parked = 0 WHERE id = ?`, asked.SessionID, owner, id)
 	} else {
 		id = enqueue(t, asked, owner)

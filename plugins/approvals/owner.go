@@ -60,7 +60,7 @@ func (q *queue) sweep(t *tx) {
 		_ = os.Remove(q.lockPath(id)) // an empty file that is left does no harm
 	}
 	t.exec(`UPDATE waiters SET state = 'expired' WHERE request IN (SELECT id FROM requests WHERE expires <= ?)`, t.now)
-	t.exec(`DELETE FROM requests WHERE expires <= ? OR NOT parked AND NOT EXISTS (SELECT 1 FROM waiters WHERE request = requests.id)`, t.now)
+	t.removeRequests(`expires <= ? OR NOT parked AND NOT EXISTS (SELECT 1 FROM waiters WHERE request = requests.id)`, t.now)
 	t.exec(`DELETE FROM answers WHERE expires <= ?`, t.now)
 }
 

@@ -13,20 +13,22 @@ import (
 	"time"
 
 	"github.com/errand/errand/internal/sqlitedb"
+	"github.com/errand/errand/sdk"
 )
 
 // folderName is the plugin's part of the state folder.
 const folderName = "approvals"
 
-// queue is this process's way into the shared database.
+// queue is this process's handle on the shared database.
 type queue struct {
-	bell bell
+	notifier notifier
 
 	// mu is held for each transaction, since SQLite has one writer anyway.
 	mu    sync.Mutex
 	dir   string
-	db    *sql.DB // opened on first use
-	owner *owner  // nil until this process has rows of its own
+	db    *sql.DB     // opened on first use
+	file  fs.FileInfo // of the database as it was opened
+	owner *owner      // nil until this process has rows of its own
 }
 
 // locate sets the state folder, which is the same for all of a host's life.
@@ -38,7 +40,7 @@ func (q *queue) locate(stateDir string) error {
 	}
 	if q.dir == "" {
 		q.dir = filepath.Join(stateDir, folderName)
-		q.bell.path = filepath.Join(q.dir, "bell")
+		q.notifier.path = filepath.Join(q.dir, "bell") // released hosts watch this name
 	}
 	return nil
 }
@@ -51,22 +53,14 @@ func (q *queue) unused() bool {
 	return errors.Is(err, fs.ErrNotExist)
 }
 
-// update runs f in a transaction in which nothing stale is left. It takes no
+// update runs f in a transaction, after removing stale rows. It takes no
 // context: the work is brief, and a canceled call needs it to clean up.
 func (q *queue) update(f func(*tx)) error {
 	q.mu.Lock()
 	defer q.mu.Unlock()
-	if q.db == nil {
-		if err := os.MkdirAll(q.dir, 0o700); err != nil {
-			return err
-		}
-		db, err := sqlitedb.Open(q.path(), migrations)
-		if err != nil {
-			return err
-		}
-		q.db = db
+	if err := q.open(); err != nil {
+		return err
 	}
-
 	begun, err := q.db.Begin()
 	if err != nil {
 		return sqlitedb.Explain(err)
@@ -78,22 +72,77 @@ func (q *queue) update(f func(*tx)) error {
 	t := &tx{sql: begun, now: time.Now().UnixMilli()}
 	q.sweep(t)
 	f(t)
+	queueIsEmpty := t.removedRequest && !t.get(into{new(int)}, `SELECT seq FROM requests`)
 	if t.err == nil {
 		t.err = begun.Commit()
 	}
-	if t.err == nil && t.changed {
-		q.bell.ring()
+	if t.err != nil {
+		return sqlitedb.Explain(t.err)
 	}
-	return sqlitedb.Explain(t.err)
+	if t.changed {
+		q.notifier.notify()
+	}
+	// A request's diff can hold the content of a file that no agent may read.
+	if t.removedRequest {
+		if err := sqlitedb.EraseDeleted(context.Background(), q.db, queueIsEmpty); err != nil {
+			sdk.Logger().Warn("cannot erase a request that has left the queue", "error", err)
+		}
+	}
+	return nil
+}
+
+// open opens the database on first use, and again if its file has been deleted or
+// replaced. Otherwise this process would go on with a queue that no other can see.
+func (q *queue) open() error {
+	if q.db != nil {
+		if info, err := os.Stat(q.path()); err == nil && os.SameFile(info, q.file) {
+			return nil
+		}
+		q.release()
+	}
+	if err := os.MkdirAll(q.dir, 0o700); err != nil {
+		return err
+	}
+	db, err := sqlitedb.Open(q.path(), migrations)
+	if err != nil {
+		return err
+	}
+	file, err := os.Stat(q.path())
+	if err != nil {
+		db.Close()
+		return err
+	}
+	q.db, q.file = db, file
+	return nil
+}
+
+// release gives up all that this process holds in the plugin's folder.
+func (q *queue) release() {
+	q.disown()
+	q.notifier.stopWatching()
+	if q.db != nil {
+		_ = q.db.Close() // every transaction has been committed
+		q.db = nil
+	}
 }
 
 func (q *queue) close() {
 	q.mu.Lock()
 	defer q.mu.Unlock()
-	q.disown()
-	if q.db != nil {
-		_ = q.db.Close() // every transaction has been committed
+	q.release()
+}
+
+// checkIntegrity returns an error if there is a database and it is damaged.
+func (q *queue) checkIntegrity(ctx context.Context) error {
+	if q.unused() {
+		return nil
 	}
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	if err := q.open(); err != nil {
+		return err
+	}
+	return sqlitedb.CheckIntegrity(ctx, q.db, q.path())
 }
 
 // newID returns an id that is short enough to type.

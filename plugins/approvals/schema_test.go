@@ -66,7 +66,7 @@ func TestANewerSchemaRefusesCalls(t *testing.T) {
 	}))
 	for _, h := range []*host{running, later} {
 		err := h.begin(h.call("a")).finish().err
-		if expectCode(t, err, codes.Unavailable); !strings.Contains(fmt.Sprint(err), "restart") {
+		if expectCode(t, err, codes.Unknown); !strings.Contains(fmt.Sprint(err), "restart") {
 			t.Errorf("the error is %v", err)
 		}
 	}
@@ -75,7 +75,7 @@ func TestANewerSchemaRefusesCalls(t *testing.T) {
 func TestADamagedDatabaseRefusesCalls(t *testing.T) {
 	t.Parallel()
 	h := start(t, stateWith(t, []byte(strings.Repeat("not a database ", 100))))
-	expectCode(t, h.begin(h.call("a")).finish().err, codes.Unavailable)
+	expectCode(t, h.begin(h.call("a")).finish().err, codes.Unknown)
 	if found := h.Diagnose(); len(found) != 1 || found[0].Fix == "" {
 		t.Errorf("the diagnosis is %v", found)
 	}

@@ -13,6 +13,8 @@ type tx struct {
 	err error
 	// changed says that other processes should look again.
 	changed bool
+	// removedRequest says that a request has left the queue.
+	removedRequest bool
 }
 
 // exec runs a statement, and reports whether it changed a row.
@@ -22,17 +24,25 @@ func (t *tx) exec(statement string, args ...any) bool {
 	}
 	var rows int64
 	result, err := t.sql.Exec(statement, args...)
-	if t.err = err; err == nil {
+	t.err = err
+	if err == nil {
 		rows, t.err = result.RowsAffected()
 	}
 	t.changed = t.changed || rows > 0
 	return rows > 0
 }
 
-// quietly is exec for a change that nobody waits for.
-func (t *tx) quietly(statement string, args ...any) {
+// execSilently is exec for a change that other processes need not be told of.
+func (t *tx) execSilently(statement string, args ...any) {
 	defer func(changed bool) { t.changed = changed }(t.changed)
 	t.exec(statement, args...)
+}
+
+// removeRequests deletes the requests that meet a condition.
+func (t *tx) removeRequests(where string, args ...any) {
+	if t.exec(`DELETE FROM requests WHERE `+where, args...) {
+		t.removedRequest = true
+	}
 }
 
 // into holds the destinations of a row's columns.
@@ -56,12 +66,14 @@ func (t *tx) each(dest into, visit func(), query string, args ...any) {
 		return
 	}
 	rows, err := t.sql.Query(query, args...)
-	if t.err = err; err != nil {
+	if err != nil {
+		t.err = err
 		return
 	}
 	defer rows.Close()
 	for t.err == nil && rows.Next() {
-		if t.err = rows.Scan(dest...); t.err == nil {
+		t.err = rows.Scan(dest...)
+		if t.err == nil {
 			visit()
 		}
 	}

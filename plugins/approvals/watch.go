@@ -15,7 +15,7 @@ const leaseTime = 5 * time.Second
 func (q *queue) Watch(ctx context.Context, renewed <-chan struct{}, send func([]sdk.ApprovalRequest) error) (err error) {
 	lease := newID()
 	renew := func(t *tx) {
-		t.quietly(`INSERT OR REPLACE INTO leases (id, owner, expires) VALUES (?, ?, ?)`, lease, q.own(t), t.now+leaseTime.Milliseconds())
+		t.execSilently(`INSERT OR REPLACE INTO leases (id, owner, expires) VALUES (?, ?, ?)`, lease, q.own(t), t.now+leaseTime.Milliseconds())
 	}
 	if err := q.update(renew); err != nil {
 		return err
@@ -26,7 +26,7 @@ func (q *queue) Watch(ctx context.Context, renewed <-chan struct{}, send func([]
 
 	sent, due := "nothing", false
 	for {
-		rung := q.bell.next()
+		changed := q.notifier.next()
 		var current string
 		var requests []sdk.ApprovalRequest
 		if err := q.update(func(t *tx) {
@@ -48,7 +48,7 @@ func (q *queue) Watch(ctx context.Context, renewed <-chan struct{}, send func([]
 		}
 		sent, due = current, false
 		select {
-		case <-rung:
+		case <-changed:
 		case <-renewed:
 			due = true
 		case <-ctx.Done():

@@ -63,23 +63,23 @@ func TestRenewalTakesUpALapsedLease(t *testing.T) {
 	})
 }
 
-func TestTheBellReachesAnotherListener(t *testing.T) {
+func TestANotificationReachesAnotherListener(t *testing.T) {
 	t.Parallel()
 	dir := t.TempDir()
-	listener := &bell{path: filepath.Join(dir, "bell")}
-	rung := listener.next()
+	listener := &notifier{path: filepath.Join(dir, "notifier")}
+	changed := listener.next()
 	t.Cleanup(func() {
 		if listener.watcher != nil {
 			listener.watcher.Close()
 		}
 	})
-	(&bell{path: listener.path}).ring()
+	(&notifier{path: listener.path}).notify()
 
-	// This one's file cannot be made, so it has to look by the clock.
-	deaf := &bell{path: filepath.Join(dir, "missing", "bell")}
-	for _, rung := range []<-chan struct{}{rung, deaf.next()} {
+	// This one's file cannot be made, so it has to poll.
+	polling := &notifier{path: filepath.Join(dir, "missing", "notifier")}
+	for _, changed := range []<-chan struct{}{changed, polling.next()} {
 		select {
-		case <-rung:
+		case <-changed:
 		case <-time.After(testkit.Patience):
 			t.Fatal("the listener was not woken")
 		}

@@ -77,8 +77,6 @@ func failure(ctx context.Context, err error) error {
 		return sdk.Errorf(sdk.CodeConflict, "%s", s.Message())
 	case codes.Unimplemented:
 		return errNoQueue
-	case codes.ResourceExhausted:
-		return sdk.Errorf(sdk.CodeUnavailable, "the call needs approval, and cannot be queued: %s", s.Message())
 	case codes.DeadlineExceeded:
 		return sdk.Errorf(sdk.CodeUnavailable, "approvals are unavailable: the plugin does not respond")
 	case codes.Unavailable:

@@ -3,6 +3,7 @@ package approval
 import (
 	"context"
 	"errors"
+	"fmt"
 	"path/filepath"
 	"reflect"
 	"strings"
@@ -202,4 +203,13 @@ func TestWhatAnApprovalIsBoundTo(t *testing.T) {
 	}) {
 		t.Error("the same call, spelled otherwise in another session, has another fingerprint")
 	}
+}
+
+func TestAFullQueueIsNotAPluginThatIsDown(t *testing.T) {
+	c, _ := start(t)
+	var err error
+	for i := 0; i <= 256 && err == nil; i++ {
+		_, err = c.Ask(t.Context(), command(fmt.Sprint("echo ", i)), AskOptions{})
+	}
+	expectError(t, err, sdk.CodeUnavailable, "approvals are unavailable: the queue is full")
 }
