@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"os"
+	"slices"
 	"strings"
 	"time"
 
@@ -39,10 +40,15 @@ func (a *program) approvalsListCommand() *cobra.Command {
 		Args:              cobra.NoArgs,
 		ValidArgsFunction: cobra.NoFileCompletions,
 		RunE: a.withApprovals(func(ctx context.Context, c *approval.Client, _ []string) error {
+			selected, err := a.selection()
+			if err != nil {
+				return err
+			}
 			queue, err := c.List(ctx)
 			if err != nil {
 				return err
 			}
+			queue = slices.DeleteFunc(queue, func(r sdk.ApprovalRequest) bool { return !selected.picks(r.Agent, r.Workspace) })
 			if a.json {
 				return printJSON(queue)
 			}
@@ -67,7 +73,7 @@ func (a *program) approvalsShowCommand() *cobra.Command {
 		Args:              operands("ID"),
 		ValidArgsFunction: a.completeApprovalIDs(requestIDs),
 		RunE: a.withApprovals(func(ctx context.Context, c *approval.Client, args []string) error {
-			p, err := c.Find(ctx, args[0])
+			p, err := a.findRequest(ctx, c, args[0])
 			if err != nil {
 				return err
 			}
@@ -78,6 +84,15 @@ func (a *program) approvalsShowCommand() *cobra.Command {
 			return nil
 		}),
 	}
+}
+
+// findRequest returns the one waiting request whose id starts with prefix.
+func (a *program) findRequest(ctx context.Context, c *approval.Client, prefix string) (sdk.ApprovalRequest, error) {
+	request, err := c.Find(ctx, prefix)
+	if err != nil {
+		return request, err
+	}
+	return request, a.requireSelected(request.ID, request.Agent, request.Workspace)
 }
 
 func printRequest(p sdk.ApprovalRequest, whole bool) {

@@ -31,7 +31,7 @@ agent and workspace. What will be remembered is shown first.`,
 		Args:              operands("ID"),
 		ValidArgsFunction: a.completeApprovalIDs(requestIDs),
 		RunE: a.withApprovals(func(ctx context.Context, c *approval.Client, args []string) error {
-			p, err := c.Find(ctx, args[0])
+			p, err := a.findRequest(ctx, c, args[0])
 			if err != nil {
 				return err
 			}
@@ -80,7 +80,7 @@ func (a *program) denyCommand() *cobra.Command {
 		Args:              operands("ID"),
 		ValidArgsFunction: a.completeApprovalIDs(requestIDs),
 		RunE: a.withApprovals(func(ctx context.Context, c *approval.Client, args []string) error {
-			p, err := c.Find(ctx, args[0])
+			p, err := a.findRequest(ctx, c, args[0])
 			if err != nil {
 				return err
 			}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"os"
+	"slices"
 	"text/tabwriter"
 	"time"
 
@@ -11,6 +12,7 @@ import (
 
 	"github.com/errand/errand/host/internal/approval"
 	"github.com/errand/errand/internal/plaintext"
+	"github.com/errand/errand/sdk"
 )
 
 func (a *program) grantsCommand() *cobra.Command {
@@ -20,10 +22,15 @@ func (a *program) grantsCommand() *cobra.Command {
 		Args:              cobra.NoArgs,
 		ValidArgsFunction: cobra.NoFileCompletions,
 		RunE: a.withApprovals(func(ctx context.Context, c *approval.Client, _ []string) error {
+			selected, err := a.selection()
+			if err != nil {
+				return err
+			}
 			grants, err := c.AllGrants(ctx)
 			if err != nil {
 				return err
 			}
+			grants = slices.DeleteFunc(grants, func(g sdk.Grant) bool { return !selected.picks(g.Agent, g.Workspace) })
 			if a.json {
 				return printJSON(grants)
 			}
@@ -51,6 +58,9 @@ func (a *program) revokeCommand() *cobra.Command {
 		RunE: a.withApprovals(func(ctx context.Context, c *approval.Client, args []string) error {
 			grant, err := c.FindGrant(ctx, args[0])
 			if err != nil {
+				return err
+			}
+			if err := a.requireSelected(grant.ID, grant.Agent, grant.Workspace); err != nil {
 				return err
 			}
 			if err := c.Revoke(ctx, grant.ID); err != nil {

@@ -48,7 +48,11 @@ func withRecord(run func(ctx context.Context, store *record.Store, args []string
 // findRecord returns the row with that ID, or for "last" the newest.
 func (a *program) findRecord(ctx context.Context, store *record.Store, id string) (record.Row, error) {
 	if id == "last" {
-		rows, err := store.List(ctx, record.Filter{Agent: a.agent, Limit: 1})
+		filter := record.Filter{Limit: 1}
+		if err := a.completeFilter(&filter); err != nil {
+			return record.Row{}, err
+		}
+		rows, err := store.List(ctx, filter)
 		if err != nil {
 			return record.Row{}, err
 		} else if len(rows) == 0 {
@@ -60,10 +64,23 @@ func (a *program) findRecord(ctx context.Context, store *record.Store, id string
 	if errors.Is(err, record.ErrNotFound) {
 		err = fmt.Errorf("%w; `errand records list` shows the calls that have not been pruned", err)
 	}
-	return row, err
+	if err != nil {
+		return record.Row{}, err
+	}
+	return row, a.requireSelected(id, row.Agent, row.Workspace)
 }
 
-// addRecordFilter adds the flags that fill in f. The agent is the global flag's.
+// completeFilter checks a filter from a command's flags, and adds the global flags.
+func (a *program) completeFilter(f *record.Filter) error {
+	if f.Limit < 0 {
+		return errors.New("--limit cannot be negative; 0 takes all")
+	}
+	selected, err := a.selection()
+	f.Agent, f.Workspace = selected.agent, selected.workspace
+	return err
+}
+
+// addRecordFilter adds the flags that fill in f.
 func (a *program) addRecordFilter(cmd *cobra.Command, f *record.Filter, limit int) {
 	flags := cmd.Flags()
 	flags.StringVar(&f.Tool, "tool", "", "only calls of the tool `NAME`")
@@ -76,12 +93,7 @@ func (a *program) addRecordFilter(cmd *cobra.Command, f *record.Filter, limit in
 	flags.StringVar(&f.Before, "before", "", "only calls older than the call `ID`, for the next page")
 	flags.IntVar(&f.Limit, "limit", limit, "at most `N` calls; 0 for all")
 	flags.BoolVar(&f.OldestFirst, "oldest-first", false, "start from the oldest call")
-	cmd.PreRunE = func(*cobra.Command, []string) error {
-		if f.Agent = a.agent; f.Limit < 0 {
-			return errors.New("--limit cannot be negative; 0 lists all")
-		}
-		return nil
-	}
+	cmd.PreRunE = func(*cobra.Command, []string) error { return a.completeFilter(f) }
 }
 
 // recordTime is a flag for an age or a date.

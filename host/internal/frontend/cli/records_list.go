@@ -137,7 +137,8 @@ func exportRecords(ctx context.Context, out io.Writer, store *record.Store, filt
 	separator := ""
 	err := store.Each(ctx, filter, func(row record.Row) error {
 		line.Reset()
-		if line.WriteString(separator); array {
+		line.WriteString(separator)
+		if array {
 			separator = ","
 		}
 		if err := encoder.Encode(row); err != nil {

@@ -1,11 +1,13 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 
 	"github.com/dustin/go-humanize"
+	"github.com/dustin/go-humanize/english"
 	"github.com/spf13/cobra"
 
 	"github.com/errand/errand/host/internal/record"
@@ -16,15 +18,12 @@ func (a *program) recordsPruneCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "prune",
 		Short: "Remove the calls that are past the record's limits",
-		Long: `Remove the oldest calls until the record is within retain_days and max_bytes, as
-running hosts do now and then. Running calls are spared.`,
+		Long: `Bring the record within retain_days and max_bytes, as running hosts do now and
+then. To make room, old output goes before any call. Running calls are spared.`,
 		Example: "  errand records prune\n  errand records prune --until 7d",
 		Args:    cobra.NoArgs,
 		PreRunE: func(cmd *cobra.Command, _ []string) error {
-			// The global flag filters the other subcommands; ignoring it would lose calls.
-			if a.agent != "" {
-				return errors.New("prune removes the calls of all agents; leave out --agent")
-			} else if cmd.Flags().Changed("max-bytes") && limits.MaxBytes <= 0 {
+			if cmd.Flags().Changed("max-bytes") && limits.MaxBytes <= 0 {
 				return errors.New("--max-bytes must be 1 or more; --until 0s empties the record")
 			}
 			return nil
@@ -34,21 +33,20 @@ running hosts do now and then. Running calls are spared.`,
 			if err != nil {
 				return err
 			}
-			if limits.RetainDays = cfg.Record.RetainDays; limits.MaxBytes == 0 {
-				limits.MaxBytes = cfg.Record.MaxBytes
-			}
+			limits.RetainDays = cfg.Record.RetainDays
+			limits.MaxBytes = cmp.Or(limits.MaxBytes, cfg.Record.MaxBytes)
 			done, err := store.Prune(ctx, limits)
 			if err != nil {
 				return err
 			} else if a.json {
 				return printJSON(done)
 			}
-			calls := "calls"
-			if done.Removed == 1 {
-				calls = "call"
+			trimmed := ""
+			if done.Trimmed > 0 {
+				trimmed = ", dropped the output or long input of " + english.Plural(int(done.Trimmed), "other", "") + ","
 			}
-			_, err = fmt.Printf("Removed %d %s and freed %s. The record takes %s.\n",
-				done.Removed, calls, humanize.IBytes(uint64(done.FreedBytes)), humanize.IBytes(uint64(done.Bytes)))
+			_, err = fmt.Printf("Removed %s%s and freed %s. The record takes %s.\n",
+				english.Plural(int(done.Removed), "call", ""), trimmed, humanize.IBytes(uint64(done.FreedBytes)), humanize.IBytes(uint64(done.Bytes)))
 			return err
 		}),
 	}

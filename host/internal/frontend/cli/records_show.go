@@ -106,7 +106,8 @@ func showFields(out io.Writer, value json.RawMessage, indent string, skip []stri
 			continue
 		}
 		label := indent + plaintext.Line(plaintext.Fit(name, 80)) + ":"
-		if text := valueText(field); name == "error" && field[0] == '{' && indent == "  " {
+		text := valueText(field)
+		if name == "error" && field[0] == '{' && indent == "  " {
 			fmt.Fprintln(out, label)
 			showFields(out, field, indent+"  ", nil)
 		} else if strings.Contains(text, "\n") {
@@ -148,10 +149,15 @@ func showStream(ctx context.Context, out io.Writer, store *record.Store, id, str
 		return err
 	}
 	fmt.Fprintf(out, "\n%s%s (%d bytes)\n", strings.ToUpper(stream[:1]), stream[1:], tail.Total)
+	if len(head.Data)+len(tail.Data) == 0 {
+		fmt.Fprintln(out, "  The record no longer holds it.")
+		return nil
+	}
 	first, last := slices.Collect(strings.Lines(string(head.Data))), slices.Collect(strings.Lines(string(tail.Data)))
 	if head.Offset == 0 && tail.Offset == head.Next {
 		all := string(head.Data) + string(tail.Data)
-		if first = slices.Collect(strings.Lines(all)); len(first) <= 2*shownLines {
+		first = slices.Collect(strings.Lines(all))
+		if len(first) <= 2*shownLines {
 			showBlock(out, "  ", all)
 			return nil
 		}
