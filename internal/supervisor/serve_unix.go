@@ -115,7 +115,6 @@ func (s *server) start(req *request) (pid int, failure report) {
 		attr.Files = append(attr.Files, uintptr(fd))
 	}
 	fork := func() {
-		restoreTimerSlack()
 		var err error
 		if pid, err = syscall.ForkExec(req.path, req.args, attr); err != nil {
 			failure = report{failure: fmt.Sprintf("cannot start %s: %v", req.path, err)}

@@ -19,7 +19,6 @@ func executable() (string, error) { return os.Executable() }
 func adoptOrphans() error                                     { return nil }
 func becomeSupervisor() error                                 { return nil }
 func signalWhenOrphaned(*syscall.SysProcAttr, syscall.Signal) {}
-func restoreTimerSlack()                                      {}
 func widenPipe(int, int) bool                                 { return false }
 func letPipeFill(int)                                         {}
 

@@ -10,9 +10,6 @@ import (
 	"sync"
 	"testing"
 	"time"
-
-	// Replies are decoded within the benchmarks' timings, which are meant to be the host's.
-	fastjson "github.com/segmentio/encoding/json"
 )
 
 // MCP is a running `errand mcp` and a client for it. It writes JSON-RPC by hand,
@@ -167,7 +164,7 @@ func (m *MCP) Next() (message Message) {
 	_ = m.stdout.SetReadDeadline(time.Now().Add(Patience)) // not every system has it
 	line, err := m.lines.ReadBytes('\n')
 	m.must(err)
-	m.must(fastjson.Unmarshal(line, &message))
+	m.must(json.Unmarshal(line, &message))
 	return message
 }
 
@@ -226,7 +223,7 @@ func (m *MCP) Finish(id int) (result Result) {
 	if reply.Error != nil {
 		m.t.Fatalf("the call got a protocol error: %+v", *reply.Error)
 	}
-	m.must(fastjson.Unmarshal(reply.Result, &result))
+	m.must(json.Unmarshal(reply.Result, &result))
 	if result.IsError != (result.Code() != "") {
 		m.t.Errorf("isError is %t for %v", result.IsError, result.Fields)
 	}

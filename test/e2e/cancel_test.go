@@ -6,6 +6,7 @@ import (
 	"database/sql"
 	"fmt"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -34,12 +35,17 @@ func TestACallCanceledWhileItsRowWaitsDoesNotRun(t *testing.T) {
 	m.Reply(m.Request("ping", nil))
 	_ = lock.Rollback()
 
-	if reply := m.Reply(id); !strings.Contains(string(reply.Result), "canceled before it ran") || s.Get("marker") != "" {
-		t.Errorf("got %s, and the marker holds %q", reply.Result, s.Get("marker"))
+	var rows []gateRow
+	testkit.Eventually(t, "the call has ended", func() bool {
+		s.JSON(&rows, "records", "list")
+		return len(rows) == 2 && rows[0].State != "running"
+	})
+	if row := s.OK("records", "show", rows[0].CallID); !strings.Contains(row, "canceled before it ran") || s.Get("marker") != "" {
+		t.Errorf("got %s, and the marker holds %q", row, s.Get("marker"))
 	}
 }
 
-func TestEveryCallThatIsCanceledAtOnceHasItsRow(t *testing.T) {
+func TestEveryCallThatIsCanceledAtOnceHasItsRowAndNoAnswer(t *testing.T) {
 	t.Parallel()
 	s := testkit.New(t)
 	m := s.MCP()
@@ -51,13 +57,13 @@ func TestEveryCallThatIsCanceledAtOnceHasItsRow(t *testing.T) {
 			fmt.Sprintf(`{"jsonrpc":"2.0","method":"notifications/cancelled","params":{"requestId":%d}}`, id)) //nolint:misspell // MCP's spelling
 	}
 	m.SendLine(strings.Join(lines, "\n"))
-	for id := 100; id < 100+calls; id++ {
-		if result := m.Finish(id); result.Code() != "unavailable" && result.Str("status") != "canceled" {
-			t.Errorf("got %v", result.Fields)
-		}
-	}
 	var rows []gateRow
-	if s.JSON(&rows, "records", "list"); len(rows) != calls {
-		t.Errorf("%d calls left %d rows", calls, len(rows))
+	testkit.Eventually(t, "every call has a closed row", func() bool {
+		s.JSON(&rows, "records", "list")
+		return len(rows) == calls && !slices.ContainsFunc(rows, func(row gateRow) bool { return row.State == "running" })
+	})
+	ping := m.Request("ping", nil)
+	if next := m.Next(); string(next.ID) != fmt.Sprint(ping) {
+		t.Errorf("the canceled call %s was answered: %s", next.ID, next.Result)
 	}
 }

@@ -4,6 +4,7 @@ package e2e
 
 import (
 	"encoding/json"
+	"os"
 	"strings"
 	"testing"
 
@@ -11,6 +12,9 @@ import (
 )
 
 var appendToRuns = testkit.Input{"command": "echo x >>runs"}
+
+// once is a form's content that approves one call.
+var once = testkit.Input{"scope": "once"}
 
 func elicitingHost(t *testing.T, approvals string) (*testkit.Scratch, *testkit.MCP) {
 	s := testkit.New(t)
@@ -67,11 +71,31 @@ func TestADismissedFormLeavesTheRequestToTheOperator(t *testing.T) {
 	m.OK("local_exec", appendToRuns)
 }
 
+// One client accepts, with no person involved, any form that has no field.
+func TestAFormThatComesBackWithoutItsFieldApprovesNothing(t *testing.T) {
+	t.Parallel()
+	s, m := elicitingHost(t, "")
+	for _, command := range []string{"echo x >>runs", `$(echo touch) runs`} { // the second cannot be remembered
+		for _, content := range []testkit.Input{nil, {}, {"scope": ""}, {"scope": true}} {
+			call := m.Start("local_exec", testkit.Input{"command": command})
+			form := m.Await("elicitation/create")
+			if params := string(form.Params); !strings.Contains(params, `"required":["scope"]`) || strings.Contains(params, `"default":`) {
+				t.Errorf("the form can be accepted as it is: %s", params)
+			}
+			answerForm(m, form, "accept", content)
+			wantFailure(t, m.Finish(call), "approval_required")
+		}
+	}
+	if _, err := os.Stat(s.Path("runs")); err == nil {
+		t.Error("a command ran")
+	}
+}
+
 func TestAFormOutlastsTheWait(t *testing.T) {
 	t.Parallel()
 	s, m := elicitingHost(t, "wait_seconds = 1")
 	wantFailure(t, m.Call("local_exec", appendToRuns), "approval_required")
-	answerForm(m, m.Await("elicitation/create"), "accept", nil)
+	answerForm(m, m.Await("elicitation/create"), "accept", once)
 	testkit.Eventually(t, "the call runs when made again", func() bool { return !m.Call("local_exec", appendToRuns).IsError })
 	if s.Get("runs") != "x\n" {
 		t.Errorf("got %q", s.Get("runs"))
@@ -85,7 +109,7 @@ func TestALateAnswerToACanceledCallRunsNothing(t *testing.T) {
 	form := m.Await("elicitation/create")
 	m.Cancel(call)
 	testkit.Eventually(t, "the request is withdrawn", func() bool { return strings.TrimSpace(s.OK("approvals", "list", "--json")) == "[]" })
-	answerForm(m, form, "accept", nil)
+	answerForm(m, form, "accept", once)
 	m.Start("local_exec", appendToRuns)
 	if m.Await("elicitation/create"); s.Get("runs") != "" {
 		t.Error("the command ran")
@@ -107,10 +131,11 @@ func TestATokenIsGoodOnceAndForItsOwnCall(t *testing.T) {
 	s.Set(testkit.Setup{Policy: `default = "ask"`})
 	m := s.StartMCP(s.Command("mcp"))
 	type round struct{ ResultType, RequestState string }
+	content := once
 	call := func(input testkit.Input, token string) (r round) {
 		reply := m.Reply(m.Request("tools/call", testkit.Input{
 			"name": "local_exec", "arguments": input, "requestState": token,
-			"inputResponses": testkit.Input{"approval": testkit.Input{"action": "accept"}},
+			"inputResponses": testkit.Input{"approval": testkit.Input{"action": "accept", "content": content}},
 			"_meta": testkit.Input{
 				"io.modelcontextprotocol/protocolVersion":    "2026-07-28",
 				"io.modelcontextprotocol/clientCapabilities": testkit.Input{"elicitation": testkit.Input{}},
@@ -134,7 +159,10 @@ func TestATokenIsGoodOnceAndForItsOwnCall(t *testing.T) {
 	if r := call(appendToRuns, token); r.ResultType != "complete" {
 		t.Errorf("got %+v", r)
 	}
-	if asks("with a used token", call(appendToRuns, token)); s.Get("runs") != "x\n" {
+	token = asks("with a used token", call(appendToRuns, token))
+	content = testkit.Input{}
+	call(appendToRuns, token)
+	if s.Get("runs") != "x\n" {
 		t.Errorf("got %q", s.Get("runs"))
 	}
 }

@@ -118,7 +118,7 @@ func TestAWaitingCallIsJudgedAgainOnceApproved(t *testing.T) {
 	m := s.StartMCP(s.Command("mcp"))
 	m.Initialize("2025-11-25", testkit.Input{"elicitation": testkit.Input{}})
 	accept := func(form testkit.Message) {
-		m.Send(testkit.Input{"id": form.ID, "result": testkit.Input{"action": "accept"}})
+		m.Send(testkit.Input{"id": form.ID, "result": testkit.Input{"action": "accept", "content": once}})
 	}
 
 	call := m.Start("local_exec", testkit.Input{"command": "touch ran"})

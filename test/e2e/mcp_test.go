@@ -70,10 +70,10 @@ func TestACallNeedsAGreetingOrItsOwnRevision(t *testing.T) {
 		return m.Reply(m.Request("tools/call", testkit.Input{"name": "local_exec", "arguments": appendToRuns, "_meta": meta}))
 	}
 	for want, meta := range map[string]testkit.Input{
-		"-32600 the session is not initialized": {version: "2025-11-25"},
-		"-32602 the field":                      {version: "2026-07-28"},
-		"-32602 tools/call takes":               {version: "2026-07-28", capabilities: 5},
-		"-32022 unsupported protocol version":   {version: "2099-01-01", capabilities: testkit.Input{}},
+		"-32600 method":                       {version: "2025-11-25"},
+		"-32602 missing":                      {version: "2026-07-28"},
+		"-32602 missing or invalid":           {version: "2026-07-28", capabilities: 5},
+		"-32022 unsupported protocol version": {version: "2099-01-01", capabilities: testkit.Input{}},
 	} {
 		if reply := call(meta); reply.Error == nil || !strings.HasPrefix(fmt.Sprintf("%d %s", reply.Error.Code, reply.Error.Message), want) {
 			t.Errorf("%v: got %s %+v, want %s", meta, reply.Result, reply.Error, want)
@@ -82,6 +82,48 @@ func TestACallNeedsAGreetingOrItsOwnRevision(t *testing.T) {
 	result := string(call(testkit.Input{version: "2026-07-28", capabilities: testkit.Input{}}).Result)
 	if s.Get("runs") != "x\n" || !strings.Contains(result, `"resultType":"complete"`) || !strings.Contains(result, `serverInfo":{"name":"errand"`) {
 		t.Errorf("got %s, and the runs %q", result, s.Get("runs"))
+	}
+}
+
+func TestDiscoveryIsNoGreeting(t *testing.T) {
+	t.Parallel()
+	s := testkit.New(t)
+	m := s.StartMCP(s.Command("mcp"))
+	const version, capabilities = "io.modelcontextprotocol/protocolVersion", "io.modelcontextprotocol/clientCapabilities"
+	if reply := m.Reply(m.Request("server/discover", testkit.Input{"_meta": testkit.Input{version: "2026-07-28", capabilities: testkit.Input{}}})); reply.Error != nil {
+		t.Fatalf("got %+v", reply.Error)
+	}
+	for _, meta := range []testkit.Input{nil, {}, {version: 5}, {version: "2025-11-25"}, {version: "2026-07-28"}, {capabilities: testkit.Input{}}} {
+		reply := m.Reply(m.Request("tools/call", testkit.Input{"name": "local_exec", "arguments": appendToRuns, "_meta": meta}))
+		if reply.Error == nil || reply.Error.Code != -32602 || s.Get("runs") != "" {
+			t.Errorf("%v: got %s %+v", meta, reply.Result, reply.Error)
+		}
+	}
+}
+
+func TestCallsWaitForAClientThatHasStoppedReading(t *testing.T) {
+	t.Parallel()
+	s := testkit.New(t)
+	s.Set(testkit.Setup{Execution: "enabled = true\nmax_concurrent_calls = 1"})
+	m := s.MCP()
+	var calls []int
+	for range 30 {
+		// Each result is larger than the pipe.
+		calls = append(calls, m.Start("local_exec", testkit.Input{"command": "seq 20000; echo >>runs"}))
+	}
+	const begun = 1 + 8
+	testkit.Eventually(t, "the first calls run", func() bool { return len(s.Get("runs")) >= begun })
+	var rows []gateRow
+	for range 5 {
+		s.JSON(&rows, "records", "list")
+	}
+	if len(rows) > begun+1 {
+		t.Errorf("%d calls ran while no result was read", len(rows))
+	}
+	for _, call := range calls {
+		if result := m.Finish(call); result.IsError {
+			t.Errorf("got %v", result.Fields)
+		}
 	}
 }
 

@@ -66,7 +66,7 @@ func (t *task) cancelCommand() {
 		moment = t.ledger.watch(t.token)
 	}
 	r := t.callUntil(moment, "local_exec", t.command(fmt.Sprintf("setsid %s & %[1]s", forever)))
-	t.expect(r, r.Str("status") == "canceled", "a canceled command")
+	t.expect(r, false, "no answer to a canceled command")
 }
 
 func (t *task) runDenied() {

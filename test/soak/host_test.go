@@ -100,7 +100,7 @@ func (h *host) receive(stdout io.Reader) error {
 		}
 		switch message.Method {
 		case "elicitation/create":
-			go h.send(testkit.Input{"id": message.ID, "result": testkit.Input{"action": "accept", "content": testkit.Input{}}})
+			go h.send(testkit.Input{"id": message.ID, "result": testkit.Input{"action": "accept", "content": testkit.Input{"scope": "once"}}})
 		case "":
 			reply, ok := h.waiting.LoadAndDelete(string(message.ID))
 			if !ok {
@@ -133,7 +133,15 @@ func (h *host) cancel(id int64) {
 }
 
 func (h *host) await(reply <-chan testkit.Message) (testkit.Message, error) {
+	return h.awaitUntil(nil, reply)
+}
+
+var errCanceled = errors.New("the call is to be canceled")
+
+func (h *host) awaitUntil(cancel <-chan struct{}, reply <-chan testkit.Message) (testkit.Message, error) {
 	select {
+	case <-cancel:
+		return testkit.Message{}, errCanceled
 	case message := <-reply:
 		return message, nil
 	case <-h.ended:

@@ -4,7 +4,6 @@ package soak
 
 import (
 	"bytes"
-	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -53,7 +52,7 @@ func (t *task) perform() {
 const (
 	answerOK        = "ok"
 	answerHostEnded = "lost with their host"
-	answerCanceled  = "canceled unread"
+	answerCanceled  = "canceled"
 )
 
 // result is a tool's result, with its error code or one of the answers above.
@@ -75,23 +74,12 @@ func (t *task) callUntil(cancel <-chan struct{}, tool string, input testkit.Inpu
 	t.calls.Add(1)
 	t.tally.add(tools, tool, 1)
 	id, reply := t.host.request("tools/call", testkit.Input{"name": tool, "arguments": input})
-	if cancel != nil {
-		answered := make(chan struct{})
-		defer close(answered)
-		go func() {
-			select {
-			case <-cancel:
-				t.tally.add(faults, "calls canceled", 1)
-				t.host.cancel(id)
-			case <-answered:
-			}
-		}()
+	message, err := t.host.awaitUntil(cancel, reply)
+	if errors.Is(err, errCanceled) { // a canceled call gets no answer
+		t.tally.add(faults, "calls canceled", 1)
+		t.host.cancel(id)
 	}
-	message, err := t.host.await(reply)
 	r, err := decode(message, err)
-	if cancel != nil && message.Error != nil && message.Error.Message == context.Canceled.Error() {
-		r, err = result{answer: answerCanceled}, nil
-	}
 	if err == nil && t.host.ending.Load() {
 		r = result{answer: answerHostEnded} // a host that is hung up on cuts its calls short, and answers them
 	}
@@ -111,6 +99,8 @@ func decode(message testkit.Message, err error) (r result, _ error) {
 	switch {
 	case errors.Is(err, errHostEnded):
 		return result{answer: answerHostEnded}, nil
+	case errors.Is(err, errCanceled):
+		return result{answer: answerCanceled}, nil
 	case err == nil && message.Error != nil:
 		err = fmt.Errorf("a protocol error: %+v", *message.Error)
 	case err == nil:

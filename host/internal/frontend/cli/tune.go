@@ -20,7 +20,6 @@ func tuneForOneSession() (pluginEnv []string) {
 	if os.Getenv("GOMAXPROCS") != "" {
 		return nil
 	}
-	relaxTimers()
 	// Starting up is the one time when there is work for more threads, and most of
 	// what it allocates is kept, so that collecting then only delays the first result.
 	usual := debug.SetGCPercent(startUpGCPercent)

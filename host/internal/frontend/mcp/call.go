@@ -2,9 +2,7 @@ package mcp
 
 import (
 	"context"
-	"sync"
-	"sync/atomic"
-	"time"
+	"fmt"
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
@@ -13,60 +11,66 @@ import (
 	"github.com/errand/errand/sdk"
 )
 
-// progressInterval is well within the time after which clients give up.
-const progressInterval = 2 * time.Second
+// firstStatelessRevision is the revision of MCP from which there is no
+// initialize and a server sends no requests. Each call says what its client can
+// do, and a form is returned for the client to call again with the answer.
+const firstStatelessRevision = "2026-07-28"
 
-// callTool serves a tools/call request, and returns the line that answers it.
-func (s *server) callTool(ctx context.Context, req *jsonrpc.Request) []byte {
-	params, refusal := s.readParams(req)
-	if refusal != nil {
-		return encodeRefusal(req.ID.Raw(), refusal)
-	}
-	call := gate.Request{Tool: params.Name, Input: params.Arguments, Abridged: req.Extra == abridged{}, Hurried: true}
-	if token := echo(params.Meta.ProgressToken); token != nil {
-		defer reportProgress(ctx, s.client, token, &call)()
-	}
-	answer := reply{id: req.ID}
-	if params.inRounds() {
-		answer.from = s.identity
-	}
-	switch {
-	case !params.showsForms() || !s.host.Config().Approvals.Elicitation:
-		return answer.withResult(s.session.Call(ctx, call))
-	case params.inRounds():
-		return s.callInRounds(ctx, params, call, answer)
-	}
-	return answer.withResult(s.callEliciting(ctx, call))
+// incomingCall is what the SDK does not tell the handler of [catchAll].
+type incomingCall struct {
+	tool    string
+	request *request
 }
 
-// reportProgress tells the client that a call is alive, until stop is called.
-// The messages are shown in conversations, so they hold nothing of the call.
-func reportProgress(ctx context.Context, client *mcp.ServerSession, token any, call *gate.Request) (stop func()) {
-	var phase atomic.Value
-	phase.Store("Waiting to start")
-	call.Approval.Queued = func(sdk.ApprovalRequest) { phase.Store("Waiting for approval") }
-	call.Running = func(string) { phase.Store("Running") }
+type incomingCallKey struct{}
 
-	var mu sync.Mutex // no progress may follow the result
-	var timer *time.Timer
-	var seconds float64
-	mu.Lock()
-	defer mu.Unlock()
-	timer = time.AfterFunc(progressInterval, func() {
-		mu.Lock()
-		defer mu.Unlock()
-		if timer == nil {
-			return
+// routeCall sends a call of any tool through the SDK to [server.callTool].
+func (s *server) routeCall(ctx context.Context, req *mcp.CallToolRequest, next mcp.MethodHandler) (mcp.Result, error) {
+	incoming := incomingCall{tool: req.Params.Name, request: s.transport.claimCall()}
+	// The SDK takes server/discover for an initialize, and would let this call through.
+	if !s.initialized.Load() && !isStateless(req) {
+		return nil, &jsonrpc.Error{
+			Code:    jsonrpc.CodeInvalidParams,
+			Message: fmt.Sprintf("send initialize first, or give %q in _meta as %s or later", mcp.MetaKeyProtocolVersion, firstStatelessRevision),
 		}
-		seconds += progressInterval.Seconds()
-		// If the client has gone, the call is canceled anyway.
-		_ = client.NotifyProgress(ctx, &mcp.ProgressNotificationParams{ProgressToken: token, Progress: seconds, Message: phase.Load().(string)})
-		timer.Reset(progressInterval)
-	})
-	return func() {
-		mu.Lock()
-		defer mu.Unlock()
-		timer.Stop()
-		timer = nil
 	}
+	req.Params.Name = catchAll.Name
+	return next(context.WithValue(ctx, incomingCallKey{}, incoming), "tools/call", req)
+}
+
+// callTool makes a call in the session. A refusal is a result with isError.
+func (s *server) callTool(ctx context.Context, req *mcp.CallToolRequest) (*mcp.CallToolResult, error) {
+	incoming := ctx.Value(incomingCallKey{}).(incomingCall)
+	call := gate.Request{Tool: incoming.tool, Input: req.Params.Arguments, Abridged: incoming.request.truncated, Hurried: true}
+
+	progress := startProgress(ctx, req.Session, progressToken(req, incoming.request))
+	defer progress.stop()
+	releaseSlot := s.slots.acquire(ctx)
+	incoming.request.afterAnswer = releaseSlot
+	call.Approval.Queued = func(sdk.ApprovalRequest) {
+		progress.set("Waiting for approval")
+		releaseSlot() // other calls must not wait for a person
+	}
+	call.Running = func(string) { progress.set("Running") }
+
+	var result gate.Result
+	switch {
+	case !s.host.Config().Approvals.Elicitation || !showsForms(req):
+		result = s.session.Call(ctx, call)
+	case isStateless(req):
+		var form *mcp.CallToolResult
+		result, form = s.callReturningForm(ctx, req.Params, call)
+		if form != nil {
+			return form, nil
+		}
+	default:
+		result = s.callShowingForm(ctx, req.Session, call)
+	}
+	incoming.request.result = &result // the transport adds its content; see fillResult
+	return &mcp.CallToolResult{IsError: result.Err != nil}, nil
+}
+
+func isStateless(req *mcp.CallToolRequest) bool {
+	revision, _ := req.Params.Meta[mcp.MetaKeyProtocolVersion].(string)
+	return revision >= firstStatelessRevision
 }

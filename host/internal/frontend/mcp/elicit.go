@@ -2,7 +2,6 @@ package mcp
 
 import (
 	"context"
-	"fmt"
 	"sync/atomic"
 	"time"
 
@@ -14,66 +13,93 @@ import (
 	"github.com/errand/errand/sdk"
 )
 
-// questionKey names the one question of a round.
-const questionKey = "approval"
+// formKey names the one form of an input_required result.
+const formKey = "approval"
 
-// question is the form for a request. Accepting it approves, and declining denies.
-func question(p sdk.ApprovalRequest) *mcp.ElicitParams {
-	fields := map[string]any{}
-	if p.Exact != nil {
-		fields["scope"] = map[string]any{
-			"type": "string", "title": "Allow",
-			"enum":        []string{string(sdk.ScopeOnce), string(sdk.ScopeSession), string(sdk.ScopeAlways)},
-			"default":     sdk.ScopeOnce,
-			"description": fmt.Sprintf("Beyond once, errand remembers this for the agent in this workspace: %s", p.Exact.Description),
-		}
-	}
-	return &mcp.ElicitParams{Mode: "form", Message: prompt.Text(p), RequestedSchema: map[string]any{"type": "object", "properties": fields}}
-}
-
-// answer passes on the user's reply, and reports whether it was an answer. If
-// the form was dismissed, the request is left to the operator.
-func (s *server) answer(ctx context.Context, requestID string, reply *mcp.ElicitResult) bool {
-	if reply == nil || reply.Action != "accept" && reply.Action != "decline" || !s.host.Config().Approvals.Elicitation {
+func showsForms(req *mcp.CallToolRequest) bool {
+	capabilities := req.ClientCapabilities()
+	if capabilities == nil || capabilities.Elicitation == nil {
 		return false
 	}
-	answer := sdk.Answer{Approve: reply.Action == "accept", Scope: sdk.ScopeOnce, Approver: approval.Operator("mcp")}
-	if scope, ok := reply.Content["scope"].(string); ok && answer.Approve {
-		answer.Scope = sdk.Scope(scope)
+	modes := capabilities.Elicitation
+	return modes.Form != nil || modes.URL == nil // a client that names no mode shows forms
+}
+
+// approvalForm is the form for a request. Some clients accept a form by
+// themselves if there is nothing to fill in, so it always has a required field,
+// and that has no default.
+func approvalForm(request sdk.ApprovalRequest) *mcp.ElicitParams {
+	scopes := []sdk.Scope{sdk.ScopeOnce}
+	description := "This call can be allowed only once."
+	if request.Exact != nil {
+		scopes = append(scopes, sdk.ScopeSession, sdk.ScopeAlways)
+		description = "Beyond once, errand remembers this for the agent in this workspace: " + request.Exact.Description
 	}
+	scope := map[string]any{"type": "string", "title": "Allow", "enum": scopes, "description": description}
+	return &mcp.ElicitParams{
+		Mode:            "form",
+		Message:         prompt.Text(request),
+		RequestedSchema: map[string]any{"type": "object", "properties": map[string]any{"scope": scope}, "required": []string{"scope"}},
+	}
+}
+
+// answerIn returns the answer that a form holds. One that was dismissed, or
+// accepted without a scope, holds none.
+func answerIn(form *mcp.ElicitResult) (answer sdk.Answer, ok bool) {
+	if form == nil {
+		return sdk.Answer{}, false
+	}
+	if form.Action == "decline" {
+		return sdk.Answer{Scope: sdk.ScopeOnce}, true
+	}
+	name, _ := form.Content["scope"].(string)
+	scope := sdk.Scope(name)
+	known := scope == sdk.ScopeOnce || scope == sdk.ScopeSession || scope == sdk.ScopeAlways
+	if form.Action != "accept" || !known {
+		return sdk.Answer{}, false
+	}
+	return sdk.Answer{Approve: true, Scope: scope}, true
+}
+
+// submitForm answers a request with what the form holds, and reports whether
+// it did. If not, the request is left to the operator.
+func (s *server) submitForm(ctx context.Context, requestID string, form *mcp.ElicitResult) bool {
+	answer, ok := answerIn(form)
+	if !ok || !s.host.Config().Approvals.Elicitation {
+		return false
+	}
+	answer.Approver = approval.Operator("mcp")
 	_, err := s.host.Approvals().Answer(ctx, requestID, answer)
 	return err == nil
 }
 
-// callEliciting makes a call for a client that takes requests. The form is
+// callShowingForm makes a call for a client that takes requests. The form is
 // shown while the call waits, so whoever answers first, here or elsewhere, decides.
-func (s *server) callEliciting(ctx context.Context, call gate.Request) gate.Result {
+func (s *server) callShowingForm(ctx context.Context, client *mcp.ServerSession, call gate.Request) gate.Result {
 	waiting, stopWaiting := context.WithCancel(ctx)
 	defer stopWaiting()
 	forms, closeForms := context.WithCancel(s.ctx)
-	var settled atomic.Bool // by the call's start, or by a form that gave no answer
+	// A form that gives no answer ends the wait, but must not cancel a call that has started.
+	var waitOver atomic.Bool
 
 	attended := call
 	attended.Approval.Attended = true
-	attended.Approval.Queued = func(p sdk.ApprovalRequest) {
-		if call.Approval.Queued != nil {
-			call.Approval.Queued(p)
-		}
+	attended.Approval.Queued = func(request sdk.ApprovalRequest) {
+		call.Approval.Queued(request)
 		go func() {
-			ctx, cancel := context.WithDeadline(forms, p.Expires)
+			ctx, cancel := context.WithDeadline(forms, request.Expires)
 			defer cancel()
-			reply, _ := s.client.Elicit(ctx, question(p)) // a failure is no answer
-			if !s.answer(ctx, p.ID, reply) && ctx.Err() == nil && settled.CompareAndSwap(false, true) {
+			form, _ := client.Elicit(ctx, approvalForm(request)) // a failure is no answer
+			answered := s.submitForm(ctx, request.ID, form)
+			if !answered && ctx.Err() == nil && waitOver.CompareAndSwap(false, true) {
 				stopWaiting()
 			}
 		}()
 	}
 	attended.Running = func(id string) {
-		settled.Store(true)
+		waitOver.Store(true)
 		closeForms()
-		if call.Running != nil {
-			call.Running(id)
-		}
+		call.Running(id)
 	}
 
 	result := s.session.Call(waiting, attended)
@@ -90,17 +116,21 @@ func (s *server) callEliciting(ctx context.Context, call gate.Request) gate.Resu
 	return result
 }
 
-// callInRounds makes a call for a client that takes no requests.
-func (s *server) callInRounds(ctx context.Context, params *callParams, call gate.Request, answer reply) []byte {
-	if requestID, ok := s.tickets.redeem(params.RequestState, call); ok {
-		form, _ := params.InputResponses[questionKey].(*mcp.ElicitResult)
-		s.answer(ctx, requestID, form)
-		return answer.withResult(s.session.Call(ctx, call))
+// callReturningForm makes a call for a client that takes no requests. A call
+// that needs approval returns the form, and comes again with it filled in.
+func (s *server) callReturningForm(ctx context.Context, params *mcp.CallToolParamsRaw, call gate.Request) (result gate.Result, form *mcp.CallToolResult) {
+	if requestID, ok := s.tokens.redeem(params.RequestState, call); ok {
+		filled, _ := params.InputResponses[formKey].(*mcp.ElicitResult)
+		s.submitForm(ctx, requestID, filled)
+		return s.session.Call(ctx, call), nil
 	}
 	call.Approval.NoWait = true
-	result := s.session.Call(ctx, call)
+	result = s.session.Call(ctx, call)
 	if result.Pending == nil {
-		return answer.withResult(result)
+		return result, nil
 	}
-	return answer.withQuestions(mcp.InputRequestMap{questionKey: question(*result.Pending)}, s.tickets.issue(*result.Pending, call))
+	return result, &mcp.CallToolResult{
+		InputRequests: mcp.InputRequestMap{formKey: approvalForm(*result.Pending)},
+		RequestState:  s.tokens.issue(*result.Pending, call),
+	}
 }

@@ -5,35 +5,35 @@ import (
 	"errors"
 )
 
-// keptOfString is how much of each string an abridged line keeps.
+// keptOfString is how much of each string a truncated line keeps.
 const keptOfString = 256
 
 // readLine returns the next line, which the caller may keep. A line over limit
-// comes back abridged, in bounded memory: its long strings are cut, so that what
+// comes back truncated, in bounded memory: its long strings are cut, so that what
 // is left still says which request it was.
-func readLine(r *bufio.Reader, limit int) (line []byte, wasAbridged bool, err error) {
-	var a *abridger
+func readLine(r *bufio.Reader, limit int) (line []byte, truncated bool, err error) {
+	var t *truncator
 	for {
 		piece, err := r.ReadSlice('\n')
-		if a == nil && len(line)+len(piece) > limit {
-			a = &abridger{limit: limit}
-			a.write(line)
+		if t == nil && len(line)+len(piece) > limit {
+			t = &truncator{limit: limit}
+			t.write(line)
 			line = nil
 		}
-		if a != nil {
-			a.write(piece)
-			line = a.out
+		if t != nil {
+			t.write(piece)
+			line = t.out
 		} else {
 			line = append(line, piece...)
 		}
 		if !errors.Is(err, bufio.ErrBufferFull) {
-			return line, a != nil, err
+			return line, t != nil, err
 		}
 	}
 }
 
-// abridger copies JSON text, without the ends of its long strings.
-type abridger struct {
+// truncator copies JSON text, without the ends of its long strings.
+type truncator struct {
 	limit    int
 	out      []byte
 	inString bool
@@ -43,25 +43,26 @@ type abridger struct {
 	dropping bool
 }
 
-func (a *abridger) write(text []byte) {
+func (t *truncator) write(text []byte) {
 	for _, b := range text {
 		switch {
-		case !a.inString:
-			a.inString, a.length = b == '"', 0
-		case a.escaped:
-			if a.escaped = false; b == 'u' {
-				a.hexLeft = 4
+		case !t.inString:
+			t.inString, t.length = b == '"', 0
+		case t.escaped:
+			t.escaped = false
+			if b == 'u' {
+				t.hexLeft = 4
 			}
-		case a.hexLeft > 0 && b != '"':
-			a.hexLeft--
+		case t.hexLeft > 0 && b != '"':
+			t.hexLeft--
 		case b == '"':
-			a.inString, a.dropping, a.hexLeft = false, false, 0
+			t.inString, t.dropping, t.hexLeft = false, false, 0
 		default: // between escapes, where a string can be cut
-			a.length++
-			a.escaped, a.dropping = b == '\\', a.length > keptOfString
+			t.length++
+			t.escaped, t.dropping = b == '\\', t.length > keptOfString
 		}
-		if !a.dropping && len(a.out) < a.limit {
-			a.out = append(a.out, b)
+		if !t.dropping && len(t.out) < t.limit {
+			t.out = append(t.out, b)
 		}
 	}
 }

@@ -1,26 +1,22 @@
 // Package mcp offers one session's tools over MCP on a pair of streams.
 //
-// Calls of tools are served here, and all else by the MCP SDK. The SDK would
-// allocate some 100 KiB for each call and scan each result three times, which
-// for a file read is more work than the read; and it knows a fixed set of tools,
-// whereas which there are is the gate's to say, call by call.
+// The official MCP SDK speaks the protocol, over a transport that survives a
+// bad line. A tools/call goes from transport.go through the SDK to call.go,
+// which passes it to the session.
 package mcp
 
 import (
 	"context"
 	"errors"
 	"io"
-	"reflect"
 	"sync"
+	"sync/atomic"
 	"syscall"
 
 	"github.com/google/jsonschema-go/jsonschema"
-	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/errand/errand/host/internal/app"
-	"github.com/errand/errand/host/internal/config"
-	"github.com/errand/errand/host/internal/crew"
 	"github.com/errand/errand/internal/buildinfo"
 )
 
@@ -28,104 +24,78 @@ const instructions = "errand runs commands, edits files and searches on the user
 	"Relative paths start at the workspace. A refusal says which part of the call was refused and what to do next; " +
 	"do not look for another way to the same effect."
 
-// placeholder is the only tool that the SDK knows of, and no client sees it.
-// Adding it again makes the SDK announce a changed list.
-var placeholder = &mcp.Tool{Name: "placeholder", InputSchema: &jsonschema.Schema{Type: "object"}}
+// catchAll is the only tool that the SDK knows of, and no client sees it. The
+// SDK would refuse a name that is not registered, but which tools exist is for
+// the session to say, call by call, and it records the calls that it refuses.
+var catchAll = &mcp.Tool{Name: "catch_all", InputSchema: &jsonschema.Schema{Type: "object"}}
 
 type server struct {
-	ctx      context.Context
-	host     *app.Host
-	session  *app.Session
-	identity *mcp.Implementation
-	link     *link
-	inbox    chan jsonrpc.Message // what is left to the SDK
-	sdk      *mcp.Server
-	client   *mcp.ServerSession
-	crew     *crew.Crew
-	running  runningCalls
-	tickets  tickets
+	ctx       context.Context // ends with the connection
+	host      *app.Host
+	session   *app.Session
+	sdk       *mcp.Server
+	transport *transport
+	slots     *slots
+	tokens    formTokens
+
+	// initialized says that the client has sent initialize, so that its calls
+	// need not name a revision.
+	initialized atomic.Bool
 
 	mu     sync.Mutex
 	listed []app.Tool // what the client was last told, or nil
 }
 
 // Serve serves a client until it closes in, or ctx ends.
-func Serve(ctx context.Context, host *app.Host, session *app.Session, in io.Reader, out io.Writer) (err error) {
+func Serve(ctx context.Context, host *app.Host, session *app.Session, in io.Reader, out io.Writer) error {
 	serving, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
 	s := &server{
-		ctx: serving, host: host, session: session, identity: &mcp.Implementation{Name: "errand", Version: buildinfo.Version()},
-		link: newLink(in, out, stop), inbox: make(chan jsonrpc.Message), crew: crew.New(serving),
+		ctx:       serving,
+		host:      host,
+		session:   session,
+		transport: newTransport(in, out, session.Close, stop),
+		slots:     newSlots(func() int { return host.Config().Execution.MaxConcurrent }),
 	}
-	s.sdk = mcp.NewServer(s.identity, &mcp.ServerOptions{
+	s.sdk = mcp.NewServer(&mcp.Implementation{Name: "errand", Version: buildinfo.Version()}, &mcp.ServerOptions{
 		Instructions: instructions,
 		Capabilities: &mcp.ServerCapabilities{Tools: &mcp.ToolCapabilities{ListChanged: true}},
 	})
-	s.sdk.AddReceivingMiddleware(s.fillListing)
-	if s.client, err = s.sdk.Connect(serving, sdkTransport{s}, nil); err != nil {
+	s.sdk.AddTool(catchAll, s.callTool)
+	s.sdk.AddReceivingMiddleware(s.intercept)
+	client, err := s.sdk.Connect(serving, s.transport, nil)
+	if err != nil {
 		return err
 	}
-	go s.announceChanges(s.host.Changes(serving), s.host.Config())
-	go func() { stop(s.client.Wait()) }()
+	go s.announceChanges(host.Changes(serving), host.Config())
 	// A read of stdin cannot be interrupted, so the end of ctx does not wait for it.
-	go func() { stop(s.dispatch()) }()
+	go func() { stop(client.Wait()) }()
 
 	<-serving.Done()
 	err = context.Cause(serving)
-	if ctx.Err() != nil || errors.Is(err, io.EOF) || errors.Is(err, syscall.EPIPE) || errors.Is(err, syscall.ECONNRESET) {
-		return nil // told to stop, or the client has gone
+	clientLeft := errors.Is(err, io.EOF) || errors.Is(err, syscall.EPIPE) || errors.Is(err, syscall.ECONNRESET)
+	if ctx.Err() != nil || clientLeft {
+		return nil
 	}
 	return err
 }
 
-// fillListing puts the session's tools into the SDK's answer to tools/list.
-func (s *server) fillListing(next mcp.MethodHandler) mcp.MethodHandler {
+// intercept puts the session's tools in the place of the SDK's.
+func (s *server) intercept(next mcp.MethodHandler) mcp.MethodHandler {
 	return func(ctx context.Context, method string, req mcp.Request) (mcp.Result, error) {
+		if call, ok := req.(*mcp.CallToolRequest); ok {
+			return s.routeCall(ctx, call, next)
+		}
 		result, err := next(ctx, method, req)
-		if list, ok := result.(*mcp.ListToolsResult); ok && err == nil {
-			list.Tools = s.listTools(ctx)
+		if err != nil {
+			return nil, err
 		}
-		return result, err
-	}
-}
-
-func (s *server) listTools(ctx context.Context) []*mcp.Tool {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.listed = s.session.Tools(ctx)
-	tools := make([]*mcp.Tool, len(s.listed))
-	for i, t := range s.listed {
-		tools[i] = &mcp.Tool{
-			Name: t.Name, Title: t.Title, Description: t.Description, InputSchema: t.InputSchema, OutputSchema: t.OutputSchema,
-			Annotations: &mcp.ToolAnnotations{
-				Title: t.Title, ReadOnlyHint: t.ReadOnly, DestructiveHint: new(!t.ReadOnly), IdempotentHint: t.Idempotent, OpenWorldHint: new(t.OpenWorld),
-			},
+		switch result := result.(type) {
+		case *mcp.InitializeResult:
+			s.initialized.Store(true)
+		case *mcp.ListToolsResult:
+			result.Tools = s.listTools(ctx)
 		}
-	}
-	return tools
-}
-
-// announceChanges tells the client when its tools are no longer what it knows.
-// One that has not listed them is told of any change to the configuration.
-func (s *server) announceChanges(changes <-chan struct{}, first *config.Config) {
-	var known []app.Tool
-	for {
-		select {
-		case <-s.ctx.Done():
-			return
-		case <-changes:
-		}
-		s.mu.Lock()
-		if s.listed != nil {
-			known, s.listed = s.listed, nil
-		}
-		s.mu.Unlock()
-		if known == nil && s.host.Config() == first {
-			continue
-		}
-		if tools := s.session.Tools(s.ctx); !reflect.DeepEqual(tools, known) {
-			known = tools
-			s.sdk.AddTool(placeholder, nil)
-		}
+		return result, nil
 	}
 }

@@ -13,33 +13,33 @@ import (
 	"github.com/errand/errand/sdk"
 )
 
-// tickets are the tokens that go out with a question and must come back with its
+// formTokens are the tokens that go out with a form and must come back with its
 // answer. Each is good once, for the very call that was asked about, until its
 // request expires. An answer without one is ignored.
-type tickets struct {
+type formTokens struct {
 	mu      sync.Mutex
-	byToken map[string]ticket
+	byToken map[string]issuedForm
 }
 
-type ticket struct {
+type issuedForm struct {
 	requestID string
 	call      [sha256.Size]byte
 	expires   time.Time
 }
 
-func (t *tickets) issue(p sdk.ApprovalRequest, call gate.Request) string {
+func (t *formTokens) issue(request sdk.ApprovalRequest, call gate.Request) string {
 	token, digest := rand.Text(), digestCall(call)
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	if t.byToken == nil {
-		t.byToken = map[string]ticket{}
+		t.byToken = map[string]issuedForm{}
 	}
-	maps.DeleteFunc(t.byToken, func(_ string, old ticket) bool { return time.Now().After(old.expires) })
-	t.byToken[token] = ticket{requestID: p.ID, call: digest, expires: p.Expires}
+	maps.DeleteFunc(t.byToken, func(_ string, old issuedForm) bool { return time.Now().After(old.expires) })
+	t.byToken[token] = issuedForm{requestID: request.ID, call: digest, expires: request.Expires}
 	return token
 }
 
-func (t *tickets) redeem(token string, call gate.Request) (requestID string, ok bool) {
+func (t *formTokens) redeem(token string, call gate.Request) (requestID string, ok bool) {
 	t.mu.Lock()
 	found, ok := t.byToken[token]
 	delete(t.byToken, token)
