@@ -18,6 +18,9 @@ type Plan struct {
 	Sandboxed bool
 	// Preview is for the approver. It is wanted only when [Call.WantPreview] is set.
 	Preview Preview
+	// Variables are those, as NAME=VALUE, that the call's programs get from
+	// elsewhere than [Environment]. The host masks the ones that are secrets.
+	Variables []string
 }
 
 // Effects returns a plan of the given effects.

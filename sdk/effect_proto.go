@@ -79,6 +79,9 @@ func previewFromProto(p *pluginv1.Preview) Preview {
 // planFromProto reads a plan that holds no error.
 func planFromProto(p *pluginv1.Plan) Plan {
 	plan := Plan{NoEffect: p.GetNoEffect(), Sandboxed: p.GetSandboxed(), Preview: previewFromProto(p.GetPreview())}
+	if len(p.GetVariables()) > 0 {
+		plan.Variables = wire.Strings(p.GetVariables())
+	}
 	for _, effect := range p.GetEffects() {
 		plan.Effects = append(plan.Effects, effectFromProto(effect))
 	}
@@ -86,7 +89,7 @@ func planFromProto(p *pluginv1.Plan) Plan {
 }
 
 func (p Plan) proto() *pluginv1.Plan {
-	out := &pluginv1.Plan{NoEffect: p.NoEffect, Sandboxed: p.Sandboxed, Preview: p.Preview.proto()}
+	out := &pluginv1.Plan{NoEffect: p.NoEffect, Sandboxed: p.Sandboxed, Preview: p.Preview.proto(), Variables: wire.Bytes(p.Variables)}
 	for _, effect := range p.Effects {
 		out.Effects = append(out.Effects, effect.proto())
 	}

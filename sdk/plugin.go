@@ -26,6 +26,9 @@ type Plugin struct {
 	// schema that the operator's `settings` are checked against, with the tags
 	// that [Tool] describes. Read the values in force with [Settings].
 	Settings any
+	// SharesSettings is for the standard plugin whose settings every plugin gets
+	// as [Environment.ShellSettings]. The host ignores it in any other.
+	SharesSettings bool
 
 	// Configure is called before the first call, and again whenever the
 	// configuration changes. An error makes the plugin's tools unavailable.
@@ -137,7 +140,7 @@ func (p *Plugin) decodeSettings(data []byte) (any, error) {
 }
 
 func (p *Plugin) describe() (*pluginv1.DescribeResponse, error) {
-	description := &pluginv1.DescribeResponse{Name: p.Name, Version: p.Version, Approver: p.Approver != nil}
+	description := &pluginv1.DescribeResponse{Name: p.Name, Version: p.Version, Approver: p.Approver != nil, SharesSettings: p.SharesSettings}
 	for _, tool := range p.Tools {
 		described, err := tool.describe()
 		if err != nil {

@@ -9,6 +9,7 @@ import (
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
 
+	"github.com/errand/errand/internal/secret"
 	"github.com/errand/errand/internal/wire"
 	pluginv1 "github.com/errand/errand/proto/errand/plugin/v1"
 )
@@ -30,6 +31,7 @@ type running struct {
 	stream         *callStream
 	cancel         context.CancelFunc
 	paths          []*pluginv1.JudgedPath
+	secrets        func() *secret.Masker
 	stdout, stderr outputWriter
 
 	queryMu sync.Mutex // one query at a time
@@ -119,6 +121,7 @@ func (s *callStream) start(ctx context.Context, req *pluginv1.RunRequest) func()
 		stream:  s,
 		cancel:  cancel,
 		paths:   req.GetPaths(),
+		secrets: sync.OnceValue(func() *secret.Masker { return newMasker(req.GetSecrets()) }),
 		stdout:  outputWriter{send: s.sendOutput, stream: pluginv1.Stream_STREAM_STDOUT, live: req.GetLive()},
 		stderr:  outputWriter{send: s.sendOutput, stream: pluginv1.Stream_STREAM_STDERR, live: req.GetLive()},
 		answers: make(chan *pluginv1.ReadableAnswer, 1),

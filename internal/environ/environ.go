@@ -75,7 +75,8 @@ func Build(config sdk.Environment, login []string) []string {
 	}
 	maps.DeleteFunc(vars, func(name, _ string) bool { return Barred(name) })
 
-	if search = splitPath(vars.get("PATH")); len(search) == 0 && runtime.GOOS != "windows" {
+	search = splitPath(vars.get("PATH"))
+	if len(search) == 0 && runtime.GOOS != "windows" {
 		search = splitPath(defaultPath)
 	}
 	vars.set("PATH", joinPath(slices.Concat(slices.DeleteFunc(slices.Clone(config.BinDirs), UnfitForPath), search)))
@@ -90,7 +91,8 @@ func UnfitForPath(dir string) bool {
 // Get returns the value of a variable in a list of NAME=VALUE, or "".
 func Get(env []string, name string) string {
 	for _, entry := range slices.Backward(env) {
-		if have, value, _ := strings.Cut(entry, "="); key(have) == key(name) {
+		have, value, _ := strings.Cut(entry, "=")
+		if key(have) == key(name) {
 			return value
 		}
 	}
@@ -104,7 +106,8 @@ func mergePath(host, login []string) []string {
 	var waiting []string
 	for _, dir := range login {
 		same := func(other string) bool { return filepath.Clean(other) == filepath.Clean(dir) }
-		switch at := slices.IndexFunc(merged, same); {
+		at := slices.IndexFunc(merged, same)
+		switch {
 		case slices.ContainsFunc(host, same):
 			merged, waiting = slices.Insert(merged, at, waiting...), nil
 		case at < 0 && filepath.IsAbs(dir) && !slices.ContainsFunc(waiting, same):

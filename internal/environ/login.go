@@ -10,6 +10,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/errand/errand/internal/supervisor"
@@ -30,6 +31,8 @@ type Login struct {
 	Shell string
 	// Host is the host's environment.
 	Host []string
+	// Unset holds the patterns of the variables that commands do not get.
+	Unset []string
 	// Home is the user's home folder, and StateDir is where the answer is cached.
 	Home, StateDir string
 	// Pool runs the shell.
@@ -80,7 +83,13 @@ func (l *Login) probe(ctx context.Context) ([]string, error) {
 	case !ok:
 		return nil, errors.New("it ended without printing its environment; a start-up file may exit, or exec another program")
 	}
-	return additions(env, seed), nil
+	return slices.DeleteFunc(additions(env, seed), l.isUnset), nil
+}
+
+// isUnset reports whether a NAME=VALUE is to be left out, of the cache as well.
+func (l *Login) isUnset(variable string) bool {
+	name, _, _ := strings.Cut(variable, "=")
+	return matchesAny(l.Unset, key(name))
 }
 
 // tail keeps the end of what is written to it.

@@ -22,12 +22,14 @@ const (
 	answerLife = 24 * time.Hour
 	// failureLife is how long a failure stands before it is paid for again.
 	failureLife = 10 * time.Minute
+
+	cachePrefix = "login-environment-"
 )
 
 // answer is the outcome of a probe, as it is cached.
 type answer struct {
-	// startUp sums up the start-up files as they were.
-	startUp string
+	// inputs is a checksum of what the probe depended on.
+	inputs  string
 	failure string
 	env     []string
 }
@@ -35,12 +37,12 @@ type answer struct {
 // Added returns what the login shell adds, from the cache while that is good.
 // With an error it may still return the last answer that the same files gave.
 func (l *Login) Added(ctx context.Context) ([]string, error) {
-	cached, age := l.load()
+	cached, age := load(l.cacheFile())
 	life := answerLife
 	if cached.failure != "" {
 		life = failureLife
 	}
-	if cached.startUp != l.startUp() || age > life || age < -time.Minute {
+	if cached.inputs != l.inputs() || age > life || age < -time.Minute {
 		return l.Probe(ctx)
 	}
 	return cached.result()
@@ -48,18 +50,38 @@ func (l *Login) Added(ctx context.Context) ([]string, error) {
 
 // Probe is [Login.Added] without trust in the cache, which it renews.
 func (l *Login) Probe(ctx context.Context) ([]string, error) {
-	fresh := answer{startUp: l.startUp()}
-	var err error
-	if fresh.env, err = l.probe(ctx); errors.Is(err, context.Canceled) || errors.Is(err, supervisor.ErrClosed) {
+	fresh := answer{inputs: l.inputs()}
+	env, err := l.probe(ctx)
+	if errors.Is(err, context.Canceled) || errors.Is(err, supervisor.ErrClosed) {
 		return nil, err
-	} else if err != nil {
+	}
+	fresh.env = env
+	if err != nil {
 		fresh.failure = err.Error()
-		if cached, _ := l.load(); cached.startUp == fresh.startUp {
+		cached, _ := load(l.cacheFile())
+		if cached.inputs == fresh.inputs {
 			fresh.env = cached.env
 		}
 	}
 	_ = l.store(fresh) // without the cache, the next host only probes again
+	l.removeCachesWithUnset()
 	return fresh.result()
+}
+
+// removeCachesWithUnset removes what was cached for another login shell or user,
+// if it holds a variable that has since been unset.
+func (l *Login) removeCachesWithUnset() {
+	entries, _ := os.ReadDir(l.StateDir)
+	for _, entry := range entries {
+		if !strings.HasPrefix(entry.Name(), cachePrefix) {
+			continue
+		}
+		path := filepath.Join(l.StateDir, entry.Name())
+		cached, _ := load(path)
+		if slices.ContainsFunc(cached.env, l.isUnset) {
+			_ = os.Remove(path) // another host may have been quicker
+		}
+	}
 }
 
 func (a answer) result() ([]string, error) {
@@ -71,19 +93,19 @@ func (a answer) result() ([]string, error) {
 
 // cacheFile differs with the seed, so that hosts which differ in it do not undo each other's work.
 func (l *Login) cacheFile() string {
-	return filepath.Join(l.StateDir, "login-environment-"+sum(l.seed()))
+	return filepath.Join(l.StateDir, cachePrefix+sum(l.seed()))
 }
 
 // load returns the zero answer if there is none. The file is a list of
 // NUL-terminated fields, since values need not be text.
-func (l *Login) load() (_ answer, age time.Duration) {
-	data, err := os.ReadFile(l.cacheFile())
-	info, statErr := os.Stat(l.cacheFile())
+func load(path string) (_ answer, age time.Duration) {
+	data, err := os.ReadFile(path)
+	info, statErr := os.Stat(path)
 	fields := strings.Split(string(data), "\x00")
 	if err != nil || statErr != nil || len(fields) < 3 || fields[len(fields)-1] != "" {
 		return answer{}, 0
 	}
-	return answer{startUp: fields[0], failure: fields[1], env: fields[2 : len(fields)-1]}, time.Since(info.ModTime())
+	return answer{inputs: fields[0], failure: fields[1], env: fields[2 : len(fields)-1]}, time.Since(info.ModTime())
 }
 
 func (l *Login) store(a answer) error {
@@ -95,16 +117,17 @@ func (l *Login) store(a answer) error {
 		return err
 	}
 	defer os.Remove(file.Name())
-	_, err = file.WriteString(strings.Join(slices.Concat([]string{a.startUp, a.failure}, a.env, []string{""}), "\x00"))
+	_, err = file.WriteString(strings.Join(slices.Concat([]string{a.inputs, a.failure}, a.env, []string{""}), "\x00"))
 	if err := errors.Join(err, file.Close()); err != nil {
 		return err
 	}
 	return os.Rename(file.Name(), l.cacheFile())
 }
 
-// startUp sums up the size and time of every file that the shell may read as it starts.
-func (l *Login) startUp() string {
-	var facts []string
+// inputs returns a checksum of the unset patterns, and of the size and time of
+// every file that the shell may read as it starts.
+func (l *Login) inputs() string {
+	facts := slices.Clone(l.Unset)
 	note := func(path string) (isDir bool) {
 		info, err := os.Stat(path)
 		if err == nil {

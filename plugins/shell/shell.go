@@ -20,12 +20,13 @@ func Main() {
 	// Starting a supervisor now overlaps its start-up with the plugin's handshake.
 	runner.Pool.Warm()
 	sdk.Serve(sdk.Plugin{
-		Name:      "shell",
-		Version:   buildinfo.Version(),
-		Tools:     []sdk.AnyTool{localExec(runner)},
-		Settings:  settings{},
-		Configure: runner.Configure,
-		Diagnose:  runner.Diagnose,
-		Close:     runner.Close,
+		Name:           "shell",
+		Version:        buildinfo.Version(),
+		Tools:          []sdk.AnyTool{localExec(runner)},
+		Settings:       settings{},
+		SharesSettings: true,
+		Configure:      runner.Configure,
+		Diagnose:       runner.Diagnose,
+		Close:          runner.Close,
 	})
 }

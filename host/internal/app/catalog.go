@@ -18,9 +18,9 @@ import (
 // How long a plugin that has never described itself may hold up others. A call
 // waits at all only to learn whether the newcomer claims the same name.
 const (
-	callPatience    = time.Second
-	listingPatience = 5 * time.Second
-	fullPatience    = 2 * pluginconn.DefaultTimeout
+	callWait = time.Second
+	listWait = 5 * time.Second
+	fullWait = 2 * pluginconn.DefaultTimeout
 )
 
 // catalog is every tool that is known under one configuration.
@@ -29,14 +29,14 @@ type catalog struct {
 	plugins    []launcher.Described
 	tools      []*tool // in the order of their plugins
 	byName     map[string]*tool
-	clashes    map[string]clash
+	conflicts  map[string]nameConflict
 	failures   []error // of plugins whose tools are not known
 }
 
-// clash is two claims to one tool name. Neither gets it.
-type clash struct{ first, second *tool }
+// nameConflict is two claims to one tool name. Neither gets it.
+type nameConflict struct{ first, second *tool }
 
-func (c clash) Error() string {
+func (c nameConflict) Error() string {
 	owner := func(t *tool) string {
 		if t.plugin == nil {
 			return "errand itself"
@@ -47,60 +47,60 @@ func (c clash) Error() string {
 		owner(c.first), owner(c.second), c.first.GetName())
 }
 
-// catalog is remade on each use for as long as a plugin's tools are unknown,
-// which is what gets that plugin tried again.
-func (e *edition) catalog(ctx context.Context, patience time.Duration) *catalog {
-	generation := e.host.descriptions.Load()
-	if c := e.cached.Load(); c != nil && c.generation == generation {
-		return c
+// catalog returns the known tools. It is not cached while any plugin's tools are
+// unknown, so that the next use tries that plugin again.
+func (v *configVersion) catalog(ctx context.Context, wait time.Duration) *catalog {
+	generation := v.host.descriptions.Load()
+	cached := v.cached.Load()
+	if cached != nil && cached.generation == generation {
+		return cached
 	}
-	c := &catalog{generation: generation, plugins: e.roster.Describe(ctx, patience), byName: map[string]*tool{}, clashes: map[string]clash{}}
+	c := &catalog{generation: generation, plugins: v.plugins.Describe(ctx, wait), byName: map[string]*tool{}, conflicts: map[string]nameConflict{}}
 	for _, p := range c.plugins {
 		if p.Err != nil {
 			c.failures = append(c.failures, p.Err)
 		}
 		for _, described := range p.Description.GetTools() {
-			c.add(pluginTool(p.Plugin, described))
+			c.add(newPluginTool(p.Plugin, described))
 		}
 	}
-	for _, t := range e.host.ownTools() {
+	for _, t := range v.host.builtinTools() {
 		c.add(t)
 	}
 	if len(c.failures) == 0 && ctx.Err() == nil {
-		e.cached.Store(c)
+		v.cached.Store(c)
 	}
 	return c
 }
 
 func (c *catalog) add(t *tool) {
 	c.tools = append(c.tools, t)
-	switch other := c.byName[t.GetName()]; {
+	other := c.byName[t.GetName()]
+	switch {
 	case other == nil || !other.enabled():
 		c.byName[t.GetName()] = t
 	case t.enabled():
-		c.clashes[t.GetName()] = clash{other, t}
+		c.conflicts[t.GetName()] = nameConflict{other, t}
 	}
 }
 
-func (t *tool) enabled() bool { return t.plugin == nil || t.plugin.Enabled }
-
-// find returns the tool of that name, whether or not it is offered.
-func (e *edition) find(ctx context.Context, name string) (*tool, error) {
-	c := e.catalog(ctx, callPatience)
+// findTool returns the tool of that name, whether or not it is offered.
+func (v *configVersion) findTool(ctx context.Context, name string) (*tool, error) {
+	c := v.catalog(ctx, callWait)
 	if c.byName[name] == nil && errors.Is(errors.Join(c.failures...), launcher.ErrStarting) {
-		c = e.catalog(ctx, fullPatience)
+		c = v.catalog(ctx, fullWait)
 	}
-	if clash, ok := c.clashes[name]; ok {
-		return nil, notRun(clash)
+	if conflict, ok := c.conflicts[name]; ok {
+		return nil, notRun(conflict)
 	}
 	if t := c.byName[name]; t != nil {
 		return t, nil
 	}
-	return nil, c.unknown(name)
+	return nil, c.unknownTool(name)
 }
 
-// unknown explains a name that no plugin is known to have.
-func (c *catalog) unknown(name string) error {
+// unknownTool explains a name that no plugin is known to have.
+func (c *catalog) unknownTool(name string) error {
 	message := fmt.Sprintf("There is no tool %.80q.%s", name, config.DidYouMean(name, slices.Sorted(maps.Keys(c.byName))))
 	if len(c.failures) > 0 {
 		causes := strings.ReplaceAll(errors.Join(c.failures...).Error(), "\n", "; ")

@@ -42,6 +42,7 @@ func (h *Host) createAgentTool() sdk.Tool[createAgentInput, createAgentOutput] {
 		Title:       "Create a helper agent",
 		Description: "Create a helper agent, bound by your rules, that lasts as long as your session. A gRPC runtime acts as it with the returned session_id.",
 		Capability:  config.ResourceManagement,
+		Plan:        planNoEffect[createAgentInput],
 		Run: func(_ context.Context, call *sdk.Call, in *createAgentInput) (createAgentOutput, error) {
 			// A session is not forgotten until its calls have ended.
 			made, err := h.Session(call.Session.ID).createHelper(in.Name, in.Capabilities)
@@ -58,24 +59,25 @@ func (s *Session) createHelper(name string, capabilities []string) (*Session, er
 	if name == "" || len(name) > 64 || strings.Trim(name, nameCharacters) != "" {
 		return nil, sdk.Errorf(sdk.CodeInvalidArgument, "The name %.80q will not do. Use 1 to 64 letters, digits, _ and -.", name)
 	}
-	v := s.lastView.Load()
+	c := s.lastConfig.Load()
 	for _, capability := range capabilities {
 		if capability == config.LocalExecution || capability == config.Terminal {
 			return nil, sdk.Errorf(sdk.CodeDenied, "A created agent never gets %s. Leave it out, and run commands yourself.", capability)
 		}
-		if !v.holds(capability) {
+		if !c.holds(capability) {
 			return nil, sdk.Errorf(sdk.CodeNotGranted, "You do not hold the capability %.80q, so you cannot pass it on. Leave it out.", capability)
 		}
 	}
 	slices.Sort(capabilities)
-	made := &helper{name: v.session.Agent + "/" + name, capabilities: slices.Compact(capabilities), creator: s}
+	made := &helper{name: c.session.Agent + "/" + name, capabilities: slices.Compact(capabilities), creator: s}
 
 	root := s.Root()
 	root.mu.Lock()
 	defer root.mu.Unlock()
 	count := 0
 	for _, value := range s.host.sessions.Range {
-		if other := value.(*Session); other.helper != nil && other.Root() == root {
+		other := value.(*Session)
+		if other.helper != nil && other.Root() == root {
 			if other.helper.name == made.name {
 				return nil, sdk.Errorf(sdk.CodeConflict, "This session has an agent %q already. Choose another name.", made.name)
 			}
@@ -85,7 +87,7 @@ func (s *Session) createHelper(name string, capabilities []string) (*Session, er
 	if count >= maxHelpers {
 		return nil, sdk.Errorf(sdk.CodeTooLarge, "A session has at most %d helper agents. Use one that exists.", maxHelpers)
 	}
-	return s.host.openSession(s.ctx, &Session{asked: SessionOptions{Agent: v.agent.Name, Workspace: s.asked.Workspace}, helper: made})
+	return s.host.openSession(s.ctx, &Session{options: SessionOptions{Agent: c.agent.Name, Workspace: s.options.Workspace}, helper: made})
 }
 
 // Root returns the session of the configured agent that a helper's descends

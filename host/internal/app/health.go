@@ -38,17 +38,17 @@ type PluginStatus struct {
 
 // Plugins starts every enabled plugin, and reports on all.
 func (h *Host) Plugins(ctx context.Context) []PluginStatus {
-	c := h.current().catalog(ctx, fullPatience)
+	c := h.current().catalog(ctx, fullWait)
 	statuses := make([]PluginStatus, len(c.plugins))
-	var examined sync.WaitGroup
+	var checked sync.WaitGroup
 	for i, p := range c.plugins {
-		examined.Go(func() { statuses[i] = c.examine(ctx, p) })
+		checked.Go(func() { statuses[i] = c.status(ctx, p) })
 	}
-	examined.Wait()
+	checked.Wait()
 	return statuses
 }
 
-func (c *catalog) examine(ctx context.Context, p launcher.Described) PluginStatus {
+func (c *catalog) status(ctx context.Context, p launcher.Described) PluginStatus {
 	status := PluginStatus{
 		Name: p.Name, Version: p.Description.GetVersion(), Standard: p.Standard, Enabled: p.Enabled, Pinned: p.SHA256 != "",
 		Approver: p.Description.GetApprover(), Binary: p.Binary, BinDir: p.BinDir, Tools: []string{}, Health: Healthy,
@@ -56,8 +56,8 @@ func (c *catalog) examine(ctx context.Context, p launcher.Described) PluginStatu
 	err := p.Err
 	for _, t := range p.Description.GetTools() {
 		status.Tools = append(status.Tools, t.GetName())
-		if clash, ok := c.clashes[t.GetName()]; ok {
-			err = clash
+		if conflict, ok := c.conflicts[t.GetName()]; ok {
+			err = conflict
 		}
 	}
 	if p.Enabled && err == nil && p.Description != nil {
@@ -78,29 +78,29 @@ func ping(ctx context.Context, p *launcher.Plugin) error {
 	}
 	defer release()
 	if err := conn.Ping(ctx); err != nil {
-		return p.Blame(err)
+		return p.Unavailable(err)
 	}
 	return nil
 }
 
 // Diagnose asks a plugin about what it depends on, as this session would meet it.
 func (s *Session) Diagnose(ctx context.Context, plugin string) ([]sdk.Finding, error) {
-	v, err := s.currentView()
+	c, err := s.currentConfig()
 	if err != nil {
 		return nil, err
 	}
-	if _, err := v.edition.config.Plugin(plugin); err != nil {
+	if _, err := c.version.config.Plugin(plugin); err != nil {
 		return nil, err
 	}
-	p := v.edition.roster.Plugin(plugin)
+	p := c.version.plugins.Plugin(plugin)
 	conn, release, err := p.Acquire(ctx)
 	if err != nil {
 		return nil, err
 	}
 	defer release()
-	found, err := conn.Diagnose(ctx, &pluginv1.DiagnoseRequest{Session: v.sessionProto, Execution: v.execution})
+	found, err := conn.Diagnose(ctx, &pluginv1.DiagnoseRequest{Session: c.sessionProto, Execution: c.execution})
 	if err != nil {
-		return nil, p.Blame(err)
+		return nil, p.Unavailable(err)
 	}
 	findings := make([]sdk.Finding, len(found))
 	for i, f := range found {

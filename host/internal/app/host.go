@@ -1,17 +1,18 @@
+// Package app is the running host: the configuration in force, the catalog of
+// tools, sessions, and the health of plugins. It gives the gate what a call needs.
 package app
 
 import (
 	"context"
 	"sync"
 	"sync/atomic"
-	"time"
 
 	"github.com/hashicorp/go-hclog"
 	"google.golang.org/grpc"
 
 	"github.com/errand/errand/host/internal/approval"
 	"github.com/errand/errand/host/internal/config"
-	"github.com/errand/errand/host/internal/crew"
+	"github.com/errand/errand/host/internal/gate"
 	"github.com/errand/errand/host/internal/plugin/launcher"
 	"github.com/errand/errand/host/internal/record"
 	"github.com/errand/errand/host/internal/state"
@@ -33,30 +34,22 @@ type Options struct {
 	Logger hclog.Logger
 	// PluginEnv is added to the environment of the standard plugins.
 	PluginEnv []string
-	// ExpectCommands starts the shell plugin while the configuration is read, and
-	// keeps it for a session that may run commands. That start is the longest
-	// step on the way to a first result.
-	ExpectCommands bool
 }
-
-const shellPlugin = "shell"
 
 // Host is the plugins, the record and the sessions of one process. It starts
 // each of its parts on first use, and is safe for concurrent use.
 type Host struct {
-	log       hclog.Logger
-	stateDir  string
-	plugins   *launcher.Launcher
-	approvals *approval.Client
-	ownTools  func() []*tool
-	turns     turns
+	log          hclog.Logger
+	stateDir     string
+	plugins      *launcher.Launcher
+	approvals    *approval.Client
+	builtinTools func() []*tool
+	gate         *gate.Gate
 
-	expectCommands bool
-
-	follower     *config.Follower // or else fixed
+	follower     *config.Follower // nil if the configuration is fixed
 	fixed        *config.Config
-	inForce      atomic.Pointer[inForce]
-	editing      sync.Mutex
+	reloaded     atomic.Pointer[reloadState]
+	reloadMu     sync.Mutex
 	descriptions atomic.Int64 // counts changes to what plugins offer
 	watchers     sync.Map     // its keys are the channels of Changes
 	watchFile    sync.Once
@@ -65,17 +58,15 @@ type Host struct {
 	ctx      context.Context
 	cancel   context.CancelFunc
 	tasks    sync.WaitGroup
-	crew     *crew.Crew
 
 	recordMu     sync.Mutex
 	registration *state.Host
 	store        atomic.Pointer[record.Store]
-	completing   sync.Mutex // held while a result that has been returned is recorded
 }
 
 // Open returns a host, or a *config.Error for a bad configuration.
 func Open(opts Options) (*Host, error) {
-	h := &Host{log: opts.Logger, stateDir: opts.StateDir, fixed: opts.Config, expectCommands: opts.ExpectCommands}
+	h := &Host{log: opts.Logger, stateDir: opts.StateDir, fixed: opts.Config}
 	if h.log == nil {
 		h.log = hclog.NewNullLogger()
 	}
@@ -83,32 +74,32 @@ func Open(opts Options) (*Host, error) {
 		return nil, err
 	}
 	h.ctx, h.cancel = context.WithCancel(context.Background())
-	h.crew = crew.New(h.ctx)
 	h.approvals = approval.New(h.connectApprover, h.stateDir)
-	h.ownTools = sync.OnceValue(func() []*tool { return []*tool{hostTool(h.readOutputTool()), hostTool(h.createAgentTool())} })
+	h.gate = &gate.Gate{Limiter: &gate.Limiter{}, Approver: h.approvals, Recorder: recorder{h}, Log: h.log}
+	h.builtinTools = sync.OnceValue(func() []*tool {
+		return []*tool{newBuiltinTool(h.readOutputTool()), newBuiltinTool(h.createAgentTool())}
+	})
 	h.plugins = launcher.New(launcher.Options{StateDir: h.stateDir, Logger: h.log, StandardEnv: opts.PluginEnv, Described: func() {
 		h.descriptions.Add(1)
-		h.announce()
+		h.notifyWatchers()
 	}})
-	if opts.ExpectCommands {
-		h.plugins.Anticipate(shellPlugin)
-	}
 	if h.fixed == nil {
-		var err error
-		if h.follower, err = config.Follow(opts.ConfigPath, h.log); err != nil {
+		follower, err := config.Follow(opts.ConfigPath, h.log)
+		if err != nil {
 			h.Close()
 			return nil, err
 		}
+		h.follower = follower
 	}
-	cfg := h.latest()
-	roster := h.plugins.Survey(cfg)
+	cfg := h.newestConfig()
+	plugins := h.plugins.Find(cfg)
 	if !opts.ToValidate {
-		if err := checkSettings(roster); err != nil {
+		if err := checkSettings(plugins); err != nil {
 			h.Close()
 			return nil, err
 		}
 	}
-	h.inForce.Store(&inForce{edition: h.apply(roster), seen: cfg})
+	h.reloaded.Store(&reloadState{inForce: h.apply(plugins), newest: cfg})
 	return h, nil
 }
 
@@ -119,11 +110,11 @@ func (h *Host) StateDir() string { return h.stateDir }
 func (h *Host) Approvals() *approval.Client { return h.approvals }
 
 func (h *Host) connectApprover(ctx context.Context) (grpc.ClientConnInterface, error) {
-	e := h.current()
-	if _, err := e.config.Plugin(e.config.Approvals.Plugin); err != nil {
+	version := h.current()
+	if _, err := version.config.Plugin(version.config.Approvals.Plugin); err != nil {
 		return nil, err
 	}
-	conn, release, err := e.roster.Plugin(e.config.Approvals.Plugin).Acquire(ctx)
+	conn, release, err := version.plugins.Plugin(version.config.Approvals.Plugin).Acquire(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -131,53 +122,6 @@ func (h *Host) connectApprover(ctx context.Context) (grpc.ClientConnInterface, e
 	// removal from the configuration: it is refused.
 	release()
 	return conn.GRPC(), nil
-}
-
-// Record opens the record, or returns the open one. A failure is not
-// remembered, so the host recovers when the disk does.
-func (h *Host) Record() (*record.Store, error) {
-	if store := h.store.Load(); store != nil {
-		return store, nil
-	}
-	h.recordMu.Lock()
-	defer h.recordMu.Unlock()
-	if store := h.store.Load(); store != nil {
-		return store, nil
-	}
-	if h.ctx.Err() != nil {
-		return nil, errClosing
-	}
-	var err error
-	if h.registration == nil {
-		if h.registration, err = state.Register(h.stateDir); err != nil {
-			return nil, err
-		}
-	}
-	store, err := record.Open(h.stateDir, record.Options{HostID: h.registration.ID})
-	if err != nil {
-		return nil, err
-	}
-	h.store.Store(store)
-	if h.fixed == nil { // a draft's limits are not the operator's yet
-		h.tasks.Go(func() { h.maintain(store) })
-	}
-	return store, nil
-}
-
-// maintain keeps the record within its limits for as long as the host lives.
-func (h *Host) maintain(store *record.Store) {
-	for {
-		limits := h.inForce.Load().config.Record
-		err := store.Maintain(h.ctx, record.Limits{RetainDays: limits.RetainDays, MaxBytes: limits.MaxBytes})
-		if err != nil && h.ctx.Err() == nil {
-			h.log.Warn("the record could not be pruned", "error", err)
-		}
-		select {
-		case <-h.ctx.Done():
-			return
-		case <-time.After(time.Minute):
-		}
-	}
 }
 
 var errClosing = sdk.Errorf(sdk.CodeUnavailable, "The host is shutting down.")
@@ -209,7 +153,8 @@ func (h *Host) Close() {
 func (h *Host) closeSessions(pick func(*Session) bool) {
 	var closed sync.WaitGroup
 	for _, value := range h.sessions.Range {
-		if s := value.(*Session); pick(s) {
+		s := value.(*Session)
+		if pick(s) {
 			closed.Go(s.Close)
 		}
 	}

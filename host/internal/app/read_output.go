@@ -55,6 +55,7 @@ func (h *Host) readOutputTool() sdk.Tool[readOutputInput, readOutputOutput] {
 		Capability:  config.LocalExecution,
 		ReadOnly:    true,
 		Idempotent:  true,
+		Plan:        planNoEffect[readOutputInput],
 		Run:         h.readOutput,
 	}
 }

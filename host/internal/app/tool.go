@@ -1,124 +1,102 @@
 package app
 
 import (
-	"bytes"
 	"context"
 	"encoding/json"
-	"unicode/utf8"
 
-	fastjson "github.com/segmentio/encoding/json"
-
+	"github.com/errand/errand/host/internal/gate"
 	"github.com/errand/errand/host/internal/plugin/launcher"
 	"github.com/errand/errand/internal/convert"
-	"github.com/errand/errand/internal/pluginconn"
 	pluginv1 "github.com/errand/errand/proto/errand/plugin/v1"
 	"github.com/errand/errand/sdk"
 )
 
-// tool is a tool of a plugin or of the host itself. The gate treats both alike.
+// tool is an entry of the catalog: a tool of a plugin, or of the host itself.
 type tool struct {
 	*pluginv1.Tool
 	capability string
-	plugin     *launcher.Plugin // nil for the host's own
-	plan       func(context.Context, *pluginv1.PlanRequest) (*planned, error)
+	// One of these two is set.
+	plugin  *launcher.Plugin
+	builtin sdk.AnyTool
 }
 
-// planned is a call that its tool is ready to run. It must be discarded, also
-// after it has run.
-type planned struct {
-	sdk.Plan
-	run     func(context.Context, pluginconn.RunOptions) (*pluginv1.Result, error)
-	discard func()
-}
-
-func pluginTool(p *launcher.Plugin, described *pluginv1.Tool) *tool {
+func newPluginTool(p *launcher.Plugin, described *pluginv1.Tool) *tool {
 	t := &tool{Tool: described, capability: described.GetCapability(), plugin: p}
 	if t.capability == "" {
 		t.capability = p.Name
 	}
-	t.plan = func(ctx context.Context, req *pluginv1.PlanRequest) (*planned, error) {
-		call, release, err := p.Plan(ctx, req)
-		if err != nil {
-			return nil, notRun(err)
-		}
-		discard := func() {
-			call.Discard()
-			release()
-		}
-		if refusal := call.Plan.GetError(); refusal != nil {
-			discard()
-			return nil, reportedError(refusal)
-		}
-		return &planned{Plan: convert.PlanFromProto(call.Plan), discard: discard, run: runInPlugin(p, call)}, nil
-	}
 	return t
 }
 
-func runInPlugin(p *launcher.Plugin, call *pluginconn.Planned) func(context.Context, pluginconn.RunOptions) (*pluginv1.Result, error) {
-	return func(ctx context.Context, opts pluginconn.RunOptions) (*pluginv1.Result, error) {
-		reply, err := call.Run(ctx, opts)
-		if err != nil {
-			return nil, sdk.Errorf(sdk.CodeUnavailable,
-				"The call was cut off: %v. It may have done part of its work and is not repeated, so check before you make it again.", p.Blame(err))
-		}
-		p.Served()
-		if failure := reply.GetError(); failure != nil {
-			return nil, reportedError(failure)
-		}
-		var ok bool
-		if reply.Output, ok = oneLineObject(reply.GetOutput()); !ok {
-			return nil, sdk.Errorf(sdk.CodeInternal, "The call ran, but the plugin %q gave a result that is not a JSON object.", p.Name)
-		}
-		return reply, nil
-	}
-}
-
-// oneLineObject checks a plugin's JSON, which front ends pass on unread.
-func oneLineObject(text []byte) ([]byte, bool) {
-	switch text = bytes.TrimSpace(text); {
-	case len(text) == 0:
-		return []byte("{}"), true
-	case text[0] != '{' || !utf8.Valid(text):
-		return nil, false
-	case bytes.IndexByte(text, '\n') < 0 && bytes.IndexByte(text, '\r') < 0:
-		// The library is several times quicker, but has no bound on its recursion.
-		if len(text) <= 1<<20 {
-			return text, fastjson.Valid(text)
-		}
-		return text, json.Valid(text)
-	}
-	var line bytes.Buffer
-	err := json.Compact(&line, text)
-	return line.Bytes(), err == nil
-}
-
-func notRun(cause error) error {
-	return sdk.Errorf(sdk.CodeUnavailable, "The call did not run: %v. `errand doctor` tells the operator more.", cause)
-}
-
-// reportedError keeps a plugin to the codes that are its to give.
-func reportedError(reported *pluginv1.Error) error {
-	switch code := sdk.Code(reported.GetCode()); code {
-	case sdk.CodeInvalidArgument, sdk.CodeNotFound, sdk.CodeConflict, sdk.CodeTooLarge, sdk.CodeDenied, sdk.CodeUnavailable:
-		return &sdk.Error{Code: code, Message: reported.GetMessage()}
-	}
-	return &sdk.Error{Code: sdk.CodeInternal, Message: reported.GetMessage()}
-}
-
-// hostTool makes a tool that works on the host's own data. Such a tool touches
-// only what its agent already has, so its plan has no effect.
-func hostTool[In, Out any](t sdk.Tool[In, Out]) *tool {
-	described, err := convert.DescribeTool(t)
+func newBuiltinTool(builtin sdk.AnyTool) *tool {
+	described, err := convert.DescribeTool(builtin)
 	if err != nil {
 		panic(err) // its types are fixed, and every test gets here
 	}
-	return &tool{Tool: described, capability: t.Capability, plan: func(ctx context.Context, req *pluginv1.PlanRequest) (*planned, error) {
-		session := sdk.Session{ID: req.GetSession().GetId(), Agent: req.GetSession().GetAgent()}
-		_, runTool, err := convert.PlanTool(t, ctx, &sdk.Call{ID: req.GetCallId(), Session: session}, req.GetInput())
-		if err != nil {
-			return nil, err
-		}
-		run := func(ctx context.Context, _ pluginconn.RunOptions) (*pluginv1.Result, error) { return runTool(ctx) }
-		return &planned{Plan: sdk.Plan{NoEffect: true}, run: run, discard: func() {}}, nil
-	}}
+	return &tool{Tool: described, capability: described.GetCapability(), builtin: builtin}
+}
+
+func (t *tool) enabled() bool { return t.plugin == nil || t.plugin.Enabled }
+
+// builtinTool serves a tool of the host's own to one session.
+type builtinTool struct {
+	tool    sdk.AnyTool
+	session sdk.Session
+}
+
+// Plan implements [gate.Tool].
+func (t builtinTool) Plan(ctx context.Context, req gate.PlanRequest) (*gate.PlannedCall, error) {
+	call := &sdk.Call{ID: req.CallID, Session: t.session, WantPreview: req.WantPreview}
+	plan, run, err := convert.PlanTool(t.tool, ctx, call, req.Input)
+	if err != nil {
+		return nil, err
+	}
+	return &gate.PlannedCall{
+		Plan: plan,
+		Run: func(ctx context.Context, _ gate.RunOptions) (gate.Reply, error) {
+			result, err := run(ctx)
+			return replyFromProto(result), err
+		},
+		Close: func() {},
+	}, nil
+}
+
+// planNoEffect is the plan of a tool that touches only what its agent already has.
+func planNoEffect[In any](context.Context, *sdk.Call, *In) (sdk.Plan, error) {
+	return sdk.Plan{NoEffect: true}, nil
+}
+
+func replyFromProto(result *pluginv1.Result) gate.Reply {
+	reply := gate.Reply{JSON: result.GetOutput(), Text: result.GetText()}
+	for _, image := range result.GetImages() {
+		reply.Images = append(reply.Images, sdk.Image{MediaType: image.GetMediaType(), Data: image.GetData()})
+	}
+	return reply
+}
+
+// Tool describes a tool that is on offer.
+type Tool struct {
+	Name        string `json:"name"`
+	Title       string `json:"title,omitempty"`
+	Description string `json:"description"`
+	Capability  string `json:"capability"`
+	// Plugin is empty for the host's own tools.
+	Plugin       string          `json:"plugin,omitempty"`
+	InputSchema  json.RawMessage `json:"input_schema"`
+	OutputSchema json.RawMessage `json:"output_schema"`
+	ReadOnly     bool            `json:"read_only"`
+	Idempotent   bool            `json:"idempotent"`
+	OpenWorld    bool            `json:"open_world"`
+}
+
+func (t *tool) describe() Tool {
+	described := Tool{
+		Name: t.GetName(), Title: t.GetTitle(), Description: t.GetDescription(), Capability: t.capability,
+		InputSchema: t.GetInputSchema(), OutputSchema: resultSchema(t.GetOutputSchema()),
+		ReadOnly: t.GetReadOnly(), Idempotent: t.GetIdempotent(), OpenWorld: t.GetOpenWorld(),
+	}
+	if t.plugin != nil {
+		described.Plugin = t.plugin.Name
+	}
+	return described
 }

@@ -22,8 +22,8 @@ const (
 // Validate finds the faults of the configuration that only its plugins'
 // descriptions reveal.
 func (h *Host) Validate(ctx context.Context) (diags hcl.Diagnostics) {
-	e := h.current()
-	c := e.catalog(ctx, fullPatience)
+	version := h.current()
+	c := version.catalog(ctx, fullWait)
 	for _, p := range c.plugins {
 		diags = append(diags, p.CheckSettings()...)
 		switch {
@@ -31,7 +31,7 @@ func (h *Host) Validate(ctx context.Context) (diags hcl.Diagnostics) {
 			diags = append(diags, diagnostic(hcl.DiagWarning, p.Range, PluginUnavailable, p.Err))
 		case p.Err != nil:
 			diags = append(diags, diagnostic(hcl.DiagError, p.Range, PluginUnavailable, p.Err))
-		case p.Enabled && p.Name == e.config.Approvals.Plugin && !p.Description.GetApprover():
+		case p.Enabled && p.Name == version.config.Approvals.Plugin && !p.Description.GetApprover():
 			diags = append(diags, diagnostic(hcl.DiagError, p.Range, "Not an approver",
 				fmt.Errorf("the approvals block gives the plugin %q a role that it does not offer", p.Name)))
 		}
@@ -39,15 +39,16 @@ func (h *Host) Validate(ctx context.Context) (diags hcl.Diagnostics) {
 	var names []string
 	for _, t := range c.tools {
 		names = append(names, t.GetName())
-		if clash := c.clashes[t.GetName()]; clash.second == t {
+		conflict := c.conflicts[t.GetName()]
+		if conflict.second == t {
 			// A standard plugin may have no block to point at.
 			if t.plugin == nil || t.plugin.Standard {
-				t = clash.first
+				t = conflict.first
 			}
-			diags = append(diags, diagnostic(hcl.DiagError, t.plugin.Range, ToolClash, clash))
+			diags = append(diags, diagnostic(hcl.DiagError, t.plugin.Range, ToolClash, conflict))
 		}
 	}
-	return slices.Concat(diags, c.checkCapabilities(e.config.Agents), lint.Tools(e.config.Policy, names))
+	return slices.Concat(diags, c.checkCapabilities(version.config.Agents), lint.Tools(version.config.Policy, names))
 }
 
 func (c *catalog) checkCapabilities(agents []config.Agent) (diags hcl.Diagnostics) {
@@ -74,7 +75,7 @@ func (c *catalog) checkCapabilities(agents []config.Agent) (diags hcl.Diagnostic
 
 // Capabilities lists all that an agent can be granted: the standard ones first.
 func (h *Host) Capabilities(ctx context.Context) []string {
-	return h.current().catalog(ctx, listingPatience).capabilities()
+	return h.current().catalog(ctx, listWait).capabilities()
 }
 
 func (c *catalog) capabilities() []string {

@@ -14,6 +14,9 @@ type Environment struct {
 	Set        map[string]string
 	// Unset holds glob patterns of variable names.
 	Unset []string
+	// Secret and Public are such patterns too. They add to the names whose values
+	// are masked, and take names out.
+	Secret, Public []string
 }
 
 func decodeEnvironment(b *hclblock.Block) Environment {
@@ -21,6 +24,8 @@ func decodeEnvironment(b *hclblock.Block) Environment {
 		LoginShell: b.Bool("login_shell", true),
 		Set:        variables(b, "set"),
 		Unset:      variablePatterns(b, "unset"),
+		Secret:     variablePatterns(b, "secret"),
+		Public:     variablePatterns(b, "public"),
 	}
 }
 
@@ -31,6 +36,8 @@ func (e Environment) json() object {
 		"login_shell": e.LoginShell,
 		"set":         set,
 		"unset":       array(e.Unset),
+		"secret":      array(e.Secret),
+		"public":      array(e.Public),
 	}
 }
 

@@ -61,6 +61,7 @@ func (r *Runner) Plan(ctx context.Context, call *sdk.Call, req Request) (*Planne
 	if leaving && strings.TrimSpace(req.Justification) == "" {
 		return nil, sdk.Errorf(sdk.CodeInvalidArgument, "unsandboxed needs a justification: tell the approver why the command cannot run in the sandbox")
 	}
+	p.Plan.Variables = s.fromLogin
 	p.Plan.Sandboxed = call.Execution.Sandbox != nil && !leaving
 	if p.Plan.Sandboxed {
 		p.env = s.sandboxedEnv

@@ -46,6 +46,8 @@ type setup struct {
 	shell   interpreter.Shell
 	planner planner.Settings
 	env     []string
+	// fromLogin is what the login shell added to env.
+	fromLogin []string
 	// sandboxedEnv lacks TMPDIR, which the supervisor chooses.
 	sandboxedEnv []string
 	err          error
@@ -127,13 +129,12 @@ func (r *Runner) resolve(s *setup) (err error) {
 	if s.shell, err = r.findShell(s.config); err != nil {
 		return sdk.Errorf(sdk.CodeUnavailable, "%v", err)
 	}
-	var added []string
 	if login := r.login(s.config, s.shell); login != nil {
-		if added, err = login.Added(r.ctx); err != nil && r.ctx.Err() == nil {
+		if s.fromLogin, err = login.Added(r.ctx); err != nil && r.ctx.Err() == nil {
 			sdk.Logger().Warn("cannot read the login shell's environment; see `errand doctor`", "shell", login.Shell, "error", err)
 		}
 	}
-	s.env = environ.Build(s.config.Environment, added)
+	s.env = environ.Build(s.config.Environment, s.fromLogin)
 	s.sandboxedEnv = slices.DeleteFunc(slices.Clone(s.env), func(entry string) bool { return strings.HasPrefix(entry, "TMPDIR=") })
 	return nil
 }
@@ -165,5 +166,5 @@ func (r *Runner) login(config *sdk.Config, shell interpreter.Shell) *environ.Log
 	if _, err := os.Stat(path); err != nil || !filepath.IsAbs(path) {
 		path = shell.Path
 	}
-	return &environ.Login{Shell: path, Host: config.Environment.Host, Home: config.Home, StateDir: config.StateDir, Pool: &r.Pool}
+	return &environ.Login{Shell: path, Host: config.Environment.Host, Unset: config.Environment.Unset, Home: config.Home, StateDir: config.StateDir, Pool: &r.Pool}
 }

@@ -12,7 +12,6 @@ import (
 	"github.com/errand/errand/host/internal/approval"
 	"github.com/errand/errand/host/internal/frontend/prompt"
 	"github.com/errand/errand/host/internal/gate"
-	"github.com/errand/errand/host/internal/policy"
 	"github.com/errand/errand/internal/plaintext"
 	"github.com/errand/errand/sdk"
 )
@@ -20,12 +19,11 @@ import (
 // callAttended makes one call in a session of its own. If the policy asks and a
 // person is at the terminal, they are asked.
 func (a *program) callAttended(ctx context.Context, req gate.Request) (gate.Result, error) {
-	a.expectCommands = req.Tool == policy.CommandTool
 	host, session, err := a.openSession()
 	if err != nil {
 		return gate.Result{}, err
 	}
-	session.Warm()
+	session.Warm(req.Tool)
 	tty := openTerminal()
 	if tty == nil {
 		return session.Call(ctx, req), nil

@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/errand/errand/host/internal/frontend/mcp"
+	"github.com/errand/errand/host/internal/policy"
 )
 
 func (a *program) mcpCommand() *cobra.Command {
@@ -23,12 +24,11 @@ stderr, and never hold a command or its output.`,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			// A client that has gone must not kill the host before it has closed its rows.
 			signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
-			a.expectCommands = true
 			host, session, err := a.openSession()
 			if err != nil {
 				return err
 			}
-			session.Warm()
+			session.Warm(policy.CommandTool)
 			stdin, restore := pollableStdin()
 			defer restore()
 			return mcp.Serve(cmd.Context(), host, session, stdin, os.Stdout)

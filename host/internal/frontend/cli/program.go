@@ -19,8 +19,7 @@ type program struct {
 	json                                   bool
 
 	// For the hosts that are opened; see [app.Options].
-	pluginEnv      []string
-	expectCommands bool
+	pluginEnv []string
 
 	hosts []*app.Host
 }
@@ -100,7 +99,7 @@ func (a *program) openDraft(draft *config.Config) (*app.Host, error) {
 	if err != nil {
 		return nil, err
 	}
-	opts.Config, opts.PluginEnv, opts.ExpectCommands = draft, a.pluginEnv, a.expectCommands
+	opts.Config, opts.PluginEnv = draft, a.pluginEnv
 	host, err := app.Open(opts)
 	if err != nil {
 		return nil, err

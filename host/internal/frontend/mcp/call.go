@@ -41,7 +41,7 @@ func (s *server) routeCall(ctx context.Context, req *mcp.CallToolRequest, next m
 // callTool makes a call in the session. A refusal is a result with isError.
 func (s *server) callTool(ctx context.Context, req *mcp.CallToolRequest) (*mcp.CallToolResult, error) {
 	incoming := ctx.Value(incomingCallKey{}).(incomingCall)
-	call := gate.Request{Tool: incoming.tool, Input: req.Params.Arguments, Abridged: incoming.request.truncated, Hurried: true}
+	call := gate.Request{Tool: incoming.tool, Input: req.Params.Arguments, TooLarge: incoming.request.truncated, LimitWait: true}
 
 	progress := startProgress(ctx, req.Session, progressToken(req, incoming.request))
 	defer progress.stop()

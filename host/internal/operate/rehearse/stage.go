@@ -22,7 +22,7 @@ func newStage(host *app.Host) *stage {
 }
 
 func (s *stage) check(ctx context.Context, agent, workspace, tool string, input json.RawMessage) (policy.Verdict, error) {
-	opts := app.SessionOptions{Agent: agent, Workspace: workspace, Forgetful: true}
+	opts := app.SessionOptions{Agent: agent, Workspace: workspace, IgnoreGrants: true}
 	if s.sessions[opts] == nil {
 		session, err := s.host.OpenSession(opts)
 		if err != nil {

@@ -17,9 +17,9 @@ import (
 // A plugin that fails is left alone for a time that doubles with each failure
 // in a row. A call waits out a short pause, and is refused during a long one.
 const (
-	firstBackOff  = 50 * time.Millisecond
-	maxBackOff    = 30 * time.Second
-	waitedBackOff = time.Second
+	firstBackoff = 50 * time.Millisecond
+	maxBackoff   = 30 * time.Second
+	longBackoff  = time.Second
 )
 
 var errStopped = errors.New("it was stopped, because the host is closing or the configuration has changed; try again")
@@ -35,11 +35,11 @@ type instance struct {
 	mu         sync.Mutex
 	conn       *pluginconn.Conn
 	attempt    *attempt                   // the start or reconfiguration under way
-	wanted     *pluginv1.ConfigureRequest // nil until a roster with it is in force
+	wanted     *pluginv1.ConfigureRequest // nil until a set with it is in force
 	configured *pluginv1.ConfigureRequest // what conn was last given
 	described  *pluginv1.DescribeResponse
 	cacheRead  bool
-	inDemand   bool // for more than its description
+	inDemand   bool // a call needs it, not only a listing of tools
 	users      int
 	retired    bool
 	failures   int
@@ -54,8 +54,8 @@ type attempt struct {
 	err   error
 }
 
-// await waits for the attempt until it is that old.
-func (a *attempt) await(ctx context.Context, age time.Duration) {
+// wait returns when the attempt is done, or has been going for longer than age.
+func (a *attempt) wait(ctx context.Context, age time.Duration) {
 	ctx, cancel := context.WithDeadline(ctx, a.began.Add(age))
 	defer cancel()
 	select {
@@ -91,13 +91,14 @@ func (i *instance) tryAcquire() (*pluginconn.Conn, *attempt, error) {
 	defer i.mu.Unlock()
 	i.inDemand = true
 	i.noticeExit()
-	switch pause := time.Until(i.retryAt); {
+	pause := time.Until(i.retryAt)
+	switch {
 	case i.retired || i.wanted == nil:
 		return nil, nil, errStopped
 	case i.conn != nil && i.configured == i.wanted:
 		i.users++
 		return i.conn, nil, nil
-	case i.attempt == nil && pause > waitedBackOff:
+	case i.attempt == nil && pause > longBackoff:
 		return nil, nil, fmt.Errorf("%w; it is tried again in %s", i.failure, pause.Round(time.Second))
 	}
 	return nil, i.begin(), nil
@@ -110,7 +111,7 @@ func (i *instance) release() {
 	i.stopIfUnwanted()
 }
 
-func (i *instance) served() {
+func (i *instance) resetBackoff() {
 	i.mu.Lock()
 	defer i.mu.Unlock()
 	i.failures = 0
@@ -125,9 +126,9 @@ func (i *instance) warm() {
 	}
 }
 
-// discover sees to it that the description becomes known, and returns the
-// attempt to wait for if there is one.
-func (i *instance) discover(mayStart bool) *attempt {
+// startIfUndescribed starts the plugin if its description is not cached, and
+// returns that attempt, or else nil.
+func (i *instance) startIfUndescribed(mayStart bool) *attempt {
 	i.mu.Lock()
 	defer i.mu.Unlock()
 	i.readCache()
@@ -162,13 +163,14 @@ func (i *instance) want(req *pluginv1.ConfigureRequest) {
 	if i.wanted != nil {
 		i.failures, i.retryAt = 0, time.Time{} // the change may be the cure
 	}
-	if i.wanted = req; i.conn != nil && i.inDemand {
+	i.wanted = req
+	if i.conn != nil && i.inDemand {
 		i.begin()
 	}
 }
 
-// retire stops the plugin for good once its calls have ended. It does nothing,
-// and says so, for one that was never in force.
+// retire stops the plugin for good once its calls have ended. It returns false,
+// and does nothing, for one that was never in force.
 func (i *instance) retire() bool {
 	i.mu.Lock()
 	defer i.mu.Unlock()
@@ -180,7 +182,8 @@ func (i *instance) retire() bool {
 func (i *instance) running() *pluginconn.Conn {
 	i.mu.Lock()
 	defer i.mu.Unlock()
-	if i.noticeExit(); i.configured == nil {
+	i.noticeExit()
+	if i.configured == nil {
 		return nil
 	}
 	return i.conn
@@ -191,9 +194,10 @@ func (i *instance) running() *pluginconn.Conn {
 // stopIfUnwanted stops a retired plugin, and one that was started only to
 // describe itself.
 func (i *instance) stopIfUnwanted() {
-	if conn := i.conn; conn != nil && i.attempt == nil && i.users == 0 && (i.retired || !i.inDemand) {
+	idle := i.conn != nil && i.attempt == nil && i.users == 0
+	if idle && (i.retired || !i.inDemand) {
+		i.launcher.background(i.conn.Close)
 		i.conn, i.configured = nil, nil
-		i.launcher.background(conn.Close)
 	}
 }
 
@@ -215,11 +219,11 @@ func (i *instance) fail(cause error) {
 		i.log.Warn("the plugin failed", "cause", cause)
 	}
 	i.failure = cause
-	i.retryAt = time.Now().Add(min(firstBackOff<<min(i.failures, 20), maxBackOff))
+	i.retryAt = time.Now().Add(min(firstBackoff<<min(i.failures, 20), maxBackoff))
 	i.failures++
 }
 
-// begin returns the attempt under way, or makes one.
+// begin returns the attempt under way, or begins one in the background.
 func (i *instance) begin() *attempt {
 	if i.attempt != nil {
 		return i.attempt

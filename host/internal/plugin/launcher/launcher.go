@@ -51,17 +51,17 @@ func New(opts Options) *Launcher {
 	return l
 }
 
-// Survey finds the plugins of a configuration. It changes nothing about those
+// Find locates the plugins of a configuration. It changes nothing about those
 // that run, so the configuration may still be turned down.
-func (l *Launcher) Survey(cfg *config.Config) *Roster {
-	roster := &Roster{Config: cfg}
+func (l *Launcher) Find(cfg *config.Config) *Set {
+	set := &Set{Config: cfg}
 	for _, block := range cfg.Plugins {
-		roster.Plugins = append(roster.Plugins, l.find(block))
+		set.Plugins = append(set.Plugins, l.findPlugin(block))
 	}
-	return roster
+	return set
 }
 
-func (l *Launcher) find(block config.Plugin) *Plugin {
+func (l *Launcher) findPlugin(block config.Plugin) *Plugin {
 	p := locate(block)
 	if p.Binary != "" || block.Attach != "" {
 		id := identity{block.Name, p.Binary, block.SHA256, block.Attach}
@@ -75,29 +75,19 @@ func (l *Launcher) find(block config.Plugin) *Plugin {
 	return p
 }
 
-// Anticipate starts a standard plugin before the configuration is known. It
-// stops again unless it is in demand by the time it is up.
-func (l *Launcher) Anticipate(name string) {
-	if i := l.find(config.Plugin{Name: name, Standard: true}).instance; i != nil {
-		i.mu.Lock()
-		defer i.mu.Unlock()
-		i.begin()
-	}
-}
-
-// Apply puts a roster in force: its plugins get their settings, and all others
+// Apply puts a set in force: its plugins get their settings, and all others
 // stop once their calls have ended.
-func (l *Launcher) Apply(roster *Roster) {
-	environment := roster.environment()
+func (l *Launcher) Apply(set *Set) {
+	environment := set.environment(l.ctx)
 	wanted := map[*instance]bool{}
-	for _, p := range roster.Plugins {
+	for _, p := range set.Plugins {
 		if p.Enabled && p.problem != nil {
 			l.opts.Logger.Warn("a plugin cannot be used", "plugin", p.Name, "cause", p.problem)
 		}
 		if p.instance != nil && p.Enabled && p.problem == nil {
 			wanted[p.instance] = true
 			p.instance.want(&pluginv1.ConfigureRequest{
-				Settings: p.Settings, Home: []byte(roster.Config.Home), StateDir: []byte(l.opts.StateDir), Environment: environment,
+				Settings: p.Settings, Home: []byte(set.Config.Home), StateDir: []byte(l.opts.StateDir), Environment: environment,
 			})
 		}
 	}
@@ -112,17 +102,17 @@ func (l *Launcher) Apply(roster *Roster) {
 	}
 }
 
-func (r *Roster) environment() *pluginv1.Environment {
-	block := r.Config.Environment
+func (s *Set) environment(ctx context.Context) *pluginv1.Environment {
+	block := s.Config.Environment
 	env := &pluginv1.Environment{LoginShell: block.LoginShell, Set: block.Set, Unset: block.Unset}
 	for _, entry := range os.Environ() {
 		env.Host = append(env.Host, []byte(entry))
 	}
-	for _, p := range r.Plugins {
+	for _, p := range s.Plugins {
 		if p.Enabled && p.problem == nil && p.BinDir != "" {
 			env.BinDirs = append(env.BinDirs, []byte(p.BinDir))
 		}
-		if p.Name == "shell" && p.Standard {
+		if p.Standard && p.Settings != nil && p.Describe(ctx, 0).Description.GetSharesSettings() {
 			env.ShellSettings = p.Settings
 		}
 	}
@@ -131,17 +121,18 @@ func (r *Roster) environment() *pluginv1.Environment {
 
 // EndSession tells the running plugins that a session is over, and waits for them.
 func (l *Launcher) EndSession(id string) {
-	var told sync.WaitGroup
+	var calls sync.WaitGroup
 	for _, i := range l.all() {
-		if conn := i.running(); conn != nil {
-			told.Go(func() {
+		conn := i.running()
+		if conn != nil {
+			calls.Go(func() {
 				if err := conn.EndSession(l.ctx, id); err != nil {
 					i.log.Warn("the plugin could not be told that a session ended", "cause", err)
 				}
 			})
 		}
 	}
-	told.Wait()
+	calls.Wait()
 }
 
 func (l *Launcher) all() []*instance {

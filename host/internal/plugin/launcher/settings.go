@@ -78,7 +78,8 @@ func checkEachSetting(schema *jsonschema.Schema, settings map[string]any) (probl
 		Schema: schema.Schema, Defs: schema.Defs, Definitions: schema.Definitions,
 	}
 	for _, key := range slices.Sorted(maps.Keys(settings)) {
-		switch err := validate(alone, map[string]any{key: settings[key]}); {
+		err := validate(alone, map[string]any{key: settings[key]})
+		switch {
 		case err == nil:
 		case schema.Properties[key] == nil:
 			problems = append(problems, settingProblem{key, fmt.Sprintf(

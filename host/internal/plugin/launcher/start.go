@@ -2,10 +2,7 @@ package launcher
 
 import (
 	"context"
-	"errors"
 	"fmt"
-	"io/fs"
-	"os"
 	"path/filepath"
 	"time"
 
@@ -13,6 +10,7 @@ import (
 
 	"github.com/errand/errand/host/internal/plugin/pin"
 	"github.com/errand/errand/internal/pluginconn"
+	pluginv1 "github.com/errand/errand/proto/errand/plugin/v1"
 )
 
 // prepare is the work of an attempt: it starts the plugin unless that runs, and
@@ -30,10 +28,11 @@ func (i *instance) prepare(pause time.Duration) error {
 	conn := i.conn
 	i.mu.Unlock()
 	if conn == nil {
-		var err error
-		if conn, err = i.start(ctx); err != nil {
+		started, err := i.start(ctx)
+		if err != nil {
 			return err
 		}
+		conn = started
 	}
 
 	i.mu.Lock()
@@ -42,7 +41,8 @@ func (i *instance) prepare(pause time.Duration) error {
 	if wanted == nil || !inDemand {
 		return nil
 	}
-	if problems := checkSettings(description.GetSettingsSchema(), wanted.GetSettings()); len(problems) > 0 {
+	problems := checkSettings(description.GetSettingsSchema(), wanted.GetSettings())
+	if len(problems) > 0 {
 		return fmt.Errorf("its settings are wrong: %s See `errand config validate`", problems[0].detail)
 	}
 	if err := conn.Configure(ctx, wanted); err != nil {
@@ -59,7 +59,8 @@ func (i *instance) prepare(pause time.Duration) error {
 func (i *instance) finish(a *attempt, err error) {
 	i.mu.Lock()
 	defer i.mu.Unlock()
-	if a.err = err; err != nil {
+	a.err = err
+	if err != nil {
 		i.fail(err)
 	}
 	i.attempt = nil
@@ -74,26 +75,15 @@ func (i *instance) start(ctx context.Context) (*pluginconn.Conn, error) {
 	if err != nil {
 		return nil, err
 	}
-	if !i.launcher.background(func() { i.attend(conn) }) {
+	if !i.launcher.background(func() { i.supervise(conn) }) {
 		conn.Close()
 		return nil, errStopped
 	}
 
-	// Only a standard plugin is known to be all in its binary. Another may be a
-	// script that loads the rest.
-	description := i.cached(stamp)
-	if description == nil || !i.standard {
-		known := description
-		if description, err = conn.Describe(ctx); err == nil {
-			err = CheckDescription(description)
-		}
-		if err != nil {
-			conn.Close()
-			return nil, err
-		}
-		if !proto.Equal(known, description) {
-			i.cache(stamp, description)
-		}
+	description, err := i.describe(ctx, conn, stamp)
+	if err != nil {
+		conn.Close()
+		return nil, err
 	}
 
 	i.mu.Lock()
@@ -109,11 +99,32 @@ func (i *instance) start(ctx context.Context) (*pluginconn.Conn, error) {
 	return conn, nil
 }
 
+// describe returns the description of a plugin that has just started.
+func (i *instance) describe(ctx context.Context, conn *pluginconn.Conn, stamp string) (*pluginv1.DescribeResponse, error) {
+	cached := i.cached(stamp)
+	// Only a standard plugin is known to be all in its binary. Another may be a
+	// script that loads the rest, so it is asked at every start.
+	if cached != nil && i.standard {
+		return cached, nil
+	}
+	description, err := conn.Describe(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if err := CheckDescription(description); err != nil {
+		return nil, err
+	}
+	if !proto.Equal(cached, description) {
+		i.cache(stamp, description)
+	}
+	return description, nil
+}
+
 func (i *instance) connect(ctx context.Context) (*pluginconn.Conn, error) {
 	if i.attach != "" {
 		return pluginconn.Attach(ctx, i.attach, 0)
 	}
-	if _, err := os.Stat(i.binary); i.standard && errors.Is(err, fs.ErrNotExist) {
+	if i.standard && !exists(i.binary) {
 		return nil, fmt.Errorf("%s is missing; install all of errand's binaries in one folder", i.binary)
 	}
 	if i.pin != "" {
@@ -130,8 +141,8 @@ func (i *instance) connect(ctx context.Context) (*pluginconn.Conn, error) {
 	return pluginconn.Start(ctx, opts)
 }
 
-// attend releases a process when it ends, and ends it with the host.
-func (i *instance) attend(conn *pluginconn.Conn) {
+// supervise cleans up when the process exits, and stops it when the host closes.
+func (i *instance) supervise(conn *pluginconn.Conn) {
 	select {
 	case <-conn.Done():
 		i.mu.Lock()

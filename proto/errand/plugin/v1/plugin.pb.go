@@ -114,9 +114,12 @@ type DescribeResponse struct {
 	// The JSON Schema of the plugin's settings; empty when it takes none.
 	SettingsSchema []byte `protobuf:"bytes,4,opt,name=settings_schema,json=settingsSchema,proto3" json:"settings_schema,omitempty"`
 	// The plugin also serves Approver.
-	Approver      bool `protobuf:"varint,5,opt,name=approver,proto3" json:"approver,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
+	Approver bool `protobuf:"varint,5,opt,name=approver,proto3" json:"approver,omitempty"`
+	// The plugin's settings say how commands are planned, so every plugin gets
+	// them as Environment.shell_settings. Only a standard plugin may say this.
+	SharesSettings bool `protobuf:"varint,6,opt,name=shares_settings,json=sharesSettings,proto3" json:"shares_settings,omitempty"`
+	unknownFields  protoimpl.UnknownFields
+	sizeCache      protoimpl.SizeCache
 }
 
 func (x *DescribeResponse) Reset() {
@@ -180,6 +183,13 @@ func (x *DescribeResponse) GetSettingsSchema() []byte {
 func (x *DescribeResponse) GetApprover() bool {
 	if x != nil {
 		return x.Approver
+	}
+	return false
+}
+
+func (x *DescribeResponse) GetSharesSettings() bool {
+	if x != nil {
+		return x.SharesSettings
 	}
 	return false
 }
@@ -1036,7 +1046,10 @@ type Plan struct {
 	Preview   *Preview `protobuf:"bytes,4,opt,name=preview,proto3" json:"preview,omitempty"`
 	// The input is malformed, and the other fields are empty. What is on the disk
 	// is for the run to report: a plan is made before the policy is consulted.
-	Error         *Error `protobuf:"bytes,5,opt,name=error,proto3" json:"error,omitempty"`
+	Error *Error `protobuf:"bytes,5,opt,name=error,proto3" json:"error,omitempty"`
+	// The variables, as NAME=VALUE, that the call's programs get from elsewhere
+	// than Environment, such as the login shell. The host masks those that are secrets.
+	Variables     [][]byte `protobuf:"bytes,6,rep,name=variables,proto3" json:"variables,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1102,6 +1115,13 @@ func (x *Plan) GetPreview() *Preview {
 func (x *Plan) GetError() *Error {
 	if x != nil {
 		return x.Error
+	}
+	return nil
+}
+
+func (x *Plan) GetVariables() [][]byte {
+	if x != nil {
+		return x.Variables
 	}
 	return nil
 }
@@ -1176,7 +1196,10 @@ type RunRequest struct {
 	Paths []*JudgedPath `protobuf:"bytes,1,rep,name=paths,proto3" json:"paths,omitempty"`
 	// Someone is watching: send all output, at once. Otherwise the first and the
 	// last 8 MiB of each stream are enough.
-	Live          bool `protobuf:"varint,2,opt,name=live,proto3" json:"live,omitempty"`
+	Live bool `protobuf:"varint,2,opt,name=live,proto3" json:"live,omitempty"`
+	// The secrets that the host masks, as NAME=VALUE. It finds only whole values,
+	// so a plugin that shortens text masks it first.
+	Secrets       [][]byte `protobuf:"bytes,3,rep,name=secrets,proto3" json:"secrets,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1223,6 +1246,13 @@ func (x *RunRequest) GetLive() bool {
 		return x.Live
 	}
 	return false
+}
+
+func (x *RunRequest) GetSecrets() [][]byte {
+	if x != nil {
+		return x.Secrets
+	}
+	return nil
 }
 
 type JudgedPath struct {
@@ -1918,13 +1948,14 @@ var File_errand_plugin_v1_plugin_proto protoreflect.FileDescriptor
 const file_errand_plugin_v1_plugin_proto_rawDesc = "" +
 	"\n" +
 	"\x1derrand/plugin/v1/plugin.proto\x12\x10errand.plugin.v1\x1a\x1derrand/plugin/v1/effect.proto\"\x11\n" +
-	"\x0fDescribeRequest\"\xb3\x01\n" +
+	"\x0fDescribeRequest\"\xdc\x01\n" +
 	"\x10DescribeResponse\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x18\n" +
 	"\aversion\x18\x02 \x01(\tR\aversion\x12,\n" +
 	"\x05tools\x18\x03 \x03(\v2\x16.errand.plugin.v1.ToolR\x05tools\x12'\n" +
 	"\x0fsettings_schema\x18\x04 \x01(\fR\x0esettingsSchema\x12\x1a\n" +
-	"\bapprover\x18\x05 \x01(\bR\bapprover\"\xbb\x02\n" +
+	"\bapprover\x18\x05 \x01(\bR\bapprover\x12'\n" +
+	"\x0fshares_settings\x18\x06 \x01(\bR\x0esharesSettings\"\xbb\x02\n" +
 	"\x04Tool\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x14\n" +
 	"\x05title\x18\x02 \x01(\tR\x05title\x12 \n" +
@@ -1993,21 +2024,23 @@ const file_errand_plugin_v1_plugin_proto_rawDesc = "" +
 	"\bwritable\x18\x01 \x03(\fR\bwritable\x12\x16\n" +
 	"\x06hidden\x18\x02 \x03(\fR\x06hidden\x12\x1c\n" +
 	"\tprotected\x18\x03 \x03(\fR\tprotected\x12\x18\n" +
-	"\anetwork\x18\x04 \x01(\bR\anetwork\"\xd9\x01\n" +
+	"\anetwork\x18\x04 \x01(\bR\anetwork\"\xf7\x01\n" +
 	"\x04Plan\x122\n" +
 	"\aeffects\x18\x01 \x03(\v2\x18.errand.plugin.v1.EffectR\aeffects\x12\x1b\n" +
 	"\tno_effect\x18\x02 \x01(\bR\bnoEffect\x12\x1c\n" +
 	"\tsandboxed\x18\x03 \x01(\bR\tsandboxed\x123\n" +
 	"\apreview\x18\x04 \x01(\v2\x19.errand.plugin.v1.PreviewR\apreview\x12-\n" +
-	"\x05error\x18\x05 \x01(\v2\x17.errand.plugin.v1.ErrorR\x05error\"K\n" +
+	"\x05error\x18\x05 \x01(\v2\x17.errand.plugin.v1.ErrorR\x05error\x12\x1c\n" +
+	"\tvariables\x18\x06 \x03(\fR\tvariables\"K\n" +
 	"\aPreview\x12\x14\n" +
 	"\x05title\x18\x01 \x01(\tR\x05title\x12\x12\n" +
 	"\x04body\x18\x02 \x01(\fR\x04body\x12\x16\n" +
-	"\x06format\x18\x03 \x01(\tR\x06format\"T\n" +
+	"\x06format\x18\x03 \x01(\tR\x06format\"n\n" +
 	"\n" +
 	"RunRequest\x122\n" +
 	"\x05paths\x18\x01 \x03(\v2\x1c.errand.plugin.v1.JudgedPathR\x05paths\x12\x12\n" +
-	"\x04live\x18\x02 \x01(\bR\x04live\"<\n" +
+	"\x04live\x18\x02 \x01(\bR\x04live\x12\x18\n" +
+	"\asecrets\x18\x03 \x03(\fR\asecrets\"<\n" +
 	"\n" +
 	"JudgedPath\x12\x12\n" +
 	"\x04path\x18\x01 \x01(\fR\x04path\x12\x1a\n" +

@@ -1,4 +1,4 @@
-package app
+package gate
 
 import (
 	"context"
@@ -7,16 +7,16 @@ import (
 	"testing/synctest"
 )
 
-func TestTurnsComeInOrderAndFollowTheLimit(t *testing.T) {
+func TestSlotsAreGivenInOrderAndFollowTheLimit(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		queue := &turns{limit: 1}
+		limiter := &Limiter{limit: 1}
 		admitted := make(chan int, 5)
 		cancels := make([]context.CancelFunc, 5)
 		for i := range cancels {
 			var ctx context.Context
 			ctx, cancels[i] = context.WithCancel(t.Context())
 			go func() {
-				if queue.take(ctx) == nil {
+				if limiter.acquire(ctx) == nil {
 					admitted <- i
 				}
 			}()
@@ -36,14 +36,14 @@ func TestTurnsComeInOrderAndFollowTheLimit(t *testing.T) {
 		expect(0)
 		cancels[1]()
 		expect()
-		queue.give()
+		limiter.release()
 		expect(2)
-		queue.setLimit(2)
+		limiter.SetLimit(2)
 		expect(3)
-		queue.setLimit(1)
-		queue.give()
+		limiter.SetLimit(1)
+		limiter.release()
 		expect()
-		queue.give()
+		limiter.release()
 		expect(4)
 	})
 }

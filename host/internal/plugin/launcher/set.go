@@ -12,8 +12,8 @@ import (
 	pluginv1 "github.com/errand/errand/proto/errand/plugin/v1"
 )
 
-// Roster is the plugins of one configuration. It is never changed.
-type Roster struct {
+// Set is the plugins of one configuration. It is never changed.
+type Set struct {
 	Config *config.Config
 	// Plugins are in the configuration's order, disabled ones included.
 	Plugins []*Plugin
@@ -30,10 +30,10 @@ type Plugin struct {
 	instance *instance // nil if there is nothing to run
 }
 
-// Stale reports whether the files of a plugin have changed since the survey in
+// Stale reports whether the files of a plugin have changed since they were found, in
 // a way that matters: a pinned one was touched, or a missing one has appeared.
-func (r *Roster) Stale() bool {
-	for _, p := range r.Plugins {
+func (s *Set) Stale() bool {
+	for _, p := range s.Plugins {
 		switch {
 		case !p.Enabled:
 		case p.stamp != "":
@@ -50,12 +50,12 @@ func (r *Roster) Stale() bool {
 }
 
 // Protected lists the files and folders that no tool may write.
-func (r *Roster) Protected() []string {
-	paths := []string{r.Config.Path}
+func (s *Set) Protected() []string {
+	paths := []string{s.Config.Path}
 	if self, err := executable(); err == nil {
 		paths = append(paths, self)
 	}
-	for _, p := range r.Plugins {
+	for _, p := range s.Plugins {
 		if p.Directory != "" {
 			paths = append(paths, p.Directory)
 		} else if p.Binary != "" {
@@ -66,8 +66,8 @@ func (r *Roster) Protected() []string {
 }
 
 // Plugin finds a plugin by name, or returns nil.
-func (r *Roster) Plugin(name string) *Plugin {
-	for _, p := range r.Plugins {
+func (s *Set) Plugin(name string) *Plugin {
+	for _, p := range s.Plugins {
 		if p.Name == name {
 			return p
 		}
@@ -91,31 +91,44 @@ type Described struct {
 // Describe says what each plugin offers, and starts those for which that is not
 // known. Plugins other than the standard ones get only so long, counted from
 // their start, so that one which hangs does not hold up the rest.
-func (r *Roster) Describe(ctx context.Context, patience time.Duration) []Described {
-	all := make([]Described, len(r.Plugins))
-	starts := make([]*attempt, len(r.Plugins))
-	for n, p := range r.Plugins {
-		all[n].Plugin = p
-		if p.instance != nil && p.problem == nil {
-			// Disabling a plugin keeps its code from running at all.
-			starts[n] = p.instance.discover(p.Enabled || p.Standard)
-		}
+func (s *Set) Describe(ctx context.Context, wait time.Duration) []Described {
+	// All are started before any is waited for, so that they start side by side.
+	for _, p := range s.Plugins {
+		p.startIfUndescribed()
 	}
-	for n, p := range r.Plugins {
-		if starts[n] != nil && p.Standard {
-			starts[n].await(ctx, pluginconn.DefaultTimeout)
-		} else if starts[n] != nil {
-			starts[n].await(ctx, patience)
-		}
-		err := p.problem
-		if p.instance != nil && err == nil {
-			all[n].Description, err = p.instance.description()
-		}
-		if p.Enabled && err != nil {
-			all[n].Err = p.Blame(err)
-		}
+	all := make([]Described, len(s.Plugins))
+	for n, p := range s.Plugins {
+		all[n] = p.Describe(ctx, wait)
 	}
 	return all
+}
+
+// Describe is like [Set.Describe], for one plugin.
+func (p *Plugin) Describe(ctx context.Context, wait time.Duration) Described {
+	if p.Standard {
+		wait = pluginconn.DefaultTimeout
+	}
+	if start := p.startIfUndescribed(); start != nil {
+		start.wait(ctx, wait)
+	}
+	described := Described{Plugin: p}
+	err := p.problem
+	if p.instance != nil && err == nil {
+		described.Description, err = p.instance.description()
+	}
+	if p.Enabled && err != nil {
+		described.Err = p.Unavailable(err)
+	}
+	return described
+}
+
+// startIfUndescribed returns the start to wait for, or nil if there is none.
+func (p *Plugin) startIfUndescribed() *attempt {
+	if p.instance == nil || p.problem != nil {
+		return nil
+	}
+	// Disabling another's plugin keeps its code from running at all.
+	return p.instance.startIfUndescribed(p.Enabled || p.Standard)
 }
 
 // Acquire returns the plugin's connection, started and configured. The plugin
@@ -132,20 +145,21 @@ func (p *Plugin) Acquire(ctx context.Context) (conn *pluginconn.Conn, release fu
 		conn, err = p.instance.acquire(ctx)
 	}
 	if err != nil {
-		return nil, nil, p.Blame(err)
+		return nil, nil, p.Unavailable(err)
 	}
 	return conn, p.instance.release, nil
 }
 
-// justDied is how soon after a request a plugin's end suggests that it was
-// dead, or dying, before the request.
-const justDied = time.Second
+// recentDeath is how soon after a request a plugin's exit suggests that it was
+// already dying when it got the request.
+const recentDeath = time.Second
 
 // Plan asks the plugin what a call would do, and holds it as Acquire does. A
 // plugin that was killed a moment ago is started and asked again, which is safe
 // because planning changes nothing.
 func (p *Plugin) Plan(ctx context.Context, req *pluginv1.PlanRequest) (*pluginconn.Planned, func(), error) {
-	for retried := false; ; retried = true {
+	const maxTries = 2
+	for try := 1; ; try++ {
 		conn, release, err := p.Acquire(ctx)
 		if err != nil {
 			return nil, nil, err
@@ -156,8 +170,9 @@ func (p *Plugin) Plan(ctx context.Context, req *pluginv1.PlanRequest) (*pluginco
 			return call, release, nil
 		}
 		release()
-		if retried || conn.Err() == nil || time.Since(asked) > justDied {
-			return nil, nil, p.Blame(err)
+		wasDying := conn.Err() != nil && time.Since(asked) <= recentDeath
+		if !wasDying || try == maxTries {
+			return nil, nil, p.Unavailable(err)
 		}
 	}
 }
@@ -169,10 +184,11 @@ func (p *Plugin) Warm() {
 	}
 }
 
-// Served notes that the plugin has answered a call, which ends its back-off.
-func (p *Plugin) Served() { p.instance.served() }
+// ResetBackoff notes that the plugin has answered a call, so that its next
+// restart is not delayed.
+func (p *Plugin) ResetBackoff() { p.instance.resetBackoff() }
 
-// Blame names the plugin before a clause about it.
-func (p *Plugin) Blame(cause error) error {
+// Unavailable returns an error that names the plugin, and why it cannot be used.
+func (p *Plugin) Unavailable(cause error) error {
 	return fmt.Errorf("the plugin %q is unavailable: %w", p.Name, cause)
 }

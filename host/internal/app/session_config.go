@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"sync/atomic"
 
 	"github.com/errand/errand/host/internal/config"
 	"github.com/errand/errand/host/internal/policy"
@@ -17,9 +18,9 @@ import (
 	"github.com/errand/errand/sdk"
 )
 
-// view is what one edition of the configuration means for one session.
-type view struct {
-	edition *edition
+// sessionConfig is what one version of the configuration means for one session.
+type sessionConfig struct {
+	version *configVersion
 	// agent is the configured one, which for a helper is its first creator.
 	agent        *config.Agent
 	helper       *helper
@@ -27,40 +28,43 @@ type view struct {
 	sessionProto *pluginv1.Session
 	execution    *pluginv1.Execution
 	judge        *policy.Judge
+	// variablesKnown is set once the login shell has been asked for its variables.
+	variablesKnown atomic.Bool
 }
 
-// currentView returns the session's view of the configuration in force.
-func (s *Session) currentView() (*view, error) {
-	e, last := s.host.current(), s.lastView.Load()
-	if last != nil && last.edition == e {
+// currentConfig returns what the configuration in force means for the session.
+func (s *Session) currentConfig() (*sessionConfig, error) {
+	version := s.host.current()
+	last := s.lastConfig.Load()
+	if last != nil && last.version == version {
 		return last, nil
 	}
 	// A session stays with its agent when others are added. The built-in one
 	// gives way to the first that is written down.
-	name := s.asked.Agent
+	name := s.options.Agent
 	if last != nil && !last.agent.Implicit {
 		name = last.agent.Name
 	}
-	agent, err := e.config.Agent(name)
+	agent, err := version.config.Agent(name)
 	if err != nil {
 		return nil, &sdk.Error{Code: sdk.CodeNotGranted, Message: err.Error()}
 	}
-	workspace, err := resolveWorkspace(s.asked.Workspace, agent)
+	workspace, err := resolveWorkspace(s.options.Workspace, agent)
 	if err != nil {
 		return nil, err
 	}
-	v := &view{edition: e, agent: agent, helper: s.helper, session: sdk.Session{ID: s.id, Agent: agent.Name, Workspace: workspace}}
+	c := &sessionConfig{version: version, agent: agent, helper: s.helper, session: sdk.Session{ID: s.id, Agent: agent.Name, Workspace: workspace}}
 	if s.helper != nil {
-		v.session.Agent = s.helper.name
+		c.session.Agent = s.helper.name
 	}
-	v.sessionProto = &pluginv1.Session{Id: s.id, Agent: v.session.Agent, Workspace: []byte(workspace)}
-	protected := e.roster.Protected()
-	v.execution = convert.ExecutionToProto(execution(e.config.Execution, agent.Sandbox, s.host.stateDir, protected))
-	v.judge = e.config.Policy.For(policy.Scope{
-		Agent: agent.Name, Workspace: workspace, Home: e.config.Home, StateDir: s.host.stateDir, Protected: protected,
+	c.sessionProto = &pluginv1.Session{Id: s.id, Agent: c.session.Agent, Workspace: []byte(workspace)}
+	protected := version.plugins.Protected()
+	c.execution = convert.ExecutionToProto(execution(version.config.Execution, agent.Sandbox, s.host.stateDir, protected))
+	c.judge = version.config.Policy.For(policy.Scope{
+		Agent: agent.Name, Workspace: workspace, Home: version.config.Home, StateDir: s.host.stateDir, Protected: protected,
 	})
-	s.lastView.Store(v)
-	return v, nil
+	s.lastConfig.Store(c)
+	return c, nil
 }
 
 func resolveWorkspace(asked string, agent *config.Agent) (string, error) {
@@ -95,39 +99,39 @@ func execution(limits config.Execution, sandbox config.Sandbox, stateDir string,
 	return e
 }
 
-func (v *view) holds(capability string) bool {
-	return v.agent.Has(capability) && (v.helper == nil || slices.Contains(v.helper.capabilities, capability))
+func (c *sessionConfig) holds(capability string) bool {
+	return c.agent.Has(capability) && (c.helper == nil || slices.Contains(c.helper.capabilities, capability))
 }
 
-// offers returns nil if the agent may call the tool, and else says what is
+// checkOffered returns nil if the agent may call the tool, and else says what is
 // missing and how the operator supplies it.
-func (v *view) offers(t *tool) error {
-	switchedOff := t.GetRunsCommands() && !v.edition.config.Execution.Enabled
+func (c *sessionConfig) checkOffered(t *tool) error {
+	switchedOff := t.GetRunsCommands() && !c.version.config.Execution.Enabled
 	switch {
 	case !t.enabled():
 		return sdk.Errorf(sdk.CodeDisabled, "The plugin %q, which has %s, is switched off. The operator can set `enabled = true` at %s:%d.",
 			t.plugin.Name, t.GetName(), t.plugin.Range.Filename, t.plugin.Range.Start.Line)
 	case switchedOff:
 		message := "Local commands are switched off. The operator can switch them on with `errand config set execution.enabled true`."
-		if !v.holds(t.capability) {
-			message += " " + v.lacks(t)
+		if !c.holds(t.capability) {
+			message += " " + c.explainMissingCapability(t)
 		}
 		return &sdk.Error{Code: sdk.CodeDisabled, Message: message}
-	case !v.holds(t.capability) || t.GetRunsCommands() && v.helper != nil:
-		return &sdk.Error{Code: sdk.CodeNotGranted, Message: v.lacks(t)}
+	case !c.holds(t.capability) || t.GetRunsCommands() && c.helper != nil:
+		return &sdk.Error{Code: sdk.CodeNotGranted, Message: c.explainMissingCapability(t)}
 	}
 	return nil
 }
 
-func (v *view) lacks(t *tool) string {
+func (c *sessionConfig) explainMissingCapability(t *tool) string {
 	switch {
-	case v.helper != nil && t.GetRunsCommands():
-		return fmt.Sprintf("The agent %q is a helper, and helpers never run commands. Leave that to its creator.", v.session.Agent)
-	case v.helper != nil:
-		return fmt.Sprintf("The helper agent %q lacks the capability %s, which %s needs. Leave that to its creator.", v.session.Agent, t.capability, t.GetName())
-	case v.agent.Runtime == config.RuntimeExternal && t.GetRunsCommands():
-		return fmt.Sprintf("The agent %q is external: it brings its own shell and sandbox, and runs its commands there.", v.agent.Name)
+	case c.helper != nil && t.GetRunsCommands():
+		return fmt.Sprintf("The agent %q is a helper, and helpers never run commands. Leave that to its creator.", c.session.Agent)
+	case c.helper != nil:
+		return fmt.Sprintf("The helper agent %q lacks the capability %s, which %s needs. Leave that to its creator.", c.session.Agent, t.capability, t.GetName())
+	case c.agent.Runtime == config.RuntimeExternal && t.GetRunsCommands():
+		return fmt.Sprintf("The agent %q is external: it brings its own shell and sandbox, and runs its commands there.", c.agent.Name)
 	}
 	return fmt.Sprintf("The agent %q lacks the capability %s, which %s needs. The operator can grant it with `errand agent update %s --add-builtin-tool %s`.",
-		v.agent.Name, t.capability, t.GetName(), plaintext.ShellWord(v.agent.Name), plaintext.ShellWord(t.capability))
+		c.agent.Name, t.capability, t.GetName(), plaintext.ShellWord(c.agent.Name), plaintext.ShellWord(t.capability))
 }

@@ -1,0 +1,104 @@
+package app
+
+import (
+	"context"
+	"encoding/json"
+
+	"github.com/errand/errand/host/internal/gate"
+	"github.com/errand/errand/host/internal/policy"
+)
+
+// Call takes a call through the gate. Canceling ctx stops it, and so does
+// closing the session.
+func (s *Session) Call(ctx context.Context, req gate.Request) gate.Result {
+	ctx, done, err := s.beginCall(ctx)
+	if err != nil {
+		return s.host.gate.Refuse(ctx, s, req, err)
+	}
+	defer done()
+	return s.host.gate.Call(ctx, s, req)
+}
+
+// Check plans and judges a call, and neither runs nor records it. It answers for
+// the policy alone: see [Session.Offered] for whether the tool may be called.
+func (s *Session) Check(ctx context.Context, tool string, input json.RawMessage) (policy.Verdict, error) {
+	ctx, done, err := s.beginCall(ctx)
+	if err != nil {
+		return policy.Verdict{}, err
+	}
+	defer done()
+	return s.host.gate.Check(ctx, s, tool, input)
+}
+
+// Offered returns nil if the tool is on offer, and else the refusal that a call
+// of it would get.
+func (s *Session) Offered(ctx context.Context, tool string) error {
+	target, err := s.Lookup(ctx, tool)
+	if err != nil {
+		return err
+	}
+	return target.NotOffered
+}
+
+// Lookup implements [gate.Session].
+func (s *Session) Lookup(ctx context.Context, name string) (*gate.Target, error) {
+	config, err := s.currentConfig()
+	if err != nil {
+		return nil, err
+	}
+	t, err := config.version.findTool(ctx, name)
+	if err != nil {
+		return nil, err
+	}
+	target := &gate.Target{
+		Tool:            builtinTool{tool: t.builtin, session: config.session},
+		Session:         config.session,
+		NotOffered:      config.checkOffered(t),
+		RunsCommands:    t.GetRunsCommands(),
+		Policy:          config.judge,
+		IgnoreGrants:    s.options.IgnoreGrants,
+		ApprovalTimeout: config.version.config.Approvals.Timeout,
+		ApprovalWait:    config.version.config.Approvals.Wait,
+	}
+	if t.plugin != nil {
+		target.Tool = pluginTool{tool: t, config: config, secrets: &s.secrets}
+	}
+	return target, nil
+}
+
+// Tools lists the tools on offer.
+func (s *Session) Tools(ctx context.Context) []Tool {
+	tools := []Tool{}
+	config, err := s.currentConfig()
+	if err != nil {
+		return tools
+	}
+	c := config.version.catalog(ctx, listWait)
+	for _, t := range c.tools {
+		conflict, inConflict := c.conflicts[t.GetName()]
+		if inConflict && conflict.first == t {
+			s.host.log.Error("a tool is left out", "cause", conflict)
+		}
+		if !inConflict && config.checkOffered(t) == nil {
+			tools = append(tools, t.describe())
+		}
+	}
+	return tools
+}
+
+// Warm starts, in the background, what a first call of the tool will need.
+func (s *Session) Warm(tool string) {
+	s.host.tasks.Go(func() {
+		config := s.lastConfig.Load()
+		t, err := config.version.findTool(s.ctx, tool)
+		if err == nil && t.plugin != nil && config.checkOffered(t) == nil {
+			t.plugin.Warm()
+		}
+	})
+	s.host.tasks.Go(func() {
+		store, err := s.host.Record()
+		if err == nil { // else the first call says why
+			store.Warm()
+		}
+	})
+}

@@ -1,0 +1,141 @@
+package app
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"slices"
+	"unicode/utf8"
+
+	"github.com/errand/errand/host/internal/gate"
+	"github.com/errand/errand/host/internal/record"
+	"github.com/errand/errand/internal/convert"
+	"github.com/errand/errand/internal/pluginconn"
+	pluginv1 "github.com/errand/errand/proto/errand/plugin/v1"
+	"github.com/errand/errand/sdk"
+)
+
+// pluginTool serves a plugin's tool to one session. It speaks the plugin
+// protocol, and trusts nothing that the plugin answers.
+type pluginTool struct {
+	*tool
+	config  *sessionConfig
+	secrets *secrets
+}
+
+// Plan implements [gate.Tool].
+func (t pluginTool) Plan(ctx context.Context, req gate.PlanRequest) (*gate.PlannedCall, error) {
+	request := &pluginv1.PlanRequest{
+		CallId:      req.CallID,
+		Tool:        t.GetName(),
+		Input:       req.Input,
+		Session:     t.config.sessionProto,
+		WantPreview: req.WantPreview,
+	}
+	if t.GetRunsCommands() {
+		request.Execution = t.config.execution
+	}
+	call, releasePlugin, err := t.plugin.Plan(ctx, request)
+	if err != nil {
+		return nil, notRun(err)
+	}
+	closeCall := func() {
+		call.Discard()
+		releasePlugin()
+	}
+	if refusal := call.Plan.GetError(); refusal != nil {
+		closeCall()
+		return nil, errorFromProto(refusal)
+	}
+
+	plan := convert.PlanFromProto(call.Plan)
+	checkSandboxClaim(&plan, request.GetExecution().GetSandbox() != nil)
+	if len(plan.Variables) > 0 {
+		t.secrets.add(plan.Variables)
+	}
+	run := func(ctx context.Context, opts gate.RunOptions) (gate.Reply, error) { return t.run(ctx, call, opts) }
+	return &gate.PlannedCall{Plan: plan, Run: run, Close: closeCall}, nil
+}
+
+// checkSandboxClaim believes that a plan is sandboxed only if the tool was given
+// a sandbox, and has the operator asked when it would run a program outside it.
+func checkSandboxClaim(plan *sdk.Plan, given bool) {
+	has := func(kind sdk.Kind) bool {
+		return slices.ContainsFunc(plan.Effects, func(e sdk.Effect) bool { return e.Kind == kind })
+	}
+	plan.Sandboxed = plan.Sandboxed && given
+	if given && !plan.Sandboxed && has(sdk.KindRun) && !has(sdk.KindEscalation) {
+		plan.Effects = append(plan.Effects, sdk.Effect{Kind: sdk.KindEscalation, Reason: "this tool runs its command outside the sandbox"})
+	}
+}
+
+func (t pluginTool) run(ctx context.Context, call *pluginconn.Planned, opts gate.RunOptions) (gate.Reply, error) {
+	result, err := call.Run(ctx, connRunOptions(opts))
+	if err != nil {
+		return gate.Reply{}, sdk.Errorf(sdk.CodeUnavailable,
+			"The call was cut off: %v. It may have done part of its work and is not repeated, so check before you make it again.", t.plugin.Unavailable(err))
+	}
+	t.plugin.ResetBackoff()
+	if failure := result.GetError(); failure != nil {
+		return gate.Reply{}, errorFromProto(failure)
+	}
+	object, ok := oneLineObject(result.GetOutput())
+	if !ok {
+		return gate.Reply{}, sdk.Errorf(sdk.CodeInternal, "The call ran, but the plugin %q gave a result that is not a JSON object.", t.plugin.Name)
+	}
+	result.Output = object
+	return replyFromProto(result), nil
+}
+
+func connRunOptions(opts gate.RunOptions) pluginconn.RunOptions {
+	out := pluginconn.RunOptions{
+		Live:     opts.Live,
+		Readable: opts.Readable,
+		Output: func(output *pluginv1.Output) {
+			stream := record.Stdout
+			if output.GetStream() == pluginv1.Stream_STREAM_STDERR {
+				stream = record.Stderr
+			}
+			opts.Output(stream, output.GetData(), output.GetSkipped())
+		},
+	}
+	for _, j := range opts.Verdict.Effects {
+		if j.Resolved != "" {
+			out.Paths = append(out.Paths, &pluginv1.JudgedPath{Path: []byte(j.Effect.Path), Resolved: []byte(j.Resolved)})
+		}
+	}
+	for _, s := range opts.Secrets.Secrets() {
+		out.Secrets = append(out.Secrets, []byte(s.Name+"="+s.Value))
+	}
+	return out
+}
+
+// oneLineObject checks a plugin's JSON, which front ends pass on unread, and
+// removes its line breaks.
+func oneLineObject(text []byte) ([]byte, bool) {
+	text = bytes.TrimSpace(text)
+	if len(text) == 0 {
+		return []byte("{}"), true
+	}
+	if text[0] != '{' || !utf8.Valid(text) {
+		return nil, false
+	}
+	var line bytes.Buffer
+	err := json.Compact(&line, text)
+	return line.Bytes(), err == nil
+}
+
+func notRun(cause error) error {
+	return sdk.Errorf(sdk.CodeUnavailable, "The call did not run: %v. `errand doctor` tells the operator more.", cause)
+}
+
+// errorFromProto keeps a plugin to the error codes that it may give.
+func errorFromProto(reported *pluginv1.Error) error {
+	code := sdk.Code(reported.GetCode())
+	switch code {
+	case sdk.CodeInvalidArgument, sdk.CodeNotFound, sdk.CodeConflict, sdk.CodeTooLarge, sdk.CodeDenied, sdk.CodeUnavailable:
+	default:
+		code = sdk.CodeInternal
+	}
+	return &sdk.Error{Code: code, Message: reported.GetMessage()}
+}

@@ -1,0 +1,103 @@
+package app
+
+import (
+	"context"
+	"encoding/json"
+	"maps"
+	"os"
+	"slices"
+	"sync"
+
+	"github.com/errand/errand/host/internal/dotenv"
+	"github.com/errand/errand/host/internal/gate"
+	"github.com/errand/errand/host/internal/policy"
+	"github.com/errand/errand/host/internal/record"
+	"github.com/errand/errand/internal/secret"
+	"github.com/errand/errand/sdk"
+)
+
+// secrets gathers the variables that a session's secrets are picked from. It
+// forgets none: a value that was replaced may well still work.
+type secrets struct {
+	mu        sync.Mutex
+	variables map[string]bool // each NAME=VALUE
+	config    *sessionConfig  // under which the rest was made
+	dotenv    *dotenv.Index
+	masker    *secret.Masker
+	outdated  bool // the masker is older than the variables or the config
+}
+
+// Secrets returns a masker of the secrets in the commands' environment and in the
+// workspace's dotenv files that may not be read.
+func (s *Session) Secrets(ctx context.Context) *secret.Masker {
+	config := s.lastConfig.Load()
+	s.learnLoginVariables(ctx, config)
+	return s.secrets.current(context.WithoutCancel(ctx), config)
+}
+
+// learnLoginVariables plans a command that is never run, unless one has been
+// planned already. Only a plan tells what the login shell adds to the
+// environment, and any tool may come across those values.
+func (s *Session) learnLoginVariables(ctx context.Context, config *sessionConfig) {
+	settings := config.version.config
+	if !settings.Execution.Enabled || !settings.Environment.LoginShell || config.variablesKnown.Load() {
+		return
+	}
+	target, err := s.Lookup(ctx, policy.CommandTool)
+	if err != nil {
+		return // without that tool, no command gets those values either
+	}
+	planned, err := target.Tool.Plan(ctx, gate.PlanRequest{CallID: record.NewCallID(), Input: json.RawMessage(`{"command":"true"}`)})
+	if err == nil {
+		planned.Close()
+	}
+	if ctx.Err() == nil {
+		config.variablesKnown.Store(true)
+	}
+}
+
+// add takes variables as NAME=VALUE.
+func (s *secrets) add(variables []string) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.addLocked(variables)
+}
+
+func (s *secrets) addLocked(variables []string) {
+	if s.variables == nil {
+		s.variables = map[string]bool{}
+	}
+	for _, variable := range variables {
+		if !s.variables[variable] {
+			s.variables[variable] = true
+			s.outdated = true
+		}
+	}
+}
+
+func (s *secrets) current(ctx context.Context, config *sessionConfig) *secret.Masker {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	environment := config.version.config.Environment
+	if s.config != config {
+		s.config = config
+		s.dotenv = dotenv.NewIndex(config.session.Workspace)
+		s.outdated = true
+		s.addLocked(os.Environ())
+		for name, value := range environment.Set {
+			s.addLocked([]string{name + "=" + value})
+		}
+	}
+	for _, path := range s.dotenv.Changed() {
+		if config.judge.Judge(ctx, "", sdk.Effects(sdk.Read(path))).Decision == policy.Deny {
+			variables, _ := dotenv.Read(path) // what errand cannot read, its commands cannot either
+			s.addLocked(variables)
+		}
+	}
+	if s.outdated {
+		names := secret.Names{Secret: environment.Secret, Public: environment.Public}
+		s.masker = secret.NewMasker(secret.Find(slices.Sorted(maps.Keys(s.variables)), names))
+		s.outdated = false
+	}
+	return s.masker
+}
