@@ -36,18 +36,19 @@ type Kind string
 
 // The kinds of pattern.
 const (
-	KindRun   Kind = "run"
-	KindRead  Kind = "read"
-	KindWrite Kind = "write"
-	KindTool  Kind = "tool"
+	KindRun     Kind = "run"
+	KindRead    Kind = "read"
+	KindWrite   Kind = "write"
+	KindConnect Kind = "connect"
+	KindTool    Kind = "tool"
 )
 
 // Kinds lists the kinds of pattern, in the order in which a rule is written.
 func Kinds() []Kind {
-	return []Kind{KindRun, KindRead, KindWrite, KindTool}
+	return []Kind{KindRun, KindRead, KindWrite, KindConnect, KindTool}
 }
 
-// Pattern is one pattern of a rule. Its Kind says which of Run, Paths and Tool is set.
+// Pattern is one pattern of a rule. Its Kind says which of Run, Paths, Host and Tool is set.
 type Pattern struct {
 	Kind  Kind
 	Text  string
@@ -56,6 +57,7 @@ type Pattern struct {
 	Run *pattern.Run
 	// Paths has an item for each alternative of the pattern's braces.
 	Paths []pattern.Path
+	Host  pattern.Host
 	Tool  pattern.Word
 }
 
@@ -68,6 +70,8 @@ func ParsePattern(kind Kind, text, home string) (Pattern, error) {
 		p.Run, err = pattern.ParseRun(text, home)
 	case KindRead, KindWrite:
 		p.Paths, err = pattern.ParsePath(text)
+	case KindConnect:
+		p.Host, err = pattern.ParseHost(text)
 	case KindTool:
 		p.Tool, err = pattern.ParseWord(text)
 	}

@@ -67,7 +67,7 @@ func (v Verdict) RunningCommands() Verdict {
 	}
 	v.Effects = slices.Clone(v.Effects)
 	for i := range v.Effects {
-		v.Effects[i].commanding = true
+		v.Effects[i].toolRunsCommands = true
 	}
 	return v
 }
@@ -189,7 +189,7 @@ func (j Judgment) SpeaksForItself() bool {
 	case sdk.KindRead, sdk.KindWrite:
 		return j.Basis != BasisTree && j.Basis != BasisUnanalyzed
 	case sdk.KindUse:
-		return j.Basis != BasisRule && !j.commanding
+		return j.Basis != BasisRule && !j.toolRunsCommands
 	}
 	return false
 }

@@ -19,26 +19,27 @@ type Scope struct {
 
 // Judge judges the calls of one session. It is safe for concurrent use.
 type Judge struct {
-	policy        *Policy
-	places        *places
-	runs          runRules
-	reads, writes *pathRules
-	tools         []*rule
-	walkLimit     walkLimit
+	policy          *Policy
+	roots           *roots
+	runs            runRules
+	reads, writes   *pathRules
+	connects, tools []*rule
+	walkLimit       int
 }
 
 // For returns the judge of a scope.
 func (p *Policy) For(scope Scope) *Judge {
 	rules := p.rulesFor(scope.Agent)
-	j := &Judge{policy: p, places: newPlaces(scope), runs: indexRuns(rules), walkLimit: defaultWalkLimit}
-	j.reads = indexPaths(j.places, rules, func(p *patterns) []pattern.Path { return p.read })
-	j.writes = indexPaths(j.places, rules, func(p *patterns) []pattern.Path { return p.write })
+	j := &Judge{policy: p, roots: newRoots(scope), runs: indexRuns(rules), walkLimit: maxWalkEntries}
+	j.reads = indexPaths(j.roots, rules, func(p *patterns) []pattern.Path { return p.read })
+	j.writes = indexPaths(j.roots, rules, func(p *patterns) []pattern.Path { return p.write })
+	j.connects = slices.DeleteFunc(slices.Clone(rules), func(r *rule) bool { return len(r.connect) == 0 })
 	j.tools = slices.DeleteFunc(rules, func(r *rule) bool { return len(r.tool) == 0 })
 	return j
 }
 
-// hearing is the judging of one call.
-type hearing struct {
+// evaluation is the state of judging one call.
+type evaluation struct {
 	*Judge
 	ctx       context.Context
 	sandboxed bool
@@ -49,37 +50,43 @@ type hearing struct {
 
 // Judge decides a planned call: each effect alone, and the call as strictly as any of them.
 func (j *Judge) Judge(ctx context.Context, tool string, plan sdk.Plan) Verdict {
-	h := hearing{Judge: j, ctx: ctx, sandboxed: plan.Sandboxed && j.policy.Sandboxed != ""}
+	ev := evaluation{Judge: j, ctx: ctx, sandboxed: plan.Sandboxed && j.policy.Sandboxed != ""}
 	effects := plan.Effects
 	if len(effects) == 0 && !plan.NoEffect {
 		effects = []sdk.Effect{sdk.Use()}
 	}
 	judgments := make([]Judgment, 0, len(effects))
 	toolRule := j.toolRule(tool)
-	if toolRule != nil && toolRule.decision != Allow && !slices.ContainsFunc(effects, func(e sdk.Effect) bool { return e.Kind == sdk.KindUse }) {
+	hasUse := slices.ContainsFunc(effects, func(e sdk.Effect) bool { return e.Kind == sdk.KindUse })
+	// A rule that restricts a tool holds for every call of it.
+	if toolRule != nil && toolRule.decision != Allow && !hasUse {
 		effects = append([]sdk.Effect{sdk.Use()}, effects...)
 	}
 	for _, effect := range effects {
 		var judgment Judgment
-		var doubt *rule
+		var mayMatch *rule
 		switch effect.Kind {
 		case sdk.KindRun:
-			judgment, doubt = h.run(effect)
+			judgment, mayMatch = ev.run(effect)
 		case sdk.KindRead, sdk.KindWrite:
-			judgment = h.path(effect)
+			judgment = ev.path(effect)
+		case sdk.KindConnect:
+			judgment = ev.connect(effect)
 		case sdk.KindUse:
-			judgment = h.ruleOrDefault(toolRule)
+			judgment = ev.ruleOrDefault(toolRule)
 		case sdk.KindUnanalyzed:
-			judgment = h.unanalyzed()
+			judgment = ev.unanalyzed()
 		case sdk.KindEscalation:
-			judgment = h.escalation()
+			judgment = ev.escalation()
 		default:
 			judgment = invalid("the plugin planned an effect of a kind that errand does not know")
 		}
+		// A verdict is shown and stored, and a list of files can be megabytes long.
+		effect.Listed, effect.Files = false, nil
 		judgment.Effect = effect
 		judgments = append(judgments, judgment)
-		if doubt != nil {
-			judgments = append(judgments, h.doubt(effect, doubt))
+		if mayMatch != nil {
+			judgments = append(judgments, ev.uncertainRun(effect, mayMatch))
 		}
 	}
 	return Verdict{Decision: strictest(judgments), Effects: judgments, Tool: tool}
@@ -95,25 +102,29 @@ func (j *Judge) toolRule(tool string) (best *rule) {
 	return best
 }
 
-func (h *hearing) ruleOrDefault(r *rule) Judgment {
+func (ev *evaluation) ruleOrDefault(r *rule) Judgment {
 	switch {
 	case r != nil:
 		return r.judgment()
-	case h.sandboxed:
-		return Judgment{Decision: h.policy.Sandboxed, Basis: BasisSandboxed, Why: "no rule covers it, and it runs in the sandbox"}
+	case ev.sandboxed:
+		return Judgment{Decision: ev.policy.Sandboxed, Basis: BasisSandboxed, Why: "no rule covers it, and it runs in the sandbox"}
 	}
-	return Judgment{Decision: h.policy.Default, Basis: BasisDefault, Why: "no rule covers it"}
+	return ev.byDefault()
 }
 
-func (h *hearing) unanalyzed() Judgment {
-	if h.sandboxed {
-		return Judgment{Decision: h.policy.Sandboxed, Basis: BasisSandboxed, Why: "what it does cannot be told, and it runs in the sandbox"}
-	}
-	return Judgment{Decision: h.policy.Unanalyzed, Basis: BasisUnanalyzed, Why: "what it does cannot be told before it runs"}
+func (j *Judge) byDefault() Judgment {
+	return Judgment{Decision: j.policy.Default, Basis: BasisDefault, Why: "no rule covers it"}
 }
 
-func (h *hearing) escalation() Judgment {
-	if h.policy.Default == Deny {
+func (ev *evaluation) unanalyzed() Judgment {
+	if ev.sandboxed {
+		return Judgment{Decision: ev.policy.Sandboxed, Basis: BasisSandboxed, Why: "what it does cannot be told, and it runs in the sandbox"}
+	}
+	return Judgment{Decision: ev.policy.Unanalyzed, Basis: BasisUnanalyzed, Why: "what it does cannot be told before it runs"}
+}
+
+func (ev *evaluation) escalation() Judgment {
+	if ev.policy.Default == Deny {
 		return Judgment{Decision: Deny, Basis: BasisEscalation, Why: "nothing leaves the sandbox where the default is to deny"}
 	}
 	return Judgment{Decision: Ask, Basis: BasisEscalation, Why: "leaving the sandbox always needs approval"}

@@ -106,7 +106,7 @@ func TestWalkPastItsLimitAsks(t *testing.T) {
 	w := newWorld(t, "work/a/1", "work/a/b/2", "work/a/b/c/3")
 	for body, want := range map[string]Decision{secrets: Ask, `deny "far" { read = ["~/.ssh/**", "*/.env"] }`: Allow} {
 		j := w.judge(body)
-		j.walkLimit.entries = 1
+		j.walkLimit = 1
 		w.expect(j, want, "read work/a/b +tree")
 	}
 }

@@ -44,40 +44,41 @@ func indexRuns(rules []*rule) runRules {
 }
 
 // run judges a run. It also returns a stricter rule that unknown words could make match.
-func (h *hearing) run(e sdk.Effect) (judgment Judgment, doubt *rule) {
+func (ev *evaluation) run(e sdk.Effect) (judgment Judgment, mayMatch *rule) {
 	if len(e.Words) == 0 {
 		return invalid("the plugin planned a run with no program"), nil
 	}
-	named := h.runs.restricting
+	named := ev.runs.restricting
 	if !e.Words[0].Unknown {
-		named = h.runs.byProgram[pattern.ProgramName(e.Words[0].Text)]
+		named = ev.runs.byProgram[pattern.ProgramName(e.Words[0].Text)]
 	}
 	var writtenAs []runEntry
 	if len(e.Written) > 0 && e.Written[0] != e.Words[0] {
-		writtenAs = h.runs.restricting
+		writtenAs = ev.runs.restricting
 	}
 	var best *rule
-	for _, entries := range [...][]runEntry{named, h.runs.anyProgram, writtenAs} {
+	for _, entries := range [...][]runEntry{named, ev.runs.anyProgram, writtenAs} {
 		for _, entry := range entries {
 			if !entry.rule.outranks(best) {
 				continue
 			}
-			switch answer := entry.match(e); {
+			answer := entry.match(e)
+			switch {
 			case answer == pattern.Yes:
 				best = entry.rule
-			case answer == pattern.Maybe && entry.rule.outranks(doubt):
-				doubt = entry.rule
+			case answer == pattern.Maybe && entry.rule.outranks(mayMatch):
+				mayMatch = entry.rule
 			}
 		}
 	}
-	judgment = h.ruleOrDefault(best)
+	judgment = ev.ruleOrDefault(best)
 	if best == nil && e.Harmless {
 		judgment = Judgment{Decision: Allow, Basis: BasisHarmless, Why: "it needs no rule"}
 	}
-	if doubt != nil && (judgment.Decision == Deny || best != nil && !doubt.decision.stricterThan(best.decision)) {
-		doubt = nil
+	if mayMatch != nil && (judgment.Decision == Deny || best != nil && !mayMatch.decision.stricterThan(best.decision)) {
+		mayMatch = nil
 	}
-	return judgment, doubt
+	return judgment, mayMatch
 }
 
 // match never says Maybe for an allow rule. Exceptions lean the other way from
@@ -109,9 +110,9 @@ func matchWidely(run *pattern.Run, e sdk.Effect) pattern.Answer {
 	return max(answer, run.Match(e.Written, pattern.ByName))
 }
 
-// doubt is the unanalyzed effect of a run that a rule may or may not match.
-func (h *hearing) doubt(run sdk.Effect, r *rule) Judgment {
-	judgment := h.unanalyzed()
+// uncertainRun judges the unanalyzed effect of a run that a rule may or may not match.
+func (ev *evaluation) uncertainRun(run sdk.Effect, r *rule) Judgment {
+	judgment := ev.unanalyzed()
 	command := plaintext.Clip(strings.TrimPrefix(run.String(), "run "), 200)
 	judgment.Effect = sdk.Unanalyzed("a word of " + command + " is not known until it runs")
 	judgment.Rule = &r.Rule

@@ -9,10 +9,10 @@ import (
 	"github.com/errand/errand/internal/fspath"
 )
 
-// anchorRest is how long the look-up of one anchor is trusted. It bounds the
-// share of time spent on them: a few are fresh for every call, and a thousand
-// are a tenth of a second old at most.
-const anchorRest = 100 * time.Microsecond
+// anchorLifetime, times the number of anchors, is how long their resolved links
+// are cached. So the anchors of a usual policy are resolved anew for each call,
+// while a policy with a thousand resolves them at most ten times a second.
+const anchorLifetime = 100 * time.Microsecond
 
 // pathRules are the read or the write patterns of a judge.
 type pathRules struct {
@@ -31,51 +31,52 @@ type anchor struct {
 	entry pathEntry
 }
 
-// placed is a pattern in a scope.
-type placed struct {
+// rootedGlob is a path pattern whose start has been made absolute.
+type rootedGlob struct {
 	base string
 	glob pattern.Glob
 }
 
-func (p placed) match(name string) bool {
+func (p rootedGlob) match(name string) bool {
 	rel, ok := below(name, p.base)
 	return ok && p.glob.Match(rel)
 }
 
-func (p placed) couldMatchBelow(dir string) bool {
+func (p rootedGlob) couldMatchBelow(dir string) bool {
 	if rel, ok := below(dir, p.base); ok {
 		return p.glob.CouldMatchBelow(rel)
 	}
-	return within(p.base, dir)
+	return keyWithin(p.base, dir)
 }
 
 type pathEntry struct {
-	placed
-	// writtenBase is the base that the rule's exceptions know, before links.
+	rootedGlob
+	// writtenBase is the base before its links were resolved, which is what exceptions match.
 	writtenBase string
 	rule        *rule
-	except      []placed
+	except      []rootedGlob
 }
 
-func indexPaths(places *places, rules []*rule, of func(*patterns) []pattern.Path) *pathRules {
+func indexPaths(roots *roots, rules []*rule, of func(*patterns) []pattern.Path) *pathRules {
 	index := &pathRules{}
 	for _, r := range rules {
-		var except []placed
+		var except []rootedGlob
 		for _, path := range of(&r.except) {
-			if p, ok := places.placeWidely(path); ok {
+			if p, ok := roots.rootWidely(path); ok {
 				except = append(except, p)
 			}
 		}
 		for _, path := range of(&r.patterns) {
 			if r.decision == Allow {
-				if base := places.base(path); base != "" && (places.hasInside || path.Root != pattern.Workspace) {
-					index.allowing.add(pathEntry{placed: placed{key(base), path.Glob}, rule: r, except: except})
+				base := roots.base(path)
+				if base != "" && (roots.hasInside || path.Root != pattern.Workspace) {
+					index.allowing.add(pathEntry{rootedGlob: rootedGlob{key(base), path.Glob}, rule: r, except: except})
 				}
-			} else if p, ok := places.placeWidely(path); ok {
+			} else if p, ok := roots.rootWidely(path); ok {
 				entry := pathEntry{p, p.base, r, except}
 				index.restricting.add(entry)
 				if !path.Floating && path.Prefix != "." {
-					index.anchors = append(index.anchors, anchor{places.base(path), entry})
+					index.anchors = append(index.anchors, anchor{roots.base(path), entry})
 				}
 			}
 		}
@@ -83,13 +84,14 @@ func indexPaths(places *places, rules []*rule, of func(*patterns) []pattern.Path
 	return index
 }
 
-// placeWidely places a pattern of a restricting rule, or an exception.
-func (p *places) placeWidely(path pattern.Path) (placed, bool) {
+// rootWidely makes absolute a pattern of a deny or ask rule, or an exception.
+// These ignore case where the system does, and one that starts with **/ matches anywhere.
+func (p *roots) rootWidely(path pattern.Path) (rootedGlob, bool) {
 	if path.Floating {
-		return placed{"", path.Glob.Folded()}, true
+		return rootedGlob{"", path.Glob.Folded()}, true
 	}
 	base := p.base(path)
-	return placed{foldedKey(base), path.Glob.Folded()}, base != ""
+	return rootedGlob{foldedKey(base), path.Glob.Folded()}, base != ""
 }
 
 // restrictions are the deny and ask patterns, as written and through links.
@@ -101,7 +103,7 @@ func (r *pathRules) restrictions() restrictions {
 	}
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if r.linked == nil || time.Since(r.checked) > time.Duration(len(r.anchors))*anchorRest {
+	if r.linked == nil || time.Since(r.checked) > time.Duration(len(r.anchors))*anchorLifetime {
 		r.linked = &pathIndex{}
 		for _, a := range r.anchors {
 			if resolved, err := fspath.Resolve(a.path, false); err == nil && len(resolved.Hops) > 0 {
@@ -129,7 +131,7 @@ func (r restrictions) find(names []string) (best *rule) {
 }
 
 func (e *pathEntry) excepts(name string) bool {
-	return slices.ContainsFunc(e.except, func(p placed) bool {
+	return slices.ContainsFunc(e.except, func(p rootedGlob) bool {
 		return p.match(name) || e.base != e.writtenBase && p.match(e.writtenBase+name[len(e.base):])
 	})
 }
@@ -143,7 +145,7 @@ func (r *pathRules) allowance(target string, names []string, whole bool) (best *
 	name := key(target)
 	r.allowing.candidates(name, func(e *pathEntry) {
 		if (best == nil || e.rule.outranks(best.rule)) && (!whole || e.glob.Whole()) && e.match(name) &&
-			!slices.ContainsFunc(e.except, func(p placed) bool { return slices.ContainsFunc(names, p.match) }) {
+			!slices.ContainsFunc(e.except, func(p rootedGlob) bool { return slices.ContainsFunc(names, p.match) }) {
 			best = e
 		}
 	})

@@ -62,6 +62,7 @@ type rule struct {
 type patterns struct {
 	run         []*pattern.Run
 	read, write []pattern.Path
+	connect     []pattern.Host
 	tool        []pattern.Word
 }
 
@@ -99,6 +100,8 @@ func byKind(list []Pattern) patterns {
 			grouped.read = append(grouped.read, p.Paths...)
 		case KindWrite:
 			grouped.write = append(grouped.write, p.Paths...)
+		case KindConnect:
+			grouped.connect = append(grouped.connect, p.Host)
 		case KindTool:
 			grouped.tool = append(grouped.tool, p.Tool)
 		}

@@ -13,37 +13,40 @@ import (
 // protectedPath is one of errand's own files or folders.
 type protectedPath struct {
 	path string
-	// target is its folded key, and links are those of the links that lead to it.
+	// target is where it really is, and links are the symbolic links on the way,
+	// all as [foldedKey] writes them.
 	target string
 	links  []string
 }
 
-// protection says why no rule can allow an effect, or nothing if one can.
-func (h *hearing) protection(e sdk.Effect, f file) string {
+const whyHoldsState = "it holds errand's state folder, which no tool may read; use the search tool, or name a smaller folder"
+
+// protection says why an effect is denied whatever the rules say. It returns "" if it is not.
+func (ev *evaluation) protection(e sdk.Effect, f file) string {
 	if e.Kind == sdk.KindWrite {
-		return h.writeProtection(e, f)
+		return ev.writeProtection(e, f)
 	}
-	state := h.places.state
+	state := ev.roots.state
 	switch {
-	case !h.places.hasState:
-	case f.within(state) || f.Shared && hardLinked(f.Target, h.places.scope.StateDir):
+	case !ev.roots.hasState:
+	case f.within(state) || f.Shared && hardLinked(f.Target, ev.roots.scope.StateDir):
 		return "no tool may read errand's state folder"
-	case e.Tree && !e.Possible && f.holds(state, e.SkipHidden):
-		return "it holds errand's state folder, which no tool may read; use the search tool, or name a smaller folder"
+	case e.Tree && !e.Possible && !e.Listed && f.holds(state, e.SkipHidden):
+		return whyHoldsState
 	}
 	return ""
 }
 
-func (h *hearing) writeProtection(e sdk.Effect, f file) string {
+func (ev *evaluation) writeProtection(e sdk.Effect, f file) string {
 	if f.Opaque && filepath.Base(f.Target) == "exe" {
 		return "no tool may change errand's own programs"
 	}
-	if h.protected == nil {
-		h.protected = lookUpProtected(h.places.scope)
+	if ev.protected == nil {
+		ev.protected = lookUpProtected(ev.roots.scope)
 	}
 	// Removing or replacing a folder or a link changes all that is reached through it.
 	reachesBelow := (e.Tree || e.NoFollow) && !e.Possible
-	for _, p := range h.protected {
+	for _, p := range ev.protected {
 		if f.within(p.target) || slices.Contains(p.links, f.names[0]) || f.Shared && hardLinked(f.Target, p.path) {
 			return "no tool may change errand's configuration, state, plugins or programs"
 		}
@@ -61,8 +64,11 @@ func lookUpProtected(scope Scope) []protectedPath {
 		if path == "" {
 			continue
 		}
-		if abs, err := filepath.Abs(path); err == nil && !filepath.IsAbs(path) {
-			path = abs
+		// An absolute path is not cleaned, because a .. in it may follow a link.
+		if !filepath.IsAbs(path) {
+			if abs, err := filepath.Abs(path); err == nil {
+				path = abs
+			}
 		}
 		resolved, err := fspath.Resolve(path, false)
 		if err != nil {
@@ -78,7 +84,7 @@ func lookUpProtected(scope Scope) []protectedPath {
 }
 
 func (f file) within(dir string) bool {
-	return slices.ContainsFunc(f.names, func(name string) bool { return within(name, dir) })
+	return slices.ContainsFunc(f.names, func(name string) bool { return keyWithin(name, dir) })
 }
 
 // holds reports whether a walk of f would reach path.

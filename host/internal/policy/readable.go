@@ -12,16 +12,16 @@ import (
 // Readable says which of the absolute paths may be read during the run of the
 // call that got v, which was allowed or approved.
 //
-// Approving a folder opens what no rule covers in it. A file that a rule asks
-// about is opened only by approving that very file.
+// Approving a folder makes readable the files in it that no rule covers. A file
+// that a rule asks about becomes readable only by approving that file.
 func (j *Judge) Readable(v Verdict, paths []string) []bool {
 	var approved []string
 	for _, judged := range v.Effects {
 		if judged.Effect.Kind == sdk.KindRead && judged.Resolved != "" && (judged.Decision == Ask || judged.Basis == BasisRemembered) {
-			approved = append(approved, slashed(judged.Resolved))
+			approved = append(approved, judged.Resolved)
 		}
 	}
-	h := hearing{Judge: j}
+	ev := evaluation{Judge: j}
 	restricting := j.reads.restrictions()
 	folders := map[string]file{}
 	readable := make([]bool, len(paths))
@@ -30,22 +30,23 @@ func (j *Judge) Readable(v Verdict, paths []string) []bool {
 		if err != nil && !errors.Is(err, fspath.ErrLoop) {
 			continue
 		}
-		judgment, _ := h.file(sdk.Read(path), f, restricting)
+		judgment, _ := ev.file(sdk.Read(path), f, restricting)
 		if err != nil || f.Dir && len(f.Hops) > 0 && judgment.Basis == BasisOutside {
 			// Such a link has no content, so a listing may show it. Whatever lies
 			// behind it is asked about under its own path.
-			if f, err = j.resolve(path, true); err != nil {
+			f, err = j.resolve(path, true)
+			if err != nil {
 				continue
 			}
-			judgment, _ = h.file(sdk.Read(path), f, restricting)
+			judgment, _ = ev.file(sdk.Read(path), f, restricting)
 		}
 		switch {
 		case judgment.Decision != Ask:
 			readable[i] = judgment.Decision == Allow
 		case judgment.Basis == BasisOutside:
-			readable[i] = slices.ContainsFunc(approved, func(dir string) bool { return within(slashed(f.Target), dir) })
+			readable[i] = slices.ContainsFunc(approved, func(dir string) bool { return fspath.Within(f.Target, dir) })
 		default:
-			readable[i] = slices.Contains(approved, slashed(f.Target))
+			readable[i] = slices.Contains(approved, f.Target)
 		}
 	}
 	return readable

@@ -9,7 +9,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"time"
 
 	"golang.org/x/text/unicode/norm"
 
@@ -18,53 +17,93 @@ import (
 	"github.com/errand/errand/sdk"
 )
 
-// walkLimit bounds all the walks of one call together.
-type walkLimit struct {
-	entries int
-	time    time.Duration
-}
-
-var defaultWalkLimit = walkLimit{entries: 500_000, time: 2 * time.Second}
+// maxWalkEntries bounds all the walks of one call together. It counts entries
+// and not time, so that a busy machine decides as an idle one does.
+const maxWalkEntries = 500_000
 
 // walkState is what the walks of one call share.
 type walkState struct {
-	deadline time.Time
-	entries  int
-	// found keeps a command that names one tree many times from walking it as often.
+	entries int
+	// found saves walking again when a command names one tree many times.
 	found map[string]Judgment
 }
 
-// walk looks through a tree for a file that is not to be touched unasked.
+// walk looks through a tree for a file that may not be touched without asking.
 type walk struct {
-	*hearing
+	*evaluation
 	effect sdk.Effect
 	// restricting holds the read rules even for a write, which can move a file out of their reach.
 	restricting []restrictions
-	// watched are the patterns that could object to something in the tree.
-	watched []placed
+	// watched are the patterns that could match something in the tree.
+	watched []rootedGlob
 	// excepted says that the rule which allows the tree leaves parts of it out.
 	excepted bool
 	visited  map[string]bool
 	found    Judgment
 }
 
-// tree returns the judgment that a folder's contents call for, if they call for one.
-func (h *hearing) tree(e sdk.Effect, root file, allowedBy *pathEntry) (Judgment, bool) {
-	id := identity(e, e.Path)
-	if found, ok := h.walks.found[id]; ok {
-		return found, found.Decision != Allow
-	}
-	if h.walks.found == nil {
-		h.walks.found, h.walks.deadline = map[string]Judgment{}, time.Now().Add(h.walkLimit.time)
-	}
-	w := walk{hearing: h, effect: e, visited: map[string]bool{}, found: Judgment{Decision: Allow}}
-	w.restricting = []restrictions{h.rulesFor(e.Kind).restrictions()}
+// tree judges what a folder holds. It allows if nothing there needs a stricter answer than the folder.
+func (ev *evaluation) tree(e sdk.Effect, root file, allowedBy *pathEntry) Judgment {
+	w := walk{evaluation: ev, effect: e, visited: map[string]bool{}, found: Judgment{Decision: Allow}}
+	w.restricting = []restrictions{ev.rulesFor(e.Kind).restrictions()}
 	if e.Kind == sdk.KindWrite {
-		w.restricting = append(w.restricting, h.reads.restrictions())
+		w.restricting = append(w.restricting, ev.reads.restrictions())
+	}
+	if e.Listed {
+		w.listed(root, allowedBy)
+		return w.found
+	}
+	id := identity(e, e.Path)
+	if found, ok := ev.walks.found[id]; ok {
+		return found
 	}
 	w.enter(root, allowedBy)
-	h.walks.found[id] = w.found
-	return w.found, w.found.Decision != Allow
+	if ev.walks.found == nil {
+		ev.walks.found = map[string]Judgment{}
+	}
+	ev.walks.found[id] = w.found
+	return w.found
+}
+
+// listed judges the files that the plugin named, in place of a walk.
+func (w *walk) listed(root file, allowedBy *pathEntry) {
+	w.watchBelow(root, allowedBy)
+	holdsState := w.roots.hasState && root.holds(w.roots.state, false)
+	folders := map[string]file{}
+	for _, rel := range w.effect.Files {
+		if !isBelow(rel) {
+			w.found = invalid("the plugin listed " + quote(rel) + ", which is not a path below the folder")
+			return
+		}
+		f := root.child(rel)
+		if holdsState && f.within(w.roots.state) {
+			w.found = Judgment{Decision: Deny, Basis: BasisProtected, Why: whyHoldsState}
+			return
+		}
+		switch {
+		case w.settled():
+		case w.effect.FollowLinks && w.isLinked(folders, f):
+			w.link(f)
+		case len(w.watched) > 0:
+			w.regularFile(f)
+		}
+	}
+}
+
+// isBelow reports whether rel is a clean relative path. Unlike [fs.ValidPath], it takes any bytes.
+func isBelow(rel string) bool {
+	for name := range strings.SplitSeq(filepath.ToSlash(rel), "/") {
+		if name == "" || name == "." || name == ".." {
+			return false
+		}
+	}
+	return true
+}
+
+// isLinked reports whether there may be a symbolic link on the way to f.
+func (w *walk) isLinked(folders map[string]file, f file) bool {
+	resolved, err := w.resolveIn(folders, f.Target)
+	return err != nil || resolved.Target != f.Target
 }
 
 // enter walks the root, or a folder that a link leads to.
@@ -74,44 +113,52 @@ func (w *walk) enter(root file, allowedBy *pathEntry) {
 	}
 	w.visited[root.Target] = true
 	outerWatched, outerExcepted := w.watched, w.excepted
-	w.watched, w.excepted = nil, false
-	for _, restricting := range w.restricting {
-		for _, index := range restricting {
-			if index != nil {
-				for _, entry := range index.all {
-					w.watch(entry.placed, root)
-				}
-			}
-		}
-	}
-	if allowedBy != nil && w.unruled(w.effect.Kind, root.Target).Decision != Allow {
-		for _, except := range allowedBy.except {
-			w.excepted = w.watch(except, root) || w.excepted
-		}
-	}
+	w.watchBelow(root, allowedBy)
 	w.folder(root)
 	w.watched, w.excepted = outerWatched, outerExcepted
 }
 
-func (w *walk) watch(p placed, dir file) bool {
-	concerned := slices.ContainsFunc(dir.names, p.couldMatchBelow)
-	if concerned {
-		w.watched = append(w.watched, p)
+// watchBelow sets watched and excepted for a folder.
+func (w *walk) watchBelow(root file, allowedBy *pathEntry) {
+	w.watched, w.excepted = nil, false
+	for _, restricting := range w.restricting {
+		for _, index := range restricting {
+			if index == nil {
+				continue
+			}
+			for _, entry := range index.all {
+				if root.mayHoldMatch(entry.rootedGlob) {
+					w.watched = append(w.watched, entry.rootedGlob)
+				}
+			}
+		}
 	}
-	return concerned
+	if allowedBy == nil || w.withoutRule(w.effect.Kind, root.Target).Decision == Allow {
+		return
+	}
+	for _, except := range allowedBy.except {
+		if root.mayHoldMatch(except) {
+			w.watched = append(w.watched, except)
+			w.excepted = true
+		}
+	}
+}
+
+func (f file) mayHoldMatch(glob rootedGlob) bool {
+	return slices.ContainsFunc(f.names, glob.couldMatchBelow)
 }
 
 // settled reports whether the rest of the walk could not change its answer.
-// Only a link can lead to something worse than an ask.
+// Only a link or an exception can lead to something worse than an ask.
 func (w *walk) settled() bool {
 	return w.found.Decision == Deny || w.found.Decision == Ask && !w.effect.FollowLinks && !w.excepted
 }
 
 func (w *walk) folder(dir file) {
-	if !w.effect.FollowLinks && !slices.ContainsFunc(w.watched, func(p placed) bool { return slices.ContainsFunc(dir.names, p.couldMatchBelow) }) {
+	if !w.effect.FollowLinks && !slices.ContainsFunc(w.watched, dir.mayHoldMatch) {
 		return
 	}
-	entries, err := w.list(dir.Target)
+	entries, err := w.readDir(dir.Target)
 	if errors.Is(err, fs.ErrPermission) || errors.Is(err, fs.ErrNotExist) {
 		return // the command will see no more than this
 	}
@@ -130,22 +177,19 @@ func (w *walk) folder(dir file) {
 
 var errWalkLimit = errors.New("the walk is over its limit")
 
-// list returns a folder's entries in order, so that the same file is reported each time.
-func (w *walk) list(path string) ([]fs.DirEntry, error) {
+// readDir returns a folder's entries in order, so that the same file is reported each time.
+func (w *walk) readDir(path string) ([]fs.DirEntry, error) {
+	if w.mustStop() {
+		return nil, errWalkLimit
+	}
+	// The final separator keeps a pipe, put in the folder's place, from blocking the open.
+	dir, err := os.Open(path + string(filepath.Separator))
+	if err != nil {
+		return nil, err
+	}
+	defer dir.Close()
 	var entries []fs.DirEntry
-	var dir *os.File
-	for {
-		if w.walks.entries > w.walkLimit.entries || time.Now().After(w.walks.deadline) || w.ctx.Err() != nil {
-			return nil, errWalkLimit
-		}
-		if dir == nil {
-			// The final separator keeps a pipe, put in the folder's place, from blocking the open.
-			var err error
-			if dir, err = os.Open(path + string(filepath.Separator)); err != nil {
-				return nil, err
-			}
-			defer dir.Close()
-		}
+	for !w.mustStop() {
 		batch, err := dir.ReadDir(4096)
 		entries = append(entries, batch...)
 		w.walks.entries += len(batch)
@@ -157,12 +201,17 @@ func (w *walk) list(path string) ([]fs.DirEntry, error) {
 			return nil, err
 		}
 	}
+	return nil, errWalkLimit
 }
 
-func (f file) child(name string) file {
+func (w *walk) mustStop() bool { return w.walks.entries > w.walkLimit || w.ctx.Err() != nil }
+
+// child returns the file at a relative path, with forward slashes, below f.
+func (f file) child(rel string) file {
 	const separator = string(filepath.Separator)
-	child := file{fspath.Path{Target: strings.TrimSuffix(f.Target, separator) + separator + name}, make([]string, len(f.names))}
-	folded := pattern.Fold(norm.NFC.String(name))
+	target := strings.TrimSuffix(f.Target, separator) + separator + filepath.FromSlash(rel)
+	child := file{fspath.Path{Target: target}, make([]string, len(f.names))}
+	folded := pattern.Fold(norm.NFC.String(rel))
 	for i, parent := range f.names {
 		child.names[i] = parent + "/" + folded
 	}
@@ -173,17 +222,25 @@ func (w *walk) entry(f file, entry fs.DirEntry) {
 	switch {
 	case entry.IsDir():
 		w.folder(f)
-	case w.restricted(f):
 	case w.effect.FollowLinks && entry.Type()&(fs.ModeSymlink|fs.ModeIrregular) != 0:
 		w.link(f)
-	case w.excepted && w.rulesFor(w.effect.Kind).allowance(f.Target, f.names, false) == nil:
-		judgment := w.unruled(w.effect.Kind, f.Target)
+	default:
+		w.regularFile(f)
+	}
+}
+
+func (w *walk) regularFile(f file) {
+	if w.restricted(f) {
+		return
+	}
+	if w.excepted && w.rulesFor(w.effect.Kind).allowance(f.Target, f.names, false) == nil {
+		judgment := w.withoutRule(w.effect.Kind, f.Target)
 		judgment.Why = "it holds " + quote(f.Target) + ", which no rule allows"
 		w.report(judgment)
 	}
 }
 
-// restricted reports a file that a deny or ask rule covers.
+// restricted reports a file that a deny or ask rule covers, and says whether it did.
 func (w *walk) restricted(f file) bool {
 	for _, restricting := range w.restricting {
 		if r := restricting.find(f.names); r != nil {
@@ -200,6 +257,9 @@ func (w *walk) restricted(f file) bool {
 }
 
 func (w *walk) link(link file) {
+	if w.restricted(link) {
+		return
+	}
 	target, err := w.resolve(link.Target, false)
 	if err != nil {
 		w.report(Judgment{Decision: Ask, Why: "it holds the link " + quote(link.Target) + ", and " + err.Error()})
@@ -216,6 +276,7 @@ func (w *walk) link(link file) {
 	}
 }
 
+// report keeps a judgment if it is the strictest so far.
 func (w *walk) report(judgment Judgment) {
 	if judgment.Decision.stricterThan(w.found.Decision) {
 		judgment.Basis = BasisTree

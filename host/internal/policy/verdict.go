@@ -88,8 +88,8 @@ type Judgment struct {
 	// GrantID names the remembered approval that turned an ask into an allow.
 	GrantID string `json:"grant_id,omitempty"`
 
-	// commanding marks the effects of a tool that runs commands.
-	commanding bool
+	// toolRunsCommands is set by [Verdict.RunningCommands].
+	toolRunsCommands bool
 }
 
 // Subject describes the effect in one line, and where a link leads.
@@ -130,7 +130,8 @@ func (v Verdict) Decisive() Judgment {
 	best := Judgment{Decision: v.Decision, Basis: BasisHarmless, Why: "the call has no effect"}
 	bestWeight := -1
 	for i := range v.Effects {
-		if j := &v.Effects[i]; j.Decision == v.Decision && j.weight() > bestWeight {
+		j := &v.Effects[i]
+		if j.Decision == v.Decision && j.weight() > bestWeight {
 			best, bestWeight = *j, j.weight()
 		}
 	}
@@ -198,6 +199,7 @@ func (v Verdict) Fingerprint() string {
 }
 
 // identity is the same for two effects only if they do the same thing.
+// Remembered approvals store its digest, so its form must stay as it is.
 func identity(e sdk.Effect, resolved string) string {
 	b := []byte(e.Kind)
 	for _, words := range [][]sdk.Word{e.Words, e.Written} {
@@ -211,6 +213,9 @@ func identity(e sdk.Effect, resolved string) string {
 	}
 	b = strconv.AppendQuote(b, resolved)
 	b = strconv.AppendQuote(b, e.Reason)
+	if e.Kind == sdk.KindConnect {
+		b = strconv.AppendQuote(b, e.Host)
+	}
 	for _, flag := range []bool{e.Harmless, e.Tree, e.Possible, e.NoFollow, e.SkipHidden, e.FollowLinks} {
 		b = strconv.AppendBool(b, flag)
 	}

@@ -35,6 +35,7 @@ func fill(v reflect.Value) {
 func TestEveryFieldOfAJudgmentIsStored(t *testing.T) {
 	var want policy.Judgment
 	fill(reflect.ValueOf(&want).Elem())
+	want.Effect.Listed, want.Effect.Files = false, nil // a verdict never has them
 	if got := loadJudgment(storeJudgment(want)); !reflect.DeepEqual(got, want) {
 		t.Errorf("judgment.go lacks a field:\ngot  %s\nwant %s", must(json.Marshal(got)), must(json.Marshal(want)))
 	}

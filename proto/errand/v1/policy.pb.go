@@ -166,7 +166,7 @@ func (x *Judgment) GetGrantId() string {
 // Effect is one thing that a call would do, in a form for showing it.
 type Effect struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
-	// "run", "read", "write", "use", "unanalyzed" or "escalation". More may come.
+	// "run", "read", "write", "connect", "use", "unanalyzed" or "escalation". More may come.
 	Kind string `protobuf:"bytes,1,opt,name=kind,proto3" json:"kind,omitempty"`
 	// The whole effect in one line, with control characters escaped.
 	Summary string `protobuf:"bytes,2,opt,name=summary,proto3" json:"summary,omitempty"`
@@ -177,7 +177,9 @@ type Effect struct {
 	Path     string `protobuf:"bytes,4,opt,name=path,proto3" json:"path,omitempty"`
 	Resolved string `protobuf:"bytes,5,opt,name=resolved,proto3" json:"resolved,omitempty"`
 	// All that is below the path is included.
-	Tree          bool `protobuf:"varint,6,opt,name=tree,proto3" json:"tree,omitempty"`
+	Tree bool `protobuf:"varint,6,opt,name=tree,proto3" json:"tree,omitempty"`
+	// Where a connection goes: HOST or HOST:PORT. No port means 80 and 443.
+	Host          string `protobuf:"bytes,7,opt,name=host,proto3" json:"host,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -254,6 +256,13 @@ func (x *Effect) GetTree() bool {
 	return false
 }
 
+func (x *Effect) GetHost() string {
+	if x != nil {
+		return x.Host
+	}
+	return ""
+}
+
 // Rule is a rule of the policy, and where it is written.
 type Rule struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
@@ -326,14 +335,15 @@ const file_errand_v1_policy_proto_rawDesc = "" +
 	"\x04rule\x18\x03 \x01(\v2\x0f.errand.v1.RuleR\x04rule\x12\x10\n" +
 	"\x03why\x18\x04 \x01(\tR\x03why\x12\x16\n" +
 	"\x06reason\x18\x05 \x01(\tR\x06reason\x12\x19\n" +
-	"\bgrant_id\x18\x06 \x01(\tR\agrantId\"\x90\x01\n" +
+	"\bgrant_id\x18\x06 \x01(\tR\agrantId\"\xa4\x01\n" +
 	"\x06Effect\x12\x12\n" +
 	"\x04kind\x18\x01 \x01(\tR\x04kind\x12\x18\n" +
 	"\asummary\x18\x02 \x01(\tR\asummary\x12\x14\n" +
 	"\x05words\x18\x03 \x03(\tR\x05words\x12\x12\n" +
 	"\x04path\x18\x04 \x01(\tR\x04path\x12\x1a\n" +
 	"\bresolved\x18\x05 \x01(\tR\bresolved\x12\x12\n" +
-	"\x04tree\x18\x06 \x01(\bR\x04tree\"B\n" +
+	"\x04tree\x18\x06 \x01(\bR\x04tree\x12\x12\n" +
+	"\x04host\x18\a \x01(\tR\x04host\"B\n" +
 	"\x04Rule\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x12\n" +
 	"\x04file\x18\x02 \x01(\tR\x04file\x12\x12\n" +

@@ -63,7 +63,7 @@ func judgmentProto(j sdk.Judgment) *errandv1.Judgment {
 	out := &errandv1.Judgment{
 		Effect: &errandv1.Effect{
 			Kind: string(j.Effect.Kind), Summary: text(j.Effect.String()),
-			Path: text(j.Effect.Path), Resolved: text(j.Resolved), Tree: j.Effect.Tree,
+			Path: text(j.Effect.Path), Resolved: text(j.Resolved), Tree: j.Effect.Tree, Host: text(j.Effect.Host),
 		},
 		Decision: decisionProto(policy.Decision(j.Decision)), Why: text(j.Why), Reason: text(j.Reason),
 	}

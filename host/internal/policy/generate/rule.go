@@ -20,7 +20,7 @@ type Rule struct {
 
 // Line is one pattern of a [Rule].
 type Line struct {
-	// Kind is run, read, write or tool.
+	// Kind is run, read, write, connect or tool.
 	Kind    string `json:"kind"`
 	Pattern string `json:"pattern"`
 	Comment string `json:"comment,omitempty"`

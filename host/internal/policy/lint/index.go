@@ -76,6 +76,8 @@ func covers(wide, narrow policy.Pattern, floats bool) bool {
 	switch narrow.Kind {
 	case policy.KindRun:
 		return wide.Run.Covers(narrow.Run)
+	case policy.KindConnect:
+		return wide.Host.Covers(narrow.Host)
 	case policy.KindTool:
 		return wide.Tool.Covers(narrow.Tool)
 	case policy.KindRead, policy.KindWrite:
@@ -91,8 +93,12 @@ func covers(wide, narrow policy.Pattern, floats bool) bool {
 
 var braces = regexp.MustCompile(`\{.*\}`)
 
-// literalWords returns the words of a command, or the names of a path, that have no special character.
+// literalWords returns the words of a command, or the names in a path or a host, that have no special character.
 func literalWords(p policy.Pattern) []string {
+	if p.Kind == policy.KindConnect {
+		name, _, _ := strings.Cut(strings.ToLower(p.Text), ":")
+		return strings.FieldsFunc(name, func(r rune) bool { return r == '.' || r == '*' })
+	}
 	text := braces.ReplaceAllString(pattern.Fold(p.Text), "*")
 	parts := strings.Split(text, "/")
 	if p.Kind == policy.KindRun {

@@ -103,7 +103,7 @@ func (l *linter) checkAgents(r *policy.Definition) {
 
 func (l *linter) checkPatterns(r *policy.Definition) {
 	if len(r.Patterns) == 0 {
-		l.warn(r.Range, neverMatches, "Rule %q has no run, read, write or tool pattern.", r.Name)
+		l.warn(r.Range, neverMatches, "Rule %q has no run, read, write, connect or tool pattern.", r.Name)
 	}
 	own, exceptions := newIndex(r, r.Patterns), newIndex(r, r.Except)
 	// A **/ pattern reaches outside the workspace only in an ask or deny rule.

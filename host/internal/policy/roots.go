@@ -11,24 +11,24 @@ import (
 	"github.com/errand/errand/internal/fspath"
 )
 
-// places are the folders of a scope. They are resolved once, so that a command
+// roots are the folders that patterns start from. They are resolved once, so that a command
 // cannot move the workspace by turning it into a link.
-type places struct {
+type roots struct {
 	scope           Scope
 	workspace, home string
 	// hasInside is false for a workspace at or above the home folder.
 	hasInside bool
-	// ownLinks lead to the workspace or the home folder. They give a file no name of its own.
+	// ownLinks lead to the workspace or the home folder. A path through one is not another name for a file.
 	ownLinks []string
 	// state is the state folder's folded key.
 	state    string
 	hasState bool
 }
 
-func newPlaces(scope Scope) *places {
-	p := &places{scope: scope}
+func newRoots(scope Scope) *roots {
+	p := &roots{scope: scope}
 	p.workspace, p.home = p.resolveOwn(scope.Workspace), p.resolveOwn(scope.Home)
-	p.hasInside = p.workspace != "" && (p.home == "" || !within(foldedKey(p.home), foldedKey(p.workspace)))
+	p.hasInside = p.workspace != "" && (p.home == "" || !keyWithin(foldedKey(p.home), foldedKey(p.workspace)))
 	if state, err := fspath.Resolve(scope.StateDir, false); err == nil {
 		p.state, p.hasState = foldedKey(state.Target), true
 	}
@@ -36,7 +36,7 @@ func newPlaces(scope Scope) *places {
 }
 
 // resolveOwn returns where a folder of the scope is, and notes the links on the way.
-func (p *places) resolveOwn(folder string) string {
+func (p *roots) resolveOwn(folder string) string {
 	resolved, _ := fspath.Resolve(folder, false)
 	for _, hop := range resolved.Hops {
 		p.ownLinks = append(p.ownLinks, hop.Link)
@@ -44,12 +44,12 @@ func (p *places) resolveOwn(folder string) string {
 	return resolved.Target
 }
 
-func (p *places) inside(target string) bool {
-	return p.hasInside && within(slashed(target), slashed(p.workspace))
+func (p *roots) inside(target string) bool {
+	return p.hasInside && keyWithin(slashed(target), slashed(p.workspace))
 }
 
 // names returns the folded key of each name of a file, its target's first.
-func (p *places) names(file fspath.Path) []string {
+func (p *roots) names(file fspath.Path) []string {
 	names := append(make([]string, 0, 1+len(file.Hops)), foldedKey(file.Target))
 	for _, hop := range file.Hops {
 		if !slices.Contains(p.ownLinks, hop.Link) {
@@ -60,7 +60,7 @@ func (p *places) names(file fspath.Path) []string {
 }
 
 // base returns the folder where a pattern's wildcards start, or "" if it has none here.
-func (p *places) base(path pattern.Path) string {
+func (p *roots) base(path pattern.Path) string {
 	root := p.workspace
 	switch path.Root {
 	case pattern.Absolute:
@@ -75,8 +75,8 @@ func (p *places) base(path pattern.Path) string {
 	return filepath.Join(root, path.Prefix)
 }
 
-// slashed gives each name of a clean, absolute path a slash before it, on any
-// system. The root is therefore empty.
+// slashed writes a clean, absolute path with a slash before each name, on any
+// system. The root is therefore the empty string.
 func slashed(path string) string {
 	path = strings.TrimSuffix(filepath.ToSlash(path), "/")
 	if path != "" && path[0] != '/' {
@@ -89,7 +89,8 @@ func slashed(path string) string {
 // strings, so paths have to follow.
 func key(path string) string { return norm.NFC.String(slashed(path)) }
 
-// foldedKey is the form in which whatever restricts compares paths.
+// foldedKey is the form in which deny and ask rules compare paths: a [key] that
+// ignores case where the system does.
 func foldedKey(path string) string { return pattern.Fold(key(path)) }
 
 // below returns the part of one key that lies below another.
@@ -101,7 +102,9 @@ func below(path, dir string) (string, bool) {
 	return rest[1:], rest[0] == '/'
 }
 
-func within(path, dir string) bool {
+// keyWithin is [fspath.Within] for keys, which are not paths of the system: they
+// have forward slashes everywhere, and the root is empty.
+func keyWithin(path, dir string) bool {
 	_, ok := below(path, dir)
 	return ok
 }
