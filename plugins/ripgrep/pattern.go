@@ -47,33 +47,34 @@ func patternArgs(in *searchInput) ([]string, error) {
 	return append(args, "-e", pattern), nil
 }
 
-// Patterns that select, by their raw bytes, the files that may need transcoding.
-const (
-	loneCR     = `\r[^\n]`
-	wideText   = `\x00`
-	anyUnusual = `(?-u)[\x00\x80-\xFF]|` + loneCR
-)
-
+// The arguments with which rg lists the files that may need transcoding.
 var (
-	nonASCIIPattern = regexp.MustCompile(`[^[:ascii:]]|\\[xuUpP]`)
-	// lineEndPattern finds anchors, but not an escaped one or the ^ of a negated class.
-	lineEndPattern = regexp.MustCompile(`(^|[^\\\[]|\\\\)[$^]`)
+	withLoneCR   = []string{"-e", `\r[^\n]`}
+	notPlainText = []string{"--text", "-e", `(?-u)[\x00\x80-\xFF]|\r[^\n]`}
 )
 
-// candidatePatterns returns the patterns that list files to transcode: one to run
-// before the search, and one to run if it finds nothing. Either may be empty.
-// Listing costs another pass over the files, which most searches are spared.
-func candidatePatterns(in *searchInput) (before, ifNoMatch string) {
-	plain := in.Literal || regexp.QuoteMeta(in.Pattern) == in.Pattern
-	switch {
-	case nonASCIIPattern.MatchString(in.Pattern):
-		return anyUnusual, ""
-	case in.Multiline, !plain && lineEndPattern.MatchString(in.Pattern):
-		return loneCR, anyUnusual
-	case plain:
-		return "", wideText
+// What a caller's pattern may hold that depends on how a file is decoded.
+var (
+	nonASCIIText = regexp.MustCompile(`[^[:ascii:]]|\\[xuUpP]`)
+	// An escaped anchor is none, nor is the ^ of a negated class.
+	anchor   = regexp.MustCompile(`(^|[^\\\[]|\\\\)[$^]`)
+	wildcard = regexp.MustCompile(`(^|[^\\]|\\\\)(\.|\[\^|\\[wWSD])`)
+)
+
+// candidateArgs returns the arguments that list files to transcode: before the
+// search, and if it finds nothing. Either may be nil. Listing costs another pass
+// over the files, which would double the time of an ordinary search.
+func candidateArgs(in *searchInput) (before, ifNoMatch []string) {
+	if nonASCIIText.MatchString(in.Pattern) {
+		return notPlainText, nil
 	}
-	return "", anyUnusual
+	if in.Multiline || !in.Literal && anchor.MatchString(in.Pattern) {
+		before = withLoneCR
+	}
+	if !in.Literal && wildcard.MatchString(in.Pattern) {
+		ifNoMatch = notPlainText
+	}
+	return before, ifNoMatch
 }
 
 // acceptCRLF makes each line feed in a regular expression match CRLF too.

@@ -28,8 +28,8 @@ type query struct {
 	multiline bool
 
 	searchesText bool // false for a query of file names
-	// See candidatePatterns.
-	candidatesBefore, candidatesIfNoMatch string
+	// See candidateArgs.
+	candidatesBefore, candidatesIfNoMatch []string
 }
 
 func newQuery(call *sdk.Call, path, globText string, includeIgnored bool, limit int) (q query, err error) {

@@ -27,7 +27,7 @@ func (r *runner) search(ctx context.Context) error {
 	q := r.query
 	before, ifNoMatch := q.candidatesBefore, q.candidatesIfNoMatch
 	if q.searchesText && r.scope.file != "" {
-		before, ifNoMatch = anyUnusual, "" // one file is cheap to read twice
+		before, ifNoMatch = notPlainText, nil // one file is cheap to read twice
 	}
 	if err := r.transcodeCandidates(ctx, before); err != nil {
 		return err
@@ -59,13 +59,13 @@ func (r *runner) collect(ctx context.Context, dir string, selection []string) er
 	return r.flush(ctx)
 }
 
-// transcodeCandidates examines the readable files whose raw bytes match a pattern.
-func (r *runner) transcodeCandidates(ctx context.Context, pattern string) error {
-	if pattern == "" {
+// transcodeCandidates examines the readable files that rg lists with the given arguments.
+func (r *runner) transcodeCandidates(ctx context.Context, filter []string) error {
+	if filter == nil {
 		return nil
 	}
 	var files []string
-	args := append(r.query.selection(r.scope), "--files-with-matches", "--text", "-e", pattern)
+	args := slices.Concat(r.query.selection(r.scope), filter, []string{"--files-with-matches"})
 	_, err := r.rg(ctx, r.scope.dir, args, (*parser).name, func(h hit) error {
 		if r.query.glob.selects(h.file) {
 			files = append(files, h.file)

@@ -68,7 +68,7 @@ func planSearch(_ context.Context, call *sdk.Call, in *searchInput) (plan sdk.Pl
 	}
 	q.fileType = in.Type
 	q.searchesText = true
-	q.candidatesBefore, q.candidatesIfNoMatch = candidatePatterns(in)
+	q.candidatesBefore, q.candidatesIfNoMatch = candidateArgs(in)
 
 	switch in.Mode {
 	case "files":

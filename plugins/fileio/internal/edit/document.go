@@ -7,7 +7,7 @@ import (
 const (
 	// minIndexedEdits is about the number of edits from which building an index
 	// costs less than scanning the whole text for each.
-	minIndexedEdits = 64
+	minIndexedEdits = 16
 	blockSize       = 512
 )
 

@@ -24,7 +24,7 @@ func TestALongListEqualsItsEditsOneByOne(t *testing.T) {
 		want, wantCount := text, 0
 		var edits []Edit
 		var misfit Edit
-		for len(edits) < 2*minIndexedEdits {
+		for len(edits) < 8*minIndexedEdits {
 			size := 1 + random.IntN([]int{8, 30, 400}[random.IntN(3)])
 			start := random.IntN(len(want))
 			e := Edit{Old: want[start:min(len(want), start+size)], New: randomText(size), All: random.IntN(2) == 0}
