@@ -31,13 +31,13 @@ func serveForDebugging(p Plugin) error {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	defer stop()
 
-	gate := &doorkeeper{token: rand.Text()}
-	server := gate.newServer(nil)
+	auth := &authServer{token: rand.Text()}
+	server := auth.newServer(nil)
 	if err := (&services{plugin: p}).GRPCServer(nil, server); err != nil {
 		return err
 	}
 	fmt.Fprintf(os.Stderr, "Put this line in the block `plugin %q`, and hosts will call this process. Ctrl-C ends it.\n", p.Name)
-	fmt.Printf("attach = %q\n", strings.Join([]string{"unix", socket, gate.token}, wire.AttachSeparator))
+	fmt.Printf("attach = %q\n", strings.Join([]string{"unix", socket, auth.token}, wire.AttachSeparator))
 
 	failed := make(chan error, 1)
 	go func() { failed <- server.Serve(listener) }()
@@ -45,6 +45,6 @@ func serveForDebugging(p Plugin) error {
 	case err := <-failed:
 		return err
 	case <-ctx.Done():
-		return p.shutDown(gate)
+		return p.shutDown(auth)
 	}
 }

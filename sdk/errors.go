@@ -67,7 +67,8 @@ func AsError(err error) *Error {
 		return nil
 	}
 	out := &Error{Code: CodeInternal, Message: err.Error()}
-	switch known, ok := errors.AsType[*Error](err); {
+	known, ok := errors.AsType[*Error](err)
+	switch {
 	case ok:
 		out.Code, out.RequestID = known.Code, known.RequestID
 	case errors.Is(err, fs.ErrNotExist):

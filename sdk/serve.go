@@ -59,9 +59,10 @@ func Serve(p Plugin) {
 func serve(p Plugin) error {
 	// Stdin is a pipe from the host: one line of token, then silence until the
 	// host is gone.
-	lifeline := bufio.NewReader(lifelineFile())
-	token, err := lifeline.ReadString('\n')
-	if token = strings.TrimSpace(token); err != nil || token == "" {
+	stdin := bufio.NewReader(pollableStdin())
+	token, err := stdin.ReadString('\n')
+	token = strings.TrimSpace(token)
+	if err != nil || token == "" {
 		return errors.New("the host sent no token on stdin")
 	}
 
@@ -73,30 +74,30 @@ func serve(p Plugin) error {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	go func() {
-		_, _ = io.Copy(io.Discard, lifeline) // an error means the same as the end
+		_, _ = io.Copy(io.Discard, stdin) // an error means the same as the end
 		cancel()
 	}()
 
-	gate := &doorkeeper{token: token}
+	auth := &authServer{token: token}
 	go func() {
 		defer cancel()
 		plugin.Serve(&plugin.ServeConfig{
 			HandshakeConfig: wire.Handshake,
 			Plugins:         plugin.PluginSet{wire.PluginKey: &services{plugin: p}},
-			GRPCServer:      gate.newServer,
+			GRPCServer:      auth.newServer,
 			Logger:          hclog.New(&hclog.LoggerOptions{Output: os.Stderr, Level: hclog.Warn, JSONFormat: true}),
 		})
 	}()
 	<-ctx.Done()
-	return p.shutDown(gate)
+	return p.shutDown(auth)
 }
 
 // shutDown cancels the calls, waits for them and calls Close.
-func (p *Plugin) shutDown(gate *doorkeeper) error {
+func (p *Plugin) shutDown(auth *authServer) error {
 	finished := make(chan struct{})
 	go func() {
 		defer close(finished)
-		gate.close()
+		auth.close()
 		if p.Close != nil {
 			p.Close()
 		}

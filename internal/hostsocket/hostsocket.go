@@ -36,7 +36,8 @@ func Dial(ctx context.Context, path string) (net.Conn, error) {
 	if err != nil {
 		return nil, err
 	}
-	switch _, sameUser, err := Peer(conn); {
+	_, sameUser, err := Peer(conn)
+	switch {
 	case err != nil:
 		conn.Close()
 		return nil, fmt.Errorf("cannot tell whose socket it is: %w", err)
@@ -70,7 +71,7 @@ func Listen(path string) (net.Listener, error) {
 }
 
 // withShortPath calls use with a name of path that fits an address: if need be,
-// one that goes through a link to its folder, which exists only meanwhile.
+// one that goes through a temporary symbolic link to its folder.
 func withShortPath[T any](path string, use func(short string) (T, error)) (none T, err error) {
 	// An absolute path also keeps a leading @ from meaning an abstract socket.
 	if path, err = filepath.Abs(path); err != nil {

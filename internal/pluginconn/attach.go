@@ -22,7 +22,7 @@ import (
 // target is the `attach` value that the plugin printed.
 //
 // The plugin is never stopped, and may take as long as it likes. Only a
-// canceled call, the end of a session and [Conn.Ping] are held to timeout, for
+// canceled call, the end of a session and [Conn.Ping] are limited by timeout, for
 // which zero means [DefaultTimeout].
 func Attach(ctx context.Context, target string, timeout time.Duration) (*Conn, error) {
 	const wayOut = "run it with --debug and use the `attach` line that it prints, or remove `attach` from its block"
@@ -55,13 +55,16 @@ func Attach(ctx context.Context, target string, timeout time.Duration) (*Conn, e
 
 // requireLocal keeps tokens, inputs and the environment on this machine.
 func requireLocal(network, address string) error {
-	if at, err := netip.ParseAddrPort(address); network == "unix" || network == "tcp" && err == nil && at.Addr().IsLoopback() {
+	addrPort, err := netip.ParseAddrPort(address)
+	loopback := err == nil && addrPort.Addr().IsLoopback()
+	if network == "unix" || (network == "tcp" && loopback) {
 		return nil
 	}
 	return fmt.Errorf("%.20s %.200q is neither a Unix socket nor a loopback address such as 127.0.0.1:PORT", network, address)
 }
 
-// attachment is the one connection to an attached plugin. Its end stands for the plugin's.
+// attachment is the one connection to an attached plugin. When it closes, the
+// plugin counts as ended.
 type attachment struct {
 	net.Conn
 	client *grpc.ClientConn
@@ -94,11 +97,11 @@ func (a *attachment) abort(cause error) {
 }
 
 func (a *attachment) close() {
-	a.hangUp()
+	a.disconnect()
 	closeAll(a.client)
 }
 
-func (a *attachment) hangUp()                { a.abort(errors.New("the host has detached from it")) }
+func (a *attachment) disconnect()            { a.abort(errors.New("the host has detached from it")) }
 func (*attachment) pid() int                 { return 0 }
 func (a *attachment) ended() <-chan struct{} { return a.done }
 func (a *attachment) exitError() error       { return a.cause }

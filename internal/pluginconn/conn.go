@@ -47,14 +47,14 @@ type Options struct {
 	Timeout time.Duration
 }
 
-// Conn is a running plugin. It is safe for concurrent use. Its errors are
-// clauses about the plugin, such as "it exited (exit status 2)".
+// Conn is a running plugin. It is safe for concurrent use. Its errors call the
+// plugin "it", as in "it exited (exit status 2)", so callers name the plugin first.
 type Conn struct {
 	peer     peer
 	grpc     *grpc.ClientConn
 	rpc      pluginv1.PluginClient
 	timeout  time.Duration
-	attached bool // it may sit at a breakpoint, so silence is no fault
+	attached bool // it may be stopped at a breakpoint, so it gets no time limits
 
 	mu       sync.Mutex
 	idle     []*stream
@@ -69,17 +69,19 @@ type peer interface {
 	// ended is closed once the plugin is out of reach, and exitError then says why.
 	ended() <-chan struct{}
 	exitError() error
-	// hangUp, close and abort part from the plugin, each more firmly than the last.
-	hangUp()
+	// disconnect tells the plugin that the host is gone, and does not wait.
+	disconnect()
+	// close stops the plugin in good order, and waits for it.
 	close()
+	// abort ends the plugin or the connection at once. The cause is for exitError.
 	abort(cause error)
 }
 
-func newConn(far peer, conn *grpc.ClientConn, timeout time.Duration) *Conn {
-	return &Conn{peer: far, grpc: conn, rpc: pluginv1.NewPluginClient(conn), timeout: timeout, active: map[*stream]time.Time{}}
+func newConn(p peer, conn *grpc.ClientConn, timeout time.Duration) *Conn {
+	return &Conn{peer: p, grpc: conn, rpc: pluginv1.NewPluginClient(conn), timeout: timeout, active: map[*stream]time.Time{}}
 }
 
-// child is a process that has shaken hands.
+// child is a process that has completed the handshake.
 type child struct {
 	*process
 	client *plugin.Client
@@ -89,10 +91,10 @@ func (c child) pid() int               { return c.cmd.Process.Pid }
 func (c child) ended() <-chan struct{} { return c.done }
 
 func (c child) close() {
-	c.blame(errors.New("it was stopped"))
+	c.setCause(errors.New("it was stopped"))
 	force := time.AfterFunc(closeTimeout, func() { c.abort(nil) })
 	defer force.Stop()
-	c.hangUp()
+	c.disconnect()
 	c.client.Kill()
 	<-c.done
 }
@@ -121,13 +123,13 @@ func Start(ctx context.Context, opts Options) (*Conn, error) {
 		},
 		StartTimeout:        opts.Timeout,
 		Logger:              hclog.NewNullLogger(), // its lines repeat the errors returned here
-		PluginLogBufferSize: 16,                    // the process reads the log itself
+		PluginLogBufferSize: 16,                    // unused, since logReader reads stderr
 		SyncStdout:          printWriter{opts.Logger},
 		SyncStderr:          printWriter{opts.Logger},
 		GRPCDialOptions:     dialOptions(token),
 	})
-	// Once connected, nobody else has any business with the socket, and a killed
-	// plugin leaves nothing behind.
+	// The socket is removed once the host has connected, so that nobody else can
+	// dial it and a killed plugin leaves nothing behind.
 	defer func() { _ = os.RemoveAll(socketDir) }()
 
 	// The time-out covers the connection too, which go-plugin's does not.
@@ -211,7 +213,7 @@ func (c *Conn) withTimeout(ctx context.Context) (context.Context, context.Cancel
 	return context.WithTimeoutCause(ctx, c.timeout, fmt.Errorf("it did not answer within %s", c.timeout))
 }
 
-// explain turns gRPC's error into its cause.
+// explain replaces a gRPC error with one that says what happened to the plugin.
 func (c *Conn) explain(ctx context.Context, err error) error {
 	if status.Code(err) == codes.DeadlineExceeded {
 		// The plugin's copy of a deadline can pass a moment before ours.
@@ -265,7 +267,7 @@ func (c *Conn) Err() error {
 
 // HangUp closes the plugin's stdin and does no more, which is all that a plugin
 // is sure to see of a host's death. Close must still be called.
-func (c *Conn) HangUp() { c.peer.hangUp() }
+func (c *Conn) HangUp() { c.peer.disconnect() }
 
 // Close stops the plugin, by force if need be, and waits until it is gone. It
 // also releases a plugin that has ended by itself. An attached one runs on.

@@ -40,7 +40,7 @@ func (l *logReader) log(line []byte) {
 	message, structured := fields["@message"].(string)
 	if !structured {
 		l.logger.Debug("stderr", "line", string(line))
-		l.note(strings.TrimSpace(string(line)))
+		l.remember(strings.TrimSpace(string(line)))
 		return
 	}
 	name, _ := fields["@level"].(string)
@@ -56,19 +56,19 @@ func (l *logReader) log(line []byte) {
 	}
 	l.logger.Log(level, message, args...)
 	if cause, ok := fields["error"]; ok && level == hclog.Error {
-		l.note(fmt.Sprintf("%s: %v", message, cause))
+		l.remember(fmt.Sprintf("%s: %v", message, cause))
 	}
 }
 
-func (l *logReader) note(line string) {
+func (l *logReader) remember(line string) {
 	if line != "" && !l.fatal {
 		l.last = line
 		l.fatal = strings.HasPrefix(line, "panic: ") || strings.HasPrefix(line, "fatal error: ")
 	}
 }
 
-// lastWords may be called once read has returned.
-func (l *logReader) lastWords() string { return fmt.Sprintf("%.300s", l.last) }
+// lastLine may be called once read has returned.
+func (l *logReader) lastLine() string { return fmt.Sprintf("%.300s", l.last) }
 
 // printWriter logs what a Go plugin prints once go-plugin has taken over its
 // os.Stdout and os.Stderr.

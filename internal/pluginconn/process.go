@@ -31,14 +31,14 @@ type process struct {
 	done  chan struct{}
 
 	// go-plugin reads the plugin's first line of stdout from here.
-	greetingOut *io.PipeReader
-	greetingIn  *io.PipeWriter
+	handshakeReader *io.PipeReader
+	handshakeWriter *io.PipeWriter
 
-	mu       sync.Mutex
-	lifeline *os.File
-	greeting string
-	running  bool
-	cause    error // why the host ended it
+	mu        sync.Mutex
+	stdin     *os.File // the plugin exits when this is closed
+	handshake string
+	running   bool
+	cause     error // why the host ended it
 }
 
 func newProcess(opts Options, token string) *process {
@@ -54,7 +54,7 @@ func newProcess(opts Options, token string) *process {
 		log:   &logReader{logger: opts.Logger},
 		done:  make(chan struct{}),
 	}
-	p.greetingOut, p.greetingIn = io.Pipe()
+	p.handshakeReader, p.handshakeWriter = io.Pipe()
 	return p
 }
 
@@ -70,38 +70,39 @@ func (p *process) Start(context.Context) error {
 		stdout, stderr, err := p.spawn()
 		started <- err
 		if err == nil {
-			p.attend(stdout, stderr)
+			p.readAndWait(stdout, stderr)
 		}
 	}()
 	return <-started
 }
 
 func (p *process) spawn() (stdout, stderr *os.File, err error) {
-	stdin, lifeline, err1 := os.Pipe()
+	childIn, stdin, err1 := os.Pipe()
 	stdout, childOut, err2 := os.Pipe()
 	stderr, childErr, err3 := os.Pipe()
-	defer closeAll(stdin, childOut, childErr)
+	defer closeAll(childIn, childOut, childErr)
 
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if err = errors.Join(p.cause, err1, err2, err3); err == nil {
-		_, err = lifeline.WriteString(p.token + "\n")
+	err = errors.Join(p.cause, err1, err2, err3)
+	if err == nil {
+		_, err = stdin.WriteString(p.token + "\n")
 	}
 	if err == nil {
-		p.cmd.Stdin, p.cmd.Stdout, p.cmd.Stderr = stdin, childOut, childErr
-		err = p.startWhenWritten()
+		p.cmd.Stdin, p.cmd.Stdout, p.cmd.Stderr = childIn, childOut, childErr
+		err = p.startRetryingIfBusy()
 	}
 	if err != nil {
-		closeAll(lifeline, stdout, stderr)
+		closeAll(stdin, stdout, stderr)
 		return nil, nil, err
 	}
-	p.lifeline, p.running = lifeline, true
+	p.stdin, p.running = stdin, true
 	return stdout, stderr, nil
 }
 
-// startWhenWritten retries while a fork elsewhere still holds a binary that
-// was just written.
-func (p *process) startWhenWritten() error {
+// startRetryingIfBusy retries on ETXTBSY, which comes while another forked
+// process still has a newly written binary open.
+func (p *process) startRetryingIfBusy() error {
 	for tries := 1; ; tries++ {
 		err := p.cmd.Start()
 		if !errors.Is(err, syscall.ETXTBSY) || tries == 50 {
@@ -116,22 +117,22 @@ func (p *process) startWhenWritten() error {
 	}
 }
 
-// attend reads the process's output until it has ended, and reaps it.
-func (p *process) attend(stdout, stderr *os.File) {
+// readAndWait reads the process's output until it has ended, and reaps it.
+func (p *process) readAndWait(stdout, stderr *os.File) {
 	var readers sync.WaitGroup
-	readers.Go(func() { p.readGreeting(stdout) })
+	readers.Go(func() { p.readHandshake(stdout) })
 	readers.Go(func() { p.log.read(stderr) })
 
 	if awaitExit(p.cmd.Process) {
-		p.abort(nil) // what it left in its group, while the id is still its own
+		p.abort(nil) // kills what is left in its group, before Wait frees the group's id for reuse
 		p.setEnded()
 	}
 	_ = p.cmd.Wait() // exitError reads the state
 	p.setEnded()
-	p.hangUp()
+	p.disconnect()
 
 	// A descendant may hold the pipes for ever.
-	giveUp := time.AfterFunc(250*time.Millisecond, func() { closeAll(stdout, stderr, p.greetingOut) })
+	giveUp := time.AfterFunc(250*time.Millisecond, func() { closeAll(stdout, stderr, p.handshakeReader) })
 	readers.Wait()
 	giveUp.Stop()
 	closeAll(stdout, stderr)
@@ -143,38 +144,40 @@ func (p *process) setEnded() {
 	p.running = false
 }
 
-func (p *process) readGreeting(stdout io.Reader) {
+func (p *process) readHandshake(stdout io.Reader) {
 	line, _ := bufio.NewReader(stdout).ReadSlice('\n') // a partial line is shown as it is
-	greeting := strings.TrimSpace(string(line))
+	handshake := strings.TrimSpace(string(line))
 	p.mu.Lock()
-	p.greeting = greeting
+	p.handshake = handshake
 	p.mu.Unlock()
 	if len(line) > 0 {
-		_, _ = io.WriteString(p.greetingIn, greeting+"\n") // fails only when nobody waits
+		_, _ = io.WriteString(p.handshakeWriter, handshake+"\n") // fails only when nobody waits
 	}
-	_ = p.greetingIn.Close()
+	_ = p.handshakeWriter.Close()
 	_, _ = io.Copy(io.Discard, stdout)
 }
 
-// hangUp closes the lifeline, which tells the plugin to exit.
-func (p *process) hangUp() {
+// disconnect closes stdin, which tells the plugin to exit.
+func (p *process) disconnect() {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	closeAll(p.lifeline)
+	closeAll(p.stdin)
 }
 
-// blame notes why the host is about to end the process, unless that is known.
-func (p *process) blame(cause error) {
+// setCause notes why the host is about to end the process, unless there is an
+// earlier cause or the process has exited by itself.
+func (p *process) setCause(cause error) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if p.cause == nil && (p.running || p.lifeline == nil) {
+	exited := p.stdin != nil && !p.running
+	if p.cause == nil && !exited {
 		p.cause = cause
 	}
 }
 
 // abort kills the process and its group.
 func (p *process) abort(cause error) {
-	p.blame(cause)
+	p.setCause(cause)
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if p.running {
@@ -189,13 +192,13 @@ func (p *process) exitError() error {
 	if p.cause != nil {
 		return p.cause
 	}
-	if last := p.log.lastWords(); last != "" {
+	if last := p.log.lastLine(); last != "" {
 		return fmt.Errorf("it exited (%s) after saying %q", p.cmd.ProcessState, last)
 	}
 	return fmt.Errorf("it exited (%s)", p.cmd.ProcessState)
 }
 
-// explainStart words go-plugin's failure to start a plugin for the operator.
+// explainStart turns go-plugin's failure to start a plugin into a message for the operator.
 func (p *process) explainStart(err error) error {
 	if p.ID() == "" {
 		if pathErr, ok := errors.AsType[*fs.PathError](err); ok && pathErr.Op == "fork/exec" {
@@ -206,20 +209,21 @@ func (p *process) explainStart(err error) error {
 	p.abort(nil)
 	<-p.done
 	ours := strconv.Itoa(int(wire.Handshake.ProtocolVersion))
-	switch fields := strings.Split(p.greeting, "|"); {
-	case p.greeting == "":
+	fields := strings.Split(p.handshake, "|")
+	switch {
+	case p.handshake == "":
 		return fmt.Errorf("%w before its handshake", p.exitError())
 	case len(fields) < 4:
-		return fmt.Errorf("it printed %.200q where its handshake belongs; a plugin prints nothing else to stdout", p.greeting)
+		return fmt.Errorf("it printed %.200q where its handshake belongs; a plugin prints nothing else to stdout", p.handshake)
 	case fields[1] != ours:
 		return fmt.Errorf("it speaks protocol version %.20s, and this errand speaks version %s; install a build of it for this errand", fields[1], ours)
 	}
-	return fmt.Errorf("its handshake %.200q failed: %w", p.greeting, err)
+	return fmt.Errorf("its handshake %.200q failed: %w", p.handshake, err)
 }
 
 // The rest of runner.Runner.
 
-func (p *process) Stdout() io.ReadCloser         { return p.greetingOut }
+func (p *process) Stdout() io.ReadCloser         { return p.handshakeReader }
 func (*process) Stderr() io.ReadCloser           { return io.NopCloser(strings.NewReader("")) }
 func (p *process) Name() string                  { return p.cmd.Path }
 func (*process) Diagnose(context.Context) string { return "" }

@@ -9,7 +9,7 @@ import (
 )
 
 // processAttributes keeps Ctrl-C at the terminal away from the plugin, and
-// ends one that does not watch its lifeline when the host dies.
+// ends one that does not watch its stdin when the host dies.
 func processAttributes() *syscall.SysProcAttr {
 	return &syscall.SysProcAttr{Setpgid: true, Pdeathsig: syscall.SIGTERM}
 }

@@ -25,7 +25,7 @@ func (c *Conn) watch() {
 			return
 		case <-ticker.C:
 		}
-		if !c.sweep() {
+		if !c.failOverdue() {
 			return
 		}
 		if !c.attached && c.Ping(context.Background()) != nil {
@@ -34,8 +34,8 @@ func (c *Conn) watch() {
 	}
 }
 
-// sweep fails the overdue calls, and reports whether any call is in flight.
-func (c *Conn) sweep() bool {
+// failOverdue fails the overdue calls, and reports whether any call is in flight.
+func (c *Conn) failOverdue() bool {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	for s, deadline := range c.active {
@@ -64,7 +64,8 @@ func (c *Conn) watchRequest() (done func()) {
 	}
 }
 
-// watched is the connection for the plugin's other services.
+// watched is the connection for the plugin's other services. It keeps the health
+// checks going while a request is in flight.
 type watched struct{ *Conn }
 
 func (w watched) Invoke(ctx context.Context, method string, req, reply any, opts ...grpc.CallOption) error {
@@ -90,13 +91,14 @@ func (c *Conn) setDeadline(s *stream, deadline time.Time) {
 
 // Ping checks that the plugin still answers, and kills it if not, unless it is attached.
 func (c *Conn) Ping(ctx context.Context) error {
-	// It takes two silences, because one may be this process's own: a suspended
-	// host wakes up past its deadline.
+	// One missed check proves nothing: if the host itself was suspended, it wakes
+	// up past the deadline.
 	for range 2 {
 		attempt, cancel := context.WithTimeout(ctx, c.timeout*2/5)
 		_, err := grpc_health_v1.NewHealthClient(c.grpc).Check(attempt, &grpc_health_v1.HealthCheckRequest{Service: plugin.GRPCServiceName})
 		cancel()
-		switch code := status.Code(err); {
+		code := status.Code(err)
+		switch {
 		case ctx.Err() != nil:
 			return ctx.Err()
 		case code == codes.Unavailable:

@@ -6,11 +6,19 @@ import (
 	"strings"
 )
 
-// SocketParent is the first of the folders in which a socket could be bound (the
-// limit is about 100 bytes) and named in the handshake.
+// maxSocketParent leaves room for a folder and a name below it, within the
+// limit of about 100 bytes on the path of a Unix socket.
+const maxSocketParent = 60
+
+// SocketParent returns the first of the folders in which a plugin's socket can
+// be made, or else /tmp.
 func SocketParent(dirs ...string) string {
 	for _, dir := range dirs {
-		if runtime.GOOS == "windows" && dir != "" || len(dir) <= 60 && !strings.Contains(dir, "|") && filepath.IsAbs(dir) && writable(dir) {
+		if runtime.GOOS == "windows" && dir != "" {
+			return dir // plugins listen on TCP there
+		}
+		fitsHandshake := !strings.Contains(dir, "|") // which separates its fields
+		if len(dir) <= maxSocketParent && fitsHandshake && filepath.IsAbs(dir) && writable(dir) {
 			return dir
 		}
 	}

@@ -8,7 +8,7 @@ import (
 	"github.com/hashicorp/go-plugin"
 )
 
-// Handshake is go-plugin's greeting. The protocol grows by addition, so its
+// Handshake is go-plugin's handshake. The protocol grows by addition, so its
 // version stays at 1. The cookie tells a plugin that a host started it; it
 // guards nothing.
 var Handshake = plugin.HandshakeConfig{

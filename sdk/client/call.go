@@ -56,7 +56,8 @@ func (s *Session) Call(ctx context.Context, tool string, input any, options ...C
 // Do is [Session.Call] for a program rather than a model. It decodes the result
 // into out, unless that is nil, and returns [Result.Err] as the error.
 func (s *Session) Do(ctx context.Context, tool string, input, out any, options ...CallOption) error {
-	switch result, err := s.Call(ctx, tool, input, options...); {
+	result, err := s.Call(ctx, tool, input, options...)
+	switch {
 	case err != nil:
 		return err
 	case result.Err != nil:

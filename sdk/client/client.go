@@ -76,9 +76,10 @@ func defaultSocket() (string, error) {
 }
 
 // unreachable says why a server is unavailable. gRPC keeps only the text of a
-// dialer's error, so the cause is sought anew.
+// dialer's error, so this dials again to learn the cause.
 func unreachable(ctx context.Context, socket string, err error) error {
-	switch cause := hostsocket.Probe(ctx, socket); {
+	cause := hostsocket.Probe(ctx, socket)
+	switch {
 	case errors.Is(cause, hostsocket.ErrNoServer):
 		return sdk.Errorf(sdk.CodeUnavailable, "no server answers on %s; start one with `errand serve`", socket)
 	case cause != nil:
@@ -136,7 +137,8 @@ func watch[T any](ctx context.Context, open func(context.Context) (grpc.ServerSt
 		stream, err := open(ctx)
 		for err == nil {
 			var message *T
-			if message, err = stream.Recv(); err == nil && !yield(message, nil) {
+			message, err = stream.Recv()
+			if err == nil && !yield(message, nil) {
 				return
 			}
 		}

@@ -10,10 +10,9 @@ import (
 // startUpGCPercent puts off the first collection until the heap has 12 MiB.
 const startUpGCPercent = 300
 
-// tuneForOneSession suits the Go runtime to a host whose calls are short steps
-// from goroutine to goroutine, with the real work in other processes. With a
-// second thread at hand the runtime wakes it at each step, which costs more than
-// the step. Setting GOMAXPROCS leaves the runtime as it is.
+// tuneForOneSession limits the Go runtime to one thread, unless GOMAXPROCS is
+// set. A call passes from goroutine to goroutine in short steps, with the real
+// work in other processes, and waking a second thread costs more than a step.
 //
 // It returns the environment that does the same for the standard plugins.
 func tuneForOneSession() (pluginEnv []string) {

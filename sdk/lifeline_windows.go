@@ -1,5 +1,0 @@
-package sdk
-
-import "os"
-
-func lifelineFile() *os.File { return os.Stdin }

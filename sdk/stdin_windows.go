@@ -1,0 +1,5 @@
+package sdk
+
+import "os"
+
+func pollableStdin() *os.File { return os.Stdin }
