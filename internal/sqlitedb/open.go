@@ -15,6 +15,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/gofrs/flock"
 	"modernc.org/sqlite"
 	sqlite3 "modernc.org/sqlite/lib"
 )
@@ -71,15 +72,31 @@ func Close(db *sql.DB, path string) error {
 // open, because closing any descriptor of a file drops the process's locks on it.
 var creating sync.Mutex
 
-// create makes the file, since SQLite would make it readable by all. The log
-// and its index take their mode from it.
+// create makes the file if there is none, since SQLite would make it readable by
+// all. The log and its index take their mode from it.
 func create(path string) error {
 	creating.Lock()
 	defer creating.Unlock()
-	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
-	if errors.Is(err, fs.ErrExist) {
-		return nil
-	} else if err != nil {
+	if _, err := os.Lstat(path); !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	lock := flock.New(path+".lock", flock.SetPermissions(0o600))
+	if err := lock.Lock(); err != nil {
+		return err
+	}
+	defer lock.Close()
+	if _, err := os.Lstat(path); !errors.Is(err, fs.ErrNotExist) {
+		return err // another process came first
+	}
+	// If a database was deleted without its log, processes that still have it open
+	// would share that log with the new one.
+	for _, suffix := range []string{"-wal", "-shm"} {
+		if err := os.Remove(path + suffix); err != nil && !errors.Is(err, fs.ErrNotExist) {
+			return err
+		}
+	}
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE, 0o600)
+	if err != nil {
 		return err
 	}
 	return file.Close()

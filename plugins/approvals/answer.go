@@ -43,7 +43,7 @@ func deliver(t *tx, request sdk.ApprovalRequest, answer sdk.Answer, grant *sdk.G
 	var session string
 	var grantID sql.NullString
 	if grant != nil {
-		// An answer that is kept reaches no further than its grant, and goes with it.
+		// A kept answer holds only in its grant's session, and is deleted with the grant.
 		session, grantID = grant.SessionID, sql.NullString{String: grant.ID, Valid: true}
 	} else if answer.Approve {
 		limit = 1

@@ -55,7 +55,8 @@ func (q *queue) Decide(ctx context.Context, ask *sdk.Ask) (outcome sdk.Outcome, 
 		}
 		var joined *sdk.ApprovalRequest
 		var done bool
-		if err := q.update(func(t *tx) { outcome, joined, done = w.step(t, ended == nil) }); err != nil {
+		err := q.update(func(t *tx) { outcome, joined, done = w.step(t, ended == nil) })
+		if err != nil {
 			return sdk.Outcome{}, err
 		}
 		if joined != nil {

@@ -63,7 +63,8 @@ func TestOneOfTwoWaitersRunsAndTheOtherAsksAgain(t *testing.T) {
 	}
 	operator.approve(id, sdk.ScopeOnce)
 	first.expect(t, "approved")
-	if second.next(); second.id == id || second.state != "" {
+	second.next()
+	if second.id == id || second.state != "" {
 		t.Fatalf("the second call is %q under %s", second.state, second.id)
 	}
 	operator.deny(second.id, "")
@@ -167,7 +168,8 @@ func TestOneAgentCannotFillTheQueue(t *testing.T) {
 		id = agent.ask(fmt.Sprint(i), "pending").id
 	}
 	err := agent.begin(agent.call("one more")).finish().err
-	if expectCode(t, err, codes.Unknown); !strings.Contains(fmt.Sprint(err), "the queue is full") {
+	expectCode(t, err, codes.Unknown)
+	if !strings.Contains(fmt.Sprint(err), "the queue is full") {
 		t.Errorf("the error is %v", err)
 	}
 	agent.ask("0", "pending") // joining takes no room

@@ -85,7 +85,8 @@ func TestAGrantReleasesTheWaitersThatItCovers(t *testing.T) {
 	operator.approve(first.id, sdk.ScopeSession)
 	first.expect(t, "approved")
 	second.expect(t, "approved")
-	if outside.next(); outside.state != "" || outside.id == first.id {
+	outside.next()
+	if outside.state != "" || outside.id == first.id {
 		t.Errorf("the call of another session is %q under %s", outside.state, outside.id)
 	}
 }

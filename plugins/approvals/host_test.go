@@ -83,7 +83,8 @@ type asking struct {
 func (h *host) begin(request *pluginv1.AskRequest) *asking {
 	ctx, cancel := context.WithTimeout(h.t.Context(), testkit.Patience)
 	a := &asking{cancel: cancel}
-	if a.stream, a.err = h.approver.Ask(ctx, request); a.err == nil {
+	a.stream, a.err = h.approver.Ask(ctx, request)
+	if a.err == nil {
 		a.next()
 	}
 	return a
@@ -113,7 +114,8 @@ func (a *asking) finish() *asking {
 
 func (a *asking) expect(t testing.TB, state string) *asking {
 	t.Helper()
-	if a.finish(); a.state != state {
+	a.finish()
+	if a.state != state {
 		t.Fatalf("the call is %q (error: %v), want %s", a.state, a.err, state)
 	}
 	return a

@@ -8,8 +8,8 @@ import (
 	"github.com/gofrs/flock"
 )
 
-// owner is this process's claim on rows that must not outlive it. The system
-// drops its lock however it dies, and it dies with its host.
+// owner marks the rows that must not outlive this process, which ends with its
+// host. It holds a file lock, which the system releases however the process ends.
 type owner struct {
 	id   string
 	lock *flock.Flock
@@ -37,7 +37,7 @@ func (q *queue) own(t *tx) string {
 	return id
 }
 
-// disown gives up the claim. The next sweep, by anyone, drops its rows.
+// disown releases the lock. The next sweep, in any process, drops the owner's rows.
 func (q *queue) disown() {
 	if q.owner != nil {
 		_ = q.owner.lock.Close()           // it is dropped at exit anyway

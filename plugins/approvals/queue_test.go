@@ -58,3 +58,14 @@ func TestARequestThatHasGoneLeavesNoBytes(t *testing.T) {
 		testkit.Eventually(t, "the request is erased once "+name, func() bool { return !stored() })
 	}
 }
+
+func TestADatabaseDeletedWithoutItsLogIsReplaced(t *testing.T) {
+	agent, operator := pair(t)
+	operator.deny(agent.ask("before", "pending").id, "")
+	agent.ask("forgotten", "pending")
+	agent.must(os.Remove(filepath.Join(agent.StateDir, folderName, "approvals.db")))
+	id := agent.ask("after", "pending").id
+	if got := operator.list(); len(got) != 1 || got[0].GetId() != id {
+		t.Errorf("the queue holds %v", got)
+	}
+}

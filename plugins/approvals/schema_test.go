@@ -66,7 +66,8 @@ func TestANewerSchemaRefusesCalls(t *testing.T) {
 	}))
 	for _, h := range []*host{running, later} {
 		err := h.begin(h.call("a")).finish().err
-		if expectCode(t, err, codes.Unknown); !strings.Contains(fmt.Sprint(err), "restart") {
+		expectCode(t, err, codes.Unknown)
+		if !strings.Contains(fmt.Sprint(err), "restart") {
 			t.Errorf("the error is %v", err)
 		}
 	}

@@ -75,7 +75,7 @@ func (c *Client) Ask(ctx context.Context, request sdk.ApprovalRequest, opts AskO
 		return Outcome{}, err
 	}
 
-	// The plugin keeps the time, since ending the stream from here would
+	// The plugin ends the wait, since ending the stream from here would
 	// withdraw the request. These limits are for a plugin that has hung.
 	bounded, cancel := context.WithTimeout(ctx, max(wait, wait+responseTimeout)) // the sum may overflow
 	defer cancel()

@@ -50,7 +50,8 @@ func invoke[Req, Resp any](
 	}
 	bounded, cancel := context.WithTimeout(ctx, responseTimeout)
 	defer cancel()
-	if resp, err = method(approver, bounded, req); err != nil {
+	resp, err = method(approver, bounded, req)
+	if err != nil {
 		return resp, failure(ctx, err)
 	}
 	return resp, nil

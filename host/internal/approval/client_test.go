@@ -140,7 +140,8 @@ func TestWatchAttachesAnApprover(t *testing.T) {
 	outcome, finished := make(chan Outcome, 1), errors.New("finished")
 	seen := 0
 	err := c.Watch(t.Context(), func(queue []sdk.ApprovalRequest) (err error) {
-		switch seen++; seen {
+		seen++
+		switch seen {
 		case 1:
 			go func() { outcome <- must(c.Ask(t.Context(), command("git push"), AskOptions{})) }()
 		case 2:

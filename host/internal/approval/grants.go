@@ -20,7 +20,7 @@ func (c *Client) Grants(ctx context.Context, session sdk.Session) ([]policy.Cove
 	}
 	var grants []policy.Coverage
 	for _, k := range kept {
-		// The binding is the host's promise, so it is not left to the plugin.
+		// The host checks whom a grant is for, and does not trust the plugin to filter.
 		bound := k.Agent == session.Agent && k.Workspace == session.Workspace &&
 			(k.Scope == sdk.ScopeAlways || k.Scope == sdk.ScopeSession && k.SessionID == session.ID)
 		// What this version cannot read covers nothing, and the call asks.

@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 	"time"
+	"unicode"
 )
 
 // Filter picks rows. A field that is zero picks all.
@@ -16,7 +17,8 @@ type Filter struct {
 	// Since is inclusive and Until exclusive.
 	Since, Until time.Time
 	// These have no index: they read through the rows that the rest pick.
-	// Contains is looked for in the summary, whatever its ASCII case.
+	// Contains is looked for in the summary, and in the whole of a command that
+	// the summary clips, whatever its case.
 	Session, Workspace, Contains string
 	// Before is the call ID that the previous page ended with. Only older rows
 	// are picked, whether or not that one still exists.
@@ -88,8 +90,30 @@ func (f Filter) onCalls(dead []string) (*condition, error) {
 	}
 	c.addIfSet("session = ?", f.Session)
 	c.addIfSet("workspace = ?", f.Workspace)
-	c.addIfSet("instr(lower(summary), lower(?))", f.Contains)
+	if f.Contains != "" {
+		const command = "iif(json_valid(CAST(input AS TEXT)), CAST(input AS TEXT) ->> 'command', '')"
+		pattern := containsPattern(f.Contains)
+		c.add("(summary GLOB ? OR instr(summary, '…') AND "+command+" GLOB ?)", pattern, pattern)
+	}
 	return &c, nil
+}
+
+// containsPattern returns a GLOB pattern that finds text in any case. SQLite's
+// LIKE and lower know the cases of ASCII letters only.
+func containsPattern(text string) string {
+	pattern := []rune{'*'}
+	for _, r := range text {
+		if unicode.SimpleFold(r) == r && !strings.ContainsRune("*?[", r) {
+			pattern = append(pattern, r)
+			continue
+		}
+		pattern = append(pattern, '[', r)
+		for other := unicode.SimpleFold(r); other != r; other = unicode.SimpleFold(other) {
+			pattern = append(pattern, other)
+		}
+		pattern = append(pattern, ']')
+	}
+	return string(pattern) + "*"
 }
 
 func stateIn(states ...State) string {

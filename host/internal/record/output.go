@@ -57,7 +57,8 @@ func (s *Store) ReadOutput(ctx context.Context, id, stream string, offset, limit
 	}
 	var file *os.File
 	if int64(len(inline)) < chunk.Total || chunk.State == Running || chunk.State == Interrupted {
-		if file, err = os.Open(s.filePath(id, stream)); err == nil {
+		file, err = os.Open(s.filePath(id, stream))
+		if err == nil {
 			defer file.Close()
 		} else if !errors.Is(err, fs.ErrNotExist) {
 			return Chunk{}, err

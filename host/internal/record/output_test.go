@@ -61,7 +61,8 @@ func TestBothEndsAreKept(t *testing.T) {
 				t.Fatalf("%+v: dropped %d to %d", c, offset, got.Offset)
 			}
 			dropped += got.Dropped
-			if offset = got.Next; offset == got.Total {
+			offset = got.Next
+			if offset == got.Total {
 				break
 			}
 		}

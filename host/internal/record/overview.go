@@ -87,7 +87,8 @@ func (b *Bucket) fill(ctx context.Context, count *sql.Stmt, args []any) error {
 // Names returns the agents and the tools that the record has rows for, sorted.
 func (s *Store) Names(ctx context.Context) (agents, tools []string, err error) {
 	defer explain(&err, "read the record")
-	if agents, err = column[string](ctx, s.db, "SELECT DISTINCT agent FROM kinds ORDER BY 1"); err != nil {
+	agents, err = column[string](ctx, s.db, "SELECT DISTINCT agent FROM kinds ORDER BY 1")
+	if err != nil {
 		return nil, nil, err
 	}
 	tools, err = column[string](ctx, s.db, "SELECT DISTINCT tool FROM kinds ORDER BY 1")
@@ -107,7 +108,8 @@ func (s *Store) Revision(ctx context.Context) (token string, err error) {
 	defer s.watchMu.Unlock()
 	// SQLite counts changes per connection, and would drop one that is interrupted.
 	if s.watch == nil {
-		if s.watch, err = s.db.Conn(ctx); err != nil {
+		s.watch, err = s.db.Conn(ctx)
+		if err != nil {
 			return "", err
 		}
 	}

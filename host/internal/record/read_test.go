@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"slices"
+	"strings"
 	"testing"
 	"time"
 )
@@ -123,4 +124,16 @@ func TestParseTime(t *testing.T) {
 		_, err := ParseTime(text, now)
 		expectError(t, err, "neither an age")
 	}
+}
+
+func TestContainsKnowsEveryCaseAndTheWholeCommand(t *testing.T) {
+	f := start(t, t.TempDir())
+	f.run(command("cat Café.txt"), nil)
+	f.run(command("ls [a]*?"), nil)
+	long := f.get(f.run(command(strings.Repeat("true; ", 100)+"git push"), nil))
+	check(f.Refuse(Row{Input: []byte(strings.Repeat("{no json ", 100))}))
+	f.expect(Filter{Contains: "CAFÉ"}, "cat Café.txt")
+	f.expect(Filter{Contains: "[A]*?"}, "ls [a]*?")
+	f.expect(Filter{Contains: "c?t"})
+	f.expect(Filter{Contains: "git push"}, long.Summary)
 }

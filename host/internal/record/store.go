@@ -98,7 +98,16 @@ func (s *Store) checkFiles() error {
 
 // CheckIntegrity reads the whole database, and returns an error if it is damaged.
 func (s *Store) CheckIntegrity(ctx context.Context) error {
-	return sqlitedb.CheckIntegrity(ctx, s.db, s.path)
+	if err := sqlitedb.CheckIntegrity(ctx, s.db, s.path); err != nil {
+		return err
+	}
+	// SQLite checks the structure alone. JSON never holds a zero byte, so that shows
+	// a page that was lost within a value.
+	damaged, err := column[string](ctx, s.db, "SELECT call_id FROM calls WHERE instr(effects, x'00') OR instr(result, x'00') LIMIT 1")
+	if len(damaged) > 0 {
+		return fmt.Errorf("%s is damaged in the row of call %s", s.path, damaged[0])
+	}
+	return err
 }
 
 // explain wraps a non-nil *err with what was being done and how to fix it.

@@ -263,6 +263,8 @@ func TestDamageIsFound(t *testing.T) {
 		f.run(command("true"), printable(1000))
 	}
 	check(f.CheckIntegrity(t.Context()))
+	must(f.db.Exec("UPDATE calls SET result = zeroblob(10)"))
+	expectError(t, f.CheckIntegrity(t.Context()), "damaged in the row")
 	check(f.checkpoint(t.Context(), "TRUNCATE"))
 	check(f.Close())
 	data := must(os.ReadFile(f.path))

@@ -74,7 +74,8 @@ func TestKilledHostIsDeadThoughItsChildLives(t *testing.T) {
 	}
 	_ = host.Process.Kill()
 	_ = host.Wait()
-	if _, _ = io.WriteString(feed, "here\n"); !lines.Scan() {
+	_, _ = io.WriteString(feed, "here\n")
+	if !lines.Scan() {
 		t.Fatal("the child has gone")
 	}
 	if ids, err := Hosts(dir); len(ids) != 0 || err != nil || Alive(dir, id) {
@@ -99,7 +100,8 @@ func TestRegisterWhileOthersClear(t *testing.T) {
 				if ids, _ := Hosts(dir); !slices.Contains(ids, host.ID) {
 					t.Error("a running host was cleared")
 				}
-				if host.Close(); Alive(dir, host.ID) {
+				host.Close()
+				if Alive(dir, host.ID) {
 					t.Error("a closed host is alive")
 				}
 			}
@@ -142,7 +144,8 @@ func TestGuard(t *testing.T) {
 	if _, err := HostAbove(dir, 1<<30); err == nil {
 		t.Error("a peer that is gone was trusted")
 	}
-	if host.Close(); refused(dir) {
+	host.Close()
+	if refused(dir) {
 		t.Error("refused under a host that has closed")
 	}
 }

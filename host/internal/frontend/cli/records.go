@@ -89,7 +89,7 @@ func (a *program) addRecordFilter(cmd *cobra.Command, f *record.Filter, limit in
 	flags.Var(recordTime{&f.Since}, "since", "only calls since `WHEN`: an age (90m, 7d) or a date (2026-01-31, 2026-01-31T09:30)")
 	flags.Var(recordTime{&f.Until}, "until", "only calls before `WHEN`")
 	flags.StringVar(&f.Session, "session", "", "only calls of the session `ID`")
-	flags.StringVar(&f.Contains, "contains", "", "only calls whose summary holds `TEXT`")
+	flags.StringVar(&f.Contains, "contains", "", "only calls whose summary or command holds `TEXT`")
 	flags.StringVar(&f.Before, "before", "", "only calls older than the call `ID`, for the next page")
 	flags.IntVar(&f.Limit, "limit", limit, "at most `N` calls; 0 for all")
 	flags.BoolVar(&f.OldestFirst, "oldest-first", false, "start from the oldest call")

@@ -208,7 +208,8 @@ func TestPromptShowsTheWholeOnRequest(t *testing.T) {
 	s := newScreen(t)
 	wait := s.prompt(t.Context(), command("true"+strings.Repeat("\n", 200)+"last"))
 	s.converse("view all", "v", "│ last", "n")
-	if must(wait()); strings.Contains(s.all(), "\x1b") {
+	must(wait())
+	if strings.Contains(s.all(), "\x1b") {
 		t.Error("there is color in spite of NO_COLOR")
 	}
 }

@@ -1501,12 +1501,12 @@ const file_errand_plugin_v1_approver_proto_rawDesc = "" +
 	"\n" +
 	"SCOPE_ONCE\x10\x01\x12\x11\n" +
 	"\rSCOPE_SESSION\x10\x02\x12\x10\n" +
-	"\fSCOPE_ALWAYS\x10\x032\x9f\x04\n" +
+	"\fSCOPE_ALWAYS\x10\x032\xa4\x04\n" +
 	"\bApprover\x12D\n" +
 	"\x03Ask\x12\x1c.errand.plugin.v1.AskRequest\x1a\x1d.errand.plugin.v1.AskResponse0\x01\x12E\n" +
 	"\x04List\x12\x1d.errand.plugin.v1.ListRequest\x1a\x1e.errand.plugin.v1.ListResponse\x12K\n" +
-	"\x06Answer\x12\x1f.errand.plugin.v1.AnswerRequest\x1a .errand.plugin.v1.AnswerResponse\x12Q\n" +
-	"\bWithdraw\x12!.errand.plugin.v1.WithdrawRequest\x1a\".errand.plugin.v1.WithdrawResponse\x12L\n" +
+	"\x06Answer\x12\x1f.errand.plugin.v1.AnswerRequest\x1a .errand.plugin.v1.AnswerResponse\x12V\n" +
+	"\bWithdraw\x12!.errand.plugin.v1.WithdrawRequest\x1a\".errand.plugin.v1.WithdrawResponse\"\x03\x88\x02\x01\x12L\n" +
 	"\x05Watch\x12\x1e.errand.plugin.v1.WatchRequest\x1a\x1f.errand.plugin.v1.WatchResponse(\x010\x01\x12K\n" +
 	"\x06Grants\x12\x1f.errand.plugin.v1.GrantsRequest\x1a .errand.plugin.v1.GrantsResponse\x12K\n" +
 	"\x06Revoke\x12\x1f.errand.plugin.v1.RevokeRequest\x1a .errand.plugin.v1.RevokeResponseBAZ?github.com/errand/errand/proto/errand/plugin/v1;pluginv1b\x06proto3"

@@ -43,8 +43,9 @@ const (
 //
 // An approver evaluates no policy, and cannot override a deny rule. A failure
 // is a gRPC status whose message is shown as it is: NOT_FOUND for an unknown id,
-// INVALID_ARGUMENT, FAILED_PRECONDITION for what is already answered, and
-// UNAVAILABLE. Times are milliseconds since the Unix epoch. Lists are newest first.
+// INVALID_ARGUMENT, FAILED_PRECONDITION for what is already answered, UNAVAILABLE
+// for an approver that is down, and UNKNOWN for the rest, such as a full queue.
+// Times are milliseconds since the Unix epoch. Lists are newest first.
 type ApproverClient interface {
 	// Ask gets the decision on one call. The approver sends `accepted` at once,
 	// and later `outcome`, which ends the stream. The call runs only on
@@ -61,8 +62,8 @@ type ApproverClient interface {
 	List(ctx context.Context, in *ListRequest, opts ...grpc.CallOption) (*ListResponse, error)
 	// Answer approves or denies a request. The first answer stands.
 	Answer(ctx context.Context, in *AnswerRequest, opts ...grpc.CallOption) (*AnswerResponse, error)
-	// Withdraw drops a request, and any answer to it that no call has taken.
-	// Calls that wait for it are denied.
+	// Deprecated: Do not use.
+	// No host calls Withdraw, and no approver need serve it.
 	Withdraw(ctx context.Context, in *WithdrawRequest, opts ...grpc.CallOption) (*WithdrawResponse, error)
 	// Watch attaches a person to the queue. The approver sends the whole queue
 	// at once, and again whenever it changes. Being attached is a lease: it is
@@ -123,6 +124,7 @@ func (c *approverClient) Answer(ctx context.Context, in *AnswerRequest, opts ...
 	return out, nil
 }
 
+// Deprecated: Do not use.
 func (c *approverClient) Withdraw(ctx context.Context, in *WithdrawRequest, opts ...grpc.CallOption) (*WithdrawResponse, error) {
 	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
 	out := new(WithdrawResponse)
@@ -181,8 +183,9 @@ func (c *approverClient) Revoke(ctx context.Context, in *RevokeRequest, opts ...
 //
 // An approver evaluates no policy, and cannot override a deny rule. A failure
 // is a gRPC status whose message is shown as it is: NOT_FOUND for an unknown id,
-// INVALID_ARGUMENT, FAILED_PRECONDITION for what is already answered, and
-// UNAVAILABLE. Times are milliseconds since the Unix epoch. Lists are newest first.
+// INVALID_ARGUMENT, FAILED_PRECONDITION for what is already answered, UNAVAILABLE
+// for an approver that is down, and UNKNOWN for the rest, such as a full queue.
+// Times are milliseconds since the Unix epoch. Lists are newest first.
 type ApproverServer interface {
 	// Ask gets the decision on one call. The approver sends `accepted` at once,
 	// and later `outcome`, which ends the stream. The call runs only on
@@ -199,8 +202,8 @@ type ApproverServer interface {
 	List(context.Context, *ListRequest) (*ListResponse, error)
 	// Answer approves or denies a request. The first answer stands.
 	Answer(context.Context, *AnswerRequest) (*AnswerResponse, error)
-	// Withdraw drops a request, and any answer to it that no call has taken.
-	// Calls that wait for it are denied.
+	// Deprecated: Do not use.
+	// No host calls Withdraw, and no approver need serve it.
 	Withdraw(context.Context, *WithdrawRequest) (*WithdrawResponse, error)
 	// Watch attaches a person to the queue. The approver sends the whole queue
 	// at once, and again whenever it changes. Being attached is a lease: it is
