@@ -59,7 +59,7 @@ func run(ctx context.Context, runner *command.Runner, call *sdk.Call, in *input)
 	if err != nil {
 		return result{}, command.StartError(err)
 	}
-	r := newResult(outcome, time.Since(began), output)
+	r := newResult(call, outcome, time.Since(began), output)
 	r.Sandbox = command.Confinement(call, cmd)
 	r.addNotes(call, cmd, outcome)
 	return r, nil

@@ -31,12 +31,12 @@ type result struct {
 	Notes []string `json:"notes,omitempty"`
 }
 
-func newResult(outcome supervisor.Outcome, took time.Duration, output *transcript.Capture) result {
+func newResult(call *sdk.Call, outcome supervisor.Outcome, took time.Duration, output *transcript.Capture) result {
 	r := result{
 		Status: outcome.Status, DurationMS: took.Milliseconds(), StoppedProcesses: outcome.Stopped,
 		StdoutBytes: output.Stdout.Size(), StderrBytes: output.Stderr.Size(),
 	}
-	r.Stdout, r.Stderr, r.Truncated = output.Text()
+	r.Stdout, r.Stderr, r.Truncated = output.Text(call)
 	if outcome.Status == supervisor.Exited {
 		r.ExitCode = &outcome.ExitCode
 	}

@@ -3,6 +3,7 @@ package terminal
 import (
 	"context"
 	"fmt"
+	"io"
 	"regexp"
 	"strings"
 	"time"
@@ -155,11 +156,11 @@ func (t *terminal) read(call *sdk.Call, until *regexp.Regexp) readResult {
 	// The state comes first: once it says ended, no output can follow.
 	r := readResult{state: t.state()}
 	taken := t.take(call.Execution.OutputBytes)
-	r.Output, r.DroppedBytes = taken.Text(call.Execution.OutputBytes)
-	raw := taken.Raw()
-	_, _ = call.Stdout().Write(raw)
+	r.Output, r.DroppedBytes = taken.Text(call.Execution.OutputBytes, call)
+	r.Output = call.MaskPiece(r.Output) // two reads may divide a secret
+	_, _ = io.WriteString(call.Stdout(), taken.MaskedRaw(call))
 	if until != nil {
-		r.Matched = new(until.MatchString(transcript.Clean(raw)))
+		r.Matched = new(until.MatchString(transcript.Clean(taken.Raw())))
 	}
 	if r.DroppedBytes > 0 {
 		r.Notes = append(r.Notes, fmt.Sprintf("%d bytes were dropped from the middle. Read more often, or call read_output with call_id %q for more.", r.DroppedBytes, call.ID))

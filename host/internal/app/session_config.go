@@ -49,6 +49,10 @@ func (s *Session) currentConfig() (*sessionConfig, error) {
 	if err != nil {
 		return nil, &sdk.Error{Code: sdk.CodeNotGranted, Message: err.Error()}
 	}
+	if agent.Implicit && last != nil && !last.agent.Implicit {
+		return nil, sdk.Errorf(sdk.CodeNotGranted, "The agent %q was removed from %s. The operator can add it again, or start a new session.",
+			name, version.config.Path)
+	}
 	workspace, err := resolveWorkspace(s.options.Workspace, agent)
 	if err != nil {
 		return nil, err

@@ -15,6 +15,13 @@ const (
 	lineReach = 200
 )
 
+// Masker masks secrets, which must happen before a cut can divide one.
+// [*sdk.Call] implements it.
+type Masker interface {
+	Mask(text string) string
+	MaskPiece(text string) string
+}
+
 // Capture is the two streams of a command, which share one budget.
 type Capture struct {
 	Stdout, Stderr Stream
@@ -26,10 +33,10 @@ func NewCapture(budget int) *Capture {
 	return &Capture{Stdout: NewStream(budget), Stderr: NewStream(budget), budget: budget}
 }
 
-// Text returns both streams, cleaned, and together within the budget. Each may
+// Text returns both streams, cleaned, masked, and together within the budget. Each may
 // use half of it, and what the other leaves.
-func (c *Capture) Text() (stdout, stderr string, truncated bool) {
-	out, err := c.Stdout.excerpt(), c.Stderr.excerpt()
+func (c *Capture) Text(secrets Masker) (stdout, stderr string, truncated bool) {
+	out, err := c.Stdout.excerpt(secrets), c.Stderr.excerpt(secrets)
 	stderr, errOmitted := err.fit(max(c.budget/2, c.budget-out.size()))
 	stdout, outOmitted := out.fit(c.budget - len(stderr))
 	return stdout, stderr, outOmitted+errOmitted > 0
@@ -71,20 +78,36 @@ func (s *Stream) Write(p []byte) (int, error) {
 func (s *Stream) Size() int64 { return s.total }
 
 // Text returns the stream, cleaned and within budget, and how many bytes that leaves out.
-func (s *Stream) Text(budget int) (text string, omitted int64) { return s.excerpt().fit(budget) }
+func (s *Stream) Text(budget int, secrets Masker) (text string, omitted int64) {
+	return s.excerpt(secrets).fit(budget)
+}
+
+// MaskedRaw is like [Stream.Raw], but masks the secrets that the ends of the
+// stream or its gap divide.
+func (s *Stream) MaskedRaw(secrets Masker) string {
+	head, gap, tail := s.parts()
+	if gap == "" {
+		return secrets.MaskPiece(head + tail)
+	}
+	return secrets.MaskPiece(head) + gap + secrets.MaskPiece(tail)
+}
 
 // Raw returns what is kept as it was written, with a marker for what is not.
 func (s *Stream) Raw() []byte {
-	var gap []byte
-	if dropped := s.total - int64(len(s.head)+len(s.ring)); dropped > 0 {
-		gap = []byte(marker(dropped))
-	}
-	return slices.Concat(s.head, gap, s.ring[s.next:], s.ring[:s.next])
+	head, gap, tail := s.parts()
+	return []byte(head + gap + tail)
 }
 
-func (s *Stream) excerpt() excerpt {
+func (s *Stream) parts() (head, gap, tail string) {
+	if dropped := s.total - int64(len(s.head)+len(s.ring)); dropped > 0 {
+		gap = marker(dropped)
+	}
+	return string(s.head), gap, string(s.ring[s.next:]) + string(s.ring[:s.next])
+}
+
+func (s *Stream) excerpt(secrets Masker) excerpt {
 	if s.total <= 2*int64(s.keep) {
-		return excerpt{head: Clean(append(s.head, s.ring...))}
+		return excerpt{head: secrets.Mask(Clean(append(s.head, s.ring...)))}
 	}
 	head := s.head[:Complete(s.head)]
 	tail := slices.Concat(s.ring[s.next:], s.ring[:s.next])
@@ -97,7 +120,11 @@ func (s *Stream) excerpt() excerpt {
 		start++
 	}
 	tail = tail[start:]
-	return excerpt{head: Clean(head), tail: Clean(tail), dropped: s.total - int64(len(head)+len(tail))}
+	return excerpt{
+		head:    secrets.MaskPiece(Clean(head)),
+		tail:    secrets.MaskPiece(Clean(tail)),
+		dropped: s.total - int64(len(head)+len(tail)),
+	}
 }
 
 // excerpt is a stream's clean text, from the middle of which some raw bytes may

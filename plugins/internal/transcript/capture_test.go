@@ -8,6 +8,8 @@ import (
 	"strings"
 	"testing"
 	"unicode/utf8"
+
+	"github.com/errand/errand/sdk"
 )
 
 func capture(budget int, stdout, stderr string) *Capture {
@@ -52,7 +54,7 @@ func TestBudget(t *testing.T) {
 	samples := []string{"", "why\n", strings.Repeat("x", budget/2), strings.Repeat("x", budget), lines(500), lines(100_000), strings.Repeat("😀", 400_000)}
 	for _, out := range samples {
 		for _, err := range samples {
-			stdout, stderr, truncated := capture(budget, out, err).Text()
+			stdout, stderr, truncated := capture(budget, out, err).Text(&sdk.Call{})
 			checkExcerpt(t, stdout, out)
 			checkExcerpt(t, stderr, err)
 			used, wanted := len(stdout)+len(stderr), len(out)+len(err)
@@ -67,7 +69,7 @@ func TestBudget(t *testing.T) {
 }
 
 func TestWhatIsCleanedAwayCostsNothing(t *testing.T) {
-	stdout, _, truncated := capture(100, "start\n"+strings.Repeat("\x1b[32m50%\x1b[0m\r", 50_000)+"done\n", "").Text()
+	stdout, _, truncated := capture(100, "start\n"+strings.Repeat("\x1b[32m50%\x1b[0m\r", 50_000)+"done\n", "").Text(&sdk.Call{})
 	if stdout != "start\ndone\n" || truncated {
 		t.Errorf("got %q, truncated %v", stdout, truncated)
 	}
@@ -91,7 +93,7 @@ func FuzzCapture(f *testing.F) {
 			_, _ = c.Stdout.Write(out)
 			_, _ = c.Stderr.Write(err)
 		}
-		stdout, stderr, _ := c.Text()
+		stdout, stderr, _ := c.Text(&sdk.Call{})
 		if len(stdout)+len(stderr) > int(budget) || !utf8.ValidString(stdout) || !utf8.ValidString(stderr) {
 			t.Errorf("got %q and %q", stdout, stderr)
 		}
