@@ -46,7 +46,7 @@ func (r *Runner) try(ctx context.Context, shell interpreter.Shell, env []string,
 	stderr := transcript.NewStream(shown)
 	outcome, err := r.Pool.Run(ctx, cmd, io.Discard, &stderr)
 	if err == nil && (outcome.Status != supervisor.Exited || outcome.ExitCode != 0) {
-		text, _ := stderr.Text(shown, call)
+		text, _ := stderr.Text(shown, &sdk.Call{})
 		err = fmt.Errorf("`exit 0` ended as %s, with code %d and the message %q", outcome.Status, outcome.ExitCode, text)
 	}
 	return err
