@@ -36,7 +36,7 @@ func isAmbiguous(encoding charset.Encoding) bool {
 
 // ambiguousError refuses a change whose bytes would depend on a guess.
 func ambiguousError(t target) error {
-	return sdk.Errorf(sdk.CodeInvalidArgument, "%s is unchanged: it is not valid UTF-8, and this change involves text beyond ASCII. "+
+	return sdk.Errorf(sdk.CodeInvalidArgument, "%s is unchanged: its encoding is not known, and this change involves text beyond ASCII. "+
 		"Read it with its real `encoding` (such as windows-1252, gbk or shift_jis), and name that `encoding` here too.", t)
 }
 
