@@ -10,17 +10,17 @@ import (
 	"github.com/errand/errand/sdk"
 )
 
-// hazards are things that are harmless apart and not together, in either order,
-// since a loop or a background job can turn the order around.
+// hazards are facts about a command that make it unanalyzed only in pairs. The
+// order of a pair is ignored, since a loop or a background job can reverse it.
 type hazards struct {
-	// Opening /dev/stdout opens anew the file behind it, which crossed
-	// descriptors could have opened the other way.
-	crossed, reopened bool
+	// Opening /dev/stdout opens the file behind it again. After a redirection
+	// such as 1<file, that would write a file that the plan only reads.
+	descriptorsSwapped, streamReopened bool
 	// A glob can match a new file whose name looks like an option.
-	globbed, optionNamed bool
+	globbed, optionLikeFile bool
 	// In a locale such as GBK, the last byte of a UTF-8 character can join the
 	// backslash, bar or backquote after it.
-	relocalized, joinable bool
+	localeChanged, multibyteBeforeSyntax bool
 	// concurrent is set by a pipe or a background job, in which a new link can
 	// be there before a command that is written ahead of it.
 	concurrent bool
@@ -34,35 +34,41 @@ type hazards struct {
 func (p *planner) Add(effect sdk.Effect) {
 	switch effect.Kind {
 	case sdk.KindRun:
-		effect.Harmless = effect.Harmless || p.guessing
-		if p.guessing && effect.Words[0].Unknown {
+		effect.Harmless = effect.Harmless || p.speculative
+		if p.speculative && effect.Words[0].Unknown {
 			return
 		}
+		if p.launcher != nil && !effect.Harmless {
+			if effect.Written != nil {
+				p.effects.add(sdk.Effect{Kind: sdk.KindRun, Words: effect.Words, Written: effect.Written, Harmless: true})
+			}
+			effect.Written = p.launcher
+		}
 	case sdk.KindUnanalyzed:
-		if p.guessing {
+		if p.speculative {
 			return
 		}
 	default:
-		p.unsettled = p.unsettled || effect.Kind == sdk.KindWrite && effect.Path != "/dev/null"
+		p.diskChanged = p.diskChanged || effect.Kind == sdk.KindWrite && effect.Path != "/dev/null"
 		p.access(effect)
 		return
 	}
 	p.effects.add(effect)
 }
 
-// Arrive implements [programs.Planner].
-func (p *planner) Arrive(write sdk.Effect) bool {
-	if p.effects.full() || p.effects.arrivals >= maxArrivals {
+// AddCopied implements [programs.Planner].
+func (p *planner) AddCopied(write sdk.Effect) bool {
+	if p.effects.full() || p.effects.copied >= maxCopied {
 		return false
 	}
-	p.effects.arrivals++
+	p.effects.copied++
 	p.Add(write)
 	return true
 }
 
 // access adds a read or a write.
 func (p *planner) access(effect sdk.Effect) {
-	if p.guessing {
+	if p.speculative {
 		effect.Possible, effect.Tree = true, false
 	}
 	if p.effects.full() || p.device(effect) {
@@ -76,9 +82,28 @@ func (p *planner) access(effect sdk.Effect) {
 	}
 	if p.effects.add(effect) && effect.Kind == sdk.KindWrite && !effect.Possible {
 		p.disk.Create(effect.Path)
-		p.hazards.optionNamed = p.hazards.optionNamed || !effect.NoFollow && strings.HasPrefix(filepath.Base(effect.Path), "-")
+		p.hazards.optionLikeFile = p.hazards.optionLikeFile || !effect.NoFollow && strings.HasPrefix(filepath.Base(effect.Path), "-")
 	}
 	p.throughLinks(effect)
+}
+
+// InWorkspace implements [programs.Planner]. A workspace that holds the home
+// folder has no inside, as to the policy.
+func (p *planner) InWorkspace(path string, noFollow bool) bool {
+	if p.workspace == "" {
+		p.workspace, _ = p.disk.Target(p.opts.Workspace, false)
+	}
+	target, ok := p.disk.Target(path, noFollow)
+	return ok && p.workspace != "" && fspath.Within(target, p.workspace) && !fspath.Within(p.opts.Home, p.opts.Workspace)
+}
+
+// ReadFile implements [programs.Planner].
+func (p *planner) ReadFile(path string) (string, bool) {
+	if p.unseenChanges {
+		return "", false
+	}
+	p.filesRead = append(p.filesRead, path)
+	return p.disk.ReadFile(path)
 }
 
 // throughLinks adds what an access means once the command's own links are there.
@@ -87,10 +112,14 @@ func (p *planner) throughLinks(effect sdk.Effect) {
 		return
 	}
 	targets, sure := p.disk.Through(effect.Path, !effect.NoFollow)
-	if !sure && !effect.Possible {
+	if !sure && (!effect.Possible || effect.Kind == sdk.KindWrite) {
 		p.unanalyzed("%s may lead through a link that the command itself puts there", effect.Path)
 	}
-	for _, effect.Path = range targets {
+	for _, target := range targets {
+		effect.Path = target
+		if effect.Kind == sdk.KindWrite && !p.speculative {
+			effect.Possible = effect.Possible && p.InWorkspace(target, false)
+		}
 		if p.effects.add(effect) {
 			p.throughLinks(effect)
 		}
@@ -105,8 +134,8 @@ func (p *planner) device(effect sdk.Effect) bool {
 			return true
 		case "/dev/stdin", "/dev/fd/0", "/dev/stdout", "/dev/fd/1", "/dev/stderr", "/dev/fd/2":
 			input := effect.Path == "/dev/stdin" || effect.Path == "/dev/fd/0"
-			p.hazards.reopened = true
-			p.hazards.crossed = p.hazards.crossed || !effect.Possible && input != (effect.Kind == sdk.KindRead)
+			p.hazards.streamReopened = true
+			p.hazards.descriptorsSwapped = p.hazards.descriptorsSwapped || !effect.Possible && input != (effect.Kind == sdk.KindRead)
 			return true
 		}
 	}
@@ -131,16 +160,21 @@ func (p *planner) finish() {
 			}
 		}
 	}
-	if p.hazards.crossed && p.hazards.reopened {
+	if p.hazards.descriptorsSwapped && p.hazards.streamReopened {
 		p.unanalyzed("a standard stream is opened again by name, and may be another file by then")
 	}
-	if p.hazards.globbed && p.hazards.optionNamed {
+	for _, path := range p.filesRead {
+		if p.disk.Overwritten(path) {
+			p.unanalyzed("what the command does depends on %s, which it also changes", path)
+		}
+	}
+	if p.hazards.globbed && p.hazards.optionLikeFile {
 		p.unanalyzed("a glob may match a new file whose name looks like an option")
 	}
-	if p.hazards.relocalized && p.hazards.joinable {
+	if p.hazards.localeChanged && p.hazards.multibyteBeforeSyntax {
 		p.unanalyzed("in the locale that it sets, Bash may cut the command's characters differently")
 	}
-	if p.hurried() || p.effects.full() || p.disk.Exhausted() {
+	if p.overLimit() || p.effects.full() || p.disk.Exhausted() {
 		p.unanalyzed("the command is too large to follow in full")
 	}
 }

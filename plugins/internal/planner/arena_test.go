@@ -96,7 +96,8 @@ func confine(root string) error {
 		}
 		rule := unix.LandlockPathBeneathAttr{Allowed_access: access, Parent_fd: int32(fd)}
 		_, _, errno = unix.Syscall6(unix.SYS_LANDLOCK_ADD_RULE, ruleset, unix.LANDLOCK_RULE_PATH_BENEATH, uintptr(unsafe.Pointer(&rule)), 0, 0, 0)
-		if unix.Close(fd); errno != 0 {
+		unix.Close(fd)
+		if errno != 0 {
 			return errno
 		}
 	}

@@ -21,7 +21,7 @@ func (p *planner) arithmetic(expr syntax.ArithmExpr, at syntax.Pos, s *state) {
 	switch expr := expr.(type) {
 	case *syntax.Word:
 		p.operand(expr, s)
-		p.mayAbandon(s)
+		p.mayAbortLine(s)
 	case *syntax.ParenArithm:
 		p.arithmetic(expr.X, at, s)
 	case *syntax.UnaryArithm:
@@ -44,17 +44,18 @@ func (p *planner) arithmetic(expr syntax.ArithmExpr, at syntax.Pos, s *state) {
 // operand checks that a word of an expression is a number, or a variable that holds one.
 func (p *planner) operand(word *syntax.Word, s *state) {
 	a := p.scalar(word, s)
-	switch text := strings.TrimPrefix(a.Text, "-"); {
+	text := strings.TrimPrefix(a.Text, "-")
+	switch {
 	case a.Unknown && a.Numeric:
 	case a.Unknown:
 		p.unanalyzed("arithmetic on %s, which is not known to be a number, can run code", a.Text)
 	case syntax.ValidName(text):
-		if v := p.lookup(s, text); !v.inert() {
+		if v := p.lookup(s, text); !v.safeInArithmetic() {
 			p.unanalyzed("arithmetic on %s, which is not known to be a number, can run code", text)
-			p.gleanSubstitutions(v.text, s)
+			p.scanSubstitutions(v.text, s)
 		}
 	case text != "" && (text[0] < '0' || text[0] > '9' || !syntax.ValidName("a"+strings.Replace(text, "#", "", 1))):
-		p.distrust(a.Text, s, "arithmetic on %s can run code")
+		p.unanalyzedText(a.Text, s, "arithmetic on %s can run code")
 	}
 }
 
@@ -66,5 +67,5 @@ func (p *planner) arithmeticTarget(expr syntax.ArithmExpr, s *state) {
 	}
 	p.assignable(word.Lit())
 	p.mayAssign(word.Lit(), someNumber, s)
-	p.mayAbandon(s)
+	p.mayAbortLine(s)
 }

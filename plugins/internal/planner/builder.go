@@ -44,21 +44,23 @@ type builder struct {
 	done    []field
 	current field
 
-	// Once a part is unknown, the text is a sketch that starts with prefix.
+	// Once a part is unknown, the text is a template that starts with prefix.
 	unknown bool
 	prefix  string
 	// several says that the word may become any number of words.
 	several bool
-	// wordy says that some part after the prefix is not a number.
-	wordy bool
-	// wordyPrefix says the same of the prefix.
-	wordyPrefix bool
-	pipe        bool
+	// nonNumeric says that some part after the prefix is not a number.
+	nonNumeric bool
+	// textPrefix says the same of the prefix.
+	textPrefix bool
+	// arbitrary says that some unknown part is not inert.
+	arbitrary bool
+	pipe bool
 }
 
 func (b *builder) quoted(text string) {
 	b.current.text, b.current.kept = append(b.current.text, text...), true
-	b.wordy = b.wordy || text != "" && !isNumber(text)
+	b.nonNumeric = b.nonNumeric || text != "" && !isNumber(text)
 }
 
 // unquoted adds source text, in which a backslash quotes the next character.
@@ -80,7 +82,7 @@ func (b *builder) bare(c byte) {
 		f.active, f.wild = append(f.active, len(f.text)), f.wild || c == '*' || c == '?' || c == '['
 	}
 	f.text, f.kept = append(f.text, c), true
-	b.wordy = b.wordy || c < '0' || c > '9'
+	b.nonNumeric = b.nonNumeric || c < '0' || c > '9'
 }
 
 // expanded adds the result of an expansion.
@@ -88,35 +90,39 @@ func (b *builder) expanded(v value, quoted bool) {
 	const maxWord = 1 << 20
 	switch {
 	case !v.known || len(b.current.text) > maxWord || len(b.done) > maxBraces:
-		b.gap(v, quoted)
+		b.unknownPart(v, quoted)
 	case quoted || !b.splits:
 		b.quoted(v.text)
 	case strings.Contains(v.text, `\`):
-		b.gap(value{}, false) // whether it quotes a glob depends on Bash's version
+		b.unknownPart(value{}, false) // whether it quotes a glob depends on Bash's version
 	default:
 		for i := range len(v.text) {
 			if c := v.text[i]; c != ' ' && c != '\t' && c != '\n' {
 				b.bare(c)
-			} else if b.several, b.wordy = true, true; b.current.kept {
+				continue
+			}
+			b.several, b.nonNumeric, b.arbitrary = true, true, true
+			if b.current.kept {
 				b.done, b.current = append(b.done, b.current), field{}
 			}
 		}
 	}
 }
 
-// gap adds a part that is not known.
-func (b *builder) gap(v value, single bool) {
+// unknownPart adds a part that is not known.
+func (b *builder) unknownPart(v value, single bool) {
 	if !b.unknown {
 		b.unknown, b.prefix = true, string(b.current.text)
-		b.wordyPrefix, b.wordy = b.wordy, false
+		b.textPrefix, b.nonNumeric = b.nonNumeric, false
 	}
 	if v.list && (single || !b.splits) {
 		v = value{}
 	}
 	// A number holds no blank, so with anything before it the word stays one.
 	b.several = b.several || !single && b.splits && (!v.numeric || v.list || !b.current.kept)
-	b.wordy = b.wordy || !v.numeric
-	b.current.text = append(b.current.text, programs.Gap...)
+	b.nonNumeric = b.nonNumeric || !v.numeric
+	b.arbitrary = b.arbitrary || !v.inert
+	b.current.text = append(b.current.text, programs.Placeholder...)
 }
 
 // looksAssigned reports whether the word, continued by text, may be NAME=value.
@@ -132,10 +138,12 @@ func (b *builder) finish() []field {
 }
 
 func (b *builder) unknownArg(source string) arg {
-	a := arg{Word: sdk.Word{Text: source, Unknown: true}, Sketch: string(b.current.text), Numeric: !b.wordy && !b.wordyPrefix}
+	a := arg{Word: sdk.Word{Text: source, Unknown: true}, Template: string(b.current.text), Numeric: !b.nonNumeric && !b.textPrefix}
+	// Between several words, the known text after an unknown part could be an option.
+	a.Inert = !b.arbitrary && !b.current.wild && (!b.several || strings.Count(a.Template, programs.Placeholder) == 1)
 	if !b.several && !b.current.wild {
-		a.Single, a.Prefix, a.Counted = true, b.prefix, !b.wordy
-		a.Pipe = b.pipe && a.Sketch == pipePrefix+programs.Gap
+		a.Single, a.Prefix, a.NumericSuffix = true, b.prefix, !b.nonNumeric
+		a.Pipe = b.pipe && a.Template == pipePrefix+programs.Placeholder
 	}
 	return a
 }

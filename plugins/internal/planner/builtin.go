@@ -24,14 +24,14 @@ func (p *planner) builtin(args []arg, s state) (outcome, bool) {
 	case "exit":
 		p.harmless(args)
 		if len(args) == 1 || len(args) == 2 && isNumber(args[1].Text) && len(args[1].Text) < 10 {
-			return regardless(s.ended()), true
+			return eitherWay(s.unreached()), true
 		}
-		p.mayAbandon(&s)
+		p.mayAbortLine(&s)
 	case "true", "false", ":", "pwd":
 		p.harmless(args)
 	case "shift", "return":
 		p.Add(programs.Run(args, name == "shift"))
-		p.mayAbandon(&s)
+		p.mayAbortLine(&s)
 	case "wait":
 		p.harmless(args)
 		if slices.ContainsFunc(args[1:], func(a arg) bool { return a.MayBeOption() || !a.Is("-n") && strings.HasPrefix(a.Text, "-") }) {
@@ -53,12 +53,12 @@ func (p *planner) builtin(args []arg, s state) (outcome, bool) {
 		"compgen", "complete", "compopt", "bind", "fc", "history", "jobs", "fg", "bg", "dirs", "chdir":
 		p.Add(programs.Run(args, false))
 		if len(args) > 1 || name != "jobs" && name != "dirs" {
-			p.distrust(programs.Joined(args).Text, &s, "%s can change what later commands mean, or run code")
+			p.unanalyzedText(programs.Joined(args).Text, &s, "%s can change what later commands mean, or run code")
 		}
 	default:
 		return outcome{}, false
 	}
-	return regardless(s), true
+	return eitherWay(s), true
 }
 
 // commandBuiltin plans `command` and `builtin`, which reach builtins too.
@@ -70,20 +70,21 @@ func (p *planner) commandBuiltin(args []arg, s state) outcome {
 	rest := args[1:]
 	for len(rest) > 0 && !rest[0].Unknown && len(rest[0].Text) > 1 && rest[0].Text[0] == '-' {
 		option := rest[0].Text
-		if rest = rest[1:]; option == "--" {
+		rest = rest[1:]
+		if option == "--" {
 			break
 		}
 		if strings.ContainsAny(option, "vV") {
-			return regardless(s) // only says where a program is
+			return eitherWay(s) // only says where a program is
 		}
 		p.unanalyzed("%s %s changes how the program is found", args[0].Text, option)
 	}
 	switch {
 	case len(rest) == 0:
-		return regardless(s)
+		return eitherWay(s)
 	case p.started >= maxStarted:
 		p.Start(rest, s.dir())
-		return regardless(s)
+		return eitherWay(s)
 	}
 	p.started++
 	defer func() { p.started-- }()
@@ -141,18 +142,19 @@ func (p *planner) evaluate(args []arg, s *state) {
 	if len(rest) == 0 {
 		return
 	}
-	code := rest[0].Guess()
+	code := rest[0].TextOrTemplate()
 	switch name {
 	case "eval":
-		code = programs.Joined(rest).Guess()
+		code = programs.Joined(rest).TextOrTemplate()
 	case "alias":
 		_, code, _ = strings.Cut(code, "=")
 	case "source", ".":
 		if !rest[0].Unknown {
 			p.readPath(rest[0].Text, s)
 		}
-		if code = ""; p.input.Text != nil {
-			code = p.input.Text.Guess()
+		code = ""
+		if p.input.Text != nil {
+			code = p.input.Text.TextOrTemplate()
 		}
 	}
 	p.interpret(code, false, *s)
@@ -165,7 +167,8 @@ func (p *planner) read(args []arg, s *state) {
 	for len(names) > 0 && !names[0].Unknown && strings.HasPrefix(names[0].Text, "-") {
 		// Of these, the last letter takes a value.
 		letters := strings.TrimLeft(names[0].Text[1:], "rs")
-		switch names = names[1:]; {
+		names = names[1:]
+		switch {
 		case letters == "":
 		case letters == "a":
 			p.hazards.arrays = true
@@ -186,7 +189,7 @@ func (p *planner) read(args []arg, s *state) {
 // validName checks that a word which a builtin takes as a variable is only a name.
 func (p *planner) validName(name arg, s *state) bool {
 	if name.Unknown || !syntax.ValidName(name.Text) {
-		p.distrust(name.Text, s, "%s is taken as a variable, and a subscript in it would run as code")
+		p.unanalyzedText(name.Text, s, "%s is taken as a variable, and a subscript in it would run as code")
 		return false
 	}
 	return true
@@ -210,17 +213,18 @@ func (p *planner) printf(args []arg, s *state) {
 		return
 	}
 	if format := rest[0]; format.Unknown && !format.Numeric || strings.HasPrefix(format.Text, "-v") || storesCount(format.Text) {
-		p.distrust(programs.Joined(args).Text, s, "%s may assign to a variable")
+		p.unanalyzedText(programs.Joined(args).Text, s, "%s may assign to a variable")
 	}
 }
 
 func storesCount(format string) bool {
 	for {
-		var found bool
-		if _, format, found = strings.Cut(format, "%"); !found {
+		_, rest, found := strings.Cut(format, "%")
+		if !found {
 			return false
 		}
-		if format = strings.TrimLeft(format, "#'-+ 0123456789.*hjlLtz"); strings.HasPrefix(format, "n") {
+		format = strings.TrimLeft(rest, "#'-+ 0123456789.*hjlLtz")
+		if strings.HasPrefix(format, "n") {
 			return true
 		}
 		format = strings.TrimPrefix(format, "%")

@@ -21,16 +21,16 @@ func (p *planner) changeDir(args []arg, s state) outcome {
 		p.bashOnly(name)
 	}
 	target, physical := p.destination(args, &s)
-	if p.hurried() {
-		return regardless(s)
+	if p.overLimit() {
+		return eitherWay(s)
 	}
 	if target == "" || len(s.dir())+len(target) > disk.MaxPath {
 		p.unanalyzed("the folder that %s goes to is not known", programs.Joined(args).Text)
-		return regardless(s)
+		return eitherWay(s)
 	}
 	p.spend(len(s.dir()) / 32)
 	moved := s
-	moved.dirs, moved.previous = p.arrivals(s.dir(), target, physical), s.dir()
+	moved.dirs, moved.previous = p.cdResults(s.dir(), target, physical), s.dir()
 	switch name {
 	case "pushd":
 		moved.pushed = append(slices.Clip(s.pushed[max(0, len(s.pushed)-maxDirs):]), s.dir())
@@ -41,7 +41,7 @@ func (p *planner) changeDir(args []arg, s state) outcome {
 		p.Add(sdk.Read(dir))
 	}
 	if len(moved.dirs) == 1 && p.surelyEnters(s.dir(), target, moved.dir()) {
-		return outcome{moved, s.ended()}
+		return outcome{moved, s.unreached()}
 	}
 	if name == "popd" {
 		s.pushed = nil
@@ -77,10 +77,10 @@ func (p *planner) destination(args []arg, s *state) (target string, physical boo
 	return target, physical
 }
 
-// arrivals returns where a cd may end up. Bash takes ".." from the path as it
+// cdResults returns where a cd may end up. Bash takes ".." from the path as it
 // is written, and falls back on what it means to the kernel. Through a link,
 // those differ.
-func (p *planner) arrivals(dir, target string, physical bool) []string {
+func (p *planner) cdResults(dir, target string, physical bool) []string {
 	path := disk.Join(dir, target)
 	logical := filepath.Clean(path)
 	if !physical && !strings.Contains(path, "..") {
@@ -108,10 +108,10 @@ func (p *planner) sameFolder(a, b string) bool {
 
 // surelyEnters reports whether a cd cannot fail. Once the command has changed
 // files, that holds only of going back to where it came from.
-func (p *planner) surelyEnters(dir, target, arrival string) bool {
-	if p.unsettled {
-		_, above := disk.Below(arrival, dir)
-		if !above && arrival != filepath.Clean(p.opts.Dir) || p.disk.Touched(arrival) {
+func (p *planner) surelyEnters(dir, target, dest string) bool {
+	if p.diskChanged {
+		above := dest != dir && fspath.Within(dir, dest)
+		if !above && dest != filepath.Clean(p.opts.Dir) || p.disk.Touched(dest) {
 			return false
 		}
 	}

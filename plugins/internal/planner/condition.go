@@ -55,7 +55,7 @@ func (p *planner) condition(expr syntax.TestExpr, s *state) {
 			word, ok := side.(*syntax.Word)
 			if ok && slices.Contains([]syntax.BinTestOperator{syntax.TsEql, syntax.TsNeq, syntax.TsLeq, syntax.TsGeq, syntax.TsLss, syntax.TsGtr}, expr.Op) {
 				p.operand(word, s)
-				p.mayAbandon(s)
+				p.mayAbortLine(s)
 			} else {
 				p.condition(side, s)
 			}

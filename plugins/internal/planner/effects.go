@@ -12,8 +12,8 @@ const (
 	maxEffects = 4096
 	maxBytes   = 4 << 20
 	maxReasons = 16
-	// maxArrivals bounds the entries of copied folders, which come on top of maxEffects.
-	maxArrivals = 10_000
+	// maxCopied bounds the entries of copied folders, which come on top of maxEffects.
+	maxCopied = 10_000
 )
 
 // effects is a bounded list without repeats.
@@ -24,12 +24,12 @@ type effects struct {
 	seed     maphash.Seed
 	bytes    int
 	reasons  int
-	arrivals int
-	// outlines are the runs that were kept past the limit, by their first words.
-	outlines map[[2]string]bool
+	copied int
+	// summaries are the runs that were kept past the limit, by their first words.
+	summaries map[[2]string]bool
 }
 
-func (e *effects) full() bool { return len(e.list) >= maxEffects+e.arrivals || e.bytes >= maxBytes }
+func (e *effects) full() bool { return len(e.list) >= maxEffects+e.copied || e.bytes >= maxBytes }
 
 // add reports whether effect was new.
 func (e *effects) add(effect sdk.Effect) bool {
@@ -43,31 +43,33 @@ func (e *effects) add(effect sdk.Effect) bool {
 	case !e.full():
 		return e.insert(effect)
 	case effect.Kind == sdk.KindRun:
-		e.outline(effect)
+		e.summarize(effect)
 	}
 	return false
 }
 
-// outline keeps, of the runs past the limit, one for each program and
-// subcommand, and then one for each program: padding must not hide `rm`.
-func (e *effects) outline(run sdk.Effect) {
+// summarize keeps a shortened run past the limit, so that a long command cannot
+// hide an `rm` from deny rules. It keeps one for each program and subcommand,
+// and when those grow too many, one for each program.
+func (e *effects) summarize(run sdk.Effect) {
 	const maxWords, maxText = 8, 256
 	key := [2]string{run.Words[0].Text}
-	if len(run.Words) > 1 && len(e.outlines) < maxEffects {
+	if len(run.Words) > 1 && len(e.summaries) < maxEffects {
 		key[1] = run.Words[1].Text
 	}
-	if e.outlines[key] || len(e.outlines) >= 4*maxEffects {
+	if e.summaries[key] || len(e.summaries) >= 4*maxEffects {
 		return
 	}
-	if e.outlines == nil {
-		e.outlines = map[[2]string]bool{}
+	if e.summaries == nil {
+		e.summaries = map[[2]string]bool{}
 	}
-	e.outlines[key] = true
+	e.summaries[key] = true
 	end := slices.IndexFunc(run.Words, func(word sdk.Word) bool { return len(word.Text) > maxText })
 	if end < 0 || end > maxWords {
 		end = min(maxWords, len(run.Words))
 	}
-	if run.Written = nil; end < len(run.Words) {
+	run.Written = nil
+	if end < len(run.Words) {
 		run.Words = append(slices.Clone(run.Words[:end]), sdk.Word{Text: "...", Unknown: true})
 	}
 	e.list = append(e.list, run)
@@ -109,7 +111,7 @@ func (e *effects) insert(effect sdk.Effect) bool {
 }
 
 func (e *effects) hash(effect *sdk.Effect) uint64 {
-	sum := maphash.Comparable(e.seed, facets(effect))
+	sum := maphash.Comparable(e.seed, keyOf(effect))
 	for _, words := range [...][]sdk.Word{effect.Words, effect.Written} {
 		for _, word := range words {
 			sum = sum*31 + maphash.Comparable(e.seed, word)
@@ -118,17 +120,17 @@ func (e *effects) hash(effect *sdk.Effect) uint64 {
 	return sum
 }
 
-// effectFacets is the comparable part of an effect.
-type effectFacets struct {
+// effectKey is the comparable part of an effect.
+type effectKey struct {
 	kind         sdk.Kind
 	path, reason string
 	flags        [6]bool
 }
 
-func facets(e *sdk.Effect) effectFacets {
-	return effectFacets{e.Kind, e.Path, e.Reason, [...]bool{e.Harmless, e.Tree, e.Possible, e.NoFollow, e.SkipHidden, e.FollowLinks}}
+func keyOf(e *sdk.Effect) effectKey {
+	return effectKey{e.Kind, e.Path, e.Reason, [...]bool{e.Harmless, e.Tree, e.Possible, e.NoFollow, e.SkipHidden, e.FollowLinks}}
 }
 
 func same(a, b *sdk.Effect) bool {
-	return a.Kind == b.Kind && facets(a) == facets(b) && slices.Equal(a.Words, b.Words) && slices.Equal(a.Written, b.Written)
+	return a.Kind == b.Kind && keyOf(a) == keyOf(b) && slices.Equal(a.Words, b.Words) && slices.Equal(a.Written, b.Written)
 }

@@ -16,7 +16,7 @@ const pipePrefix = "/dev/fd/"
 func (p *planner) part(b *builder, part syntax.WordPart, s *state, quoted bool) {
 	if p.depth >= maxDepth {
 		p.tooDeep(part.Pos(), s)
-		b.gap(value{}, false)
+		b.unknownPart(value{}, false)
 		return
 	}
 	p.depth++
@@ -35,26 +35,27 @@ func (p *planner) part(b *builder, part syntax.WordPart, s *state, quoted bool) 
 		v, several := p.parameter(part, s)
 		b.expanded(v, quoted || isAlwaysSet(part))
 		b.several = b.several || several
-		if p.spend(len(v.text) / 64); p.hurried() && len(v.text) > 64 {
-			s.variables, s.forgetful = nil, true
+		if !p.spend(len(v.text)/64) && len(v.text) > 64 {
+			s.variables, s.incomplete = nil, true
 		}
 	case *syntax.CmdSubst:
-		b.expanded(p.substitution(part, s), quoted)
+		b.expanded(p.substitution(part, s, quoted), quoted)
 	case *syntax.ProcSubst:
 		p.substitute(part.Stmts, part.Rparen, s, false, part.Op == syntax.CmdOut)
+		p.intactInOldBash(part.OpPos, part.Rparen, false, s)
 		p.hazards.concurrent = true
 		b.quoted(pipePrefix)
-		b.gap(someNumber, true)
+		b.unknownPart(someNumber, true)
 		b.pipe = true
 	case *syntax.ArithmExp:
 		if part.Bracket {
 			p.bashOnly("$[")
 		}
 		p.arithmetic(part.X, part.Left, s)
-		b.gap(someNumber, true)
+		b.unknownPart(someNumber, true)
 	default:
-		p.distrust(p.text(part), s, "%s is syntax that is not known to be safe")
-		b.gap(value{}, false)
+		p.unanalyzedText(p.text(part), s, "%s is syntax that is not known to be safe")
+		b.unknownPart(value{}, false)
 	}
 	p.depth--
 }
@@ -70,19 +71,21 @@ func (p *planner) doubleQuoted(b *builder, parts []syntax.WordPart, s *state, es
 		if !ok {
 			p.part(b, part, s, true)
 			if param, ok := part.(*syntax.ParamExp); ok && param.Short && continuesName(parts[i+1:]) && syntax.ValidName(param.Param.Value) {
-				p.distrust(p.text(param), s, "the name in %s may be longer than it looks")
+				p.unanalyzedText(p.text(param), s, "the name in %s may be longer than it looks")
 			}
 			continue
 		}
 		for text := lit.Value; ; {
 			before, after, found := strings.Cut(text, `\`)
 			if strings.Contains(before, "`") || strings.Contains(before, "$(") || strings.Contains(before, "${") || strings.Contains(before, "$[") {
-				p.distrust(before, s, "Bash may find a command in %s")
+				p.unanalyzedText(before, s, "Bash may find a command in %s")
 			}
-			if b.quoted(before); !found {
+			b.quoted(before)
+			if !found {
 				break
 			}
-			switch text = after; {
+			text = after
+			switch {
 			case after != "" && after[0] == '\n':
 				text = after[1:]
 			case after != "" && strings.Contains(escapes, after[:1]):
@@ -102,8 +105,9 @@ func (p *planner) singleQuoted(b *builder, part *syntax.SglQuoted) {
 	}
 	p.bashOnly("$'...'")
 	text, ok := ansiC(part.Value)
-	if b.quoted(text); !ok {
-		b.gap(value{}, true)
+	b.quoted(text)
+	if !ok {
+		b.unknownPart(value{}, true)
 	}
 }
 
@@ -145,7 +149,7 @@ func ansiC(text string) (string, bool) {
 // a list, which is several words even in quotes.
 func (p *planner) parameter(param *syntax.ParamExp, s *state) (v value, several bool) {
 	if param.Param == nil || param.Excl || param.Names != 0 || param.Width || param.Exp != nil && param.Exp.Op == syntax.OtherParamOps {
-		p.distrust(p.text(param), s, "%s can evaluate a variable's value as code")
+		p.unanalyzedText(p.text(param), s, "%s can evaluate a variable's value as code")
 		return value{}, true
 	}
 	name := param.Param.Value
@@ -156,7 +160,7 @@ func (p *planner) parameter(param *syntax.ParamExp, s *state) (v value, several 
 	if param.Index == nil && param.Slice == nil && param.Repl == nil && param.Exp == nil && !param.Length {
 		return v, several
 	}
-	p.mayAbandon(s)
+	p.mayAbortLine(s)
 	if index, ok := param.Index.(*syntax.Word); ok && (index.Lit() == "@" || index.Lit() == "*") {
 		several = true
 	} else {
@@ -176,9 +180,9 @@ func (p *planner) parameter(param *syntax.ParamExp, s *state) (v value, several 
 		case syntax.AssignUnset, syntax.AssignUnsetOrNull:
 			p.assignable(name)
 			p.mayAssign(name, valueOf(word), s)
-			p.mayAbandon(s)
+			p.mayAbortLine(s)
 		case syntax.DefaultUnset, syntax.DefaultUnsetOrNull:
-			return value{numeric: v.inert() && valueOf(word).numeric}, several
+			return value{numeric: v.safeInArithmetic() && valueOf(word).numeric}, several
 		}
 	case param.Length:
 		return someNumber, false
@@ -205,10 +209,11 @@ func (p *planner) modifier(word *syntax.Word, s *state) arg {
 		}
 		return false
 	}) {
-		p.distrust(p.text(word), s, "Bash may read the quotes or brackets in %s differently")
+		p.unanalyzedText(p.text(word), s, "Bash may read the quotes or brackets in %s differently")
 	}
 	var b builder
-	if p.build(&b, word.Parts, s, false); !b.unknown && isNumber(string(b.current.text)) && word.Lit() != "" {
+	p.build(&b, word.Parts, s, false)
+	if !b.unknown && isNumber(string(b.current.text)) && word.Lit() != "" {
 		return p.scalar(word, s)
 	}
 	a := programs.Unknown("")

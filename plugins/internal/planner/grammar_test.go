@@ -98,7 +98,8 @@ func (g *grammar) symbol(name string, depth int) {
 	for form != "" {
 		piece, symbol, rest := nextSymbol(form)
 		g.piece(piece)
-		if form = rest; symbol != "" {
+		form = rest
+		if symbol != "" {
 			g.symbol(symbol, depth+1)
 		}
 	}

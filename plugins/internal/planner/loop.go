@@ -21,15 +21,16 @@ func (p *planner) inLoop(plan func(*loop) state) outcome {
 	p.shell.loop = l
 	s := plan(l)
 	p.shell.loop = l.outer
-	return regardless(p.including(s, l.broken))
+	return eitherWay(p.including(s, l.broken))
 }
 
-// repeat plans a round again until it starts from nothing new, and returns that start.
+// repeat plans a round of a loop until the state at its start no longer changes, and returns that state.
 func (p *planner) repeat(s state, round func(state) state) state {
 	for {
-		placements, unsettled := p.disk.Placements(), p.unsettled
+		placements, diskChanged, unseenChanges := p.disk.Placements(), p.diskChanged, p.unseenChanges
 		next := p.join(s, round(s))
-		if p.hurried() || next.equal(&s) && placements == p.disk.Placements() && unsettled == p.unsettled {
+		sameDisk := placements == p.disk.Placements() && diskChanged == p.diskChanged && unseenChanges == p.unseenChanges
+		if p.overLimit() || next.equal(&s) && sameDisk {
 			return s
 		}
 		s = next
@@ -46,7 +47,8 @@ func (p *planner) while(clause *syntax.WhileClause, s state) outcome {
 	return p.inLoop(func(l *loop) state {
 		var test outcome
 		p.repeat(s, func(s state) state {
-			if test = p.statements(clause.Cond, s); clause.Until {
+			test = p.statements(clause.Cond, s)
+			if clause.Until {
 				test.ok, test.failed = test.failed, test.ok
 			}
 			// A continue in the condition may end the loop as well.
@@ -97,10 +99,11 @@ func (p *planner) forWords(header *syntax.WordIter, body []*syntax.Stmt, s state
 			// By the time the loop runs, a glob may match fewer files.
 			skipped := s
 			s.set(name, knownValue(item.Text))
-			if s = p.body(l, body, s); item.Globbed {
+			s = p.body(l, body, s)
+			if item.Globbed {
 				s = p.join(s, skipped)
 			}
-			if p.hurried() {
+			if p.overLimit() {
 				break
 			}
 		}
@@ -113,21 +116,21 @@ func (p *planner) jump(args []arg, s state) outcome {
 	l := p.shell.loop
 	switch {
 	case l == nil:
-		return regardless(s)
+		return eitherWay(s)
 	case len(args) > 1:
 		for ; l != nil; l = l.outer {
 			p.collect(&l.broken, s)
 			p.collect(&l.continued, s)
 		}
-		p.mayAbandon(&s)
-		return regardless(s)
+		p.mayAbortLine(&s)
+		return eitherWay(s)
 	case args[0].Text == "break":
 		p.collect(&l.broken, s)
 	default:
 		p.collect(&l.continued, s)
 	}
-	return regardless(s.ended())
+	return eitherWay(s.unreached())
 }
 
-// mayAbandon notes that an error here would skip the rest of the line.
-func (p *planner) mayAbandon(s *state) { p.collect(&p.shell.abandoned, *s) }
+// mayAbortLine notes that an error here would skip the rest of the line.
+func (p *planner) mayAbortLine(s *state) { p.collect(&p.shell.aborted, *s) }

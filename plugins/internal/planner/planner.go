@@ -7,7 +7,9 @@
 package planner
 
 import (
-	"context"
+	"cmp"
+"context"
+"runtime"
 	"fmt"
 	"path/filepath"
 	"strings"
@@ -23,6 +25,10 @@ import (
 type Options struct {
 	// Dir is the absolute working directory, and Home the user's home folder.
 	Dir, Home string
+	// Workspace is the session's folder. It is Dir if it is empty.
+	Workspace string
+	// OS names the system as runtime.GOOS does. It is this system if it is empty.
+	OS string
 	// Shell is the shell's path. Its base name tells whether the syntax is known.
 	Shell string
 	// Env is the command's environment, as NAME=value.
@@ -33,6 +39,7 @@ type Options struct {
 // Plan returns the effects of a command, the read of its working directory
 // included. It never fails: what it cannot tell is an unanalyzed effect.
 func Plan(ctx context.Context, command string, opts Options) []sdk.Effect {
+	opts.Workspace, opts.OS = cmp.Or(opts.Workspace, opts.Dir), cmp.Or(opts.OS, runtime.GOOS)
 	p := &planner{ctx: ctx, opts: opts, home: opts.Home}
 	if home, ok := p.getenv("HOME"); ok {
 		p.home = home
@@ -68,12 +75,24 @@ type planner struct {
 	hazards hazards
 	shell   *shell
 	input   programs.Input
+	// printed is the output of the simple command that was planned last.
+	printed programs.Output
+	// launcher is the words of the launcher whose command is being planned, if any.
+	launcher []sdk.Word
+	// workspace is opts.Workspace with its links resolved, once that is needed.
+	workspace string
+	// filesRead are the files on whose content the plan relies.
+	filesRead []string
 
-	steps, depth, started, parsed, gleaned int
-	// guessing is set while planning what may never run as it is read.
-	guessing bool
-	// unsettled is set once something may have changed the disk, as by removing a folder.
-	unsettled bool
+	// These count towards the limits. parsed and scanned are bytes of shell text.
+	steps, depth, started, parsed, scanned int
+	// speculative is set while planning a guess at what unanalyzed text may run.
+	// Its effects are only for deny and ask rules.
+	speculative bool
+	// diskChanged is set once something may have changed the disk, as by removing a folder.
+	diskChanged bool
+	// unseenChanges is set once a program may have changed files that the plan does not show.
+	unseenChanges bool
 }
 
 // shell is one shell process, and the text that it runs.
@@ -81,23 +100,23 @@ type shell struct {
 	source string
 	// posix says that the shell may be dash as well as Bash.
 	posix bool
-	// gleaned says that the text has been searched without a parse.
-	gleaned bool
+	// scanned says that the text has been searched without a parse.
+	scanned bool
 	scope
 }
 
 // scope is what a subshell has of its own.
 type scope struct {
 	loop *loop
-	// abandoned is the state in which an error may have cut the current line
-	// short. Bash goes on with the next one.
-	abandoned *state
-	// substitution is the end of the one that the statement is inside, if any.
+	// aborted is the state in which an error may have ended the current line
+	// early. Bash goes on with the next line.
+	aborted *state
+	// substitution is where the enclosing command substitution ends, if there is one.
 	substitution syntax.Pos
-	// fragile says that a here-document is not safe there. Inside backquotes its
+	// heredocUnsafe says that a here-document is not safe there. Inside backquotes its
 	// end is found differently, and Bash 5.2 loses a semicolon that follows one
 	// inside $(...), which joins two commands into one.
-	fragile bool
+	heredocUnsafe bool
 }
 
 // Disk implements [programs.Planner].
@@ -105,6 +124,9 @@ func (p *planner) Disk() *disk.Disk { return &p.disk }
 
 // Home implements [programs.Planner].
 func (p *planner) Home() string { return p.home }
+
+// BSD implements [programs.Planner].
+func (p *planner) BSD() bool { return p.opts.OS != "linux" && p.opts.OS != "windows" }
 
 // Input implements [programs.Planner].
 func (p *planner) Input() programs.Input {
@@ -130,7 +152,7 @@ func (p *planner) unanalyzed(format string, texts ...string) {
 	}
 	args := make([]any, len(texts))
 	for i, text := range texts {
-		args[i] = programs.Brief(text)
+		args[i] = plaintext.Clip(text, programs.MaxQuoted)
 	}
 	p.Add(sdk.Unanalyzed(fmt.Sprintf(format, args...)))
 }
@@ -149,7 +171,7 @@ func (p *planner) spend(steps int) bool {
 		p.steps = max(p.steps, maxSteps)
 	}
 	p.steps += steps
-	return !p.hurried()
+	return !p.overLimit()
 }
 
-func (p *planner) hurried() bool { return p.steps > maxSteps }
+func (p *planner) overLimit() bool { return p.steps > maxSteps }

@@ -80,7 +80,8 @@ func render(effects []sdk.Effect, opts Options) string {
 func renderWords(words []sdk.Word) string {
 	texts := make([]string, len(words))
 	for i, word := range words {
-		switch texts[i] = word.String(); {
+		texts[i] = word.String()
+		switch {
 		case word.Single:
 			texts[i] = word.Prefix + "‹1›"
 		case word.Unknown:
@@ -108,7 +109,8 @@ func TestPlans(t *testing.T) {
 				command, want, _ := strings.Cut(line, "  ⇒")
 				effects := Plan(t.Context(), strings.NewReplacer("⏎", "\n", "␍", "\r", "⇥", "\t", "¿", "\xff").Replace(command), opts)
 				got := render(effects, opts)
-				if lines[i] = strings.TrimSpace(command + "  ⇒ " + got); got != strings.TrimSpace(want) && !*update {
+				lines[i] = strings.TrimSpace(command + "  ⇒ " + got)
+				if got != strings.TrimSpace(want) && !*update {
 					t.Errorf("%s:%d: %s\n got: %s\nwant:%s\n%v", file, i+1, command, got, want, effects)
 				}
 			}

@@ -15,10 +15,10 @@ import (
 	"github.com/errand/errand/sdk"
 )
 
-// keepsPromise runs a command that the planner calls analyzed, and requires that
+// checkPlan runs a command that the planner calls analyzed, and requires that
 // every program it starts and every file it opens is in the plan. The arena is
 // fresh before and after. It returns the number of programs started, or -1.
-func (a *arena) keepsPromise(t testing.TB, shell, command string) int {
+func (a *arena) checkPlan(t testing.TB, shell, command string) int {
 	opts := a.options(shell)
 	plan := Plan(t.Context(), command, opts)
 	if !analyzed(plan) || slices.ContainsFunc(plan, a.escapes) {
@@ -61,8 +61,7 @@ func (a *arena) escapes(e sdk.Effect) bool {
 	if e.Kind == sdk.KindRun {
 		return strings.Contains(e.Words[0].Text, "/")
 	}
-	_, inside := disk.Below(a.root+"/files", filepath.Clean(e.Path))
-	return e.Kind == sdk.KindWrite && !inside
+	return e.Kind == sdk.KindWrite && !fspath.Within(e.Path, a.root+"/files")
 }
 
 func touches(plan []sdk.Effect, kind sdk.Kind, path string) bool {
@@ -108,7 +107,7 @@ func TestPromise(t *testing.T) {
 		if tried%4 == 0 {
 			shell = find(t, "sh")
 		}
-		if n := a.keepsPromise(t, shell, generate(randomChoices(random))); n >= 0 {
+		if n := a.checkPlan(t, shell, generate(randomChoices(random))); n >= 0 {
 			ran, started = ran+1, started+n
 		}
 	}
@@ -126,7 +125,7 @@ func TestPromiseAtTheEdges(t *testing.T) {
 		"cd link; cd ..; aa >x", "cd link/..; rev a", "cd -P link; cd ..; aa >x", "cd link; aa >../x", "cd link/../deep; aa >x",
 		"cd sub/deep && cd ../.. && aa <a", "cd missing/.. || aa >x", "aa $((1/0)); cd sub\naa >x", "rev s*/../[ab]",
 	} {
-		if a.keepsPromise(t, find(t, "bash"), command) < 1 {
+		if a.checkPlan(t, find(t, "bash"), command) < 1 {
 			t.Errorf("%q was not run", command)
 		}
 	}
@@ -136,8 +135,8 @@ func TestPromiseAtTheEdges(t *testing.T) {
 		if line[0] != '#' {
 			command, err := strconv.Unquote(strings.TrimSpace(line))
 			must(t, err)
-			a.keepsPromise(t, find(t, "bash"), command)
-			a.keepsPromise(t, find(t, "sh"), command)
+			a.checkPlan(t, find(t, "bash"), command)
+			a.checkPlan(t, find(t, "sh"), command)
 		}
 	}
 }
@@ -150,6 +149,6 @@ func FuzzPromise(f *testing.F) {
 	a, shells := newArena(f), map[bool]string{false: find(f, "bash"), true: find(f, "sh")}
 	a.reset(f)
 	f.Fuzz(func(t *testing.T, choices []byte, posix bool) {
-		a.keepsPromise(t, shells[posix], generate(choices[:min(len(choices), 256)]))
+		a.checkPlan(t, shells[posix], generate(choices[:min(len(choices), 256)]))
 	})
 }

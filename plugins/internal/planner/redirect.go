@@ -37,7 +37,7 @@ func (p *planner) redirects(stmt *syntax.Stmt, s *state) (input programs.Input, 
 			body := p.scalar(r.Word, s)
 			given, mayFail = programs.Input{Data: true, Text: &body}, true
 		default:
-			p.hazards.crossed = p.hazards.crossed || reads != (fd == "0")
+			p.hazards.descriptorsSwapped = p.hazards.descriptorsSwapped || reads != (fd == "0")
 			for _, target := range p.targets(r.Word, s) {
 				given.Data = p.redirect(r, target, s)
 				mayFail = mayFail || !target.Is("/dev/null") && (r.Op != syntax.DplOut || !target.Is("1") && !target.Is("2"))
@@ -59,10 +59,10 @@ func (p *planner) followsElement(r *syntax.Redirect) bool {
 		for strings.HasSuffix(before, "\\\n") {
 			before = before[:len(before)-2]
 		}
-		var found bool
-		if before, found = strings.CutSuffix(before, end); !found {
+		if !strings.HasSuffix(before, end) {
 			return false
 		}
+		before = strings.TrimSuffix(before, end)
 	}
 	return true
 }
@@ -87,13 +87,13 @@ func (p *planner) targets(word *syntax.Word, s *state) []arg {
 func (p *planner) redirect(r *syntax.Redirect, target arg, s *state) bool {
 	if r.Op == syntax.DplIn || r.Op == syntax.DplOut {
 		if !target.Unknown && (target.Text == "-" || isNumber(strings.TrimSuffix(target.Text, "-"))) {
-			p.hazards.crossed = p.hazards.crossed || r.Op == syntax.DplIn || target.Text != "1" && target.Text != "2"
+			p.hazards.descriptorsSwapped = p.hazards.descriptorsSwapped || r.Op == syntax.DplIn || target.Text != "1" && target.Text != "2"
 			return false
 		}
 		// Otherwise >&name writes a file, and Bash expands the name a second time.
 		if target.Unknown || p.shell.posix || r.Op == syntax.DplIn || strings.HasPrefix(target.Text, "-") || strings.HasSuffix(target.Text, "-") ||
 			strings.ContainsAny(target.Text, "$`\\'\"*?[{~(<> \t\n") {
-			p.distrust(target.Text, s, "the redirection to &%s is not followed")
+			p.unanalyzedText(target.Text, s, "the redirection to &%s is not followed")
 		}
 	}
 	switch {
@@ -126,7 +126,7 @@ func (p *planner) hereDocument(r *syntax.Redirect, s *state) arg {
 	if !ok {
 		p.unanalyzed("Bash may end the here-document %s elsewhere", p.text(r.Word))
 	}
-	if p.shell.fragile {
+	if p.shell.heredocUnsafe {
 		p.unanalyzed("Bash may misread the here-document %s, which is in backquotes or in a substitution of several commands", p.text(r.Word))
 	}
 	if r.Hdoc == nil {
@@ -134,13 +134,14 @@ func (p *planner) hereDocument(r *syntax.Redirect, s *state) arg {
 	}
 	if rest, early := p.endsEarly(r, end, quoted); early {
 		p.unanalyzed("Bash may end the here-document %s elsewhere", p.text(r.Word))
-		p.glean(rest, s.dir())
+		p.scanForCommands(rest, s.dir())
 	}
 	if text, ok := literalBody(r); ok {
 		return programs.Known(text)
 	}
 	var b builder
-	if p.doubleQuoted(&b, r.Hdoc.Parts, s, "$`\\"); b.unknown {
+	p.doubleQuoted(&b, r.Hdoc.Parts, s, "$`\\")
+	if b.unknown {
 		return b.unknownArg("the here-document")
 	}
 	return programs.Known(string(b.current.text))
@@ -167,7 +168,8 @@ func (p *planner) endsEarly(r *syntax.Redirect, end string, quoted bool) (rest s
 	}
 	for rest != "" {
 		var line string
-		if line, rest, _ = strings.Cut(rest, "\n"); r.Op == syntax.DashHdoc {
+		line, rest, _ = strings.Cut(rest, "\n")
+		if r.Op == syntax.DashHdoc {
 			line = strings.TrimLeft(line, "\t")
 		}
 		// Inside $(...), a line such as `EOF)` ends it too.

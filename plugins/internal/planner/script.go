@@ -24,14 +24,15 @@ func (p *planner) Script(name string, text arg, dir string) {
 	if !posix && name != "bash" {
 		p.unanalyzed("the syntax of the shell %s is not known", name)
 	}
-	p.interpret(text.Guess(), posix, state{dirs: []string{dir}})
+	p.interpret(text.TextOrTemplate(), posix, state{dirs: []string{dir}})
 }
 
 // interpret plans shell text that starts in the given state.
 func (p *planner) interpret(source string, posix bool, s state) {
-	if p.parsed += len(source); p.started >= maxStarted || p.parsed > maxParsed {
+	p.parsed += len(source)
+	if p.started >= maxStarted || p.parsed > maxParsed {
 		p.unanalyzed("commands are nested too deeply to follow")
-		p.glean(source, s.dir())
+		p.scanForCommands(source, s.dir())
 		return
 	}
 	outer := p.shell
@@ -41,15 +42,15 @@ func (p *planner) interpret(source string, posix bool, s state) {
 
 	stmts, rest := p.parse()
 	for _, stmt := range stmts {
-		if p.shell.abandoned != nil {
-			s = p.join(s, *p.shell.abandoned)
+		if p.shell.aborted != nil {
+			s = p.join(s, *p.shell.aborted)
 			if p.startsLine(stmt) {
-				p.shell.abandoned = nil
+				p.shell.aborted = nil
 			}
 		}
 		s = p.after(p.statement(stmt, s))
 	}
-	p.glean(rest, s.dir())
+	p.scanForCommands(rest, s.dir())
 }
 
 func (p *planner) startsLine(stmt *syntax.Stmt) bool {
@@ -80,7 +81,7 @@ func (p *planner) parse() (stmts []*syntax.Stmt, rest string) {
 		}
 		stmts = append(stmts, stmt)
 	}
-	// A parser keeps what it has read.
+	// A parser holds on to the text that it has read, so only one of a short text is reused.
 	if len(source) <= maxValue {
 		parsers.Put(parser)
 	}
@@ -104,7 +105,7 @@ func (p *planner) readable(source string) string {
 	}
 	for i := 1; i < len(source); i++ {
 		if c := source[i]; source[i-1] >= utf8.RuneSelf && (c == '\\' || c == '|' || c == '`') {
-			p.hazards.joinable = true
+			p.hazards.multibyteBeforeSyntax = true
 		}
 	}
 	control := func(r rune) bool { return r < ' ' && r != '\t' && r != '\n' || r == 0x7f }
@@ -120,28 +121,29 @@ func (p *planner) readable(source string) string {
 	}, source)
 }
 
-// glean looks for commands in text that cannot be parsed or trusted, by cutting
+// scanForCommands looks for commands in text that cannot be parsed or trusted, by cutting
 // it wherever one could start. What it finds is for deny and ask rules alone.
-func (p *planner) glean(text, dir string) {
-	const maxGleaned = 64
-	if text == "" || p.guessing || p.gleaned > maxParsed {
+func (p *planner) scanForCommands(text, dir string) {
+	const maxWords = 64
+	if text == "" || p.speculative || p.scanned > maxParsed {
 		return
 	}
-	p.gleaned += len(text)
+	p.scanned += len(text)
 	started := p.started
-	p.guessing, p.started = true, maxStarted/2
-	defer func() { p.guessing, p.started = false, started }()
+	p.speculative, p.started = true, maxStarted/2
+	defer func() { p.speculative, p.started = false, started }()
 	var args []arg
 	for piece := range strings.FieldsFuncSeq(text, func(r rune) bool { return strings.ContainsRune(";&|()`\n", r) }) {
 		args = args[:0]
 		for word := range strings.FieldsSeq(piece) {
-			if len(args) == 0 && (syntax.IsKeyword(word) || word == "eval" || word == programs.Gap || strings.Contains(word, "=")) {
+			if len(args) == 0 && (syntax.IsKeyword(word) || word == "eval" || word == programs.Placeholder || strings.Contains(word, "=")) {
 				continue
 			}
 			if strings.ContainsAny(word, `'"\`) {
 				word = strings.Map(dropQuote, word)
 			}
-			if args = append(args, programs.Known(word)); len(args) == maxGleaned {
+			args = append(args, programs.Known(word))
+			if len(args) == maxWords {
 				break
 			}
 		}
@@ -159,15 +161,16 @@ func dropQuote(r rune) rune {
 	return r
 }
 
-// distrust marks text in which Bash may find commands that the parse does not show.
-func (p *planner) distrust(text string, s *state, why string) {
+// unanalyzedText adds an unanalyzed effect for text in which Bash may find commands
+// that the parse does not show, and scans the text for them.
+func (p *planner) unanalyzedText(text string, s *state, why string) {
 	p.unanalyzed(why, text)
-	p.gleanSubstitutions(text, s)
+	p.scanSubstitutions(text, s)
 }
 
-func (p *planner) gleanSubstitutions(text string, s *state) {
+func (p *planner) scanSubstitutions(text string, s *state) {
 	if at := strings.IndexAny(text, "(`"); at >= 0 {
-		p.glean(text[at:], s.dir())
+		p.scanForCommands(text[at:], s.dir())
 	}
 }
 

@@ -13,12 +13,13 @@ import (
 // simple plans a simple command: assignments, a program and its arguments.
 func (p *planner) simple(call *syntax.CallExpr, s state, input programs.Input) outcome {
 	args := p.words(call.Args, &s)
+	p.printed = programs.Output{}
 	if len(args) == 0 {
 		for _, assign := range call.Assigns {
 			p.assignable(assign.Name.Value)
 			s.set(assign.Name.Value, p.assigned(assign, &s))
 		}
-		return regardless(s)
+		return eitherWay(s)
 	}
 	for _, assign := range call.Assigns {
 		name := assign.Name.Value
@@ -31,7 +32,7 @@ func (p *planner) simple(call *syntax.CallExpr, s state, input programs.Input) o
 		p.mayAssign(name, v, &s)
 	}
 	p.input = input
-	// The promise that every program is shown must not rest on following variables.
+	// Showing every program is the planner's main guarantee, so it does not rely on tracked variables.
 	if word := call.Args[0]; !args[0].Unknown && !namesProgram(word.Parts) {
 		p.unanalyzed("%s stands for a program", p.text(word))
 	}
@@ -59,11 +60,12 @@ func namesProgram(parts []syntax.WordPart) bool {
 func (p *planner) dispatch(args []arg, s state) outcome {
 	if !args[0].Unknown && !args[0].Globbed {
 		if out, ok := p.builtin(args, s); ok {
+			p.printed = programs.Output{}
 			return out
 		}
 	}
-	p.program(args, s.dir())
-	return regardless(s)
+	p.printed = p.program(args, s.dir())
+	return eitherWay(s)
 }
 
 // Start implements [programs.Planner].
@@ -85,21 +87,30 @@ func (p *planner) Start(args []arg, dir string) {
 	p.started--
 }
 
-// Glimpse implements [programs.Planner].
-func (p *planner) Glimpse(args []arg, dir string) {
-	guessing := p.guessing
-	p.guessing = true
+// Launch implements [programs.Planner].
+func (p *planner) Launch(launcher []sdk.Word, args []arg, dir string) {
+	if p.launcher == nil {
+		p.launcher = launcher
+		defer func() { p.launcher = nil }()
+	}
 	p.Start(args, dir)
-	p.guessing = guessing
 }
 
-// program plans a command that is not a builtin.
-func (p *planner) program(args []arg, dir string) {
+// speculate is Start for a command that only deny and ask rules are to see.
+func (p *planner) speculate(args []arg, dir string) {
+	speculative := p.speculative
+	p.speculative = true
+	p.Start(args, dir)
+	p.speculative = speculative
+}
+
+// program plans a command that is not a builtin, and returns what is known of its output.
+func (p *planner) program(args []arg, dir string) programs.Output {
 	if args[0].Unknown || args[0].Globbed {
 		p.unanalyzed("%s stands for a program that is not known", args[0].Text)
 	}
 	if args[0].Unknown && len(args) > 1 && args[0].Splits() {
-		p.Glimpse(args[1:], dir) // if it is empty
+		p.speculate(args[1:], dir) // the first word may expand to nothing
 	}
 	if !args[0].Unknown && strings.Contains(args[0].Text, "/") {
 		// The host ties a remembered approval to this file. So it is shown even if
@@ -108,16 +119,18 @@ func (p *planner) program(args []arg, dir string) {
 		p.Add(sdk.Effect{Kind: sdk.KindRead, Path: file, Possible: len(file) <= disk.MaxPath})
 	}
 	if p.wrapped(args, dir) {
-		return
+		return programs.Output{}
 	}
 	input := p.input
 	if name := args[0].Text; name == "xargs" || name == "find" || name == "parallel" {
 		p.input = programs.Input{}
 	}
-	if !programs.Plan(p, args, dir) {
-		p.unsettled = true
+	result := programs.Plan(p, args, dir)
+	if !result.Complete {
+		p.diskChanged, p.unseenChanges = true, true
 	}
 	p.input = input
+	return result.Output
 }
 
 // wrapped plans args if they start with one of the operator's wrappers.
@@ -147,7 +160,8 @@ func afterWrapper(wrapper string, args []arg) ([]arg, bool) {
 		if i == len(args) {
 			return nil, false
 		}
-		switch a := args[i]; {
+		a := args[i]
+		switch {
 		case i == 0 && !a.Unknown && programs.BaseName(a.Text) == word:
 		case i > 0 && (a.Is(word) || word == anyWord && !a.Splits() && !a.Globbed):
 		default:

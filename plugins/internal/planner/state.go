@@ -18,10 +18,10 @@ type state struct {
 	pushed   []string
 	// variables are those that the command has set.
 	variables []variable
-	// forgetful says that it may have set others.
-	forgetful bool
-	// dead says that this point is never reached. It is planned all the same.
-	dead bool
+	// incomplete says that it may also have set variables that are not listed.
+	incomplete bool
+	// unreachable says that this point is never reached. What follows is planned all the same.
+	unreachable bool
 }
 
 type variable struct {
@@ -37,6 +37,8 @@ type value struct {
 	numeric bool
 	// unset says that nothing has given the variable a value.
 	unset bool
+	// inert says the same of an unknown value as [programs.Arg.Inert] does.
+	inert bool
 	// list says that numeric holds only of each word that the value splits into.
 	list bool
 }
@@ -59,15 +61,15 @@ func isNumber(text string) bool {
 	return text != ""
 }
 
-// inert reports whether arithmetic on the value cannot run code.
-func (v value) inert() bool { return v.numeric || v.unset }
+// safeInArithmetic reports whether arithmetic on the value cannot run code.
+func (v value) safeInArithmetic() bool { return v.numeric || v.unset }
 
 // either is what is known about something that is one of two values.
 func either(a, b value) value {
 	if a == b {
 		return a
 	}
-	return value{numeric: a.inert() && b.inert()}
+	return value{numeric: a.safeInArithmetic() && b.safeInArithmetic()}
 }
 
 // dir is the working directory within a statement, which is planned once for each.
@@ -81,7 +83,8 @@ func (s *state) set(name string, v value) {
 	if len(v.text) > maxValue {
 		v = value{}
 	}
-	switch i := s.find(name); {
+	i := s.find(name)
+	switch {
 	case i >= 0 && s.variables[i].value == v:
 	case i >= 0:
 		s.variables = slices.Clone(s.variables)
@@ -89,17 +92,17 @@ func (s *state) set(name string, v value) {
 	case len(s.variables) < maxVariables:
 		s.variables = append(slices.Clip(s.variables), variable{name, v})
 	default:
-		s.forgetful = true
+		s.incomplete = true
 	}
 }
 
-func (s state) ended() state {
-	s.dead = true
+func (s state) unreached() state {
+	s.unreachable = true
 	return s
 }
 
 func (s *state) equal(other *state) bool {
-	return s.previous == other.previous && s.forgetful == other.forgetful && s.dead == other.dead &&
+	return s.previous == other.previous && s.incomplete == other.incomplete && s.unreachable == other.unreachable &&
 		slices.Equal(s.dirs, other.dirs) && slices.Equal(s.pushed, other.pushed) && sameVariables(s.variables, other.variables)
 }
 
@@ -109,13 +112,13 @@ func sameVariables(a, b []variable) bool {
 
 // join is what is known after either of two paths.
 func (p *planner) join(a, b state) state {
-	if a.dead != b.dead {
-		if a.dead {
+	if a.unreachable != b.unreachable {
+		if a.unreachable {
 			return b
 		}
 		return a
 	}
-	if p.hurried() {
+	if p.overLimit() {
 		return b
 	}
 	for _, dir := range b.dirs {
@@ -142,14 +145,15 @@ func (p *planner) join(a, b state) state {
 			}
 		}
 	}
-	a.forgetful = a.forgetful || b.forgetful
+	a.incomplete = a.incomplete || b.incomplete
 	return a
 }
 
 // outcome is the state after a statement, if it succeeds and if it fails.
 type outcome struct{ ok, failed state }
 
-func regardless(s state) outcome { return outcome{s, s} }
+// eitherWay is the outcome of a statement whose success makes no difference to the state.
+func eitherWay(s state) outcome { return outcome{s, s} }
 
 func (p *planner) after(o outcome) state { return p.join(o.ok, o.failed) }
 

@@ -9,7 +9,7 @@ import (
 )
 
 func (p *planner) statements(stmts []*syntax.Stmt, s state) outcome {
-	out := regardless(s)
+	out := eitherWay(s)
 	for _, stmt := range stmts {
 		out = p.statement(stmt, p.after(out))
 	}
@@ -19,11 +19,11 @@ func (p *planner) statements(stmts []*syntax.Stmt, s state) outcome {
 // statement plans a statement once for each folder that it may run in.
 func (p *planner) statement(stmt *syntax.Stmt, s state) outcome {
 	if stmt == nil {
-		return regardless(s)
+		return eitherWay(s)
 	}
 	if p.depth >= maxDepth {
 		p.tooDeep(stmt.Position, &s)
-		return regardless(s)
+		return eitherWay(s)
 	}
 	p.depth++
 	var out outcome
@@ -33,7 +33,8 @@ func (p *planner) statement(stmt *syntax.Stmt, s state) outcome {
 		}
 		in := s
 		in.dirs = s.dirs[i : i+1]
-		if one := p.statementIn(stmt, in); i == 0 {
+		one := p.statementIn(stmt, in)
+		if i == 0 {
 			out = one
 		} else {
 			out = p.merge(out, one)
@@ -44,12 +45,12 @@ func (p *planner) statement(stmt *syntax.Stmt, s state) outcome {
 }
 
 // tooDeep gives up on what starts at from. Asking a node for its end would
-// recurse as deep as it is, so the rest of the text is gleaned, once.
+// recurse as deep as it is, so the rest of the text is scanned, once.
 func (p *planner) tooDeep(from syntax.Pos, s *state) {
 	p.unanalyzed("the command is nested too deeply to follow")
-	if !p.shell.gleaned {
-		p.shell.gleaned = true
-		p.glean(p.shell.source[min(int(from.Offset()), len(p.shell.source)):], s.dir())
+	if !p.shell.scanned {
+		p.shell.scanned = true
+		p.scanForCommands(p.shell.source[min(int(from.Offset()), len(p.shell.source)):], s.dir())
 	}
 }
 
@@ -59,9 +60,12 @@ func (p *planner) statementIn(stmt *syntax.Stmt, s state) outcome {
 	if stmt.Background {
 		p.input, p.hazards.concurrent = programs.Input{}, true
 		p.subshell(func() { p.redirected(stmt, s) })
-		out = regardless(s)
-	} else if out = p.redirected(stmt, s); stmt.Negated {
-		out.ok, out.failed = out.failed, out.ok
+		out = eitherWay(s)
+	} else {
+		out = p.redirected(stmt, s)
+		if stmt.Negated {
+			out.ok, out.failed = out.failed, out.ok
+		}
 	}
 	p.input = input
 	return out
@@ -144,9 +148,9 @@ func (p *planner) command(cmd syntax.Command, s state, input programs.Input) out
 		p.unanalyzed("coproc is not followed")
 		p.subshell(func() { p.statement(cmd.Stmt, s) })
 	default:
-		p.distrust(p.text(cmd), &s, "%s is syntax that is not known to be safe")
+		p.unanalyzedText(p.text(cmd), &s, "%s is syntax that is not known to be safe")
 	}
-	return regardless(s)
+	return eitherWay(s)
 }
 
 // chain plans a && b || c and a | b | c. They nest to the left, however long.
@@ -166,13 +170,17 @@ func (p *planner) chain(last *syntax.BinaryCmd, s state) outcome {
 		p.hazards.concurrent = true
 		p.subshell(func() { p.statement(links[0].X, s) })
 		for _, link := range links {
+			piped := p.outputOf(link.X)
 			if _, timed := link.Y.Cmd.(*syntax.TimeClause); timed {
 				p.unanalyzed("after a pipe, time is a program and not the keyword; write \\time")
 			}
 			p.input = programs.Input{Data: true}
+			if readsPipeAlone(link.Y) {
+				p.input.Piped = piped
+			}
 			p.subshell(func() { p.statement(link.Y, s) })
 		}
-		return regardless(s)
+		return eitherWay(s)
 	}
 	out := p.statement(links[0].X, s)
 	for _, link := range links {
@@ -188,7 +196,7 @@ func (p *planner) chain(last *syntax.BinaryCmd, s state) outcome {
 }
 
 func (p *planner) conditional(clause *syntax.IfClause, s state) outcome {
-	out := regardless(s.ended())
+	out := eitherWay(s.unreached())
 	for ; clause != nil; clause = clause.Else {
 		if len(clause.Cond) == 0 {
 			return p.merge(out, p.statements(clause.Then, s))
@@ -196,12 +204,12 @@ func (p *planner) conditional(clause *syntax.IfClause, s state) outcome {
 		test := p.statements(clause.Cond, s)
 		out, s = p.merge(out, p.statements(clause.Then, test.ok)), test.failed
 	}
-	return p.merge(out, regardless(s))
+	return p.merge(out, eitherWay(s))
 }
 
 func (p *planner) cases(clause *syntax.CaseClause, s state) outcome {
 	p.scalar(clause.Word, &s)
-	out := regardless(s)
+	out := eitherWay(s)
 	for _, item := range clause.Items {
 		for _, pattern := range item.Patterns {
 			p.scalar(pattern, &s)
@@ -213,7 +221,7 @@ func (p *planner) cases(clause *syntax.CaseClause, s state) outcome {
 		}
 		out = p.merge(out, branch)
 	}
-	return p.merge(out, regardless(s))
+	return p.merge(out, eitherWay(s))
 }
 
 // timed plans Bash's keyword, which sh takes for the program of that name.
@@ -228,7 +236,7 @@ func (p *planner) timed(clause *syntax.TimeClause, s state) outcome {
 		if call, ok := stmt.Cmd.(*syntax.CallExpr); ok && len(call.Args) > 0 {
 			if first := call.Args[0].Lit(); first == "--" || first == "!" || first == "-p" {
 				p.unanalyzed("time %s is not followed", first)
-				p.glean(p.between(call.Args[0].End(), call.End()), s.dir())
+				p.scanForCommands(p.between(call.Args[0].End(), call.End()), s.dir())
 			}
 		}
 	}

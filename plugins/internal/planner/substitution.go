@@ -10,19 +10,68 @@ import (
 )
 
 // substitution plans $(...) and `...`, and returns what is known of the output.
-func (p *planner) substitution(subst *syntax.CmdSubst, s *state) value {
-	switch source := p.text(subst); {
+func (p *planner) substitution(subst *syntax.CmdSubst, s *state, quoted bool) value {
+	source := p.text(subst)
+	switch {
 	case subst.TempFile || subst.ReplyVar:
 		p.unanalyzed("%s depends on the version of Bash", source)
 	case subst.Backquotes && (len(source) < 2 || strings.ContainsAny(source[1:len(source)-1], "`\\")):
 		// Bash finds the end first, and takes a layer of backslashes off before it parses.
-		p.distrust(source, s, "Bash may read the backslashes or backquotes in %s differently; use $(...)")
+		p.unanalyzedText(source, s, "Bash may read the backslashes or backquotes in %s differently; use $(...)")
 	}
 	p.substitute(subst.Stmts, subst.Right, s, subst.Backquotes, false)
-	if len(subst.Stmts) != 1 || p.hurried() {
+	intact := subst.Backquotes || p.intactInOldBash(subst.Left, subst.Right, quoted, s)
+	if len(subst.Stmts) != 1 || p.overLimit() || !intact {
+		p.printed = programs.Output{}
 		return value{}
 	}
+	p.printed = p.outputOf(subst.Stmts[0])
+	if p.printed.Inert {
+		return value{inert: true}
+	}
 	return p.output(subst.Stmts[0], s)
+}
+
+// outputOf returns what is known about the output of a statement that has just been planned.
+func (p *planner) outputOf(stmt *syntax.Stmt) programs.Output {
+	if pipe, ok := stmt.Cmd.(*syntax.BinaryCmd); ok && pipe.Op == syntax.Pipe && len(stmt.Redirs) == 0 {
+		stmt = pipe.Y
+	}
+	if !isPlainCall(stmt) {
+		return programs.Output{}
+	}
+	return p.printed
+}
+
+// isPlainCall reports whether a statement is a simple command that sets no
+// variable, and redirects nothing but its errors to /dev/null.
+func isPlainCall(stmt *syntax.Stmt) bool {
+	call, ok := stmt.Cmd.(*syntax.CallExpr)
+	return ok && len(call.Assigns) == 0 && !stmt.Background && !slices.ContainsFunc(stmt.Redirs, func(r *syntax.Redirect) bool {
+		return r.N == nil || r.N.Value != "2" || r.Op != syntax.RdrOut || r.Word.Lit() != "/dev/null"
+	})
+}
+
+// readsPipeAlone reports whether a statement's program gets all of its input:
+// a substitution among its words could read the start of it first.
+func readsPipeAlone(stmt *syntax.Stmt) bool {
+	if !isPlainCall(stmt) {
+		return false
+	}
+	return !slices.ContainsFunc(stmt.Cmd.(*syntax.CallExpr).Args, func(word *syntax.Word) bool { return !isLiteral(word.Parts) })
+}
+
+// isLiteral reports whether the parts of a word hold no expansion but that of a plain variable.
+func isLiteral(parts []syntax.WordPart) bool {
+	return !slices.ContainsFunc(parts, func(part syntax.WordPart) bool {
+		switch part := part.(type) {
+		case *syntax.DblQuoted:
+			return !isLiteral(part.Parts)
+		case *syntax.ParamExp:
+			return !part.Short
+		}
+		return isExpansion(part)
+	})
 }
 
 // substitute plans the commands of a substitution. Those of >(...) read a pipe.
@@ -31,7 +80,7 @@ func (p *planner) substitute(stmts []*syntax.Stmt, end syntax.Pos, s *state, bac
 	p.input = programs.Input{Data: piped}
 	p.subshell(func() {
 		p.shell.substitution = end
-		p.shell.fragile = p.shell.fragile || backquotes || len(stmts) != 1 || !isPipeline(stmts[0])
+		p.shell.heredocUnsafe = p.shell.heredocUnsafe || backquotes || len(stmts) != 1 || !isPipeline(stmts[0])
 		p.statements(stmts, *s)
 	})
 	p.input = input
@@ -64,7 +113,8 @@ func (p *planner) output(stmt *syntax.Stmt, s *state) value {
 	}
 	words := make([]string, len(call.Args))
 	for i, word := range call.Args {
-		if words[i], ok = plainText(word); !ok || strings.Contains(words[i], " ") {
+		words[i], ok = plainText(word)
+		if !ok || strings.Contains(words[i], " ") {
 			return value{}
 		}
 	}
@@ -78,7 +128,7 @@ func (p *planner) output(stmt *syntax.Stmt, s *state) value {
 	case "git rev-parse --show-toplevel":
 		// What ran before may have made a repository, or removed one.
 		_, moved := p.getenv("GIT_DIR")
-		if top, ok := p.disk.Repository(s.dir()); ok && !moved && !p.unsettled {
+		if top, ok := p.disk.Repository(s.dir()); ok && !moved && !p.diskChanged {
 			return knownValue(top)
 		}
 	case "nproc", "date +%s", "id -u", "id -g":

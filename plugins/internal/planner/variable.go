@@ -71,7 +71,8 @@ func listed(list, name string) bool {
 		if i < 0 {
 			break
 		}
-		if at += i; at > 0 && list[at-1] == ' ' && at+len(name) < len(list) && list[at+len(name)] <= ' ' {
+		at += i
+		if at > 0 && list[at-1] == ' ' && at+len(name) < len(list) && list[at+len(name)] <= ' ' {
 			return true
 		}
 	}
@@ -95,7 +96,7 @@ func isLocale(name string) bool { return name == "LANG" || name == "LC_ALL" || n
 // Export implements [programs.Planner].
 func (p *planner) Export(name, text string) {
 	if isLocale(name) && text != "C" && !strings.HasSuffix(text, ".UTF-8") {
-		p.hazards.relocalized = true
+		p.hazards.localeChanged = true
 	}
 	if !p.isHarmless(name) && !isHarmlessValue(name, text) {
 		p.unanalyzed("the variable %s may change what a program does", name)
@@ -105,7 +106,7 @@ func (p *planner) Export(name, text string) {
 // assignable checks an assignment that lasts. It reaches programs only if the
 // variable is exported already, as one with a harmless value may be.
 func (p *planner) assignable(name string) {
-	if p.hurried() {
+	if p.overLimit() {
 		return
 	}
 	if _, exported := p.getenv(name); exported || isShellVariable(name) || isLocale(name) || harmlessWords(name) != "" || !syntax.ValidName(name) {
@@ -133,7 +134,7 @@ func (p *planner) lookup(s *state, name string) value {
 	}
 	// What nothing has set is empty, which makes it safe in arithmetic. It is not
 	// called known: a command that uses it expects a value.
-	return value{unset: !exported && !s.forgetful && syntax.ValidName(name) && !isShellVariable(name) && !p.isHarmless(name) && harmlessWords(name) == ""}
+	return value{unset: !exported && !s.incomplete && syntax.ValidName(name) && !isShellVariable(name) && !p.isHarmless(name) && harmlessWords(name) == ""}
 }
 
 // mayAssign notes an assignment that may or may not happen.
@@ -154,7 +155,7 @@ func (p *planner) assigned(assign *syntax.Assign, s *state) value {
 		if rest := p.shell.source[min(int(assign.Array.End().Offset()), len(p.shell.source)):]; rest != "" && !strings.Contains(" \t\n;&|)", rest[:1]) {
 			p.unanalyzed("Bash may not take %s for an array", p.text(assign))
 			line, _, _ := strings.Cut(rest, "\n")
-			p.glean(line, s.dir())
+			p.scanForCommands(line, s.dir())
 		}
 		commented := strings.Contains(p.text(assign.Array), "#")
 		for _, element := range assign.Array.Elems {
@@ -164,7 +165,7 @@ func (p *planner) assigned(assign *syntax.Assign, s *state) value {
 			}
 			if element.Value != nil {
 				if strings.HasPrefix(p.text(element.Value), "[") {
-					p.distrust(p.text(element.Value), s, "%s may be taken as a subscript")
+					p.unanalyzedText(p.text(element.Value), s, "%s may be taken as a subscript")
 				}
 				p.words([]*syntax.Word{element.Value}, s)
 			}
@@ -183,7 +184,7 @@ func (p *planner) assigned(assign *syntax.Assign, s *state) value {
 
 func valueOf(a arg) value {
 	if a.Unknown {
-		return value{numeric: a.Numeric}
+		return value{numeric: a.Numeric, inert: a.Inert && a.Template == programs.Placeholder}
 	}
 	return knownValue(a.Text)
 }
@@ -210,7 +211,7 @@ func (p *planner) declaration(clause *syntax.DeclClause, s state) outcome {
 			}
 			word.Text, word.Numeric = start+word.Text, false
 			if word.Unknown {
-				word.Prefix, word.Sketch = start+word.Prefix, start+word.Sketch
+				word.Prefix, word.Template = start+word.Prefix, start+word.Template
 			}
 			args = append(args, word)
 		}

@@ -1,7 +1,6 @@
 package planner
 
 import (
-	"runtime"
 	"slices"
 	"strings"
 
@@ -16,7 +15,7 @@ const maxBraces = 1024
 
 // words expands the words of a command as Bash does, and plans the commands in them.
 func (p *planner) words(words []*syntax.Word, s *state) []arg {
-	const hurriedWords = 32
+	const wordsAtEachEnd = 32
 	args := make([]arg, 0, min(len(words), maxEffects))
 	for i, word := range words {
 		before := len(args)
@@ -25,9 +24,10 @@ func (p *planner) words(words []*syntax.Word, s *state) []arg {
 		} else {
 			args = p.braces(args, word, s)
 		}
-		// In a hurry, the words in the middle count only for the commands in them.
-		if !p.spend(len(args)-before) && i >= hurriedWords && i < len(words)-hurriedWords {
-			if args = args[:before]; i == len(words)-hurriedWords-1 {
+		// Past the limit, the words in the middle count only for the commands in them.
+		if !p.spend(len(args)-before) && i >= wordsAtEachEnd && i < len(words)-wordsAtEachEnd {
+			args = args[:before]
+			if i == len(words)-wordsAtEachEnd-1 {
 				args = append(args, programs.Unknown("..."))
 			}
 		}
@@ -56,7 +56,7 @@ func (p *planner) braces(args []arg, word *syntax.Word, s *state) []arg {
 		return p.fields(args, word, word.Parts, s, false)
 	}
 	source := p.text(word)
-	if len(source) <= maxValue && !p.hurried() {
+	if len(source) <= maxValue && !p.overLimit() {
 		if !syntax.SplitBraces(&split) {
 			return p.fields(args, word, word.Parts, s, false)
 		}
@@ -68,7 +68,7 @@ func (p *planner) braces(args []arg, word *syntax.Word, s *state) []arg {
 	p.scalar(word, s)
 	// Braces can put together syntax that the parse does not show, as in {$,}(cmd).
 	if !safeBraces(split.Parts) || len(source) > maxValue {
-		p.distrust(source, s, "the braces in %s cannot be followed")
+		p.unanalyzedText(source, s, "the braces in %s cannot be followed")
 	}
 	return append(args, programs.Unknown(source))
 }
@@ -84,7 +84,8 @@ func (p *planner) eachBrace(args []arg, word, split *syntax.Word, s *state) ([]a
 	}
 	count := 0
 	for each, err := range expand.BracesSeq(nil, split) {
-		if count++; err != nil || count > maxBraces || !p.spend(len(each.Parts)) {
+		count++
+		if err != nil || count > maxBraces || !p.spend(len(each.Parts)) {
 			return nil, false
 		}
 		args = p.fields(args, word, each.Parts, s, true)
@@ -134,10 +135,10 @@ func (p *planner) glob(args []arg, f field, s *state) []arg {
 	if strings.Contains(pattern, "[^") || strings.Contains(pattern, "[:") {
 		p.bashOnly(text)
 	}
-	if p.hurried() {
+	if p.overLimit() {
 		return append(args, programs.Unknown(text))
 	}
-	found, ok := p.disk.Glob(s.dir(), pattern, p.shell.posix || runtime.GOOS == "darwin")
+	found, ok := p.disk.Glob(s.dir(), pattern, p.shell.posix || p.opts.OS == "darwin")
 	if found.Base != "" {
 		p.hazards.globbed = true
 		p.Add(sdk.Read(found.Base))
@@ -184,7 +185,7 @@ func (p *planner) build(b *builder, parts []syntax.WordPart, s *state, assigned 
 			p.part(b, part, s, false)
 			// To Bash, the name in $a{b,c} or in a continued line goes on.
 			if param, ok := part.(*syntax.ParamExp); ok && param.Short && continuesName(parts[i+1:]) {
-				p.distrust(p.text(param), s, "the name in %s may be longer than it looks")
+				p.unanalyzedText(p.text(param), s, "the name in %s may be longer than it looks")
 			}
 			continue
 		}
@@ -193,7 +194,7 @@ func (p *planner) build(b *builder, parts []syntax.WordPart, s *state, assigned 
 			text = p.tilde(b, text, i == 0, i == len(parts)-1, assigned || b.looksAssigned(text))
 		}
 		if hidesCommand(text) {
-			p.distrust(text, s, "Bash may find a command in %s")
+			p.unanalyzedText(text, s, "Bash may find a command in %s")
 		}
 		b.unquoted(text)
 	}
@@ -234,7 +235,7 @@ func (p *planner) tilde(b *builder, text string, first, last, assigned bool) str
 		text = rest
 	}
 	if assigned && (strings.Contains(text, "=~") || strings.Contains(text, ":~") || !first && text[0] == '~') {
-		b.gap(value{}, true)
+		b.unknownPart(value{}, true)
 	}
 	switch {
 	case !first || text[0] != '~':
@@ -243,6 +244,6 @@ func (p *planner) tilde(b *builder, text string, first, last, assigned bool) str
 		b.quoted(p.home)
 		return text[1:]
 	}
-	b.gap(value{}, true) // another user's home, or ~+ and its kin
+	b.unknownPart(value{}, true) // another user's home, or ~+ and its kin
 	return text
 }

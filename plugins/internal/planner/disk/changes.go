@@ -33,10 +33,7 @@ func (d *Disk) Create(path string) { d.created = append(d.created, filepath.Clea
 // Created reports whether the command writes path or something below it.
 func (d *Disk) Created(path string) bool {
 	path = filepath.Clean(path)
-	return d.spend(len(d.created)/16) && slices.ContainsFunc(d.created, func(created string) bool {
-		_, below := Below(path, created)
-		return below || created == path
-	})
+	return d.spend(len(d.created)/16) && slices.ContainsFunc(d.created, func(created string) bool { return fspath.Within(created, path) })
 }
 
 // Place notes that the command puts something at a path that may be or hold a link.
@@ -117,7 +114,8 @@ func (d *Disk) canonical(path string) string {
 func (d *Disk) step(at, name string) string {
 	folder, known := d.folders[at]
 	if !known {
-		if folder = at; d.IsLink(at) {
+		folder = at
+		if d.IsLink(at) {
 			if resolved, ok := d.Resolve(at); ok {
 				folder = resolved
 			}
@@ -138,8 +136,14 @@ func splitRoot(path string) (root string, names []string) {
 
 // Touched reports whether the command writes path itself, or a folder above it.
 func (d *Disk) Touched(path string) bool {
-	return !d.spend(len(d.created)/16) || slices.ContainsFunc(d.created, func(created string) bool {
-		_, below := Below(created, path)
-		return below || created == path
+	return !d.spend(len(d.created)/16) || slices.ContainsFunc(d.created, func(created string) bool { return fspath.Within(path, created) })
+}
+
+// Overwritten is like [Disk.Touched], but also sees a write by way of a link.
+func (d *Disk) Overwritten(path string) bool {
+	file, ok := d.Target(path, false)
+	return !ok || d.Touched(path) || slices.ContainsFunc(d.created, func(created string) bool {
+		target, ok := d.Target(created, false)
+		return !ok || fspath.Within(file, target)
 	})
 }

@@ -8,6 +8,8 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+
+"github.com/errand/errand/internal/fspath"
 )
 
 // The budget of one plan. Listing a name is far cheaper than a system call.
@@ -72,8 +74,28 @@ func (d *Disk) Resolve(path string) (string, bool) {
 	if !d.spend(callCost * (1 + strings.Count(path, "/"))) {
 		return "", false
 	}
-	resolved, err := filepath.EvalSymlinks(path)
-	return resolved, err == nil
+	resolved, err := fspath.Resolve(path, false)
+	return resolved.Target, err == nil && d.Stat(path) != nil
+}
+
+// Target returns where a path leads, whether or not anything is there.
+func (d *Disk) Target(path string, noFollow bool) (string, bool) {
+	if !d.spend(callCost) {
+		return "", false
+	}
+	resolved, err := fspath.Resolve(path, noFollow)
+	return resolved.Target, err == nil && !resolved.Opaque
+}
+
+// ReadFile returns the content of a regular file of at most a mebibyte.
+func (d *Disk) ReadFile(path string) (string, bool) {
+	const maxSize = 1 << 20
+	info := d.Stat(path)
+	if info == nil || !info.Mode().IsRegular() || info.Size() > maxSize || !d.spend(int(info.Size()/64)) {
+		return "", false
+	}
+	content, err := os.ReadFile(path)
+	return string(content), err == nil
 }
 
 // Repository returns the top folder of the Git work tree that holds dir.
@@ -119,11 +141,3 @@ func Join(dir, name string) string {
 	return strings.TrimSuffix(dir, separator) + separator + name
 }
 
-// Below returns what follows dir in path, if path is inside dir. Both are clean.
-func Below(dir, path string) (string, bool) {
-	rest, ok := strings.CutPrefix(path, strings.TrimSuffix(dir, string(filepath.Separator)))
-	if !ok || len(rest) < 2 || !os.IsPathSeparator(rest[0]) {
-		return "", false
-	}
-	return rest[1:], true
-}

@@ -39,7 +39,8 @@ func (d *Disk) Glob(dir, glob string, dots bool) (Expansion, bool) {
 				found[j] += "/"
 			}
 		}
-		if listed = hasWildcard(segment); !listed {
+		listed = hasWildcard(segment)
+		if !listed {
 			for j := range found {
 				found[j] += unquote(segment)
 			}
@@ -51,10 +52,11 @@ func (d *Disk) Glob(dir, glob string, dots bool) (Expansion, bool) {
 				out.Base = Join(dir, found[0])
 			}
 		}
-		var ok bool
-		if found, ok = d.matchIn(dir, found, segment, dots); !ok {
+		matches, ok := d.matchIn(dir, found, segment, dots)
+		if !ok {
 			return out, false
 		}
+		found = matches
 	}
 	if out.Base == "" {
 		return out, true
@@ -115,7 +117,7 @@ func (d *Disk) names(folder string) ([]string, bool) {
 	folder = filepath.Clean(folder)
 	added := map[string]bool{}
 	for _, path := range d.created {
-		if rest, ok := Below(folder, path); ok {
+		if rest, ok := fspath.Rel(path, folder); ok && rest != "." {
 			if name, _, _ := strings.Cut(rest, string(filepath.Separator)); !added[name] {
 				names, added[name] = append(names, name), true
 			}

@@ -121,12 +121,15 @@ func planCompress(c *call) {
 		if file.Is("-") {
 			continue
 		}
-		if c.apply(roleEdit, file); file.Unknown || c.isDir(file) {
+		c.apply(roleEdit, file)
+		if file.Unknown || c.isDir(file) {
 			continue
 		}
 		result := file.Text + suffix
-		if ext := path.Ext(file.Text); c.has(extract) {
-			if result = strings.TrimSuffix(file.Text, ext); strings.HasPrefix(ext, ".t") {
+		if c.has(extract) {
+			ext := path.Ext(file.Text)
+			result = strings.TrimSuffix(file.Text, ext)
+			if strings.HasPrefix(ext, ".t") {
 				result += ".tar"
 			}
 		}

@@ -9,12 +9,15 @@ import (
 // Arg is a word of a command after expansion.
 type Arg struct {
 	sdk.Word
-	// Sketch is an unknown word with [Gap] for each part that is not known.
-	Sketch string
+	// Template is an unknown word with [Placeholder] for each part that is not known.
+	Template string
 	// Numeric says that an unknown word is made of whole numbers.
 	Numeric bool
-	// Counted says the same of what follows its prefix, as in -j$(nproc).
-	Counted bool
+	// NumericSuffix says the same of what follows its prefix, as in -j$(nproc).
+	NumericSuffix bool
+	// Inert says that the unknown parts of a word are names such as commit hashes
+	// and import paths: no options, no paths of files, and without blanks or quotes.
+	Inert bool
 	// Globbed says that the word is a glob's match, so that its place among the
 	// other matches depends on the locale and on the disk at run time.
 	Globbed bool
@@ -22,14 +25,14 @@ type Arg struct {
 	Pipe bool
 }
 
-// Gap stands in a sketch for text that is not known. Read as shell, it is unknown again.
-const Gap = "${_}"
+// Placeholder stands in a template for text that is not known. Read as shell, it is unknown again.
+const Placeholder = "${_}"
 
 // Known returns the word with the given value.
 func Known(text string) Arg { return Arg{Word: sdk.Word{Text: text}} }
 
 // Unknown returns any number of unknown words, shown as text.
-func Unknown(text string) Arg { return Arg{Word: sdk.Word{Text: text, Unknown: true}, Sketch: Gap} }
+func Unknown(text string) Arg { return Arg{Word: sdk.Word{Text: text, Unknown: true}, Template: Placeholder} }
 
 // Is reports whether the word is known to be text.
 func (a Arg) Is(text string) bool { return !a.Unknown && a.Text == text }
@@ -44,7 +47,8 @@ func (a Arg) Start() string {
 
 // Assignment takes the word as NAME=value. The value is empty if it is not known.
 func (a Arg) Assignment() (name, value string, ok bool) {
-	if name, value, ok = strings.Cut(a.Start(), "="); a.Unknown {
+	name, value, ok = strings.Cut(a.Start(), "=")
+	if a.Unknown {
 		value = ""
 	}
 	return name, value, ok
@@ -55,13 +59,16 @@ func (a Arg) Splits() bool { return a.Unknown && !a.Single }
 
 // MayBeOption reports whether an unknown word could turn out to be an option.
 func (a Arg) MayBeOption() bool {
+	if a.Inert {
+		return strings.HasPrefix(strings.ReplaceAll(a.Template, Placeholder, ""), "-")
+	}
 	return a.Unknown && !a.Numeric && (a.Prefix == "" || a.Prefix[0] == '-')
 }
 
-// Guess is the word's value, with gaps if it is unknown.
-func (a Arg) Guess() string {
+// TextOrTemplate returns the value of a known word, and the template of an unknown one.
+func (a Arg) TextOrTemplate() string {
 	if a.Unknown {
-		return a.Sketch
+		return a.Template
 	}
 	return a.Text
 }
@@ -72,7 +79,7 @@ func (a Arg) From(n int) Arg {
 		a.Text = a.Text[n:]
 		return a
 	}
-	a.Sketch = strings.TrimPrefix(a.Sketch, a.Prefix[:n])
+	a.Template = strings.TrimPrefix(a.Template, a.Prefix[:n])
 	a.Prefix = a.Prefix[n:]
 	return a
 }
@@ -82,24 +89,24 @@ func Joined(args []Arg) Arg {
 	var out Arg
 	texts, guesses := make([]string, len(args)), make([]string, len(args))
 	for i, arg := range args {
-		texts[i], guesses[i] = arg.Text, arg.Guess()
+		texts[i], guesses[i] = arg.Text, arg.TextOrTemplate()
 		out.Unknown = out.Unknown || arg.Unknown
 	}
-	out.Text, out.Sketch = strings.Join(texts, " "), strings.Join(guesses, " ")
+	out.Text, out.Template = strings.Join(texts, " "), strings.Join(guesses, " ")
 	return out
 }
 
 // filledIn returns the word as it is once a program has replaced placeholder in it.
 func (a Arg) filledIn(placeholder string) Arg {
-	guess := a.Guess()
+	guess := a.TextOrTemplate()
 	at := strings.Index(guess, placeholder)
 	if at < 0 {
 		return a
 	}
 	a.Single = !a.Splits()
 	a.Prefix = a.Start()[:min(at, len(a.Start()))]
-	a.Numeric, a.Counted = false, false
-	a.Unknown, a.Sketch = true, strings.ReplaceAll(guess, placeholder, Gap)
+	a.Numeric, a.NumericSuffix, a.Inert = false, false, false
+	a.Unknown, a.Template = true, strings.ReplaceAll(guess, placeholder, Placeholder)
 	return a
 }
 
@@ -118,11 +125,5 @@ func Run(args []Arg, harmless bool) sdk.Effect {
 	return sdk.Effect{Kind: sdk.KindRun, Words: words, Harmless: harmless}
 }
 
-// Brief shortens text for use in a reason.
-func Brief(text string) string {
-	const limit = 60
-	if len(text) <= limit {
-		return text
-	}
-	return strings.ToValidUTF8(text[:limit], "") + "..."
-}
+// MaxQuoted is the most bytes of a command that a reason quotes at a time.
+const MaxQuoted = 60

@@ -49,10 +49,11 @@ func awkIsFilter(program string) bool {
 		return false
 	}
 	for prints := 0; ; prints++ {
-		var found bool
-		if _, program, found = strings.Cut(program, "print"); !found {
+		_, rest, found := strings.Cut(program, "print")
+		if !found {
 			return true
 		}
+		program = rest
 		if prints > maxPrints || redirects(program) {
 			return false
 		}

@@ -2,9 +2,10 @@ package programs
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
-	"github.com/errand/errand/plugins/internal/planner/disk"
+	"github.com/errand/errand/internal/plaintext"
 	"github.com/errand/errand/sdk"
 )
 
@@ -14,41 +15,73 @@ type call struct {
 	*entry
 	name string
 	args []Arg
-	dir  string
+	// words are args without the options that come before a subcommand.
+	words []Arg
+	dir   string
+	// runAdded says that the plan has the run of args.
+	runAdded bool
+	// output is what the program is known to print.
+	output Output
 
 	on       mode
 	settings []setting
 	operands []Arg
 	// dashes counts the operands before "--". It is -1 if there is none.
 	dashes int
+	// firstOperand is the index of the first operand in the parsed arguments.
+	firstOperand int
 }
 
 func (c *call) has(m mode) bool { return c.on&m != 0 }
 
-func (c *call) announce(harmless bool) {
-	c.Add(Run(c.args, harmless && c.args[0].Is(c.name)))
+// addRun adds the run of the program, once. A program that is given by a path
+// may be any program, so it is never harmless.
+func (c *call) addRun(harmless bool) {
+	if !c.runAdded {
+		c.runAdded = true
+		c.Add(c.run(harmless && c.args[0].Is(c.name)))
+	}
 }
 
-// announceAs adds the run under the words that are left without its harmless options.
-func (c *call) announceAs(words []Arg) {
-	run := Run(c.args, false)
-	if len(words) < len(c.args) {
-		run.Written, run.Words = run.Words, Run(words, false).Words
+func (c *call) run(harmless bool) sdk.Effect {
+	run := Run(c.words, harmless)
+	if len(c.words) < len(c.args) {
+		run.Written = Run(c.args, false).Words
 	}
-	c.Add(run)
+	return run
 }
 
 func (c *call) unanalyzed(format string, texts ...string) {
 	args := make([]any, len(texts))
 	for i, text := range texts {
-		args[i] = Brief(text)
+		args[i] = plaintext.Clip(text, MaxQuoted)
 	}
 	c.Add(sdk.Unanalyzed(c.name + ": " + fmt.Sprintf(format, args...)))
 }
 
-// describe adds what the row says of args.
-func (c *call) describe(args []Arg) {
-	c.on, c.settings, c.operands, c.dashes = c.modes, nil, nil, -1
+// planAs adds what a row says of args. It reports whether the plan then shows
+// every file that the program may change.
+func (c *call) planAs(row *entry, args []Arg) (complete bool) {
+	c.entry = row
+	if row.children != nil {
+		return c.subcommand(args)
+	}
+	if row.modes&wraps == 0 {
+		c.addRun(false)
+	}
+	dir := c.dir
+	c.describe(args, 0)
+	if bsd, differs := c.bsdArguments(args); differs {
+		c.dir = dir
+		c.describe(bsd, ordered)
+		c.output = Output{}
+	}
+	return !c.has(open)
+}
+
+// describe adds what the current row says of args, with some more modes on.
+func (c *call) describe(args []Arg, modes mode) {
+	c.on, c.settings, c.operands, c.dashes = c.modes|modes, nil, nil, -1
 	if c.raw {
 		c.operands = args
 	} else {
@@ -62,6 +95,24 @@ func (c *call) describe(args []Arg) {
 	}
 }
 
+// bsdArguments returns what args mean to a BSD program, and whether that touches
+// other files. There the options end at the first operand: `head a -n .env`
+// prints .env. Later options are left out unless they can name a file.
+func (c *call) bsdArguments(args []Arg) ([]Arg, bool) {
+	if c.raw || c.modes&(open|ordered|permutes|wraps) != 0 || len(c.operands) == 0 || strings.Contains(c.name, " ") {
+		return nil, false
+	}
+	late := args[c.firstOperand:]
+	if len(late) == len(c.operands) {
+		return nil, false
+	}
+	operands := slices.DeleteFunc(slices.Clone(late), func(arg Arg) bool {
+		return !arg.Unknown && len(arg.Text) > 1 && arg.Text[0] == '-' && !c.exists(Known(strings.Split(arg.Text, "/")[0])) && !c.Disk().Created(c.join(strings.Split(arg.Text, "/")[0]))
+	})
+	differs := len(operands) != len(c.operands) || c.has(given|target)
+	return slices.Concat(args[:c.firstOperand], operands), differs
+}
+
 func (c *call) applySettings() {
 	for _, s := range c.settings {
 		if s.role == roleDir {
@@ -70,8 +121,8 @@ func (c *call) applySettings() {
 	}
 	// The modes describe operands: the file of `grep -r -f FILE` is no tree.
 	on := c.on
-	c.on &^= tree | inPlace | namesOnly | noFollow
 	for _, s := range c.settings {
+		c.on = on&^(tree|inPlace|namesOnly|noFollow) | s.mode&inPlace
 		if s.role != roleDir {
 			c.apply(s.role, s.value)
 		}
@@ -80,6 +131,10 @@ func (c *call) applySettings() {
 }
 
 func (c *call) applyOperands() {
+	if c.has(forwards) && c.dashes >= 0 {
+		c.apply(roleForward, c.operands[c.dashes:]...)
+		c.operands = c.operands[:c.dashes]
+	}
 	roles := c.roles
 	if len(roles) == 0 {
 		roles = []role{roleMaybe}
@@ -111,132 +166,38 @@ func (c *call) scriptsAndFiles(operands []Arg) (scripts, files []Arg) {
 
 // leading checks an operand that the files follow, such as a pattern.
 func (c *call) leading(operand Arg) {
-	c.fixed(operand)
+	c.requireOneWord(operand)
 	if operand.Globbed {
 		c.possible(operand)
 	}
 }
 
-// apply adds the effects of giving each of args a role.
-func (c *call) apply(r role, args ...Arg) {
-	for _, arg := range args {
-		switch r {
-		case roleMaybe:
-			c.maybe(arg)
-		case roleList:
-			c.access(arg, sdk.Effect{Kind: sdk.KindRead})
-		case roleRead, roleEdit:
-			// To most programs, a lone dash is the standard input.
-			if !arg.Is("-") || r == roleEdit || c.has(inPlace) {
-				c.access(arg, c.effect(sdk.KindRead))
-			}
-			if r == roleEdit || c.has(inPlace) {
-				c.access(arg, c.effect(sdk.KindWrite))
-			}
-		case roleWrite:
-			c.access(arg, c.effect(sdk.KindWrite))
-		case roleMayWrite:
-			if !arg.Unknown {
-				c.access(arg, sdk.Effect{Kind: sdk.KindWrite, Possible: true})
-			}
-		case roleDir:
-			if path, ok := c.path(arg); ok {
-				// The read of a longer one is unanalyzed.
-				if c.Add(sdk.Read(path)); len(path) <= disk.MaxPath {
-					c.dir = path
-				}
-			}
-		case roleNames:
-			c.apply(roleRead, arg)
-			c.unanalyzed("what it does depends on the content of %s", arg.Text)
-		case roleShell:
-			c.Script("sh", arg, c.dir)
-		}
-	}
-}
-
-// effect is a read or a write of the kind that the modes call for.
-func (c *call) effect(kind sdk.Kind) sdk.Effect {
-	effect := sdk.Effect{Kind: kind, NoFollow: c.has(noFollow)}
-	if c.has(tree) && !c.has(namesOnly) {
-		effect.Tree, effect.FollowLinks = true, c.has(follow)
-		effect.SkipHidden = c.has(skipHidden) && !c.has(hidden)
-	}
-	return effect
-}
-
-// path returns the absolute path that arg stands for, if it is one and is known.
-func (c *call) path(arg Arg) (string, bool) {
-	if arg.Unknown && !arg.Pipe {
-		c.unanalyzed("%s stands for a file that is not known", arg.Text)
-	}
-	return disk.Join(c.dir, arg.Text), !arg.Unknown && arg.Text != ""
-}
-
-func (c *call) access(arg Arg, effect sdk.Effect) {
-	var ok bool
-	if effect.Path, ok = c.path(arg); ok {
-		c.Add(effect)
-	}
-}
-
-// maybe looks for paths in a word of unknown meaning: the word itself, and what
-// follows the marks in --file=PATH, -fPATH, @PATH and file://PATH.
-func (c *call) maybe(arg Arg) {
-	if arg.Unknown {
-		return
-	}
-	c.possible(arg)
-	if len(arg.Text) > 2 && arg.Text[0] == '-' && arg.Text[1] != '-' {
-		c.possible(arg.From(2))
-	}
-	for _, mark := range [...]string{"=", "@", "file://"} {
-		if _, rest, ok := strings.Cut(arg.Text, mark); ok {
-			c.possible(Known(rest))
-		}
-	}
-}
-
-// possible adds a possible read if arg names something that exists.
-func (c *call) possible(arg Arg) {
-	if c.exists(arg) {
-		c.Add(sdk.Effect{Kind: sdk.KindRead, Path: disk.Join(c.dir, arg.Text), Possible: true})
-	}
-}
-
-func (c *call) exists(arg Arg) bool {
-	if arg.Unknown || arg.Text == "" || len(arg.Text) > disk.MaxPath {
-		return false
-	}
-	return c.Disk().Lstat(disk.Join(c.dir, arg.Text)) != nil
-}
-
-func (c *call) isDir(arg Arg) bool {
-	return !arg.Unknown && c.Disk().IsDir(disk.Join(c.dir, arg.Text))
-}
-
 // subcommand plans a program whose global options come before a subcommand. It
 // reports whether that is known to change no more than the plan shows.
-func (c *call) subcommand() (complete bool) {
-	rest := c.args[1:]
-	if len(rest) == 1 && !rest[0].Unknown && strings.HasPrefix(rest[0].Text, "-") {
-		c.announce(false) // such as --version, which is no option of a subcommand
+func (c *call) subcommand(args []Arg) (complete bool) {
+	if len(args) == 1 && !args[0].Unknown && strings.HasPrefix(args[0].Text, "-") {
+		c.addRun(false) // such as --version, which is no option of a subcommand
 		return false
 	}
-	if c.name == "cargo" && len(rest) > 0 && strings.HasPrefix(rest[0].Start(), "+") {
-		if strings.Contains(rest[0].Text, "/") || rest[0].Unknown {
-			c.unanalyzed("the toolchain %s may be any program", rest[0].Text)
+	if c.name == "cargo" && len(args) > 0 && strings.HasPrefix(args[0].Start(), "+") {
+		if strings.Contains(args[0].Text, "/") || args[0].Unknown {
+			c.unanalyzed("the toolchain %s may be any program", args[0].Text)
 		}
-		rest = rest[1:]
+		args = args[1:]
 	}
-	c.on = c.modes | ordered | strict | exact
-	c.parse(rest)
-	if rest = c.operands; len(rest) == 0 {
-		c.announce(false)
+	c.on, c.settings, c.operands = c.modes|ordered|literal|exact, nil, nil
+	c.parse(args)
+	rest := c.operands
+	if len(rest) == 0 {
+		c.addRun(false)
 		c.applySettings()
 		return false
 	}
-	c.announceAs(append([]Arg{c.args[0]}, rest...))
+	c.words = append([]Arg{c.args[0]}, rest...)
+	child, named := c.child(rest)
+	if child == nil || child.modes&wraps == 0 {
+		c.addRun(false)
+	}
 	c.applySettings()
 	if c.plan != nil {
 		c.plan(c)
@@ -245,11 +206,25 @@ func (c *call) subcommand() (complete bool) {
 		c.unanalyzed("%s stands for a subcommand that is not known", rest[0].Text)
 	}
 	complete = c.name == "git" && gitOnlyLooks(rest[0])
-	if c.entry = c.children[rest[0].Text].ready(); c.entry == nil {
+	switch {
+	case child != nil:
+		c.name += " " + Joined(rest[:named]).Text
+		c.planAs(child, rest[named:])
+	case c.otherSubcommand != nil:
+		c.otherSubcommand(c)
+	default:
 		c.apply(roleMaybe, rest...)
-		return complete
 	}
-	c.name += " " + rest[0].Text
-	c.describe(rest[1:])
 	return complete
+}
+
+// child returns the row of the subcommand that words start with, if there is
+// one, and how many of the words name it.
+func (c *call) child(words []Arg) (*entry, int) {
+	if len(words) > 1 && !words[1].Unknown {
+		if row := c.children[words[0].Text+"+"+words[1].Text]; row != nil {
+			return row.ready(), 2
+		}
+	}
+	return c.children[words[0].Text].ready(), 1
 }

@@ -4,15 +4,16 @@ import (
 	"io/fs"
 	"path"
 	"path/filepath"
-	"strings"
+	"slices"
+"strings"
 
 	"github.com/errand/errand/plugins/internal/planner/disk"
 	"github.com/errand/errand/sdk"
 )
 
-// transfers calls each with every source of a cp, mv or ln, and each path at
-// which it may arrive.
-func (c *call) transfers(each func(source Arg, arrival string)) {
+// transfers calls each with every source of a cp, mv or ln, and each path that
+// it may be copied to.
+func (c *call) transfers(each func(source Arg, dest string)) {
 	sources, destination, into := c.operands, Known("."), true
 	if targets := c.values(target); targets != nil {
 		destination = targets[len(targets)-1]
@@ -34,7 +35,7 @@ func (c *call) transfers(each func(source Arg, arrival string)) {
 			c.Add(sdk.Write(folder))
 			continue
 		}
-		inside := disk.Join(folder, c.arrivalName(source.Text))
+		inside := disk.Join(folder, c.destinationName(source.Text))
 		switch {
 		case !into:
 			// An earlier command may make the destination a folder.
@@ -43,7 +44,7 @@ func (c *call) transfers(each func(source Arg, arrival string)) {
 			}
 			each(source, folder)
 		case len(sources) == 1 && (c.has(query) && c.Disk().IsLink(folder) || c.Disk().Created(folder)):
-			// Or remove it; and `ln -n` replaces a link to a folder.
+			// An earlier command may have removed the folder, and `ln -n` replaces a link to one.
 			each(source, inside)
 			each(source, folder)
 		default:
@@ -52,7 +53,7 @@ func (c *call) transfers(each func(source Arg, arrival string)) {
 	}
 }
 
-func (c *call) arrivalName(source string) string {
+func (c *call) destinationName(source string) string {
 	switch name := path.Base(source); {
 	case c.has(parents):
 		return strings.TrimLeft(source, "/")
@@ -61,6 +62,25 @@ func (c *call) arrivalName(source string) string {
 	default:
 		return name
 	}
+}
+
+// planCp allows for BSD's cp, whose -r follows links, and which copies what is
+// in a folder, not the folder, if its name ends in a slash.
+func planCp(c *call) {
+	if !c.BSD() || !c.has(tree) {
+		planCopy(c)
+		return
+	}
+	if slices.ContainsFunc(c.settings, func(s setting) bool { return s.name == "-r" }) {
+		c.on |= follow
+	}
+	planCopy(c)
+	for i := range len(c.operands) - 1 {
+		if source := &c.operands[i]; !source.Unknown && strings.HasSuffix(source.Text, "/") {
+			source.Text += "."
+		}
+	}
+	planCopy(c)
 }
 
 // planCopy plans cp and mv. In mode inPlace the source changes as well.
@@ -72,7 +92,7 @@ func planCopy(c *call) {
 	c.transfers(c.copyTo)
 }
 
-func (c *call) copyTo(source Arg, arrival string) {
+func (c *call) copyTo(source Arg, dest string) {
 	from := disk.Join(c.dir, source.Text)
 	info := c.Disk().Stat(from)
 	file := info != nil && !info.IsDir() || c.has(noFollow) && c.Disk().IsLink(from)
@@ -82,25 +102,25 @@ func (c *call) copyTo(source Arg, arrival string) {
 	if c.has(inPlace) {
 		c.access(source, write)
 	}
-	write.Path = arrival
+	write.Path = dest
 	c.Add(write)
 	if write.Tree {
-		c.arrivals(from, arrival)
+		c.addCopiedEntries(from, dest)
 	}
 	if c.has(tree|query) && !c.has(follow) {
-		c.Disk().Place(disk.Copied, arrival, from)
+		c.Disk().Place(disk.Copied, dest, from)
 	}
 }
 
-// arrivals adds a write for the entries of a copied folder: a rule can protect
+// addCopiedEntries adds a write for the entries of a copied folder: a rule can protect
 // a path that does not exist yet, where a walk of the destination finds nothing.
-func (c *call) arrivals(from, arrival string) {
+func (c *call) addCopiedEntries(from, dest string) {
 	room := true
 	walked := c.Disk().Walk(from, func(rel string, entry fs.DirEntry) bool {
 		if c.has(follow) && entry.Type() == fs.ModeSymlink && c.Disk().IsDir(disk.Join(from, rel)) {
 			c.unanalyzed("it copies the folder behind the link %s", rel)
 		}
-		room = room && c.Arrive(sdk.Effect{Kind: sdk.KindWrite, Path: disk.Join(arrival, rel), NoFollow: c.has(noFollow)})
+		room = room && c.AddCopied(sdk.Effect{Kind: sdk.KindWrite, Path: disk.Join(dest, rel), NoFollow: c.has(noFollow)})
 		return room
 	})
 	if !walked || !room {
@@ -109,22 +129,22 @@ func (c *call) arrivals(from, arrival string) {
 }
 
 func planLink(c *call) {
-	c.transfers(func(source Arg, arrival string) {
-		c.Add(sdk.Effect{Kind: sdk.KindWrite, Path: arrival, NoFollow: true})
+	c.transfers(func(source Arg, dest string) {
+		c.Add(sdk.Effect{Kind: sdk.KindWrite, Path: dest, NoFollow: true})
 		from := disk.Join(c.dir, source.Text)
 		if !c.has(symbolic) {
 			// A hard link is a name for the file that no rule can trace back.
 			c.Add(sdk.Read(from))
 			c.Add(sdk.Write(from))
-			c.Disk().Place(disk.Copied, arrival, from)
+			c.Disk().Place(disk.Copied, dest, from)
 			return
 		}
 		if !c.has(relative) {
-			folder, _ := filepath.Split(strings.TrimRight(arrival, "/"))
+			folder, _ := filepath.Split(strings.TrimRight(dest, "/"))
 			from = disk.Join(folder, source.Text)
 		}
 		c.Add(sdk.Effect{Kind: sdk.KindRead, Path: from, Tree: c.Disk().IsDir(from)})
-		c.Disk().Place(disk.Linked, arrival, from)
+		c.Disk().Place(disk.Linked, dest, from)
 	})
 }
 
@@ -158,7 +178,8 @@ func planRsync(c *call) {
 	}
 	if remote(destination) {
 		c.apply(roleRead, local...)
-	} else if c.operands = append(local, destination); len(c.operands) > 1 {
+	} else if len(local) > 0 {
+		c.operands = append(local, destination)
 		planCopy(c)
 	}
 }
@@ -170,7 +191,8 @@ func remote(arg Arg) bool {
 
 func planDd(c *call) {
 	for _, operand := range c.operands {
-		switch key, _, ok := strings.Cut(operand.Start(), "="); {
+		key, _, ok := strings.Cut(operand.Start(), "=")
+		switch {
 		case operand.Unknown && !ok:
 			c.unanalyzed("%s could name a file", operand.Text)
 		case ok && key == "if":

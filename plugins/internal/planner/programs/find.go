@@ -29,9 +29,13 @@ func planFind(c *call) {
 			}
 			args = c.findCommand(args)
 		default:
-			for _, r := range findValues(primary.Text) {
+			roles, known := findValues(primary.Text)
+			if !known {
+				c.unlisted(primary.Text)
+			}
+			for _, r := range roles {
 				if len(args) > 0 {
-					c.fixed(args[0])
+					c.requireOneWord(args[0])
 					c.apply(r, args[0])
 					args = args[1:]
 				}
@@ -70,24 +74,27 @@ func (c *call) findRoots(args []Arg) (roots, expression []Arg) {
 	return args[:end], args[end:]
 }
 
-// findValues gives the roles of the words that a primary takes.
-func findValues(primary string) []role {
+// findValues gives the roles of the words that a primary takes, and whether it is known.
+func findValues(primary string) ([]role, bool) {
 	switch primary {
+	case "(", ")", "!", ",", "-not", "-a", "-and", "-o", "-or", "-true", "-false", "-print", "-print0", "-ls", "-prune", "-quit", "-empty",
+		"-depth", "-xdev", "-mount", "-noleaf", "-daystart", "-readable", "-writable", "-executable", "-nouser", "-nogroup", "--help", "--version":
+		return nil, true
 	case "-fprint", "-fprint0", "-fls":
-		return []role{roleWrite}
+		return []role{roleWrite}, true
 	case "-fprintf":
-		return []role{roleWrite, roleText}
+		return []role{roleWrite, roleText}, true
 	case "-files0-from":
-		return []role{roleNames}
+		return []role{roleNames}, true
 	case "-name", "-iname", "-path", "-ipath", "-wholename", "-iwholename", "-regex", "-iregex", "-regextype", "-lname", "-ilname",
 		"-type", "-xtype", "-size", "-perm", "-user", "-group", "-uid", "-gid", "-links", "-inum", "-fstype", "-samefile", "-used",
 		"-mtime", "-mmin", "-atime", "-amin", "-ctime", "-cmin", "-anewer", "-cnewer", "-maxdepth", "-mindepth", "-printf", "-context":
-		return []role{roleText}
+		return []role{roleText}, true
 	}
 	if strings.HasPrefix(primary, "-newer") {
-		return []role{roleText}
+		return []role{roleText}, true
 	}
-	return nil
+	return nil, isCount(Known(primary), "") // the number of BSD's -depth
 }
 
 // findCommand plans the command of an -exec, and returns what follows it.

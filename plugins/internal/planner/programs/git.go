@@ -30,7 +30,7 @@ func gitOnlyLooks(subcommand Arg) bool {
 
 // planGitShow plans the subcommands that print files, or their history.
 func planGitShow(c *call) {
-	if c.name == "git diff" && len(c.operands) == 2 && c.outsideIndex() {
+	if c.name == "git diff" && len(c.operands) >= 2 && c.outsideIndex() {
 		c.on |= tree
 	}
 	if c.has(tree) {
@@ -55,7 +55,8 @@ func planGitShow(c *call) {
 // outsideIndex reports whether git diff would compare two paths on disk, as it
 // does without being told when one is outside the repository.
 func (c *call) outsideIndex() bool {
-	if !c.exists(c.operands[0]) || !c.exists(c.operands[1]) {
+	onDisk := func(arg Arg) bool { return arg.Is("-") || c.exists(arg) || c.Disk().Created(c.join(arg.Text)) }
+	if !onDisk(c.operands[0]) || !onDisk(c.operands[1]) {
 		return false
 	}
 	_, inRepository := c.Disk().Repository(c.dir)
@@ -73,6 +74,15 @@ func (c *call) gitPath(arg Arg) {
 
 // gitObject adds the read of the path in REVISION:PATH, :/PATH or :(top)PATH.
 func (c *call) gitObject(arg Arg) {
+	if arg.Inert {
+		// The unknown parts are revisions or empty, so the rest may still name a file.
+		known := Known(strings.ReplaceAll(arg.Template, Placeholder, ""))
+		if strings.Contains(known.Text, ":") && !strings.HasSuffix(arg.Template, known.Text[strings.IndexByte(known.Text, ':'):]) {
+			c.unanalyzed("%s could name a file", arg.Text)
+		}
+		c.possible(known)
+		arg = known
+	}
 	if arg.Unknown {
 		if !arg.Numeric {
 			c.unanalyzed("%s could name a file", arg.Text)
@@ -94,65 +104,6 @@ func (c *call) gitObject(arg Arg) {
 	}
 }
 
-func planGitGrep(c *call) {
-	_, paths := c.scriptsAndFiles(c.operands)
-	// Git's * crosses folders, so that *.go picks files by their name alone.
-	if len(paths) > 0 && !slices.ContainsFunc(paths, func(path Arg) bool { return !isExtensionGlob(path) }) {
-		c.readFiltered([]Arg{Known(".")}, true, func(name string) bool {
-			return slices.ContainsFunc(paths, func(glob Arg) bool { return mayMatch(glob, name) })
-		})
-		return
-	}
-	whole := len(paths) == 0
-	for _, path := range paths {
-		if path.Unknown || c.exists(path) {
-			c.apply(roleRead, path)
-			continue
-		}
-		// A revision, or a pathspec that may match anywhere.
-		c.gitObject(path)
-		whole = true
-	}
-	if whole {
-		c.apply(roleRead, Known("."))
-	}
-}
-
-func isExtensionGlob(arg Arg) bool {
-	extension, ok := strings.CutPrefix(arg.Text, "*.")
-	return ok && !arg.Unknown && !strings.ContainsAny(extension, `*?[]{}\/:`)
-}
-
-// planGitAdd plans the subcommands that copy files into the repository. A folder
-// is no tree unless forced, because the files that rules protect are ignored ones.
-func planGitAdd(c *call) {
-	for _, operand := range c.operands {
-		switch {
-		case !c.has(tree):
-			c.gitPath(operand)
-		case operand.Unknown || c.exists(operand):
-			c.apply(roleRead, operand)
-		default:
-			c.apply(roleRead, Known("."))
-		}
-	}
-	if len(c.operands) == 0 && c.has(tree) && c.has(here) {
-		c.apply(roleRead, Known("."))
-	}
-}
-
-func planGitRemove(c *call) {
-	if c.has(query) {
-		return
-	}
-	for _, operand := range c.operands {
-		c.access(operand, sdk.Effect{Kind: sdk.KindWrite, NoFollow: true, Possible: true})
-		if c.has(inPlace) {
-			c.possible(operand)
-		}
-	}
-}
-
 func planGitConfig(c *call) {
 	reads := c.has(query) || len(c.operands) < 2 && !c.has(inPlace)
 	if len(c.operands) > 0 {
@@ -160,12 +111,14 @@ func planGitConfig(c *call) {
 		reads = reads && !first.Is("edit") || first.Is("get") || first.Is("list")
 	}
 	if files := c.values(target); files != nil {
-		if c.apply(roleRead, files...); !reads {
+		c.apply(roleRead, files...)
+		if !reads {
 			c.apply(roleWrite, files...)
 		}
 		return
 	}
-	switch top, ok := c.Disk().Repository(c.dir); {
+	top, ok := c.Disk().Repository(c.dir)
+	switch {
 	case reads:
 	case c.has(global):
 		c.Add(sdk.Write(disk.Join(c.Home(), ".gitconfig")))

@@ -3,26 +3,41 @@ package programs
 import (
 	"slices"
 	"strings"
+
+"mvdan.cc/sh/v3/syntax"
 )
 
 // planMake shows the run without its harmless options, so that a rule for
 // `make test` covers `make -j8 test`. It also finds the ways in which an
 // argument becomes a command by itself.
 func planMake(c *call) {
-	c.announceAs(withoutMakeOptions(c.args))
-	for _, operand := range c.operands {
-		name, value, assigns := strings.Cut(operand.Guess(), "=")
-		name = strings.TrimRight(name, ":+? ")
-		if assigns && (name == "SHELL" || name == ".SHELLFLAGS" || name == "MAKEFLAGS" || strings.HasSuffix(name, "!") ||
-			strings.Contains(strings.ReplaceAll(name+value, Gap, ""), "$")) {
-			c.unanalyzed("%s changes what is run", operand.Text)
-		}
-		c.maybe(operand)
-	}
+	c.words = withoutMakeOptions(c.args)
+	c.addRun(false)
+	planTasks(c)
 	for _, s := range c.settings {
 		if s.role == roleRead && (s.value.Is("-") || s.value.Pipe || strings.HasPrefix(s.value.Text, "/dev/")) {
 			c.unanalyzed("it runs the makefile on its input")
 		}
+	}
+}
+
+// planTasks plans the operands of a task runner. Its recipes paste variables and
+// arguments into shell commands unquoted, so each must be a plain word.
+func planTasks(c *call) {
+	for _, operand := range c.operands {
+		name, value, assigns := strings.Cut(operand.TextOrTemplate(), "=")
+		switch {
+		case operand.Numeric:
+		case assigns && !strings.HasPrefix(name, "-"):
+			value = strings.ReplaceAll(value, Placeholder, "0")
+			known := !operand.Unknown || operand.NumericSuffix
+			if !known || !syntax.ValidName(name) || !isPlainName(value) || name == "SHELL" || strings.HasPrefix(name, "MAKE") {
+				c.unanalyzed("the variable in %s may change what is run", operand.Text)
+			}
+		case strings.ContainsAny(operand.Text, "$`;&|<>(){}*?[~'\"\\ \t\n"):
+			c.unanalyzed("a recipe may give %s to a shell", operand.Text)
+		}
+		c.forward(operand)
 	}
 }
 
@@ -31,7 +46,8 @@ func planMake(c *call) {
 func withoutMakeOptions(args []Arg) []Arg {
 	kept := []Arg{args[0]}
 	for rest := args[1:]; len(rest) > 0; rest = rest[1:] {
-		switch arg := rest[0]; {
+		arg := rest[0]
+		switch {
 		case arg.Is("-j") || arg.Is("--jobs"):
 			if len(rest) > 1 && isCount(rest[1], "") {
 				rest = rest[1:]
@@ -52,7 +68,7 @@ func withoutMakeOptions(args []Arg) []Arg {
 // isCount reports whether a word is prefix and then a number.
 func isCount(arg Arg, prefix string) bool {
 	if arg.Unknown {
-		return arg.Prefix == prefix && (arg.Counted || arg.Numeric)
+		return arg.Prefix == prefix && (arg.NumericSuffix || arg.Numeric)
 	}
 	digits, ok := strings.CutPrefix(arg.Text, prefix)
 	return ok && digits != "" && strings.Trim(digits, "0123456789") == ""

@@ -15,7 +15,14 @@ type setting struct {
 
 // parse sorts args into settings and operands, as getopt_long does.
 func (c *call) parse(args []Arg) {
+	if c.has(atFiles) {
+		c.argumentFiles(args)
+	}
+	total := len(args)
 	for len(args) > 0 {
+		if len(c.operands) == 0 {
+			c.firstOperand = total - len(args)
+		}
 		arg := args[0]
 		args = args[1:]
 		start := arg.Start()
@@ -31,13 +38,22 @@ func (c *call) parse(args []Arg) {
 				args = c.shortOptions(arg, args)
 			}
 			continue
-		case arg.MayBeOption() && !c.has(ordered):
+		case arg.MayBeOption() && (!c.has(ordered) || c.has(open)):
 			c.unknownOption(arg)
 		}
 		c.operands = append(c.operands, arg)
 		if c.has(ordered) {
 			c.operands = append(c.operands, args...)
 			return
+		}
+	}
+}
+
+// argumentFiles plans the words of the form @FILE, wherever they stand.
+func (c *call) argumentFiles(args []Arg) {
+	for _, arg := range args {
+		if strings.HasPrefix(arg.Start(), "@") {
+			c.apply(roleNames, arg.From(1))
 		}
 	}
 }
@@ -52,6 +68,9 @@ func (c *call) longOption(arg Arg, rest []Arg) []Arg {
 	if !listed && c.has(oneDash) {
 		opt, listed = c.option[name[1:]]
 	}
+	if !listed {
+		listed = c.negatesHarmless(name)
+	}
 	if !listed && !c.has(exact|oneDash) {
 		opt, listed = c.abbreviated(name)
 	}
@@ -64,6 +83,13 @@ func (c *call) longOption(arg Arg, rest []Arg) []Arg {
 		return rest
 	}
 	return c.setFrom(name, opt, rest)
+}
+
+// negatesHarmless reports whether name is --no-X for an option --X that turns on no mode.
+func (c *call) negatesHarmless(name string) bool {
+	positive, negated := strings.CutPrefix(name, "--no-")
+	opt, listed := c.option["--"+positive]
+	return negated && listed && opt.mode == 0
 }
 
 // abbreviated finds the option that name is the start of. Options that the
@@ -121,10 +147,10 @@ func (c *call) setFrom(name string, opt option, rest []Arg) []Arg {
 		return rest
 	}
 	if opt.mode&pair != 0 && len(rest) > 1 {
-		c.fixed(rest[0])
+		c.requireOneWord(rest[0])
 		rest = rest[1:]
 	}
-	c.fixed(rest[0])
+	c.requireOneWord(rest[0])
 	c.set(name, opt, rest[0])
 	return rest[1:]
 }
@@ -139,21 +165,22 @@ func (c *call) set(name string, opt option, value Arg) {
 	}
 }
 
-// fixed checks that arg is exactly one word, so that those after it keep their places.
-func (c *call) fixed(arg Arg) {
-	if arg.Splits() && (!arg.Numeric || c.has(strict)) && (!c.has(open) || c.has(strict)) || arg.Globbed && c.has(strict) {
+// requireOneWord checks that arg is exactly one word, so that those after it keep their places.
+func (c *call) requireOneWord(arg Arg) {
+	splits := arg.Splits() && !arg.Numeric && !c.has(lenient)
+	if splits || c.has(literal) && (arg.Splits() || arg.Globbed) {
 		c.unanalyzed("%s may be any number of words", arg.Text)
 	}
 }
 
 func (c *call) unlisted(name string) {
-	if c.has(strict) {
+	if !c.has(lenient) {
 		c.unanalyzed("the option %s is not known to be harmless", name)
 	}
 }
 
 func (c *call) unknownOption(arg Arg) {
-	if c.has(strict) || c.sensitive && !c.has(open) {
+	if c.has(literal) || c.sensitive && !c.has(lenient) {
 		c.unanalyzed("%s could be an option", arg.Text)
 	}
 }

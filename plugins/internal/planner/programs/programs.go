@@ -5,6 +5,7 @@ package programs
 
 import (
 	"runtime"
+"slices"
 	"strings"
 	"sync"
 
@@ -16,13 +17,14 @@ import (
 type Planner interface {
 	// Add adds an effect to the plan.
 	Add(sdk.Effect)
-	// Arrive is Add for the write of one entry of a copied folder. These have a
+	// AddCopied is Add for the write of one entry of a copied folder. These have a
 	// limit of their own, and it reports whether there was room.
-	Arrive(sdk.Effect) bool
+	AddCopied(sdk.Effect) bool
 	// Start plans a command that is started without a shell.
 	Start(args []Arg, dir string)
-	// Glimpse is Start for a command that only deny and ask rules are to see.
-	Glimpse(args []Arg, dir string)
+	// Launch is Start for the command of a launcher such as npx. Every run in it is
+	// also written as the launcher's words, so that a rule for those covers it.
+	Launch(launcher []sdk.Word, args []Arg, dir string)
 	// Script plans text that a new shell of the given name runs.
 	Script(shell string, text Arg, dir string)
 	// Export notes that a variable is set or removed for a command. Its value is
@@ -34,6 +36,19 @@ type Planner interface {
 	Home() string
 	// Disk is the plan's view of the file system.
 	Disk() *disk.Disk
+	// InWorkspace reports whether an absolute path leads into the workspace.
+	InWorkspace(path string, noFollow bool) bool
+	// ReadFile returns the content of a small file, if it is sure to be the same
+	// when the command reads it.
+	ReadFile(path string) (string, bool)
+	// BSD reports whether the system's own programs are those of BSD or macOS.
+	BSD() bool
+}
+
+// Output is what is known about a command's standard output.
+type Output struct {
+	// Inert says that it is made of words that are [Arg.Inert].
+	Inert bool
 }
 
 // Input is what is known about a command's standard input.
@@ -42,12 +57,17 @@ type Input struct {
 	Data bool
 	// Text is its content, for a here-document or a here-string.
 	Text *Arg
+	// Piped is the output of the command before it in a pipeline.
+	Piped Output
 }
 
 // program is one row of the table.
 type program struct {
 	// names are the programs, or subcommands, that the row describes.
 	names string
+	// flags lists the options that change no effect and need no value. -abc stands
+	// for -a, -b and -c. An option that is in neither list is unanalyzed.
+	flags string
 	// options lists the options that take a value or matter, in the notation of [parseOptions].
 	options string
 	// operands gives the role of each operand. The last role repeats.
@@ -55,7 +75,10 @@ type program struct {
 	// modes are on without any option.
 	modes mode
 	// subcommands make options the global options, which come before one of them.
+	// A subcommand of two words is named as in pr+view.
 	subcommands []program
+	// otherSubcommand plans a subcommand that has no row.
+	otherSubcommand func(*call)
 	// plan replaces operands where roles cannot say what the program does.
 	plan func(*call)
 	// raw leaves the options to plan as well.
@@ -76,11 +99,15 @@ type entry struct {
 var (
 	table     map[string]*entry
 	loadTable sync.Once
-	// rows is set apart from its tables, whose functions refer back to it.
-	rows = [...]func() []program{readers, writers, plain, runners, tools}
 )
 
-func index(into map[string]*entry, programs []program) map[string]*entry {
+func allRows() []program {
+	return slices.Concat(readers(), searchers(), writers(), plain(), runners(), git(), github(),
+		goTools(), nodeTools(), pythonTools(), rustTools(), taskRunners(), tools())
+}
+
+func index(programs []program) map[string]*entry {
+	into := map[string]*entry{}
 	for i := range programs {
 		row := &entry{program: &programs[i]}
 		for name := range strings.FieldsSeq(row.names) {
@@ -91,12 +118,10 @@ func index(into map[string]*entry, programs []program) map[string]*entry {
 }
 
 func lookup(name string) *entry {
-	loadTable.Do(func() {
-		table = make(map[string]*entry, 320)
-		for _, programs := range rows {
-			index(table, programs())
-		}
-	})
+	loadTable.Do(func() { table = index(allRows()) })
+	if unversioned := strings.TrimRight(name, "0123456789."); unversioned == "python" || unversioned == "pip" {
+		name = unversioned
+	}
 	return table[name].ready()
 }
 
@@ -105,12 +130,12 @@ func (e *entry) ready() *entry {
 		return nil
 	}
 	e.parse.Do(func() {
-		e.option, e.roles = parseOptions(e.options), parseRoles(e.operands)
+		e.option, e.roles = parseOptions(e.program), parseRoles(e.operands)
 		for _, option := range e.option {
 			e.sensitive = e.sensitive || option.mode != 0 || option.role > roleText
 		}
 		if e.subcommands != nil {
-			e.children = index(map[string]*entry{}, e.subcommands)
+			e.children = index(e.subcommands)
 		}
 	})
 	return e
@@ -128,23 +153,25 @@ func BaseName(path string) string {
 	return name
 }
 
-// Plan adds the run of args in dir, and all that it is known to do. It reports
-// whether that is everything: of most programs, only a part is known.
-func Plan(p Planner, args []Arg, dir string) (complete bool) {
-	c := call{Planner: p, name: BaseName(args[0].Text), args: args, dir: dir}
-	if !args[0].Unknown {
-		c.entry = lookup(c.name)
-	}
-	switch {
-	case c.entry == nil:
-		c.announce(false)
+// Result is what [Plan] learns beside the effects.
+type Result struct {
+	// Complete says that the effects show every file that the program may change.
+	Complete bool
+	Output   Output
+}
+
+// Plan adds the run of args in dir, and all that it is known to do.
+func Plan(p Planner, args []Arg, dir string) Result {
+	c := call{Planner: p, name: BaseName(args[0].Text), args: args, words: args, dir: dir}
+	row := lookup(c.name)
+	if row == nil || args[0].Unknown {
+		c.addRun(false)
 		c.apply(roleMaybe, args[1:]...)
-		return false
-	case c.children != nil:
-		return c.subcommand()
-	case c.modes&wraps == 0:
-		c.announce(false)
+		return Result{}
 	}
-	c.describe(args[1:])
-	return !c.has(open)
+	complete := c.planAs(row, args[1:])
+	if strings.Contains(args[0].Text, "/") {
+		return Result{Complete: complete} // it may be another program of that name
+	}
+	return Result{complete, c.knownOutput()}
 }

@@ -7,11 +7,7 @@ import (
 
 // What the rows mean is tested through the planner, in its testdata/plans.
 func TestEveryRowParsesAndNamesItsProgramsOnce(t *testing.T) {
-	var all []program
-	for _, programs := range rows {
-		all = append(all, programs()...)
-	}
-	checkRows(t, all)
+	checkRows(t, allRows())
 	if global != 1<<(len(modeNotation)-1) || int(roleShell) != len(roleNotation)-1 {
 		t.Error("the notation is out of step with the modes or the roles")
 	}
@@ -32,7 +28,7 @@ func checkRows(t *testing.T, programs []program) {
 			}
 		}
 		if row.modes&wraps != 0 && row.plan == nil {
-			t.Errorf("%s: nothing announces its run", row.names)
+			t.Errorf("%s: nothing adds its run", row.names)
 		}
 		checkRows(t, row.subcommands)
 	}

@@ -12,15 +12,15 @@ func planRunner(c *call) {
 		if operand.MayBeOption() {
 			c.unknownOption(operand)
 		}
-		c.fixed(operand)
+		c.requireOneWord(operand)
 		c.apply(c.roles[i], operand)
 	}
 	c.start(c.operands[own:])
 }
 
-// start announces a runner, and plans its command.
+// start adds the run of a runner, and plans its command.
 func (c *call) start(command []Arg) {
-	c.announce(c.has(harmless) && len(command) > 0)
+	c.addRun(c.has(harmless) && len(command) > 0)
 	if c.modes&unsafe != 0 {
 		c.unanalyzed("it changes what its command's names and paths mean")
 	}
@@ -36,7 +36,7 @@ func (c *call) skipVariables(args []Arg) []Arg {
 		if !ok {
 			break
 		}
-		c.fixed(args[0])
+		c.requireOneWord(args[0])
 		c.Export(name, value)
 	}
 	return args
@@ -51,7 +51,7 @@ func planEnv(c *call) {
 		c.operands = c.operands[1:]
 	}
 	if split := c.values(script); split != nil {
-		c.announce(false)
+		c.addRun(false)
 		c.Script("sh", Joined(slices.Concat([]Arg{Known("env")}, split, c.operands)), c.dir)
 		return
 	}
@@ -125,15 +125,6 @@ func (c *call) cancelsReplace() bool {
 	})
 }
 
-// planLauncher plans a tool such as npx, whose own rule covers the command that
-// it starts. A rule that denies that command still holds.
-func planLauncher(c *call) {
-	c.apply(roleMaybe, c.operands...)
-	if len(c.operands) > 0 {
-		c.Glimpse(c.operands, c.dir)
-	}
-}
-
 // SafeShellOption reports whether `set -o name`, or its letter, leaves the
 // meaning of later commands alone.
 func SafeShellOption(name string) bool {
@@ -151,13 +142,13 @@ type shellOptions struct {
 
 func planShell(c *call) {
 	opts, operands := c.parseShell(c.operands)
-	c.announce(opts.command && !opts.startup && len(operands) > 0)
+	c.addRun(opts.command && !opts.startup && len(operands) > 0)
 	switch {
 	case opts.nothing:
 		c.apply(roleMaybe, operands...)
 	case opts.command:
 		if len(operands) > 0 {
-			c.fixed(operands[0])
+			c.requireOneWord(operands[0])
 			c.Script(c.name, operands[0], c.dir)
 		}
 	case opts.stdin || len(operands) == 0 || operands[0].Pipe || strings.HasPrefix(operands[0].Text, "/dev/"):
@@ -176,7 +167,6 @@ func (c *call) shellInput(shell string) {
 }
 
 func (c *call) parseShell(args []Arg) (opts shellOptions, operands []Arg) {
-	c.on |= strict
 	for len(args) > 0 && !args[0].Unknown && strings.IndexAny(args[0].Text, "-+") == 0 {
 		text := args[0].Text
 		args = args[1:]

@@ -156,3 +156,33 @@ func hiddenPart(rel string) string {
 	}
 	return rel
 }
+
+func planGitGrep(c *call) {
+	_, paths := c.scriptsAndFiles(c.operands)
+	// Git's * crosses folders, so that *.go picks files by their name alone.
+	if len(paths) > 0 && !slices.ContainsFunc(paths, func(path Arg) bool { return !isExtensionGlob(path) }) {
+		c.readFiltered([]Arg{Known(".")}, true, func(name string) bool {
+			return slices.ContainsFunc(paths, func(glob Arg) bool { return mayMatch(glob, name) })
+		})
+		return
+	}
+	whole := len(paths) == 0
+	for _, path := range paths {
+		if path.Unknown || c.exists(path) {
+			c.apply(roleRead, path)
+			continue
+		}
+		// A revision, or a pathspec that may match anywhere.
+		c.gitObject(path)
+		whole = true
+	}
+	if whole {
+		c.apply(roleRead, Known("."))
+	}
+}
+
+func isExtensionGlob(arg Arg) bool {
+	extension, ok := strings.CutPrefix(arg.Text, "*.")
+	return ok && !arg.Unknown && !strings.ContainsAny(extension, `*?[]{}\/:`)
+}
+

@@ -1,7 +1,7 @@
 package programs
 
 import (
-	"runtime"
+	"slices"
 	"strings"
 
 	"github.com/errand/errand/sdk"
@@ -11,8 +11,12 @@ const maxSedScript = 64 << 10
 
 func planSed(c *call) {
 	suffixes, files := c.values(inPlace), c.operands
-	if runtime.GOOS == "darwin" && c.name == "sed" && c.has(inPlace) && suffixes == nil && len(files) > 0 {
-		suffixes, files = files[:1], files[1:] // there, -i always takes a value
+	if c.BSD() && c.name == "sed" && c.has(inPlace) && suffixes == nil && len(files) > 0 {
+		// To BSD, -i always takes a value. Were this GNU sed after all, that word would be the script.
+		suffixes, files = files[:1], files[1:]
+		if suffix := suffixes[0].Text; suffix != "" && suffix[0] != '.' || !slices.Equal(c.wordsAfterBareInPlace(), suffixes) {
+			c.unanalyzed("BSD takes the word after -i for the suffix of a backup; write -i ''")
+		}
 	}
 	scripts, files := c.scriptsAndFiles(files)
 	c.apply(roleRead, files...)
@@ -56,6 +60,17 @@ func planSed(c *call) {
 	for _, command := range aware.commands {
 		c.apply(roleShell, Known(command))
 	}
+}
+
+// wordsAfterBareInPlace returns the word after each group of letters that ends in sed's -i.
+func (c *call) wordsAfterBareInPlace() []Arg {
+	var words []Arg
+	for i, arg := range c.args[:len(c.args)-1] {
+		if letters := strings.TrimLeft(arg.Text, "-Enrsuz"); strings.HasPrefix(arg.Text, "-") && (letters == "i" || letters == "I") {
+			words = append(words, c.args[i+1])
+		}
+	}
+	return words
 }
 
 // sedScript finds the commands of a script that touch files or run programs.
@@ -134,7 +149,8 @@ func (s *sedScript) command() bool {
 		if s.rest == "" {
 			return false
 		}
-		if delimiter := s.next(); !s.until(delimiter, s.brackets && command == 's') || !s.until(delimiter, false) {
+		delimiter := s.next()
+		if !s.until(delimiter, s.brackets && command == 's') || !s.until(delimiter, false) {
 			return false
 		}
 		// A w flag is left to be read as the command that it is the same as.

@@ -2,7 +2,7 @@ package programs
 
 const (
 	// runner counts as itself and as the command that it starts.
-	runner = wraps | ordered | strict
+	runner = wraps | ordered | literal
 	// wrapper is looked through.
 	wrapper = runner | harmless
 )
@@ -24,7 +24,7 @@ func runners() []program {
 			-D,--chdir=dir -R,--chroot=:unsafe -e,--edit:unsafe -i,--login:script:unsafe -s,--shell:script --preserve-env=?
 			-A,-b,-E,-H,--set-home,-k,-K,-n,--non-interactive,-P,-S,--stdin,-v,-l,-V`},
 		{names: "doas", modes: runner, plan: planRunner, options: "-u= -n"},
-		{names: "su runuser", modes: wraps, plan: planSu, options: "-c,--command,--session-command=shell -u,--user=:given -s,--shell,-g,-G,-w="},
+		{names: "su runuser", modes: wraps | lenient, plan: planSu, options: "-c,--command,--session-command=shell -u,--user=:given -s,--shell,-g,-G,-w="},
 		{names: "nohup command busybox toybox unbuffer chronic setarch linux32 linux64", modes: runner, plan: planRunner},
 		{names: "setsid", modes: runner, plan: planRunner, options: "-f,--fork,-w,--wait,-c,--ctty"},
 		{names: "ionice", modes: runner, plan: planRunner, options: "-c,--class,-n,--classdata= -t,--ignore"},
@@ -33,19 +33,17 @@ func runners() []program {
 		{names: "caffeinate", modes: runner, plan: planRunner, options: "-d,-i,-m,-s,-u -t,-w="},
 		{names: "xvfb-run", modes: runner, plan: planRunner, options: "-a,--auto-servernum -n,-s,--server-args="},
 		{names: "strace ltrace", modes: runner, plan: planRunner, options: "-e,-p,-s,-P= -o=write -f,-c,-t,-T,-q,-v,-y,-r,-x"},
-		{names: "valgrind", modes: wraps | ordered | exact, plan: planRunner, options: "--log-file=?write"},
+		{names: "valgrind", modes: wraps | lenient | ordered | exact, plan: planRunner, options: "--log-file=?write"},
 		{names: "chroot", modes: runner | unsafe, plan: planRunner, operands: "list", options: "--userspec,--groups="},
 		{names: "unshare nsenter fakeroot setpriv prlimit systemd-run pkexec", modes: runner | unsafe, plan: planRunner},
 		{names: "flock", modes: runner, plan: planFlock, operands: "write",
 			options: "-w,--wait,--timeout,-E= -n,--nonblock,-s,--shared,-x,-e,--exclusive,-o,--close,-F"},
-		{names: "script", modes: strict, operands: "write", options: "-c,--command=shell -q,--quiet,-e,--return,-f,--flush,-a"},
+		{names: "script", modes: literal | permutes, operands: "write", options: "-c,--command=shell -q,--quiet,-e,--return,-f,--flush,-a"},
 		{names: "watch", modes: runner, plan: planWatch,
 			options: "-n,--interval= -d,--differences=? -x,--exec:query -t,--no-title,-b,-c,--color,-e,-g,-p"},
 		{names: "parallel", modes: runner | unsafe, plan: planWatch, options: "-j,--jobs,-n,-N,-I= -k,-0"},
 		{names: "xargs", modes: runner, plan: planXargs, options: `-I,-J=:replace -i,--replace=?:replace -a,--arg-file=read
 			-n,--max-args,-P,--max-procs,-L,-d,--delimiter,-s,--max-chars,-E= -l,--max-lines,-e,--eof=?
 			-0,--null,-r,--no-run-if-empty,-t,--verbose,-x,--exit,-p,-o`},
-		{names: "npx bunx uvx", modes: open | ordered | exact, plan: planLauncher,
-			options: "-p,--package,--from,--with= -c,--call=shell"},
 	}
 }
