@@ -62,7 +62,7 @@ policy {
       "make",
       "make {all,build,check,fmt,lint,test,test-*}",
       "make {all,build,check,fmt,lint,test,test-*} {all,build,check,fmt,lint,test,test-*}",
-      "make {all,build,check,fmt,lint,test,test-*} [A-Z]*=*",
+      "make {all,build,check,fmt,lint,test,test-*} [A-Z]*={0,1,true,false}",
     ]
   }
 

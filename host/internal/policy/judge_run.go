@@ -52,9 +52,10 @@ func (ev *evaluation) run(e sdk.Effect) (judgment Judgment, mayMatch *rule) {
 	if !e.Words[0].Unknown {
 		named = ev.runs.byProgram[pattern.ProgramName(e.Words[0].Text)]
 	}
+	// A run may be written as another program: `[` for test, or `uv run pytest` for pytest.
 	var writtenAs []runEntry
 	if len(e.Written) > 0 && e.Written[0] != e.Words[0] {
-		writtenAs = ev.runs.restricting
+		writtenAs = slices.Concat(ev.runs.restricting, ev.runs.byProgram[pattern.ProgramName(e.Written[0].Text)])
 	}
 	var best *rule
 	for _, entries := range [...][]runEntry{named, ev.runs.anyProgram, writtenAs} {

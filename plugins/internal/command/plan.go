@@ -67,7 +67,7 @@ func (r *Runner) Plan(ctx context.Context, call *sdk.Call, req Request) (*Planne
 		p.env = s.sandboxedEnv
 	}
 	p.Plan.Effects = planner.Plan(ctx, p.text, planner.Options{
-		Dir: p.dir, Home: call.Config.Home, Shell: s.shell.Path, Env: p.env, Settings: s.planner,
+		Dir: p.dir, Workspace: call.Session.Workspace, Home: call.Config.Home, Shell: s.shell.Path, Env: p.env, Settings: s.planner,
 	})
 	title := "run in " + p.dir
 	if leaving {

@@ -5,6 +5,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/errand/errand/internal/fspath"
 	"github.com/errand/errand/plugins/internal/planner/disk"
 	"github.com/errand/errand/plugins/internal/planner/programs"
 	"github.com/errand/errand/sdk"

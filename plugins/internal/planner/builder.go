@@ -55,7 +55,7 @@ type builder struct {
 	textPrefix bool
 	// arbitrary says that some unknown part is not inert.
 	arbitrary bool
-	pipe bool
+	pipe      bool
 }
 
 func (b *builder) quoted(text string) {
@@ -67,7 +67,8 @@ func (b *builder) quoted(text string) {
 func (b *builder) unquoted(text string) {
 	for i := 0; i < len(text); i++ {
 		if text[i] == '\\' && i+1 < len(text) {
-			if i++; text[i] != '\n' {
+			i++
+			if text[i] != '\n' {
 				b.quoted(text[i : i+1])
 			}
 		} else {

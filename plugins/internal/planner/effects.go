@@ -20,11 +20,11 @@ const (
 type effects struct {
 	list []sdk.Effect
 	// index finds an effect by its hash, once the list is too long to scan.
-	index    map[uint64]int
-	seed     maphash.Seed
-	bytes    int
-	reasons  int
-	copied int
+	index   map[uint64]int
+	seed    maphash.Seed
+	bytes   int
+	reasons int
+	copied  int
 	// summaries are the runs that were kept past the limit, by their first words.
 	summaries map[[2]string]bool
 }

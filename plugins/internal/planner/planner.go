@@ -8,14 +8,15 @@ package planner
 
 import (
 	"cmp"
-"context"
-"runtime"
+	"context"
 	"fmt"
 	"path/filepath"
+	"runtime"
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
 
+	"github.com/errand/errand/internal/plaintext"
 	"github.com/errand/errand/plugins/internal/planner/disk"
 	"github.com/errand/errand/plugins/internal/planner/programs"
 	"github.com/errand/errand/sdk"

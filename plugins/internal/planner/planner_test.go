@@ -23,14 +23,14 @@ func workspace(t testing.TB) Options {
 	must(t, err)
 	for _, name := range []string{
 		"work/.env", "work/.git/config", "work/main.go", "work/util.go", "work/a b.txt", "work/sub/.env", "work/sub/x.go",
-		"work/sub/deep/y.go", "work/out/old.txt", "work/web/.lintrc.js", "outside/note", "home/.ssh/config",
+		"work/sub/deep/y.go", "work/out/old.txt", "work/node_modules/.bin/lint", "work/web/.lintrc.js", "outside/note", "home/.ssh/config",
 	} {
 		must(t, os.MkdirAll(filepath.Dir(filepath.Join(root, name)), 0o755))
 		must(t, os.WriteFile(filepath.Join(root, name), nil, 0o644))
 	}
 	must(t, os.Symlink(root+"/outside", root+"/work/door"))
 	return Options{
-		Dir: root + "/work", Home: root + "/home", Shell: "/bin/bash",
+		OS: "linux", Dir: root + "/work", Home: root + "/home", Shell: "/bin/bash",
 		Env:      []string{"HOME=" + root + "/home", "PATH=/usr/bin", "EXPORTED=1", "TOKEN=secret"},
 		Settings: Settings{Wrappers: []string{"rtk", "direnv exec _"}, HarmlessVariables: []string{"MY_*"}},
 	}
@@ -139,6 +139,22 @@ func TestShells(t *testing.T) {
 		opts.Shell = test.shell
 		if got := render(Plan(t.Context(), test.command, opts), opts); got != test.want {
 			t.Errorf("%s -c %q: got %s, want %s", test.shell, test.command, got, test.want)
+		}
+	}
+}
+
+func TestBSDPrograms(t *testing.T) {
+	opts := workspace(t)
+	opts.OS = "darwin"
+	for command, want := range map[string]string{
+		"sed -i '' p main.go":       `sed -i "" p main.go · R:main.go · W:main.go`,
+		"sed -i .bak p main.go":     "sed -i .bak p main.go · R:main.go · W:main.go · W:main.go.bak",
+		"sed -i 'e rm x' p main.go": `sed -i "e rm x" p main.go · R:main.go · W:main.go · W:main.goe rm x · UNANALYZED`,
+		"cp -R sub/deep/ out":       "cp -R sub/deep/ out · Rt:sub/deep/ · Wt:out/deep · W:out/deep/y.go · Rt:sub/deep/. · Wt:out · W:out/y.go",
+		"cp -r sub/deep new":        "cp -r sub/deep new · Rtf:sub/deep · Wtf:new · W:new/y.go · Wtf:new/deep · W:new/deep/y.go",
+	} {
+		if got := render(Plan(t.Context(), command, opts), opts); got != want {
+			t.Errorf("%s:\n got %s\nwant %s", command, got, want)
 		}
 	}
 }

@@ -11,6 +11,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/errand/errand/internal/fspath"
 	"github.com/errand/errand/plugins/internal/planner/disk"
 	"github.com/errand/errand/sdk"
 )

@@ -45,7 +45,7 @@ func toolchains() []toolchain {
 		{"ruby", []string{"Gemfile"}, []string{"{rspec,rubocop} *", "bundle exec {rspec,rubocop} *", "rake test", "bundle exec rake test"}},
 		{"cmake", []string{"CMakeLists.txt"}, []string{"cmake --build *", "ctest *"}},
 		{"make", []string{"Makefile", "makefile", "GNUmakefile"}, []string{
-			"make", "make " + targets, "make " + targets + " " + targets, "make " + targets + " [A-Z]*=*",
+			"make", "make " + targets, "make " + targets + " " + targets, "make " + targets + " [A-Z]*={0,1,true,false}",
 		}},
 	}
 }

@@ -58,6 +58,8 @@ allow "inspect: shell" {
   ]
 }
 
+# An option of these that writes a file is planned as a write, and one that runs
+# a program is unanalyzed.
 allow "inspect: git" {
   run = [
     "git {status,diff,log,show,blame,shortlog,describe,grep,version,--version} *",
@@ -70,10 +72,6 @@ allow "inspect: git" {
     "git reflog -[0-9n]* *",
     "git remote -v",
     "git remote get-url *",
-  ]
-  except = [
-    "git * {--ou*,--ext,--ext-*,--textc*,--filters,--help} *",
-    "git grep * {-O*,-[!-]*O*,--op*} *",
   ]
 }
 

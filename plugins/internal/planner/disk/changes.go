@@ -5,6 +5,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/errand/errand/internal/fspath"
 )
 
 // Origin is how something comes to be at a path.

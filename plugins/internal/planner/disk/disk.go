@@ -9,7 +9,7 @@ import (
 	"path/filepath"
 	"strings"
 
-"github.com/errand/errand/internal/fspath"
+	"github.com/errand/errand/internal/fspath"
 )
 
 // The budget of one plan. Listing a name is far cheaper than a system call.
@@ -140,4 +140,3 @@ func Join(dir, name string) string {
 	const separator = string(filepath.Separator)
 	return strings.TrimSuffix(dir, separator) + separator + name
 }
-

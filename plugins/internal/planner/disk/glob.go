@@ -9,6 +9,8 @@ import (
 	"unicode/utf8"
 
 	"mvdan.cc/sh/v3/pattern"
+
+	"github.com/errand/errand/internal/fspath"
 )
 
 const (

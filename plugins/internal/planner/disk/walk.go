@@ -3,6 +3,8 @@ package disk
 import (
 	"io/fs"
 	"path"
+"slices"
+"strings"
 )
 
 // walkBudget is apart from the budget of look-ups: a search is planned well
@@ -21,6 +23,7 @@ func (d *Disk) Walk(root string, visit func(rel string, entry fs.DirEntry) bool)
 		if !ok {
 			return false
 		}
+		slices.SortFunc(entries, func(a, b fs.DirEntry) int { return strings.Compare(a.Name(), b.Name()) })
 		for _, entry := range entries {
 			if rel := path.Join(queue[0], entry.Name()); visit(rel, entry) && entry.IsDir() {
 				queue = append(queue, rel)

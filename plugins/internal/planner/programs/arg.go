@@ -32,7 +32,9 @@ const Placeholder = "${_}"
 func Known(text string) Arg { return Arg{Word: sdk.Word{Text: text}} }
 
 // Unknown returns any number of unknown words, shown as text.
-func Unknown(text string) Arg { return Arg{Word: sdk.Word{Text: text, Unknown: true}, Template: Placeholder} }
+func Unknown(text string) Arg {
+	return Arg{Word: sdk.Word{Text: text, Unknown: true}, Template: Placeholder}
+}
 
 // Is reports whether the word is known to be text.
 func (a Arg) Is(text string) bool { return !a.Unknown && a.Text == text }
@@ -53,6 +55,9 @@ func (a Arg) Assignment() (name, value string, ok bool) {
 	}
 	return name, value, ok
 }
+
+// isOnlyInert reports whether the word is inert, with no known text around it that could make it a path.
+func (a Arg) isOnlyInert() bool { return a.Inert && a.Template == Placeholder }
 
 // Splits reports whether the word may become any number of words.
 func (a Arg) Splits() bool { return a.Unknown && !a.Single }

@@ -71,12 +71,15 @@ func (c *call) planAs(row *entry, args []Arg) (complete bool) {
 	}
 	dir := c.dir
 	c.describe(args, 0)
+	if row.raw || row.modes&(open|ordered|permutes|wraps) != 0 {
+		return row.modes&open == 0
+	}
 	if bsd, differs := c.bsdArguments(args); differs {
 		c.dir = dir
 		c.describe(bsd, ordered)
 		c.output = Output{}
 	}
-	return !c.has(open)
+	return true
 }
 
 // describe adds what the current row says of args, with some more modes on.
@@ -99,7 +102,7 @@ func (c *call) describe(args []Arg, modes mode) {
 // other files. There the options end at the first operand: `head a -n .env`
 // prints .env. Later options are left out unless they can name a file.
 func (c *call) bsdArguments(args []Arg) ([]Arg, bool) {
-	if c.raw || c.modes&(open|ordered|permutes|wraps) != 0 || len(c.operands) == 0 || strings.Contains(c.name, " ") {
+	if len(c.operands) == 0 || strings.Contains(c.name, " ") { // a subcommand is no BSD program
 		return nil, false
 	}
 	late := args[c.firstOperand:]
@@ -107,7 +110,11 @@ func (c *call) bsdArguments(args []Arg) ([]Arg, bool) {
 		return nil, false
 	}
 	operands := slices.DeleteFunc(slices.Clone(late), func(arg Arg) bool {
-		return !arg.Unknown && len(arg.Text) > 1 && arg.Text[0] == '-' && !c.exists(Known(strings.Split(arg.Text, "/")[0])) && !c.Disk().Created(c.join(strings.Split(arg.Text, "/")[0]))
+		if arg.Unknown || len(arg.Text) < 2 || arg.Text[0] != '-' {
+			return false
+		}
+		first, _, _ := strings.Cut(arg.Text, "/")
+		return !c.exists(Known(first)) && !c.Disk().Created(c.join(first))
 	})
 	differs := len(operands) != len(c.operands) || c.has(given|target)
 	return slices.Concat(args[:c.firstOperand], operands), differs

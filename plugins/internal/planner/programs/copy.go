@@ -5,7 +5,7 @@ import (
 	"path"
 	"path/filepath"
 	"slices"
-"strings"
+	"strings"
 
 	"github.com/errand/errand/plugins/internal/planner/disk"
 	"github.com/errand/errand/sdk"

@@ -2,12 +2,11 @@ package programs
 
 import (
 	"regexp"
-"sync"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/errand/errand/plugins/internal/planner/disk"
-	"github.com/errand/errand/sdk"
 )
 
 func planDiff(c *call) {
@@ -59,7 +58,6 @@ func planPatch(c *call) {
 	}
 	c.unanalyzed("the patch names the files that it changes")
 }
-
 
 // jqModules finds the directives and the builtin with which a filter reads other files.
 var jqModules = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(^|[\s;])(import|include)\s*["#]|modulemeta`) })

@@ -11,6 +11,7 @@ import (
 
 // planGit checks the settings given with -c, most of which can name a program.
 func planGit(c *call) {
+	c.checkBareRepository()
 	for _, setting := range c.values(script) {
 		key, _, ok := strings.Cut(strings.ToLower(setting.Start()), "=")
 		section, _, _ := strings.Cut(key, ".")
@@ -21,6 +22,21 @@ func planGit(c *call) {
 			!slices.Contains([]string{"user.name", "user.email", "core.quotepath", "init.defaultbranch"}, key) {
 			c.unanalyzed("the setting -c %s is not known to be harmless", setting.Text)
 		}
+	}
+}
+
+// checkBareRepository finds a folder of the workspace that Git would take for a
+// repository although it is not called .git. Rules guard only that name, and
+// even `git status` runs the programs that a repository's config names.
+func (c *call) checkBareRepository() {
+	dir, ok := c.Disk().Target(c.dir, false)
+	for ok && c.Disk().Lstat(disk.Join(dir, ".git/HEAD")) == nil && c.InWorkspace(dir, false) && filepath.Base(dir) != ".git" {
+		head := disk.Join(dir, "HEAD")
+		if c.Disk().Lstat(head) != nil || c.Disk().Created(head) {
+			c.unanalyzed("%s may be a bare repository, whose settings can run programs", dir)
+			return
+		}
+		dir, ok = filepath.Dir(dir), dir != filepath.Dir(dir)
 	}
 }
 

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-"mvdan.cc/sh/v3/syntax"
+	"mvdan.cc/sh/v3/syntax"
 )
 
 // planMake shows the run without its harmless options, so that a rule for
@@ -31,7 +31,7 @@ func planTasks(c *call) {
 		case assigns && !strings.HasPrefix(name, "-"):
 			value = strings.ReplaceAll(value, Placeholder, "0")
 			known := !operand.Unknown || operand.NumericSuffix
-			if !known || !syntax.ValidName(name) || !isPlainName(value) || name == "SHELL" || strings.HasPrefix(name, "MAKE") {
+			if !known || !syntax.ValidName(name) || !isPlainName(value) || namesProgram(name) {
 				c.unanalyzed("the variable in %s may change what is run", operand.Text)
 			}
 		case strings.ContainsAny(operand.Text, "$`;&|<>(){}*?[~'\"\\ \t\n"):
@@ -39,6 +39,14 @@ func planTasks(c *call) {
 		}
 		c.forward(operand)
 	}
+}
+
+// namesProgram reports whether a variable, by convention, holds a program or
+// decides which one is found. Make also exports it to every recipe.
+func namesProgram(variable string) bool {
+	const names = "SHELL PATH CC CXX CPP AS LD AR RM INSTALL GO PYTHON PIP NODE NPM CARGO RUSTC DOCKER GIT BASH_ENV"
+	return slices.Contains(strings.Fields(names), variable) || strings.HasSuffix(variable, "FLAGS") ||
+		strings.HasPrefix(variable, "MAKE") || strings.HasPrefix(variable, "LD_") || strings.HasPrefix(variable, "DYLD_")
 }
 
 // withoutMakeOptions drops the options that say how fast, how loudly or where

@@ -5,7 +5,7 @@ package programs
 
 import (
 	"runtime"
-"slices"
+	"slices"
 	"strings"
 	"sync"
 

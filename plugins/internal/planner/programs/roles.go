@@ -105,7 +105,7 @@ func (c *call) toolAccess(arg Arg, effect sdk.Effect) {
 // source adds the effects on a tool's input, which may go on as in ./pkg/...,
 // src/**/*.ts or test_a.py::test_b. In mode inPlace the tool rewrites it.
 func (c *call) source(arg Arg) {
-	if arg.Is("-") || arg.Is("") || arg.Inert && !c.has(inPlace) {
+	if arg.Is("-") || arg.Is("") || arg.isOnlyInert() && !c.has(inPlace) {
 		return
 	}
 	if arg.Unknown {
@@ -164,7 +164,7 @@ func (c *call) reports(list Arg) {
 // any tool, so a path outside the workspace is taken to be written.
 func (c *call) forward(arg Arg) {
 	if arg.Unknown {
-		if !arg.Numeric && !arg.Inert {
+		if !arg.Numeric && !arg.isOnlyInert() {
 			c.unanalyzed("%s could name a file", arg.Text)
 		}
 		return

@@ -185,4 +185,3 @@ func isExtensionGlob(arg Arg) bool {
 	extension, ok := strings.CutPrefix(arg.Text, "*.")
 	return ok && !arg.Unknown && !strings.ContainsAny(extension, `*?[]{}\/:`)
 }
-

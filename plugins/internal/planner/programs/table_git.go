@@ -128,7 +128,7 @@ func gitChanges() []program {
 		{names: "push", modes: open, options: gitTransport + "-o,--push-option,--repo=",
 			flags: gitRemoteFlags + "-du --delete --follow-tags --force-with-lease --force-if-includes --mirror --verify --signed"},
 		{names: "clone", modes: open, plan: planGitClone,
-			flags: "-lnqv --local --checkout --quiet --verbose --progress --bare --mirror --single-branch --tags --sparse --recursive --recurse-submodules --shallow-submodules",
+			flags:   "-lnqv --local --checkout --quiet --verbose --progress --bare --mirror --single-branch --tags --sparse --recursive --recurse-submodules --shallow-submodules",
 			options: gitTransport + "-u=shell:unsafe -c,--config,--template=:unsafe -b,--branch,--depth,--filter,-j,--jobs,-o,--origin= --separate-git-dir=write"},
 		{names: "difftool mergetool", modes: open | lenient, options: "-x,--extcmd=shell:unsafe -t,--tool=:unsafe"},
 		{names: "filter-branch", modes: open | lenient,
