@@ -122,15 +122,16 @@ func (e *effects) hash(effect *sdk.Effect) uint64 {
 
 // effectKey is the comparable part of an effect.
 type effectKey struct {
-	kind         sdk.Kind
-	path, reason string
-	flags        [6]bool
+	kind               sdk.Kind
+	path, host, reason string
+	flags              [8]bool
 }
 
 func keyOf(e *sdk.Effect) effectKey {
-	return effectKey{e.Kind, e.Path, e.Reason, [...]bool{e.Harmless, e.Tree, e.Possible, e.NoFollow, e.SkipHidden, e.FollowLinks}}
+	return effectKey{e.Kind, e.Path, e.Host, e.Reason, [...]bool{e.Harmless, e.RunsInput, e.Tree, e.Possible, e.NoFollow, e.SkipHidden, e.FollowLinks, e.Listed}}
 }
 
 func same(a, b *sdk.Effect) bool {
-	return a.Kind == b.Kind && keyOf(a) == keyOf(b) && slices.Equal(a.Words, b.Words) && slices.Equal(a.Written, b.Written)
+	return a.Kind == b.Kind && keyOf(a) == keyOf(b) && slices.Equal(a.Words, b.Words) && slices.Equal(a.Written, b.Written) &&
+		slices.Equal(a.Files, b.Files)
 }

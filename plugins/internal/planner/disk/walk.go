@@ -3,8 +3,8 @@ package disk
 import (
 	"io/fs"
 	"path"
-"slices"
-"strings"
+	"slices"
+	"strings"
 )
 
 // walkBudget is apart from the budget of look-ups: a search is planned well

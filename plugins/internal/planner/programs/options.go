@@ -160,9 +160,7 @@ func (c *call) set(name string, opt option, value Arg) {
 	if opt.mode&unsafe != 0 {
 		c.unanalyzed("the option %s changes what is run or touched", name)
 	}
-	if opt.mode != 0 || opt.role > roleText {
-		c.settings = append(c.settings, setting{opt, name, value})
-	}
+	c.settings = append(c.settings, setting{opt, name, value})
 }
 
 // requireOneWord checks that arg is exactly one word, so that those after it keep their places.
