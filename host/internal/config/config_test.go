@@ -183,7 +183,7 @@ func TestEncodingsReadAlike(t *testing.T) {
 func TestChoosingAnAgent(t *testing.T) {
 	_, path := scratch(t)
 	for _, tt := range []struct{ src, name, want string }{
-		{"", "", "default"},
+		{"#", "", "default"},
 		{`agent "a" {}`, "", "a"},
 		{"agent \"a\" {}\nagent \"default\" {}", "", "default"},
 		{"agent \"a\" {}\nagent \"b\" {}", "b", "b"},

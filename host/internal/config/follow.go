@@ -1,9 +1,7 @@
 package config
 
 import (
-	"bytes"
 	"errors"
-	"fmt"
 	"io/fs"
 	"os"
 	"sync"
@@ -12,7 +10,6 @@ import (
 
 	"github.com/hashicorp/go-hclog"
 
-	"github.com/errand/errand/host/internal/config/internal/syntax"
 	"github.com/errand/errand/internal/filestamp"
 )
 
@@ -20,14 +17,14 @@ import (
 type Follower struct {
 	path string
 	log  hclog.Logger
-	last atomic.Pointer[reading]
+	last atomic.Pointer[snapshot]
 
 	mu      sync.Mutex // held while reading the file
 	watcher watcher
 }
 
-// reading is what one look at the file found.
-type reading struct {
+// snapshot is what one check of the file found.
+type snapshot struct {
 	// config is the last good configuration.
 	config *Config
 	// problem is why config is not what the file holds, or nil.
@@ -52,7 +49,7 @@ func Follow(path string, log hclog.Logger) (*Follower, error) {
 		log = hclog.NewNullLogger()
 	}
 	f := &Follower{path: c.Path, log: log, watcher: newWatcher()}
-	f.last.Store(&reading{config: c, version: c.Version})
+	f.last.Store(&snapshot{config: c, version: c.Version})
 	return f, nil
 }
 
@@ -60,15 +57,15 @@ func Follow(path string, log hclog.Logger) (*Follower, error) {
 // moment or, if that is broken, the last good one. While the file is
 // unchanged, it costs one stat and returns the same pointer.
 func (f *Follower) Current() *Config {
-	return f.look().config
+	return f.refresh().config
 }
 
 // Problem tells why the configuration in force is not the file's, or returns nil.
 func (f *Follower) Problem() error {
-	return f.look().problem
+	return f.refresh().problem
 }
 
-func (f *Follower) look() *reading {
+func (f *Follower) refresh() *snapshot {
 	if last := f.last.Load(); last.settled && sameState(last.info, f.stat()) {
 		return last
 	}
@@ -82,8 +79,8 @@ func (f *Follower) look() *reading {
 		next.since = time.Now()
 	}
 	// A rewrite of the same size within one tick of the file system's clock
-	// leaves the stat as it was. So the file is read on every look until one
-	// reading has begun a full tick after this stat was first seen.
+	// leaves the stat as it was. So the file is read on every call until one
+	// read has begun a full tick after this stat was first seen.
 	next.settled = next.info == nil || time.Since(next.since) > tick(next.info)
 	f.read(&next)
 	f.last.Store(&next)
@@ -102,7 +99,7 @@ func (f *Follower) stat() fs.FileInfo {
 }
 
 // read brings r up to date with the file's contents.
-func (f *Follower) read(r *reading) {
+func (f *Follower) read(r *snapshot) {
 	// A pipe, as from `--config <(...)`, can be read only once.
 	if r.info != nil && r.info.Mode()&(fs.ModeNamedPipe|fs.ModeDevice) != 0 {
 		return
@@ -126,14 +123,11 @@ func (f *Follower) read(r *reading) {
 	}
 
 	var c *Config
-	switch {
-	case err != nil:
-	case Blank(src):
-		err = fmt.Errorf("%s is empty", f.path)
-	default:
+	if err == nil {
 		c, err = Parse(f.path, src)
 	}
-	if r.problem = err; err != nil {
+	r.problem = err
+	if err != nil {
 		f.warn(err)
 		return
 	}
@@ -147,13 +141,6 @@ func (f *Follower) warn(problem error) {
 		cause = invalid.Brief()
 	}
 	f.log.Warn("the last good configuration stays in force; `errand config validate` tells more", "file", f.path, "cause", cause)
-}
-
-// Blank reports whether src is empty but for white space. A running host takes
-// such a file for one in mid-save, and ignores it.
-func Blank(src []byte) bool {
-	text, err := syntax.Text(src)
-	return err == nil && len(bytes.TrimSpace(text)) == 0
 }
 
 func sameState(a, b fs.FileInfo) bool {

@@ -1,6 +1,7 @@
 package config
 
 import (
+	"bytes"
 	"crypto/sha256"
 	"encoding/hex"
 	"errors"
@@ -69,21 +70,40 @@ func homeDir() (string, error) {
 	return filepath.Clean(home), nil
 }
 
-// Load reads the file at path. A missing file gives the built-in defaults.
+// Load reads the file at path. A missing file gives the built-in defaults, as does [os.DevNull].
 func Load(path string) (*Config, error) {
 	src, err := ReadFile(path)
-	if errors.Is(err, fs.ErrNotExist) {
-		c, err := Parse(path, nil)
-		if err != nil {
-			return nil, err
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		if link := brokenLink(path); link != "" {
+			return nil, fmt.Errorf("cannot read the configuration %s, because the link %s leads nowhere: "+
+				"restore what it points to, or remove it to get the built-in defaults", path, link)
 		}
-		c.Exists, c.Version = false, NoFile
-		return c, nil
+	case err != nil:
+		return nil, err
+	case path != os.DevNull:
+		return Parse(path, src)
 	}
+	c, err := Parse(path, nil)
 	if err != nil {
 		return nil, err
 	}
-	return Parse(path, src)
+	c.Exists, c.Version = false, NoFile
+	return c, nil
+}
+
+// brokenLink returns the symbolic link, if any, whose missing target is why path
+// does not exist. The operator has a configuration then, but it is out of reach.
+func brokenLink(path string) string {
+	for ; path != filepath.Dir(path); path = filepath.Dir(path) {
+		if _, err := os.Stat(path); err == nil {
+			return ""
+		}
+		if _, err := os.Lstat(path); err == nil {
+			return path
+		}
+	}
+	return ""
 }
 
 // ReadFile returns the bytes of a configuration file, as [Read] does.
@@ -115,6 +135,7 @@ func Version(src []byte) string {
 
 // Parse reads src as if it were the file at path, which names it in messages
 // and anchors its relative paths. Problems in src are reported as an [*Error].
+// A nil src stands for no file, and gives the built-in defaults.
 func Parse(path string, src []byte) (*Config, error) {
 	path, err := filepath.Abs(path)
 	if err != nil {
@@ -122,6 +143,9 @@ func Parse(path string, src []byte) (*Config, error) {
 	}
 	home, err := homeDir()
 	if err != nil {
+		return nil, err
+	}
+	if err := RefuseEmpty(path, src); err != nil {
 		return nil, err
 	}
 	top := hclblock.Parse(path, src, home)
@@ -133,6 +157,23 @@ func Parse(path string, src []byte) (*Config, error) {
 	}
 	c.Warnings = inOrder(diags)
 	return c, nil
+}
+
+// RefuseEmpty returns an [*Error] if src is not nil, and holds only white space.
+// Such a file is most likely what a failed save or a redirection left of one with
+// rules, so it must not stand for the defaults.
+func RefuseEmpty(path string, src []byte) error {
+	text, err := syntax.Text(src)
+	if src == nil || err != nil || len(bytes.TrimSpace(text)) > 0 {
+		return nil
+	}
+	return &Error{Path: path, Diagnostics: hcl.Diagnostics{{
+		Severity: hcl.DiagError,
+		Summary:  "The file is empty",
+		Detail: "Its rules may have been lost. Restore it, or write the starter with `errand config init --force`. " +
+			"For the built-in defaults, put a comment in it.",
+		Subject: &hcl.Range{Filename: path, Start: hcl.InitialPos, End: hcl.InitialPos},
+	}}}
 }
 
 // Refuse returns an [*Error] for diagnostics about c if any is an error, and nil otherwise.

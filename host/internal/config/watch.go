@@ -99,7 +99,7 @@ func (f *Follower) watch() {
 			} else if !slices.Equal(names, namesOnTheWay(f.path)) {
 				lookSoon()
 			}
-			f.look()
+			f.refresh()
 		case <-w.changed:
 			w.mu.Lock()
 			callbacks := w.callbacks

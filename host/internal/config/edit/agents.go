@@ -47,7 +47,8 @@ func UpdateAgent(name string, agent Agent) Change {
 	}
 }
 
-// DeleteAgent removes an agent block.
+// DeleteAgent removes an agent block. The last one gives way to a `default` with no
+// capabilities, since with no block at all the built-in agent could read and search.
 func DeleteAgent(name string) Change {
 	return func(d *document) error {
 		names, err := d.agentNames()
@@ -65,6 +66,9 @@ func DeleteAgent(name string) Change {
 			return d.noSuchAgent(name, names)
 		}
 		d.removeBlock(block)
+		if len(names) == 1 {
+			return CreateAgent(config.DefaultAgent, Agent{})(d)
+		}
 		return nil
 	}
 }

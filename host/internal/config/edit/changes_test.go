@@ -82,9 +82,9 @@ var changes = []struct {
 		"# note\n", "# note\n\nagent \"default\" {\n  capabilities = [\"file_read\", \"search\", \"local_execution\"]\n}\n"},
 	{"create", CreateAgent("b", Agent{WorkingDirectory: new("~/src"), Runtime: new("external")}), "agent \"a\" {}\n",
 		"agent \"a\" {}\n\nagent \"b\" {\n  capabilities = []\n  working_directory = \"~/src\"\n  runtime           = \"external\"\n}\n"},
-	{"delete", DeleteAgent("a"), "# one\n\nagent \"a\" {\n  # its own\n}\n\n# two\n", "# one\n\n# two\n"},
-	{"delete the last", DeleteAgent("a"), "record {}\n\nagent \"a\" {}\n", "record {}\n"},
-	{"delete all there is", DeleteAgent("a"), "agent \"a\" {}\n", placeholder},
+	{"delete", DeleteAgent("a"), "# one\n\nagent \"a\" {\n  # its own\n}\n\n# two\nagent \"b\" {}\n", "# one\n\n# two\nagent \"b\" {}\n"},
+	{"delete the last", DeleteAgent("a"), "record {}\n\nagent \"a\" {}\n", "record {}\n\nagent \"default\" {\n  capabilities = []\n}\n"},
+	{"delete all there is", SetPolicy(""), "policy {}\n", placeholder},
 
 	{"move a plugin", SetPlugin("x", "new", ""),
 		"plugin \"x\" {\n  directory = \"old\"\n  sha256 = \"0\"\n  settings = {}\n}\n", "plugin \"x\" {\n  directory = \"new\"\n  settings = {}\n}\n"},

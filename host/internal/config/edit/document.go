@@ -12,7 +12,7 @@ import (
 	"github.com/errand/errand/host/internal/config/internal/syntax"
 )
 
-// placeholder keeps an edit from emptying the file, which running hosts would take for one in mid-save.
+// placeholder keeps an edit from emptying the file, which would then not load.
 const placeholder = "# errand's configuration. Nothing is set, so the defaults apply.\n"
 
 // document is the text of a file being edited. Edits are splices at the
@@ -63,6 +63,8 @@ func (d *document) parse() (*hclsyntax.Body, error) {
 	src := d.original
 	if d.edited {
 		src = d.text
+	} else if err := config.RefuseEmpty(d.path, src); err != nil {
+		return nil, err
 	}
 	file, diags := syntax.Parse(d.path, src)
 	if diags.HasErrors() {

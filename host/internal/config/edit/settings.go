@@ -1,7 +1,6 @@
 package edit
 
 import (
-	"errors"
 	"fmt"
 	"strings"
 
@@ -15,8 +14,8 @@ import (
 // file keeps its encoding and line ends.
 func Replace(src []byte) Change {
 	return func(d *document) error {
-		if config.Blank(src) {
-			return errors.New("the new configuration is empty, and running hosts would ignore it: for the defaults, give a file with only a comment")
+		if err := config.RefuseEmpty(d.path, src); err != nil {
+			return err
 		}
 		file, diags := syntax.Parse(d.path, src)
 		if diags.HasErrors() {
@@ -74,7 +73,8 @@ func (d *document) locate(setting string) (at address, name string, err error) {
 	parts := strings.Split(setting, ".")
 	last := len(parts) - 1
 	block, name := parts[0], parts[last]
-	switch named := block == "agent" || block == "plugin"; {
+	named := block == "agent" || block == "plugin"
+	switch {
 	case !hclsyntax.ValidIdentifier(block), !hclsyntax.ValidIdentifier(name):
 	case !named && last == 1:
 		return address{{block}}, name, nil

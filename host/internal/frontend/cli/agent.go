@@ -104,8 +104,8 @@ func (a *program) agentDeleteCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "delete NAME",
 		Short: "Remove an agent",
-		Long: `Remove an agent from the configuration file. This is refused while a policy rule
-names it. When no agent is left, the built-in "default" can read and search.`,
+		Long: `Remove an agent from the configuration file. Its open sessions have their calls
+refused. The last agent gives way to a "default" that has no capabilities.`,
 		Args: operands("NAME"),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			draft, err := a.editConfig(cmd.Context(), false, edit.DeleteAgent(args[0]))
@@ -162,11 +162,12 @@ func (a *program) editAgent(cmd *cobra.Command, name string, flags *agentFlags, 
 
 // noteDefaultAgent tells whom sessions get without --agent, which adding or removing an agent can change.
 func (a *program) noteDefaultAgent(c *config.Config) {
-	switch agent, err := c.Agent(""); {
+	agent, err := c.Agent("")
+	switch {
 	case err != nil:
 		a.note("No agent is named %q, so each session must choose one with --agent.", config.DefaultAgent)
-	case agent.Implicit:
-		a.note("No agent block is left, so sessions get the built-in %q, which can read and search.", agent.Name)
+	case len(c.Agents) == 1 && agent.Name == config.DefaultAgent && len(agent.Capabilities) == 0:
+		a.note("The only agent is %q, which has no capabilities. Without its block, the built-in one could read and search.", agent.Name)
 	case agent.Name != config.DefaultAgent:
 		a.note("%q is the only agent, so sessions get it without --agent.", agent.Name)
 	}

@@ -93,7 +93,7 @@ setting in force.`,
 				return err
 			case a.json:
 				return printJSON(c)
-			case config.Blank(c.Source):
+			case !c.Exists:
 				return printSource([]byte(config.Defaults))
 			}
 			return printSource(c.Source)
