@@ -42,16 +42,9 @@ func outcome(result []byte) string {
 	if !bytes.Contains(result, []byte(`error"`)) && !bytes.Contains(result, []byte(`xit_code"`)) {
 		return "ok"
 	}
-	var out struct {
-		Error struct {
-			Code string `json:"code"`
-		} `json:"error"`
-		Status   string `json:"status"`
-		ExitCode *int   `json:"exit_code"`
-	}
-	_ = json.Unmarshal(result, &out) // a field of another type stays empty
+	out := ParseEnding(result)
 	if out.Error.Code == "" && out.ExitCode != nil {
-		return "exit " + strconv.Itoa(*out.ExitCode)
+		return "exit " + strconv.Itoa(int(*out.ExitCode))
 	}
 	return plaintext.Line(plaintext.Clip(cmp.Or(out.Error.Code, out.Status, "ok"), nameBytes))
 }

@@ -13,7 +13,6 @@ import (
 
 	"github.com/errand/errand/host/internal/config"
 	"github.com/errand/errand/host/internal/config/edit"
-	"github.com/errand/errand/host/internal/operate/review"
 	"github.com/errand/errand/internal/plaintext"
 )
 
@@ -108,7 +107,7 @@ func (a *program) agentDeleteCommand() *cobra.Command {
 refused. The last agent gives way to a "default" that has no capabilities.`,
 		Args: operands("NAME"),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			draft, err := a.editConfig(cmd.Context(), false, edit.DeleteAgent(args[0]))
+			draft, err := a.editConfig(cmd.Context(), edit.DeleteAgent(args[0]))
 			if err == nil {
 				a.noteDefaultAgent(draft.Config)
 			}
@@ -147,7 +146,7 @@ func (a *program) editAgent(cmd *cobra.Command, name string, flags *agentFlags, 
 			return err
 		}
 	}
-	draft, err := a.editConfig(cmd.Context(), review.NeedsPlugins(agent.Add), change(name, agent))
+	draft, err := a.editConfig(cmd.Context(), change(name, agent))
 	if err != nil {
 		return err
 	}

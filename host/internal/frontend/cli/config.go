@@ -10,6 +10,7 @@ import (
 
 	"github.com/errand/errand/host/internal/config"
 	"github.com/errand/errand/host/internal/config/edit"
+	"github.com/errand/errand/host/internal/operate"
 	"github.com/errand/errand/internal/plaintext"
 )
 
@@ -38,16 +39,17 @@ there; it denies credentials and asks about the rest. Commands are switched off.
 			if info, err := os.Stat(workspace); err != nil || !info.IsDir() {
 				return fmt.Errorf("the workspace %s is not a folder", workspace)
 			}
-			file, err := a.configFile()
+			opts, err := a.hostOptions()
 			if err != nil {
 				return err
 			}
+			editor := operate.Editor{Host: opts}
 			if !force {
-				file.Expect = config.NoFile
+				editor.Expect = config.NoFile
 			}
-			draft, err := file.Commit(cmd.Context(), edit.Replace(config.Starter(workspace)))
+			draft, err := editor.Commit(cmd.Context(), edit.Replace(config.Starter(workspace)))
 			if errors.Is(err, edit.ErrChanged) && !force {
-				return fmt.Errorf("%s already exists; `errand config show` prints it, and --force replaces it", file.Path)
+				return fmt.Errorf("%s already exists; `errand config show` prints it, and --force replaces it", opts.ConfigPath)
 			}
 			if err != nil {
 				return err
@@ -62,7 +64,7 @@ Commands are off. Read the policy in that file, then:
   errand exec 'ls'                           # run one
   errand policy check 'git push'             # see how one would be judged
   errand mcp                                 # the command to give your MCP client
-`, plaintext.Line(file.Path))
+`, plaintext.Line(opts.ConfigPath))
 			if a.configFlag != "" {
 				fmt.Println("Give each the same --config, or set ERRAND_CONFIG.")
 			}

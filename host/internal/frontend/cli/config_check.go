@@ -10,7 +10,7 @@ import (
 
 	"github.com/errand/errand/host/internal/config"
 	"github.com/errand/errand/host/internal/config/edit"
-	"github.com/errand/errand/host/internal/operate/review"
+	"github.com/errand/errand/host/internal/operate"
 	"github.com/errand/errand/internal/plaintext"
 )
 
@@ -37,12 +37,12 @@ func (a *program) validateConfig(ctx context.Context, args []string) error {
 	if err != nil {
 		return err
 	}
-	host, err := review.Open(opts, c)
+	host, err := operate.OpenDraft(opts, c)
 	if err != nil {
 		return err
 	}
 	defer host.Close()
-	diags := review.Validate(ctx, host)
+	diags := operate.Validate(ctx, host)
 	if err := errors.Join(ctx.Err(), c.Refuse(diags)); err != nil {
 		return err
 	}
@@ -50,7 +50,8 @@ func (a *program) validateConfig(ctx context.Context, args []string) error {
 		return printJSON(configReport{Path: c.Path, Valid: true, Problems: config.Problems(diags)})
 	}
 	fmt.Fprint(os.Stderr, c.Render(diags))
-	switch path := plaintext.Line(c.Path); {
+	path := plaintext.Line(c.Path)
+	switch {
 	case !c.Exists:
 		fmt.Printf("There is no file %s, so the built-in defaults apply. `errand config init` writes one.\n", path)
 	case len(diags) > 0:
@@ -110,17 +111,8 @@ func (a *program) applyConfig(ctx context.Context, name string, dryRun bool) err
 	if err != nil {
 		return err
 	}
-	var report review.Report
-	file := edit.File{Path: opts.ConfigPath, StateDir: opts.StateDir}
-	file.Check = func(ctx context.Context, c *config.Config) (err error) {
-		report, err = review.Check(ctx, opts, c, a.sessionOptions())
-		return err
-	}
-	commit := file.Commit
-	if dryRun {
-		commit = file.Draft
-	}
-	draft, err := commit(ctx, edit.Replace(src))
+	editor := operate.Editor{Host: opts, Session: a.sessionOptions()}
+	draft, report, err := editor.Apply(ctx, edit.Replace(src), dryRun)
 	if err != nil {
 		return err
 	}

@@ -5,14 +5,13 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"strings"
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/spf13/cobra"
 
 	"github.com/errand/errand/host/internal/config"
 	"github.com/errand/errand/host/internal/config/edit"
-	"github.com/errand/errand/host/internal/operate/review"
+	"github.com/errand/errand/host/internal/operate"
 	"github.com/errand/errand/internal/plaintext"
 )
 
@@ -33,7 +32,7 @@ else is taken as text. A relative path starts at the configuration's folder.`,
 		Args: operands("SETTING", "VALUE"),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			setting := args[0]
-			draft, err := a.editConfig(cmd.Context(), concernsPlugins(setting), edit.Set(setting, args[1]))
+			draft, err := a.editConfig(cmd.Context(), edit.Set(setting, args[1]))
 			if err == nil && setting == "execution.enabled" && draft.Config.Execution.Enabled {
 				a.noteMissingGrant(draft.Config)
 			}
@@ -50,39 +49,23 @@ func (a *program) configUnsetCommand() *cobra.Command {
 		Example: `  errand config unset execution.timeout_seconds`,
 		Args:    operands("SETTING"),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			_, err := a.editConfig(cmd.Context(), concernsPlugins(args[0]), edit.Unset(args[0]))
+			_, err := a.editConfig(cmd.Context(), edit.Unset(args[0]))
 			return err
 		},
 	}
 }
 
-// concernsPlugins reports whether only the plugins can judge a setting's value.
-// Switching one off must work however broken it is.
-func concernsPlugins(setting string) bool {
-	return strings.HasPrefix(setting, "plugin.") && !strings.HasSuffix(setting, ".enabled") ||
-		strings.HasSuffix(setting, ".capabilities") || setting == "approvals.plugin"
-}
-
-func (a *program) configFile() (edit.File, error) {
-	opts, err := a.hostOptions()
-	return edit.File{Path: opts.ConfigPath, StateDir: opts.StateDir}, err
-}
-
-// editConfig makes a change and prints it. With askPlugins, their descriptions can refuse it.
-func (a *program) editConfig(ctx context.Context, askPlugins bool, change edit.Change) (*edit.Draft, error) {
+// editConfig makes a small change and prints it.
+func (a *program) editConfig(ctx context.Context, change edit.Change) (*edit.Draft, error) {
 	opts, err := a.hostOptions()
 	if err != nil {
 		return nil, err
 	}
-	file := edit.File{Path: opts.ConfigPath, StateDir: opts.StateDir}
-	if askPlugins {
-		file.Check = review.NewFaults(opts)
-	}
-	draft, err := file.Commit(ctx, change)
+	draft, err := operate.Editor{Host: opts}.Commit(ctx, change)
 	if err != nil {
 		return nil, a.explainRefusal(err, "nothing was changed, because the configuration would not be valid")
 	}
-	return draft, a.printEdit(draft, review.Warnings(draft.Config))
+	return draft, a.printEdit(draft, operate.Warnings(draft.Config))
 }
 
 // explainRefusal puts a headline over the problems of an invalid configuration. It passes other errors on.
@@ -125,7 +108,8 @@ func (a *program) printEdit(draft *edit.Draft, warnings hcl.Diagnostics) error {
 	}
 	fmt.Fprint(os.Stderr, draft.Config.Render(warnings))
 	fmt.Print(plaintext.Text(draft.Diff()))
-	switch path := plaintext.Line(draft.Config.Path); {
+	path := plaintext.Line(draft.Config.Path)
+	switch {
 	case draft.Created:
 		fmt.Println("Created", path)
 	case draft.Changed():

@@ -26,13 +26,6 @@ type execInput struct {
 	Timeout   int    `json:"timeout_seconds,omitempty"`
 }
 
-type execResult struct {
-	Status           string `json:"status"`
-	ExitCode         int    `json:"exit_code"`
-	Signal           string `json:"signal"`
-	StoppedProcesses int    `json:"stopped_processes"`
-}
-
 func (a *program) execCommand() *cobra.Command {
 	var input execInput
 	cmd := &cobra.Command{
@@ -95,23 +88,20 @@ func (a *program) exec(ctx context.Context, input execInput) error {
 		}
 		return failureCode(ctx, result)
 	}
-	var ended execResult
-	if err := json.Unmarshal(result.JSON, &ended); err != nil {
-		return err
-	}
+	ending := record.ParseEnding(result.JSON)
 	if cause := context.Cause(ctx); errors.Is(cause, syscall.EPIPE) {
 		return exitCode(exitSignaled + syscall.SIGPIPE)
 	} else if _, failed := errors.AsType[*os.PathError](cause); failed {
 		return cause
 	}
 	if !a.json {
-		fmt.Fprint(os.Stderr, ended.remarks())
+		fmt.Fprint(os.Stderr, endingRemarks(ending))
 	}
-	return ended.code(ctx)
+	return endingCode(ctx, ending)
 }
 
-// stalledReaderPatience is how long a write may take once errand has been told to stop.
-const stalledReaderPatience = time.Second
+// stalledReaderTimeout is how long a write may take once errand has been told to stop.
+const stalledReaderTimeout = time.Second
 
 // liveOutput passes output on as it is. When nobody reads it any more, as after
 // `| head`, the command is stopped and its row closed, which dying of SIGPIPE
@@ -141,36 +131,36 @@ func liveOutput(ctx context.Context, stop context.CancelCauseFunc) func(string, 
 		}
 		select {
 		case <-written:
-		case <-time.After(stalledReaderPatience):
+		case <-time.After(stalledReaderTimeout):
 			stalled = true
 		}
 	}
 }
 
-// remarks says what the output and the exit code leave unsaid.
-func (r execResult) remarks() string {
+// endingRemarks says what the output and the exit code leave unsaid.
+func endingRemarks(e record.Ending) string {
 	var text strings.Builder
 	switch {
-	case r.Status == "timed_out":
+	case e.Status == record.StatusTimedOut:
 		text.WriteString("errand: the command timed out, and was stopped\n")
-	case r.Status == "signaled":
-		fmt.Fprintf(&text, "errand: the command was ended by %s\n", plaintext.Line(r.Signal))
-	case r.Status == "exited" && r.StoppedProcesses == 1:
+	case e.Status == record.StatusSignaled:
+		fmt.Fprintf(&text, "errand: the command was ended by %s\n", plaintext.Line(e.Signal))
+	case e.Status == record.StatusExited && e.StoppedProcesses == 1:
 		text.WriteString("errand: stopped 1 process that the command left running\n")
-	case r.Status == "exited" && r.StoppedProcesses > 1:
-		fmt.Fprintf(&text, "errand: stopped %d processes that the command left running\n", r.StoppedProcesses)
+	case e.Status == record.StatusExited && e.StoppedProcesses > 1:
+		fmt.Fprintf(&text, "errand: stopped %d processes that the command left running\n", e.StoppedProcesses)
 	}
 	return text.String()
 }
 
-func (r execResult) code(ctx context.Context) exitCode {
-	switch r.Status {
-	case "exited":
-		return exitCode(r.ExitCode)
-	case "timed_out":
+func endingCode(ctx context.Context, e record.Ending) exitCode {
+	switch {
+	case e.Status == record.StatusExited && e.ExitCode != nil:
+		return exitCode(*e.ExitCode)
+	case e.Status == record.StatusTimedOut:
 		return exitTimedOut
-	case "signaled":
-		return exitCode(exitSignaled + signalNumber(r.Signal))
+	case e.Status == record.StatusSignaled:
+		return exitCode(exitSignaled + signalNumber(e.Signal))
 	}
 	return interruptedCode(ctx)
 }

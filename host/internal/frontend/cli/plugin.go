@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/errand/errand/host/internal/app"
+	"github.com/errand/errand/host/internal/operate"
 	"github.com/errand/errand/internal/plaintext"
 )
 
@@ -29,10 +30,11 @@ func (a *program) pluginListCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			if opts.Config, err = a.loadConfig(); err != nil {
+			c, err := a.loadConfig()
+			if err != nil {
 				return err
 			}
-			host, err := app.Open(opts)
+			host, err := operate.OpenDraft(opts, c)
 			if err != nil {
 				return err
 			}

@@ -5,7 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/errand/errand/host/internal/operate/rehearse"
+	"github.com/errand/errand/host/internal/operate"
 	"github.com/errand/errand/host/internal/policy/claudecode"
 	"github.com/errand/errand/host/internal/policy/preset"
 )
@@ -28,7 +28,7 @@ if a test fails.`,
 			if err != nil {
 				return err
 			}
-			results := rehearse.Tests(cmd.Context(), host, a.sessionOptions())
+			results := operate.RunTests(cmd.Context(), host, a.sessionOptions())
 			failed := 0
 			for _, result := range results {
 				if !result.Passed {

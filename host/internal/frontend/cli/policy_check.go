@@ -6,7 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/errand/errand/host/internal/operate/rehearse"
+	"github.com/errand/errand/host/internal/operate"
 	"github.com/errand/errand/host/internal/policy"
 	"github.com/errand/errand/internal/plaintext"
 )
@@ -47,15 +47,11 @@ The exit code is 0 whatever the decision; a script can read it with --json.`,
 			if err != nil {
 				return err
 			}
-			verdict, err := session.Check(cmd.Context(), tool, data)
+			result, err := operate.Check(cmd.Context(), session, tool, data)
 			if err != nil {
 				return err
 			}
-			var note string
-			if err := session.Offered(cmd.Context(), tool); err != nil {
-				note = err.Error()
-			}
-			return a.printVerdict(verdict, note)
+			return a.printCheck(result)
 		},
 	}
 	cmd.Flags().StringVar(&tool, "tool", "", "check a call of the tool `NAME`")
@@ -63,8 +59,12 @@ The exit code is 0 whatever the decision; a script can read it with --json.`,
 	return cmd
 }
 
-// printVerdict takes the reason, if any, why the call would not reach the policy.
-func (a *program) printVerdict(verdict policy.Verdict, notOffered string) error {
+func (a *program) printCheck(result operate.CheckResult) error {
+	verdict := result.Verdict
+	var notOffered string
+	if result.NotOffered != nil {
+		notOffered = result.NotOffered.Error()
+	}
 	if a.json {
 		return printJSON(struct {
 			Decision   policy.Decision   `json:"decision"`
@@ -72,7 +72,7 @@ func (a *program) printVerdict(verdict policy.Verdict, notOffered string) error 
 			NotOffered string            `json:"not_offered,omitempty"`
 		}{verdict.Decision, verdict.Effects, notOffered})
 	}
-	fmt.Print(rehearse.Explain(verdict.Effects, ""))
+	fmt.Print(operate.Explain(verdict.Effects, ""))
 	if len(verdict.Effects) == 0 {
 		fmt.Println("The call has no effect.")
 	}

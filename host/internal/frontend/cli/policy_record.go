@@ -9,7 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/errand/errand/host/internal/operate/rehearse"
+	"github.com/errand/errand/host/internal/operate"
 	"github.com/errand/errand/host/internal/policy"
 	"github.com/errand/errand/host/internal/policy/generate"
 	"github.com/errand/errand/host/internal/record"
@@ -23,7 +23,8 @@ func (a *program) addPolicyFilter(cmd *cobra.Command, f *record.Filter) {
 	cmd.Flags().Var(recordTime{&f.Since}, "since", "only calls since `WHEN`: an age (90m, 7d) or a date (2026-01-31)")
 	cmd.Flags().IntVar(&f.Limit, "limit", 0, "only the latest `N` calls; 0 for all")
 	cmd.PreRunE = func(*cobra.Command, []string) error {
-		if f.Agent = a.agent; f.Limit < 0 {
+		f.Agent = a.agent
+		if f.Limit < 0 {
 			return errors.New("--limit cannot be negative; 0 takes all")
 		}
 		_, err := recordDir()
@@ -48,19 +49,14 @@ and nothing is changed.`,
 			if err != nil {
 				return err
 			}
-			path, err := a.readablePath()
+			if _, err := a.readablePath(); err != nil {
+				return err
+			}
+			opts, err := a.hostOptions()
 			if err != nil {
 				return err
 			}
-			draft, err := rehearse.Draft(path, args[0], src)
-			if err != nil {
-				return err
-			}
-			host, err := a.openDraft(draft)
-			if err != nil {
-				return err
-			}
-			report, err := rehearse.Replay(cmd.Context(), host, filter)
+			report, err := operate.ReplayFile(cmd.Context(), opts, args[0], src, filter)
 			if err != nil {
 				return err
 			}
@@ -71,7 +67,7 @@ and nothing is changed.`,
 	return cmd
 }
 
-func (a *program) printReplay(report rehearse.Report) error {
+func (a *program) printReplay(report operate.ReplayReport) error {
 	for _, cause := range slices.Sorted(maps.Keys(report.Skipped)) {
 		fmt.Fprintf(os.Stderr, "errand: %d not replayed: %s\n", report.Skipped[cause], plaintext.Line(cause))
 	}
@@ -81,7 +77,7 @@ func (a *program) printReplay(report rehearse.Report) error {
 	for _, c := range report.Changes {
 		fmt.Printf("%s -> %s  %s\n", c.Was, c.Decision, plaintext.Line(c.Tool+": "+c.Summary))
 		fmt.Printf("  %dx by %s, last as %s\n", c.Count, plaintext.Line(c.Agent), c.CallID)
-		fmt.Println(rehearse.Explain([]policy.Judgment{c.Decisive}, "  "))
+		fmt.Println(operate.Explain([]policy.Judgment{c.Decisive}, "  "))
 	}
 	fmt.Printf("%d of %d recorded calls would be decided differently.\n", report.Changed, report.Replayed)
 	return nil
@@ -105,7 +101,7 @@ changed, and nothing that an approver denied is suggested.`,
 			if err != nil {
 				return err
 			}
-			suggestions, err := rehearse.Suggest(cmd.Context(), host, filter, minimum)
+			suggestions, err := operate.Suggest(cmd.Context(), host, filter, minimum)
 			if err != nil {
 				return err
 			}

@@ -37,7 +37,7 @@ func (a *program) configPath() (string, error) {
 }
 
 // readablePath is configPath for commands that read the file. With --config, a
-// missing one is a slip. $ERRAND_CONFIG may name one that is yet to be written.
+// missing one is a mistake. $ERRAND_CONFIG may name one that is yet to be written.
 func (a *program) readablePath() (string, error) {
 	path, explicit, err := config.Locate(a.configFlag)
 	if err != nil || !explicit {
@@ -90,16 +90,11 @@ func (a *program) openHost() (*app.Host, error) {
 	if _, err := a.readablePath(); err != nil {
 		return nil, err
 	}
-	return a.openDraft(nil)
-}
-
-// openDraft is openHost on a configuration that is not in force.
-func (a *program) openDraft(draft *config.Config) (*app.Host, error) {
 	opts, err := a.hostOptions()
 	if err != nil {
 		return nil, err
 	}
-	opts.Config, opts.PluginEnv = draft, a.pluginEnv
+	opts.PluginEnv = a.pluginEnv
 	host, err := app.Open(opts)
 	if err != nil {
 		return nil, err

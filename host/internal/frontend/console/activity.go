@@ -1,7 +1,6 @@
 package console
 
 import (
-	"encoding/json"
 	"fmt"
 	"net/http"
 	"strconv"
@@ -113,12 +112,9 @@ func showCall(r *http.Request, store *record.Store) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	// A result may have no error.
-	var result struct{ Error struct{ Message string } }
-	_ = json.Unmarshal(row.Result, &result)
 	return callView{
 		callSummary: summarizeCall(row), Session: row.Session, Workspace: row.Workspace, Rule: row.Rule, Approver: row.Approver,
-		Input: fields(row.Input), Effects: each(row.Judgments(), viewEffect), Result: fields(row.Result), Error: result.Error.Message, Omitted: row.Omitted,
+		Input: fields(row.Input), Effects: each(row.Judgments(), viewEffect), Result: fields(row.Result), Error: record.ParseEnding(row.Result).Error.Message, Omitted: row.Omitted,
 	}, nil
 }
 

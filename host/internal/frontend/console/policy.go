@@ -8,8 +8,7 @@ import (
 	"github.com/errand/errand/host/internal/app"
 	"github.com/errand/errand/host/internal/config"
 	"github.com/errand/errand/host/internal/config/edit"
-	"github.com/errand/errand/host/internal/operate/rehearse"
-	"github.com/errand/errand/host/internal/operate/review"
+	"github.com/errand/errand/host/internal/operate"
 	"github.com/errand/errand/host/internal/policy"
 	"github.com/errand/errand/host/internal/policy/lint"
 	"github.com/errand/errand/host/internal/record"
@@ -23,13 +22,13 @@ const (
 
 // policyBody is the text of a policy block, as the operator has edited it.
 type policyBody struct {
-	based
+	editBase
 	Text string `json:"text"`
 }
 
 // lintPolicy starts no plugin, so that it can follow typing.
 func (s *Server) lintPolicy(r *http.Request, body policyBody) (any, error) {
-	draft, err := s.file(based{}).Draft(r.Context(), edit.SetPolicy(body.Text))
+	draft, err := s.editor(editBase{}).Draft(r.Context(), edit.SetPolicy(body.Text))
 	if invalid, ok := errors.AsType[*config.Error](err); ok {
 		return config.Problems(invalid.Diagnostics), nil
 	} else if err != nil {
@@ -40,13 +39,12 @@ func (s *Server) lintPolicy(r *http.Request, body policyBody) (any, error) {
 
 // openDraft returns a host that obeys the text in place of the file's policy. It must be closed.
 func (s *Server) openDraft(ctx context.Context, body policyBody) (*app.Host, *edit.Draft, error) {
-	draft, err := s.file(body.based).Draft(ctx, edit.SetPolicy(body.Text))
+	editor := s.editor(body.editBase)
+	draft, err := editor.Draft(ctx, edit.SetPolicy(body.Text))
 	if err != nil {
 		return nil, nil, err
 	}
-	opts := s.hostOptions()
-	opts.Config = draft.Config
-	host, err := app.Open(opts)
+	host, err := operate.OpenDraft(editor.Host, draft.Config)
 	return host, draft, err
 }
 
@@ -77,13 +75,13 @@ func (s *Server) explainCommand(r *http.Request, body explainBody) (_ any, err e
 		return nil, err
 	}
 	defer session.Close()
-	verdict, err := session.Check(ctx, policy.CommandTool, policy.CommandInput(body.Command))
+	check, err := operate.Check(ctx, session, policy.CommandTool, policy.CommandInput(body.Command))
 	if err != nil {
 		return nil, err
 	}
-	result := explanation{Decision: verdict.Decision, Effects: each(verdict.Effects, viewEffect)}
-	if err := session.Offered(ctx, policy.CommandTool); err != nil {
-		result.NotOffered = err.Error()
+	result := explanation{Decision: check.Verdict.Decision, Effects: each(check.Verdict.Effects, viewEffect)}
+	if check.NotOffered != nil {
+		result.NotOffered = check.NotOffered.Error()
 	}
 	return result, nil
 }
@@ -108,12 +106,12 @@ type reviewView struct {
 
 // testView and changeView put effects into words, in place of the fields of the same name.
 type testView struct {
-	rehearse.TestResult
+	operate.TestResult
 	Effects []effectView `json:"effects"`
 }
 
 type changeView struct {
-	rehearse.Change
+	operate.Change
 	Decisive effectView `json:"decisive"`
 }
 
@@ -125,7 +123,7 @@ func (s *Server) reviewPolicy(r *http.Request, body reviewBody) (any, error) {
 		return nil, err
 	}
 	defer host.Close()
-	report, err := review.Draft(ctx, host, app.SessionOptions{})
+	report, err := operate.Verify(ctx, host, app.SessionOptions{})
 	if err != nil {
 		return nil, err
 	}
@@ -133,14 +131,14 @@ func (s *Server) reviewPolicy(r *http.Request, body reviewBody) (any, error) {
 	if !body.All {
 		filter.Limit = recentCalls
 	}
-	replay, err := rehearse.Replay(ctx, host, filter)
+	replay, err := operate.Replay(ctx, host, filter)
 	if err != nil {
 		return nil, err
 	}
 	view := reviewView{
 		Diff: draft.Diff(), Problems: config.Problems(report.Diagnostics), Replayed: replay.Replayed, Changed: replay.Changed, Skipped: replay.Skipped,
-		Tests: each(report.Tests, func(t rehearse.TestResult) testView { return testView{t, each(t.Effects, viewEffect)} }),
-		Changes: each(replay.Changes[:min(len(replay.Changes), shownChanges)], func(c rehearse.Change) changeView {
+		Tests: each(report.Tests, func(t operate.TestResult) testView { return testView{t, each(t.Effects, viewEffect)} }),
+		Changes: each(replay.Changes[:min(len(replay.Changes), shownChanges)], func(c operate.Change) changeView {
 			return changeView{c, viewEffect(c.Decisive)}
 		}),
 	}
@@ -165,8 +163,9 @@ func holdsMore(ctx context.Context, host *app.Host, than int) (bool, error) {
 
 // savePolicy refuses what `errand config apply` refuses, a failing test included.
 func (s *Server) savePolicy(r *http.Request, body policyBody) (any, error) {
-	return s.commit(r, body.based, func(ctx context.Context, draft *config.Config) error {
-		_, err := review.Check(ctx, s.hostOptions(), draft, app.SessionOptions{})
-		return err
-	}, edit.SetPolicy(body.Text))
+	if body.Version == "" {
+		return nil, errNoVersion
+	}
+	draft, _, err := s.editor(body.editBase).Apply(r.Context(), edit.SetPolicy(body.Text), false)
+	return s.viewEdit(draft, err)
 }

@@ -1,7 +1,6 @@
 package console
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"net/http"
@@ -11,7 +10,7 @@ import (
 	"github.com/errand/errand/host/internal/app"
 	"github.com/errand/errand/host/internal/config"
 	"github.com/errand/errand/host/internal/config/edit"
-	"github.com/errand/errand/host/internal/operate/review"
+	"github.com/errand/errand/host/internal/operate"
 )
 
 // settingsView is the part of the configuration that the pages show. The
@@ -36,7 +35,7 @@ func viewSettings(c *config.Config) settingsView {
 		Enabled: c.Execution.Enabled, TimeoutSeconds: int64(c.Execution.Timeout / time.Second), OutputBytes: c.Execution.OutputBytes,
 	}
 	for _, agent := range c.Agents {
-		if warning := review.AgentWarning(agent); warning != nil {
+		if warning := operate.AgentWarning(agent); warning != nil {
 			view.AgentWarnings[agent.Name] = warning.Detail
 		}
 	}
@@ -46,42 +45,40 @@ func viewSettings(c *config.Config) settingsView {
 
 func (s *Server) settings(*http.Request) (any, error) { return viewSettings(s.host.Config()), nil }
 
-// based is part of every change: the version of the file that the page showed.
-type based struct {
+// editBase is part of every change: the version of the file that the page showed.
+type editBase struct {
 	Version string `json:"version"`
 }
 
-// check can refuse an edited configuration.
-type check = func(context.Context, *config.Config) error
-
-func (s *Server) hostOptions() app.Options {
-	return app.Options{ConfigPath: s.host.Config().Path, StateDir: s.host.StateDir()}
+// editor changes the file if it is still at base's version, or at any version if base has none.
+func (s *Server) editor(base editBase) operate.Editor {
+	return operate.Editor{Host: app.Options{ConfigPath: s.host.Config().Path, StateDir: s.host.StateDir()}, Expect: base.Version}
 }
 
-func (s *Server) file(base based) edit.File {
-	return edit.File{Path: s.host.Config().Path, StateDir: s.host.StateDir(), Expect: base.Version}
-}
+var errNoVersion = errors.New("a change must name the version of the file that it is based on")
 
-// commit changes the file, and returns the settings that it then holds.
-func (s *Server) commit(r *http.Request, base based, check check, changes ...edit.Change) (any, error) {
+// commit makes small changes to the file, and returns the settings that it then holds.
+func (s *Server) commit(r *http.Request, base editBase, changes ...edit.Change) (any, error) {
 	if base.Version == "" {
-		return nil, errors.New("a change must name the version of the file that it is based on")
+		return nil, errNoVersion
 	}
-	file := s.file(base)
-	file.Check = check
-	draft, err := file.Commit(r.Context(), changes...)
+	return s.viewEdit(s.editor(base).Commit(r.Context(), changes...))
+}
+
+func (s *Server) viewEdit(draft *edit.Draft, err error) (any, error) {
+	if err == nil {
+		return viewSettings(draft.Config), nil
+	}
 	if problem := s.host.ConfigProblem(); problem != nil && errors.Is(err, edit.ErrChanged) {
 		// Loading the page again would not help.
 		return nil, errors.New("nothing was saved, because the file has changed and must be mended in an editor first: " + problem.Error())
-	} else if err != nil {
-		return nil, err
 	}
-	return viewSettings(draft.Config), nil
+	return nil, err
 }
 
 // executionBody leaves out what is not to change.
 type executionBody struct {
-	based
+	editBase
 	Enabled        *bool  `json:"enabled"`
 	TimeoutSeconds *int64 `json:"timeout_seconds"`
 	NoTimeout      bool   `json:"no_timeout"`
@@ -101,7 +98,7 @@ func (s *Server) setExecution(r *http.Request, body executionBody) (any, error) 
 	if body.OutputBytes != nil {
 		changes = append(changes, edit.Set("execution.output_bytes", strconv.FormatInt(*body.OutputBytes, 10)))
 	}
-	return s.commit(r, body.based, nil, changes...)
+	return s.commit(r, body.editBase, changes...)
 }
 
 func (s *Server) capabilities(r *http.Request) (any, error) {
@@ -109,7 +106,7 @@ func (s *Server) capabilities(r *http.Request) (any, error) {
 }
 
 type agentBody struct {
-	based
+	editBase
 	// Action is create, update or delete.
 	Action           string   `json:"action"`
 	Name             string   `json:"name"`
@@ -120,17 +117,13 @@ type agentBody struct {
 
 func (s *Server) changeAgent(r *http.Request, body agentBody) (any, error) {
 	agent := edit.Agent{WorkingDirectory: body.WorkingDirectory, Add: body.Add, Remove: body.Remove}
-	var askPlugins check
-	if review.NeedsPlugins(body.Add) {
-		askPlugins = review.NewFaults(s.hostOptions())
-	}
 	switch body.Action {
 	case "create":
-		return s.commit(r, body.based, askPlugins, edit.CreateAgent(body.Name, agent))
+		return s.commit(r, body.editBase, edit.CreateAgent(body.Name, agent))
 	case "update":
-		return s.commit(r, body.based, askPlugins, edit.UpdateAgent(body.Name, agent))
+		return s.commit(r, body.editBase, edit.UpdateAgent(body.Name, agent))
 	case "delete":
-		return s.commit(r, body.based, nil, edit.DeleteAgent(body.Name))
+		return s.commit(r, body.editBase, edit.DeleteAgent(body.Name))
 	}
 	return nil, fmt.Errorf("the action %q is not one of create, update and delete", body.Action)
 }
@@ -138,11 +131,11 @@ func (s *Server) changeAgent(r *http.Request, body agentBody) (any, error) {
 func (s *Server) plugins(r *http.Request) (any, error) { return s.host.Plugins(r.Context()), nil }
 
 type pluginBody struct {
-	based
+	editBase
 	Name    string `json:"name"`
 	Enabled bool   `json:"enabled"`
 }
 
 func (s *Server) switchPlugin(r *http.Request, body pluginBody) (any, error) {
-	return s.commit(r, body.based, nil, edit.EnablePlugin(body.Name, body.Enabled))
+	return s.commit(r, body.editBase, edit.EnablePlugin(body.Name, body.Enabled))
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/errand/errand/host/internal/app"
 	"github.com/errand/errand/host/internal/gate"
 	"github.com/errand/errand/host/internal/policy"
+	"github.com/errand/errand/host/internal/record"
 	errandv1 "github.com/errand/errand/proto/errand/v1"
 )
 
@@ -93,17 +94,13 @@ func errorEnding(ctx context.Context, session *app.Session, result gate.Result) 
 }
 
 func commandEnding(result json.RawMessage) (_ errandv1.Ending, exitCode *int32) {
-	var command struct {
-		Status   string `json:"status"`
-		ExitCode *int32 `json:"exit_code"`
-	}
-	_ = json.Unmarshal(result, &command) // another plugin's tool of that name just completes
+	command := record.ParseEnding(result)
 	switch command.Status {
-	case "canceled":
+	case record.StatusCanceled:
 		return errandv1.Ending_ENDING_CANCELED, nil
-	case "timed_out":
+	case record.StatusTimedOut:
 		return errandv1.Ending_ENDING_TIMED_OUT, nil
-	case "signaled":
+	case record.StatusSignaled:
 		return errandv1.Ending_ENDING_SIGNALED, nil
 	}
 	return errandv1.Ending_ENDING_COMPLETED, command.ExitCode

@@ -1,9 +1,11 @@
 package grpc
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 
+	"github.com/errand/errand/host/internal/operate"
 	"github.com/errand/errand/host/internal/policy"
 	errandv1 "github.com/errand/errand/proto/errand/v1"
 	"github.com/errand/errand/sdk"
@@ -32,16 +34,15 @@ func (s *server) Check(ctx context.Context, req *errandv1.CheckRequest) (*errand
 		return nil, statusOf(err)
 	}
 	defer release()
-	var verdict policy.Verdict
-	if err = session.Offered(ctx, req.GetTool()); err == nil {
-		verdict, err = session.Check(ctx, req.GetTool(), json.RawMessage(req.GetInput()))
+	check, err := operate.Check(ctx, session, req.GetTool(), json.RawMessage(req.GetInput()))
+	response := &errandv1.CheckResponse{Decision: errandv1.Decision_DECISION_DENY}
+	if refusal := cmp.Or(check.NotOffered, err); refusal != nil {
+		response.Error = errorProto(sdk.AsError(refusal))
+		response.Message = response.GetError().GetMessage()
+	} else {
+		response.Decision, response.Message = decisionProto(check.Verdict.Decision), text(check.Verdict.Message())
 	}
-	if err != nil {
-		refusal := errorProto(sdk.AsError(err))
-		return &errandv1.CheckResponse{Decision: errandv1.Decision_DECISION_DENY, Message: refusal.GetMessage(), Error: refusal}, nil
-	}
-	response := &errandv1.CheckResponse{Decision: decisionProto(verdict.Decision), Message: text(verdict.Message())}
-	for _, j := range verdict.Effects {
+	for _, j := range check.Verdict.Effects {
 		judgment := judgmentProto(j.SDK())
 		judgment.GrantId = j.GrantID
 		response.Effects = append(response.Effects, judgment)

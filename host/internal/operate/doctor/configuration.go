@@ -11,7 +11,7 @@ import (
 
 	"github.com/errand/errand/host/internal/app"
 	"github.com/errand/errand/host/internal/config"
-	"github.com/errand/errand/host/internal/operate/review"
+	"github.com/errand/errand/host/internal/operate"
 	"github.com/errand/errand/host/internal/plugin/launcher"
 )
 
@@ -99,8 +99,8 @@ func (e *examination) openHost(cfg *config.Config) *app.Host {
 
 func (e *examination) validate(ctx context.Context, host *app.Host) {
 	// These have findings of their own, under the plugin or the agent.
-	elsewhere := []string{app.PluginUnavailable, app.ToolClash, review.MissingDirectory}
-	e.diagnostics(slices.DeleteFunc(review.Validate(ctx, host), func(d *hcl.Diagnostic) bool {
+	elsewhere := []string{app.PluginUnavailable, app.ToolClash, operate.MissingDirectory}
+	e.diagnostics(slices.DeleteFunc(operate.Validate(ctx, host), func(d *hcl.Diagnostic) bool {
 		_, ofSettings := d.Extra.(launcher.InvalidSettings)
 		return ofSettings || slices.Contains(elsewhere, d.Summary)
 	}))

@@ -21,7 +21,7 @@ import (
 	"github.com/errand/errand/host/internal/app"
 	"github.com/errand/errand/host/internal/config"
 	"github.com/errand/errand/host/internal/config/edit"
-	"github.com/errand/errand/host/internal/operate/review"
+	"github.com/errand/errand/host/internal/operate"
 	"github.com/errand/errand/host/internal/plugin/folder"
 	"github.com/errand/errand/host/internal/plugin/launcher"
 	"github.com/errand/errand/host/internal/plugin/pin"
@@ -199,7 +199,7 @@ func (p *Plugin) describe(ctx context.Context, binary string) error {
 // for missing settings: those can be written only once there is a block.
 func (p *Plugin) check(opts app.Options) func(context.Context, *config.Config) error {
 	return func(ctx context.Context, draft *config.Config) error {
-		err := review.NewFaults(opts)(ctx, draft)
+		err := operate.NewFaults(opts)(ctx, draft)
 		refusal, refused := errors.AsType[*config.Error](err)
 		block, missing := draft.Plugin(p.Name)
 		if !refused || missing != nil || block.Settings != nil {

@@ -1,4 +1,4 @@
-package rehearse
+package operate
 
 import (
 	"cmp"
@@ -51,20 +51,21 @@ func Suggest(ctx context.Context, host *app.Host, filter record.Filter, minimum 
 	if err != nil {
 		return suggestions, err
 	}
-	tallies := map[string]*tally{}
+	byAgent := map[string]*answerCounts{}
 	for _, p := range prompts {
 		if _, err := host.Config().Agent(p.agent); err != nil {
 			continue // a helper, or one that is gone: a rule could not name it
 		}
-		if tallies[p.agent] == nil {
-			tallies[p.agent] = &tally{}
+		if byAgent[p.agent] == nil {
+			byAgent[p.agent] = &answerCounts{}
 		}
-		if obstacle := tallies[p.agent].add(p, host.Config().Home); obstacle != "" && p.approved >= minimum && p.denied == 0 {
+		obstacle := byAgent[p.agent].add(p, host.Config().Home)
+		if obstacle != "" && p.approved >= minimum && p.denied == 0 {
 			suggestions.Notes = append(suggestions.Notes, fmt.Sprintf("No rule for %s, %s: %s.", p.summary, approvedTimes(p.approved), obstacle))
 		}
 	}
-	for _, agent := range slices.Sorted(maps.Keys(tallies)) {
-		if lines := tallies[agent].lines(minimum); len(lines) > 0 {
+	for _, agent := range slices.Sorted(maps.Keys(byAgent)) {
+		if lines := byAgent[agent].lines(minimum); len(lines) > 0 {
 			suggestions.Rules = append(suggestions.Rules, generate.Rule{Decision: policy.Allow, Name: "approved for " + agent, Agents: []string{agent}, Lines: lines})
 		}
 	}
@@ -78,8 +79,8 @@ func answeredPrompts(ctx context.Context, host *app.Host, filter record.Filter) 
 	if err != nil {
 		return nil, err
 	}
-	stage := newStage(host)
-	defer stage.close()
+	checker := newChecker(host)
+	defer checker.close()
 	var prompts []*prompt
 	byCall := map[callKey]*prompt{}
 	filter.Decision = string(policy.Ask)
@@ -90,7 +91,7 @@ func answeredPrompts(ctx context.Context, host *app.Host, filter record.Filter) 
 		key := keyOf(row)
 		p := byCall[key]
 		if p == nil {
-			verdict, err := stage.checkRow(ctx, row)
+			verdict, err := checker.checkRow(ctx, row)
 			if err != nil {
 				// The record does not say whether the tool runs commands, so it may.
 				verdict = policy.Verdict{Decision: policy.Ask, Effects: row.Judgments()}.RunningCommands()

@@ -1,6 +1,6 @@
 //go:build unix
 
-package rehearse
+package operate
 
 import (
 	"fmt"
@@ -33,12 +33,12 @@ func BenchmarkPlanAndJudge(b *testing.B) {
 		b.Fatal(err)
 	}
 	defer host.Close()
-	stage := newStage(host)
-	defer stage.close()
+	checker := newChecker(host)
+	defer checker.close()
 	check := func(command string) func() {
 		input := policy.CommandInput(command)
 		return func() {
-			if verdict, err := stage.check(b.Context(), "", "", policy.CommandTool, input); err != nil || verdict.Decision != policy.Allow {
+			if verdict, err := checker.check(b.Context(), "", "", policy.CommandTool, input); err != nil || verdict.Decision != policy.Allow {
 				b.Fatalf("got %v, %v", verdict, err)
 			}
 		}

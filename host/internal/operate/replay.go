@@ -1,4 +1,4 @@
-package rehearse
+package operate
 
 import (
 	"context"
@@ -14,9 +14,23 @@ import (
 	"github.com/errand/errand/host/internal/record"
 )
 
-// Draft returns what would be in force if src, called name, were applied to the
+// ReplayFile is [Replay] under the draft src, which messages call name.
+func ReplayFile(ctx context.Context, opts app.Options, name string, src []byte, filter record.Filter) (ReplayReport, error) {
+	draft, err := parseDraft(opts.ConfigPath, name, src)
+	if err != nil {
+		return ReplayReport{}, err
+	}
+	host, err := OpenDraft(opts, draft)
+	if err != nil {
+		return ReplayReport{}, err
+	}
+	defer host.Close()
+	return Replay(ctx, host, filter)
+}
+
+// parseDraft returns what would be in force if src, called name, were applied to the
 // configuration at path. A draft of only a policy block replaces only the policy.
-func Draft(path, name string, src []byte) (*config.Config, error) {
+func parseDraft(path, name string, src []byte) (*config.Config, error) {
 	// Problems and rules are reported under the draft's name, while relative
 	// paths and the protection of the file go by where it would end up.
 	named, err := config.Parse(name, src)
@@ -57,8 +71,8 @@ type Change struct {
 	Decisive policy.Judgment `json:"decisive"`
 }
 
-// Report is the outcome of [Replay].
-type Report struct {
+// ReplayReport is the outcome of [Replay].
+type ReplayReport struct {
 	// Replayed counts the calls that were judged again, and Changed those that came out differently.
 	Replayed int `json:"replayed"`
 	Changed  int `json:"changed"`
@@ -70,14 +84,14 @@ type Report struct {
 
 // Replay plans the recorded calls again, against the disk as it is, and reports
 // those that the draft host decides otherwise than the record says.
-func Replay(ctx context.Context, draft *app.Host, filter record.Filter) (Report, error) {
-	report := Report{Changes: []Change{}, Skipped: map[string]int{}}
+func Replay(ctx context.Context, draft *app.Host, filter record.Filter) (ReplayReport, error) {
+	report := ReplayReport{Changes: []Change{}, Skipped: map[string]int{}}
 	store, err := draft.Record()
 	if err != nil {
 		return report, err
 	}
-	stage := newStage(draft)
-	defer stage.close()
+	checker := newChecker(draft)
+	defer checker.close()
 	type call struct {
 		key callKey
 		was policy.Decision
@@ -94,8 +108,9 @@ func Replay(ctx context.Context, draft *app.Host, filter record.Filter) (Report,
 		c := call{keyOf(row), policyDecision(row)}
 		o, seen := outcomes[c]
 		if !seen {
-			verdict, err := stage.checkRow(ctx, row)
-			if o = (outcome{-1, err}); err == nil && verdict.Decision != c.was {
+			verdict, err := checker.checkRow(ctx, row)
+			o = outcome{change: -1, err: err}
+			if err == nil && verdict.Decision != c.was {
 				o.change = len(report.Changes)
 				report.Changes = append(report.Changes, Change{
 					CallID: row.CallID, Time: row.Time, Agent: row.Agent, Tool: row.Tool, Summary: row.Summary,
@@ -108,7 +123,8 @@ func Replay(ctx context.Context, draft *app.Host, filter record.Filter) (Report,
 			report.Skipped[o.err.Error()]++
 			return ctx.Err()
 		}
-		if report.Replayed++; o.change >= 0 {
+		report.Replayed++
+		if o.change >= 0 {
 			report.Changed++
 			report.Changes[o.change].Count++
 		}

@@ -1,7 +1,4 @@
-// Package rehearse tries a policy without running anything: on its own test
-// blocks, and on the calls in the record. It judges through the gate, exactly as
-// a live call is judged, but leaves remembered approvals out.
-package rehearse
+package operate
 
 import (
 	"cmp"
@@ -27,18 +24,18 @@ type TestResult struct {
 	Error string `json:"error,omitempty"`
 }
 
-// Tests runs the test blocks of the host's configuration. A test that names no
+// RunTests runs the test blocks of the host's configuration. A test that names no
 // agent runs as that of opts, else as the default one, else as the first.
-func Tests(ctx context.Context, host *app.Host, opts app.SessionOptions) []TestResult {
+func RunTests(ctx context.Context, host *app.Host, opts app.SessionOptions) []TestResult {
 	cfg := host.Config()
 	if _, err := cfg.Agent(""); err != nil {
 		opts.Agent = cmp.Or(opts.Agent, cfg.Agents[0].Name)
 	}
-	stage := newStage(host)
-	defer stage.close()
+	checker := newChecker(host)
+	defer checker.close()
 	results := make([]TestResult, len(cfg.Policy.Tests))
 	for i, test := range cfg.Policy.Tests {
-		verdict, err := stage.check(ctx, cmp.Or(test.Agent, opts.Agent), opts.Workspace, test.Tool, test.Input)
+		verdict, err := checker.check(ctx, cmp.Or(test.Agent, opts.Agent), opts.Workspace, test.Tool, test.Input)
 		results[i] = TestResult{
 			Name: test.Name, File: test.Range.Filename, Line: test.Range.Start.Line, Expect: test.Expect,
 			Passed: err == nil && verdict.Decision == test.Expect, Decision: verdict.Decision, Effects: verdict.Effects,

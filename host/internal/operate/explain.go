@@ -1,4 +1,4 @@
-package rehearse
+package operate
 
 import (
 	"fmt"
