@@ -149,6 +149,7 @@ func TestGRPCCheckRunsAndRecordsNothing(t *testing.T) {
 		{"local_exec", `{"command": "touch made; git push"}`, errandv1.Decision_DECISION_DENY, "", "no-push"},
 		{"local_exec", `{"command": `, errandv1.Decision_DECISION_DENY, "invalid_argument", ""},
 		{"read_file", `{"file_path": "a"}`, errandv1.Decision_DECISION_DENY, "not_granted", "file_read"},
+		{"read_file", `{"file_path": "planned.txt"}`, errandv1.Decision_DECISION_DENY, "not_granted", "planned.txt"},
 		{"nothing", ``, errandv1.Decision_DECISION_DENY, "not_found", "nothing"},
 	} {
 		got, err := r.session.Check(r.ctx, c.tool, json.RawMessage(c.input))

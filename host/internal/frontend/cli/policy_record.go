@@ -23,9 +23,8 @@ func (a *program) addPolicyFilter(cmd *cobra.Command, f *record.Filter) {
 	cmd.Flags().Var(recordTime{&f.Since}, "since", "only calls since `WHEN`: an age (90m, 7d) or a date (2026-01-31)")
 	cmd.Flags().IntVar(&f.Limit, "limit", 0, "only the latest `N` calls; 0 for all")
 	cmd.PreRunE = func(*cobra.Command, []string) error {
-		f.Agent = a.agent
-		if f.Limit < 0 {
-			return errors.New("--limit cannot be negative; 0 takes all")
+		if err := a.completeFilter(f); err != nil {
+			return err
 		}
 		_, err := recordDir()
 		return err
