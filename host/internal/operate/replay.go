@@ -105,6 +105,10 @@ func Replay(ctx context.Context, draft *app.Host, filter record.Filter) (ReplayR
 		if row.Decision == "" {
 			return nil // it never reached the policy
 		}
+		if slices.Contains(row.Omitted, "input") {
+			report.Skipped["pruning has dropped the input"]++
+			return nil
+		}
 		c := call{keyOf(row), policyDecision(row)}
 		o, seen := outcomes[c]
 		if !seen {

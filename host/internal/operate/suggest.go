@@ -85,7 +85,7 @@ func answeredPrompts(ctx context.Context, host *app.Host, filter record.Filter) 
 	byCall := map[callKey]*prompt{}
 	filter.Decision = string(policy.Ask)
 	err = store.Each(ctx, filter, func(row record.Row) error {
-		if row.Approver == "" {
+		if row.Approver == "" || slices.Contains(row.Omitted, "input") {
 			return nil
 		}
 		key := keyOf(row)
