@@ -79,7 +79,7 @@ func TestTheQueueMovesNothingUnderTheOperator(t *testing.T) {
 	b.press("\r\x1by")
 	eval[bool](b, `(() => {
 		const press = (key) => document.body.dispatchEvent(new KeyboardEvent("keydown", {key, bubbles: true}));
-		new MutationObserver((_, observer) => { press("y"); observer.disconnect(); }).observe(seek(".stage", ""), {childList: true});
+		new MutationObserver((_, observer) => { press("y"); observer.disconnect(); }).observe(seek(".current-request", ""), {childList: true});
 		return press("j");
 	})()`)
 	b.ready("touch second")

@@ -18,7 +18,7 @@ import (
 const (
 	maxShown     = 100
 	excerptBytes = 160
-	detailRunes  = 600
+	detailBytes  = 600
 )
 
 // Error is a configuration that was refused, with all of its problems.
@@ -137,7 +137,7 @@ func render(path string, source []byte, diags hcl.Diagnostics) string {
 			out.WriteString(excerpt(source, *diags[i].Subject))
 		}
 		if problem.Detail != "" {
-			fmt.Fprintf(&out, "  %.*s\n", detailRunes, strings.ReplaceAll(plaintext.Text(problem.Detail), "\n", "\n  "))
+			fmt.Fprintf(&out, "  %s\n", strings.ReplaceAll(plaintext.Text(plaintext.Clip(problem.Detail, detailBytes)), "\n", "\n  "))
 		}
 	}
 	return out.String()

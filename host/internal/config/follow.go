@@ -66,13 +66,14 @@ func (f *Follower) Problem() error {
 }
 
 func (f *Follower) refresh() *snapshot {
-	if last := f.last.Load(); last.settled && sameState(last.info, f.stat()) {
+	last := f.last.Load()
+	if last.settled && sameState(last.info, f.stat()) {
 		return last
 	}
 	f.mu.Lock()
 	defer f.mu.Unlock()
 
-	last := f.last.Load()
+	last = f.last.Load() // another goroutine may have refreshed it meanwhile
 	next := *last
 	next.info = f.stat()
 	if last.since.IsZero() || !sameState(last.info, next.info) {

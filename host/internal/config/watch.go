@@ -13,7 +13,7 @@ import (
 const (
 	// saveDelay lets an editor finish saving, so that its empty or missing file draws no warning.
 	saveDelay = 25 * time.Millisecond
-	// pollInterval paces the looks at a file that cannot be watched.
+	// pollInterval is how often a file that cannot be watched is checked.
 	pollInterval = time.Second
 	// maxLinks ends the walk along a loop of symbolic links.
 	maxLinks = 40
@@ -44,7 +44,7 @@ func (w *watcher) notify() {
 	}
 }
 
-// Watch has changed called after another configuration has come into force,
+// Watch calls changed whenever another configuration has come into force,
 // even while nobody calls Current. Calls come one at a time from the
 // Follower's own goroutine, and one may stand for several changes.
 func (f *Follower) Watch(changed func()) {
@@ -74,7 +74,7 @@ func (f *Follower) watch() {
 	var names []string
 	due, pending := time.NewTimer(0), true
 	defer due.Stop()
-	lookSoon := func() {
+	refreshSoon := func() {
 		if !pending {
 			due.Reset(saveDelay)
 			pending = true
@@ -85,19 +85,20 @@ func (f *Follower) watch() {
 		case <-w.closed:
 			return
 		case event := <-events.Events:
-			if name := filepath.Clean(event.Name); slices.ContainsFunc(names, func(n string) bool { return n == name || filepath.Dir(n) == name }) {
-				lookSoon()
+			name := filepath.Clean(event.Name)
+			if slices.ContainsFunc(names, func(n string) bool { return n == name || filepath.Dir(n) == name }) {
+				refreshSoon()
 			}
 		case lost := <-events.Errors:
 			f.log.Debug("a change to the configuration may have gone unreported", "error", lost)
-			lookSoon()
+			refreshSoon()
 		case <-due.C:
 			pending = false
 			names = namesOnTheWay(f.path)
 			if err != nil || !watchFolders(events, names) {
 				due.Reset(pollInterval)
 			} else if !slices.Equal(names, namesOnTheWay(f.path)) {
-				lookSoon()
+				refreshSoon()
 			}
 			f.refresh()
 		case <-w.changed:

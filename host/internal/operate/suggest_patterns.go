@@ -12,6 +12,7 @@ import (
 	"github.com/errand/errand/host/internal/policy"
 	"github.com/errand/errand/host/internal/policy/generate"
 	"github.com/errand/errand/host/internal/policy/pattern"
+	"github.com/errand/errand/internal/fspath"
 	"github.com/errand/errand/sdk"
 )
 
@@ -84,7 +85,8 @@ func candidateFor(j policy.Judgment, p *prompt, home string) (c *candidate, obst
 		c = pathCandidate(j, p.workspace, home)
 	}
 	text := c.line(c.parts).Pattern
-	if _, err := pattern.ParseRun(text, ""); !utf8.ValidString(text) || err != nil && j.Effect.Kind == sdk.KindRun {
+	_, err := pattern.ParseRun(text, "")
+	if !utf8.ValidString(text) || err != nil && j.Effect.Kind == sdk.KindRun {
 		return nil, "it cannot be written as a pattern"
 	}
 	return c, ""
@@ -92,12 +94,12 @@ func candidateFor(j policy.Judgment, p *prompt, home string) (c *candidate, obst
 
 func pathCandidate(j policy.Judgment, workspace, home string) *candidate {
 	path, inside := j.Resolved, false
-	if rel, err := filepath.Rel(workspace, path); err == nil && j.Basis != policy.BasisOutside {
+	if rel, ok := fspath.Rel(path, workspace); ok && j.Basis != policy.BasisOutside {
 		path, inside = rel, true
 		if strings.HasPrefix(rel, "~") {
 			path = "./" + rel
 		}
-	} else if rel, err := filepath.Rel(home, path); err == nil && filepath.IsLocal(rel) {
+	} else if rel, ok := fspath.Rel(path, home); ok {
 		path = "~/" + rel
 	}
 	c := &candidate{kind: string(j.Effect.Kind), parts: strings.Split(pattern.Escape(filepath.ToSlash(path)), "/")}

@@ -41,7 +41,8 @@ func (d *document) find(at address) (*hclsyntax.Block, error) {
 	}
 	var block *hclsyntax.Block
 	for _, h := range at {
-		if block = h.find(body); block == nil {
+		block = h.find(body)
+		if block == nil {
 			return nil, nil
 		}
 		body = block.Body
@@ -84,7 +85,8 @@ func (d *document) unfold(at address) (*hclsyntax.Block, error) {
 	if attr := firstAttribute(block.Body); attr != nil {
 		first = attr.SrcRange.Start.Byte
 	}
-	switch inside := strings.TrimSpace(string(d.text[start:end])); {
+	inside := strings.TrimSpace(string(d.text[start:end]))
+	switch {
 	case d.nextLine(start, first) >= 0 && d.startsLine(end):
 		return block, nil
 	case d.nextLine(start, first) >= 0:

@@ -44,7 +44,8 @@ func SetPolicy(text string) Change {
 		if diags.HasErrors() {
 			return &config.Error{Path: d.path, Source: file.Text, Diagnostics: diags}
 		}
-		switch text := strings.TrimRight(string(file.Text[line-1:]), " \t\n"); {
+		text := strings.TrimRight(string(file.Text[line-1:]), " \t\n")
+		switch {
 		case start < end:
 			d.overwrite(start, end, text)
 		case text != "":

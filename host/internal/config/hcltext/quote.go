@@ -14,7 +14,8 @@ func Quote(text string) string {
 	var out strings.Builder
 	out.WriteByte('"')
 	for i, r := range text {
-		switch template := strings.HasPrefix(text[i:], "${") || strings.HasPrefix(text[i:], "%{"); {
+		template := strings.HasPrefix(text[i:], "${") || strings.HasPrefix(text[i:], "%{")
+		switch {
 		case r == '"', r == '\\':
 			out.WriteString(`\` + string(r))
 		case template && (i == 0 || text[i-1] != '$' && text[i-1] != '%'):

@@ -30,7 +30,7 @@ The exit code is 0 if the call was carried out, even for a command that failed,
 					return err
 				}
 			}
-			result, err := a.callAttended(cmd.Context(), req)
+			result, err := a.callWithPrompt(cmd.Context(), req)
 			if err != nil {
 				return err
 			}

@@ -89,11 +89,11 @@ func findSignInLink(ctx context.Context, stateDir, socket string) (string, error
 	return "", errors.Join(failures...)
 }
 
-// signInPatience bounds the wait for a server that is frozen.
-const signInPatience = 10 * time.Second
+// signInTimeout bounds the wait for a server that is frozen.
+const signInTimeout = 10 * time.Second
 
 func requestSignInLink(ctx context.Context, socket string) (string, error) {
-	ctx, cancel := context.WithTimeout(ctx, signInPatience)
+	ctx, cancel := context.WithTimeout(ctx, signInTimeout)
 	defer cancel()
 	if err := hostsocket.Probe(ctx, socket); err != nil {
 		return "", err

@@ -73,7 +73,7 @@ func (a *program) exec(ctx context.Context, input execInput) error {
 	if !a.json {
 		req.Output = liveOutput(ctx, cancel)
 	}
-	result, err := a.callAttended(ctx, req)
+	result, err := a.callWithPrompt(ctx, req)
 	if err != nil {
 		return err
 	}
@@ -89,9 +89,11 @@ func (a *program) exec(ctx context.Context, input execInput) error {
 		return failureCode(ctx, result)
 	}
 	ending := record.ParseEnding(result.JSON)
-	if cause := context.Cause(ctx); errors.Is(cause, syscall.EPIPE) {
+	cause := context.Cause(ctx)
+	if errors.Is(cause, syscall.EPIPE) {
 		return exitCode(exitSignaled + syscall.SIGPIPE)
-	} else if _, failed := errors.AsType[*os.PathError](cause); failed {
+	}
+	if _, failed := errors.AsType[*os.PathError](cause); failed {
 		return cause
 	}
 	if !a.json {

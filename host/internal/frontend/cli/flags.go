@@ -33,7 +33,7 @@ func readFileOperand(name string) ([]byte, error) {
 	return config.ReadFile(name)
 }
 
-// choiceFlag is a flag with few values, where a slip would else match nothing.
+// choiceFlag is a flag with few values, which refuses any other, since a typo would silently match nothing.
 type choiceFlag[T ~string] struct {
 	value   *T
 	choices []string

@@ -27,7 +27,8 @@ if a check fails.`,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			var opts verify.Options
 			if settings != "" {
-				if opts.Settings = []byte(settings); json.Unmarshal(opts.Settings, new(map[string]any)) != nil {
+				opts.Settings = []byte(settings)
+				if json.Unmarshal(opts.Settings, new(map[string]any)) != nil {
 					return errors.New(`--settings takes a JSON object, such as '{"site": "example"}'`)
 				}
 			}

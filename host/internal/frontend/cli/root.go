@@ -24,7 +24,7 @@ const (
 	exitSignaled = 128 // plus the signal's number
 )
 
-// exitCode is an error that only sets the exit code: all has been said.
+// exitCode is an error that only sets the exit code. Its message has been printed already.
 type exitCode int
 
 func (c exitCode) Error() string { return fmt.Sprintf("exit code %d", int(c)) }
@@ -56,8 +56,9 @@ func Main(args []string) int {
 	if !started {
 		fmt.Fprintf(os.Stderr, "See `%s --help`.\n", cmd.CommandPath())
 	}
-	switch _, ok := cmd.Annotations[runsTools]; {
-	case ok:
+	_, passesCodeOn := cmd.Annotations[runsTools]
+	switch {
+	case passesCodeOn:
 		return exitFailed
 	case !started:
 		return exitUsage

@@ -59,7 +59,8 @@ func (a *program) serve(ctx context.Context, path, address string) error {
 		return err
 	}
 	opts := grpc.Options{Host: host, Defaults: a.sessionOptions(), Logger: hostOpts.Logger}
-	if a.agent != "" || a.workspace != "" { // a slip is the operator's to hear of, not a client's
+	// A mistyped agent or workspace is reported to the operator now, and not to a client later.
+	if a.agent != "" || a.workspace != "" {
 		session, err := host.OpenSession(opts.Defaults)
 		if err != nil {
 			return err
@@ -81,7 +82,7 @@ func (a *program) serve(ctx context.Context, path, address string) error {
 }
 
 func listen(ctx context.Context, stateDir, path string) (_ *grpc.Socket, err error) {
-	// The console's link would be the command's to read.
+	// An agent's command that started a server could read the console's sign-in link.
 	if err := state.RefuseUnderHost(stateDir, "start a server"); err != nil {
 		return nil, err
 	}

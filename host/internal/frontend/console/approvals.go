@@ -2,12 +2,12 @@ package console
 
 import (
 	"cmp"
-	"fmt"
 	"net/http"
 	"time"
 
 	"github.com/errand/errand/host/internal/approval"
 	"github.com/errand/errand/host/internal/policy"
+	"github.com/errand/errand/internal/plaintext"
 	"github.com/errand/errand/sdk"
 )
 
@@ -16,21 +16,21 @@ type requestSummary struct {
 	ID           string    `json:"id"`
 	Agent        string    `json:"agent"`
 	Tool         string    `json:"tool"`
-	Gist         string    `json:"gist"`
+	Summary      string    `json:"summary"`
 	Created      time.Time `json:"created"`
 	Expires      time.Time `json:"expires"`
 	SessionEnded bool      `json:"session_ended"`
 }
 
 func summarize(p sdk.ApprovalRequest) requestSummary {
-	gist := p.Preview.Title
+	summary := p.Preview.Title
 	if p.Preview.Format == sdk.FormatCommand {
-		gist = p.Preview.Body
-	} else if gist == "" {
-		gist = string(p.Input)
+		summary = p.Preview.Body
+	} else if summary == "" {
+		summary = string(p.Input)
 	}
 	return requestSummary{
-		ID: p.ID, Agent: p.Agent, Tool: p.Tool, Gist: fmt.Sprintf("%.200s", cmp.Or(gist, p.Tool)),
+		ID: p.ID, Agent: p.Agent, Tool: p.Tool, Summary: plaintext.Prefix(cmp.Or(summary, p.Tool), 200),
 		Created: p.Created, Expires: p.Expires, SessionEnded: p.SessionEnded,
 	}
 }

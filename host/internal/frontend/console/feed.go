@@ -12,16 +12,16 @@ import (
 )
 
 const (
-	// lookEvery is how soon a page learns of what other hosts write.
-	lookEvery     = 500 * time.Millisecond
+	// pollInterval bounds how soon a page learns of what other hosts write.
+	pollInterval  = 500 * time.Millisecond
 	reattachAfter = 2 * time.Second
 	// lingerTime is how long the lease outlasts its feed, so that calls go on
 	// waiting while a page reloads, or one tab takes over from another.
 	lingerTime = 2 * time.Second
 )
 
-// news is what a page needs at all times. A changed revision or version tells it to fetch more.
-type news struct {
+// snapshot is what a page needs at all times. A changed revision or version tells it to fetch more.
+type snapshot struct {
 	queue
 	RecordRevision string `json:"record_revision"`
 	ConfigVersion  string `json:"config_version"`
@@ -34,13 +34,13 @@ type queue struct {
 	Problem  string           `json:"queue_problem,omitempty"`
 }
 
-// feed writes a line of news whenever there is any. The browser is an attached
+// feed writes a snapshot as a line of JSON whenever something changes. The browser is an attached
 // approver for as long as it keeps the response open.
 func (s *Server) feed(w http.ResponseWriter, r *http.Request) {
 	ctx, queues := r.Context(), make(chan queue)
 	lease, release := context.WithCancel(s.running)
 	s.tasks.Go(func() {
-		s.attend(lease, func(q queue) {
+		s.watchQueue(lease, func(q queue) {
 			select {
 			case queues <- q:
 			case <-ctx.Done():
@@ -50,26 +50,27 @@ func (s *Server) feed(w http.ResponseWriter, r *http.Request) {
 	defer func() { time.AfterFunc(s.linger, release) }()
 
 	w.Header().Set("Content-Type", "application/x-ndjson")
-	look := time.NewTicker(lookEvery)
-	defer look.Stop()
-	var latest news
+	poll := time.NewTicker(pollInterval)
+	defer poll.Stop()
+	var latest snapshot
 	var sent []byte
 	for {
 		select {
 		case <-ctx.Done():
 			return
 		case latest.queue = <-queues:
-		case <-look.C:
+		case <-poll.C:
 			if sent == nil {
-				continue // an empty queue would be a guess
+				continue // the queue is not known yet, and must not be shown as empty
 			}
 		}
-		s.lookAround(ctx, &latest)
+		s.refreshSnapshot(ctx, &latest)
 		line, _ := json.Marshal(latest) // strings and times always encode
-		if line = append(line, '\n'); bytes.Equal(line, sent) {
+		line = append(line, '\n')
+		if bytes.Equal(line, sent) {
 			continue
 		}
-		limitWriting(w)
+		setWriteDeadline(w)
 		if _, err := w.Write(line); err != nil || http.NewResponseController(w).Flush() != nil {
 			return
 		}
@@ -77,19 +78,19 @@ func (s *Server) feed(w http.ResponseWriter, r *http.Request) {
 	}
 }
 
-func (s *Server) lookAround(ctx context.Context, n *news) {
-	n.ConfigVersion, n.ConfigProblem = s.host.Config().Version, ""
+func (s *Server) refreshSnapshot(ctx context.Context, latest *snapshot) {
+	latest.ConfigVersion, latest.ConfigProblem = s.host.Config().Version, ""
 	if err := s.host.ConfigProblem(); err != nil {
-		n.ConfigProblem = err.Error()
+		latest.ConfigProblem = err.Error()
 	}
 	// The Activity page gets the cause of a failure when it asks for rows.
 	if store, err := s.host.Record(); err == nil {
-		n.RecordRevision, _ = store.Revision(ctx)
+		latest.RecordRevision, _ = store.Revision(ctx)
 	}
 }
 
-// attend holds the approver's lease until ctx ends, through restarts of the plugin.
-func (s *Server) attend(ctx context.Context, show func(queue)) {
+// watchQueue holds the approver's lease until ctx ends, through restarts of the plugin.
+func (s *Server) watchQueue(ctx context.Context, show func(queue)) {
 	for ctx.Err() == nil {
 		err := s.host.Approvals().Watch(ctx, func(pending []sdk.ApprovalRequest) error {
 			requests := each(pending, summarize)

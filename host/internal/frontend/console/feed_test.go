@@ -12,17 +12,17 @@ import (
 	"github.com/errand/errand/internal/testkit"
 )
 
-// openFeed returns a function that reads the feed until its news meets a condition.
-func (f *fixture) openFeed() (await func(func(news) bool) news, closeFeed func()) {
+// openFeed returns a function that reads the feed until a snapshot meets a condition.
+func (f *fixture) openFeed() (await func(func(snapshot) bool) snapshot, closeFeed func()) {
 	request, err := http.NewRequestWithContext(f.t.Context(), http.MethodGet, f.origin+"/api/feed", nil)
 	must(f.t, err)
 	request.Header = f.header
 	response, err := (&http.Client{Timeout: 5 * testkit.Patience}).Do(request) //nolint:bodyclose // closeFeed does
 	must(f.t, err)
 	lines := json.NewDecoder(response.Body)
-	return func(wanted func(news) bool) news {
+	return func(wanted func(snapshot) bool) snapshot {
 		for {
-			var n news
+			var n snapshot
 			if must(f.t, lines.Decode(&n)); wanted(n) {
 				return n
 			}
@@ -36,10 +36,10 @@ func TestACallWaitsThroughAReloadButNotForAClosedConsole(t *testing.T) {
 		"approvals { wait_seconds = 300 }\nplugin \"approvals\" { directory = %q }", testkit.BinDir(t))})
 	f.server.linger = 10 * testkit.Patience
 	agent := f.MCP()
-	oneWaits := func(n news) bool { return len(n.Requests) == 1 }
+	oneWaits := func(n snapshot) bool { return len(n.Requests) == 1 }
 
 	await, closeFeed := f.openFeed()
-	before := await(func(n news) bool { return n.Problem == "" })
+	before := await(func(n snapshot) bool { return n.Problem == "" })
 	closeFeed()
 	call := agent.Start("local_exec", testkit.Input{"command": "uname # " + strings.Repeat("long ", 1000)})
 	testkit.Eventually(t, "the request", func() bool {
@@ -49,8 +49,8 @@ func TestACallWaitsThroughAReloadButNotForAClosedConsole(t *testing.T) {
 	await, closeFeed = f.openFeed()
 	defer closeFeed()
 	request := await(oneWaits).Requests[0]
-	if !strings.HasPrefix(request.Gist, "uname") || len(request.Gist) > 200 {
-		t.Errorf("the gist is %q", request.Gist)
+	if !strings.HasPrefix(request.Summary, "uname") || len(request.Summary) > 200 {
+		t.Errorf("the summary is %q", request.Summary)
 	}
 	if r := f.post("/api/requests/"+request.ID, testkit.Input{"approve": true}); r.status != http.StatusOK {
 		t.Fatalf("approving gave %+v", r)
@@ -58,7 +58,7 @@ func TestACallWaitsThroughAReloadButNotForAClosedConsole(t *testing.T) {
 	if result := agent.Finish(call); result.Code() != "" {
 		t.Errorf("the approved call gave %v", result.Fields)
 	}
-	await(func(n news) bool { return len(n.Requests) == 0 && n.RecordRevision != before.RecordRevision })
+	await(func(n snapshot) bool { return len(n.Requests) == 0 && n.RecordRevision != before.RecordRevision })
 
 	call = agent.Start("local_exec", testkit.Input{"command": "uname -m"})
 	await(oneWaits)

@@ -20,21 +20,21 @@ const (
 		"base-uri 'none'; form-action 'none'; frame-ancestors 'none'; require-trusted-types-for 'script'; trusted-types 'none'"
 )
 
-// guard lets through only the requests of a browser that has signed in.
+// guard is the middleware that lets through only the requests of a browser that has signed in.
 func (s *Server) guard(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		protect(w)
-		unwelcome := r.Context().Value(peerKey{}).(func() string)
+		setSecurityHeaders(w)
+		refusal := r.Context().Value(peerKey{}).(func() string)
 		switch {
 		case !isLoopbackName(r.Host):
 			http.Error(w, "The console answers only to a loopback address.", http.StatusForbidden)
 		case isForeign(r):
 			http.Error(w, "The console answers only to its own page.", http.StatusForbidden)
-		case unwelcome() != "":
-			http.Error(w, "The console does not answer "+unwelcome()+".", http.StatusForbidden)
+		case refusal() != "":
+			http.Error(w, "The console does not answer "+refusal()+".", http.StatusForbidden)
 		case r.Method == http.MethodGet && r.URL.Path == "/" && r.URL.Query().Has("token"):
 			s.signIn(w, r)
-		case !s.admits(r):
+		case !s.signedIn(r):
 			askToSignIn(w, r, "You are not signed in.")
 		default:
 			next.ServeHTTP(w, r)
@@ -42,7 +42,7 @@ func (s *Server) guard(next http.Handler) http.Handler {
 	})
 }
 
-func protect(w http.ResponseWriter) {
+func setSecurityHeaders(w http.ResponseWriter) {
 	h := w.Header()
 	h.Set("Content-Security-Policy", contentPolicy)
 	h.Set("Cache-Control", "no-store")
@@ -51,12 +51,12 @@ func protect(w http.ResponseWriter) {
 	h.Set("X-Frame-Options", "DENY")
 	h.Set("Cross-Origin-Opener-Policy", "same-origin")
 	h.Set("Cross-Origin-Resource-Policy", "same-origin")
-	limitWriting(w)
+	setWriteDeadline(w)
 }
 
-// limitWriting gives the next write its time. The server's own WriteTimeout would cut off the live feed.
-func limitWriting(w http.ResponseWriter) {
-	_ = http.NewResponseController(w).SetWriteDeadline(time.Now().Add(transferTime)) // if it fails, so does the write
+// setWriteDeadline sets the deadline of the next write. The server's own WriteTimeout would cut off the live feed.
+func setWriteDeadline(w http.ResponseWriter) {
+	_ = http.NewResponseController(w).SetWriteDeadline(time.Now().Add(transferTimeout)) // if it fails, so does the write
 }
 
 // isLoopbackName refuses the names that someone else's DNS could point here. The
@@ -70,7 +70,8 @@ func isLoopbackName(host string) bool {
 // isForeign reports whether another page made the request, be it on another port
 // of this address. Such a page may only link here.
 func isForeign(r *http.Request) bool {
-	if origin := r.Header.Get("Origin"); origin != "" || r.Method != http.MethodGet && r.Method != http.MethodHead {
+	origin := r.Header.Get("Origin")
+	if origin != "" || r.Method != http.MethodGet && r.Method != http.MethodHead {
 		return origin != "http://"+r.Host
 	}
 	site := r.Header.Get("Sec-Fetch-Site")
@@ -79,10 +80,10 @@ func isForeign(r *http.Request) bool {
 
 type peerKey struct{}
 
-// withPeer notes, for a connection's requests, whether the process that made it is unwelcome.
+// withPeer notes, for a connection's requests, why the process that made it is refused, if it is.
 func (s *Server) withPeer(ctx context.Context, conn net.Conn) context.Context {
 	return context.WithValue(ctx, peerKey{}, sync.OnceValue(func() string {
-		return unwelcomePeer(s.host.StateDir(), addrPort(conn.RemoteAddr()), addrPort(conn.LocalAddr()))
+		return peerRefusal(s.host.StateDir(), addrPort(conn.RemoteAddr()), addrPort(conn.LocalAddr()))
 	}))
 }
 
@@ -90,7 +91,7 @@ func (s *Server) withPeer(ctx context.Context, conn net.Conn) context.Context {
 func (s *Server) cookieName() string { return fmt.Sprintf("errand_%d", s.address.Port()) }
 
 func (s *Server) signIn(w http.ResponseWriter, r *http.Request) {
-	p, ok := s.door.trade(r.URL.Query().Get("token"))
+	p, ok := s.auth.redeem(r.URL.Query().Get("token"))
 	if !ok {
 		askToSignIn(w, r, "This sign-in link has been used or has expired.")
 		return
@@ -101,10 +102,10 @@ func (s *Server) signIn(w http.ResponseWriter, r *http.Request) {
 	w.WriteHeader(http.StatusSeeOther)
 }
 
-func (s *Server) admits(r *http.Request) bool {
+func (s *Server) signedIn(r *http.Request) bool {
 	// A page on another port can set more cookies of this name.
 	for _, c := range r.CookiesNamed(s.cookieName()) {
-		cookie, key := s.door.check(pass{cookie: c.Value, key: r.Header.Get(keyHeader)})
+		cookie, key := s.auth.check(credentials{cookie: c.Value, key: r.Header.Get(keyHeader)})
 		if key || cookie && !strings.HasPrefix(r.URL.Path, "/api/") {
 			return true
 		}

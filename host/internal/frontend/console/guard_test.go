@@ -56,14 +56,14 @@ func TestATokenIsTradedOnceForACookie(t *testing.T) {
 
 func TestATokenExpires(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		var d door
+		var d authenticator
 		early, late := d.newToken(), d.newToken()
 		time.Sleep(tokenLife - time.Second)
-		if _, ok := d.trade(early); !ok {
+		if _, ok := d.redeem(early); !ok {
 			t.Error("a token was refused within its life")
 		}
 		time.Sleep(2 * time.Second)
-		if _, ok := d.trade(late); ok {
+		if _, ok := d.redeem(late); ok {
 			t.Error("an expired token was taken")
 		}
 	})

@@ -13,9 +13,9 @@ import (
 	"github.com/errand/errand/host/internal/state"
 )
 
-// unwelcomePeer describes the other end of a loopback connection if it is to be
+// peerRefusal describes the other end of a loopback connection if it is to be
 // refused whatever secret it has, and otherwise returns "". It fails closed.
-func unwelcomePeer(stateDir string, peer, local netip.AddrPort) string {
+func peerRefusal(stateDir string, peer, local netip.AddrPort) string {
 	sockets, err := readSocketTable()
 	if err != nil {
 		return unexamined(err)
@@ -36,14 +36,14 @@ func unwelcomePeer(stateDir string, peer, local netip.AddrPort) string {
 		// Any user can read a link among the arguments of a browser that is starting.
 		return "another user than the one who runs `errand serve`"
 	}
-	return unwelcomeHolder(stateDir, inode)
+	return holderRefusal(stateDir, inode)
 }
 
 func unexamined(cause error) string {
 	return fmt.Sprintf("a connection that it cannot examine (%v)", cause)
 }
 
-func unwelcomeHolder(stateDir, inode string) string {
+func holderRefusal(stateDir, inode string) string {
 	hosts, err := state.Hosts(stateDir)
 	if err != nil {
 		return unexamined(err)
@@ -62,9 +62,10 @@ func unwelcomeHolder(stateDir, inode string) string {
 	if len(found) > 0 {
 		return ""
 	}
-	// It is one of those that hide their files, as sshd does.
+	// The holder must be a process that hides its open files, as sshd does.
 	for _, pid := range hidden {
-		switch host, err := hosts.Above(pid); {
+		host, err := hosts.Above(pid)
+		switch {
 		case host == 0 && err == nil, ended(pid):
 		case err != nil:
 			return unexamined(err)
@@ -98,7 +99,8 @@ func holders(link string) (found, hidden []int, err error) {
 		files, err := os.ReadDir(dir)
 		for _, file := range files {
 			var target string
-			if target, err = os.Readlink(dir + file.Name()); target == link {
+			target, err = os.Readlink(dir + file.Name())
+			if target == link {
 				found = append(found, pid)
 			} else if errors.Is(err, fs.ErrPermission) {
 				break

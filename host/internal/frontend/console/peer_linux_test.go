@@ -50,7 +50,7 @@ func TestAConnectionThatWasResetIsRefused(t *testing.T) {
 	must(t, err)
 	defer ours.Close()
 	verdict := func() string {
-		return unwelcomePeer(t.TempDir(), addrPort(ours.RemoteAddr()), addrPort(ours.LocalAddr()))
+		return peerRefusal(t.TempDir(), addrPort(ours.RemoteAddr()), addrPort(ours.LocalAddr()))
 	}
 	if refusal := verdict(); refusal != "" {
 		t.Errorf("while it is open: %s", refusal)

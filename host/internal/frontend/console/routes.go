@@ -77,7 +77,7 @@ func (e endpoint) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	if err != nil {
 		status, value = describeFailure(err)
 	}
-	limitWriting(w)
+	setWriteDeadline(w)
 	w.Header().Set("Content-Type", "application/json")
 	w.WriteHeader(status)
 	_ = json.NewEncoder(w).Encode(value) // the browser has gone
@@ -109,12 +109,14 @@ type failure struct {
 func describeFailure(err error) (status int, _ failure) {
 	if invalid, ok := errors.AsType[*config.Error](err); ok {
 		return http.StatusBadRequest, failure{"Nothing was changed, because the configuration would not be valid.", config.Problems(invalid.Diagnostics)}
-	} else if errors.Is(err, edit.ErrChanged) {
+	}
+	if errors.Is(err, edit.ErrChanged) {
 		return http.StatusConflict, failure{Message: "Nothing was saved, because the configuration file has changed since this page read it. " +
 			"Load the new version, and make your change again."}
 	}
 	status = http.StatusBadRequest
-	switch code := sdk.AsError(err).Code; {
+	code := sdk.AsError(err).Code
+	switch {
 	case code == sdk.CodeNotFound, errors.Is(err, record.ErrNotFound):
 		status = http.StatusNotFound
 	case code == sdk.CodeTooLarge:

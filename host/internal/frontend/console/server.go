@@ -36,7 +36,7 @@ type Server struct {
 	host    *app.Host
 	log     hclog.Logger
 	address netip.AddrPort
-	door    door
+	auth    authenticator
 	linger  time.Duration
 	running context.Context
 	stop    context.CancelFunc
@@ -44,10 +44,10 @@ type Server struct {
 }
 
 const (
-	// transferTime bounds the reading of a request, and each write of a response.
-	transferTime = 30 * time.Second
-	// closingTime is how long requests get to end, once they are canceled.
-	closingTime = 5 * time.Second
+	// transferTimeout bounds the reading of a request, and each write of a response.
+	transferTimeout = 30 * time.Second
+	// shutdownGrace is how long requests get to end, once they are canceled.
+	shutdownGrace = 5 * time.Second
 )
 
 // Start serves the console until ctx ends or it is closed. It refuses an address
@@ -74,8 +74,8 @@ func Start(ctx context.Context, opts Options) (*Server, error) {
 		Handler:           s.guard(s.routes()),
 		BaseContext:       func(net.Listener) context.Context { return ctx },
 		ConnContext:       s.withPeer,
-		ReadHeaderTimeout: transferTime,
-		ReadTimeout:       transferTime,
+		ReadHeaderTimeout: transferTimeout,
+		ReadTimeout:       transferTimeout,
 		IdleTimeout:       2 * time.Minute,
 		MaxHeaderBytes:    256 << 10, // the cookies of every server on this address come along
 		ErrorLog:          s.log.StandardLogger(&hclog.StandardLoggerOptions{ForceLevel: hclog.Warn}),
@@ -87,7 +87,7 @@ func Start(ctx context.Context, opts Options) (*Server, error) {
 	})
 	s.tasks.Go(func() {
 		<-ctx.Done()
-		grace, cancel := context.WithTimeout(context.WithoutCancel(ctx), closingTime)
+		grace, cancel := context.WithTimeout(context.WithoutCancel(ctx), shutdownGrace)
 		defer cancel()
 		_ = server.Shutdown(grace) // Close deals with whatever is left
 		_ = server.Close()
@@ -98,7 +98,7 @@ func Start(ctx context.Context, opts Options) (*Server, error) {
 // SignInURL returns the console's address with a fresh token, which signs one
 // browser in and soon expires.
 func (s *Server) SignInURL() string {
-	return "http://" + s.address.String() + "/?token=" + s.door.newToken()
+	return "http://" + s.address.String() + "/?token=" + s.auth.newToken()
 }
 
 // Close stops the console, and detaches its approvers. The host stays open.

@@ -13,8 +13,8 @@ import (
 	"github.com/errand/errand/sdk"
 )
 
-// Call runs the call beside the sending of its messages, so that it ends, and its
-// row is closed, whether or not anyone reads them.
+// Call runs the call in another goroutine than the one that sends its messages, so
+// that it ends and is recorded whether or not the client reads them.
 func (s *server) Call(req *errandv1.CallRequest, stream errandv1.Host_CallServer) error {
 	session, release, err := s.sessionFor(stream.Context(), req)
 	if err != nil {
@@ -25,7 +25,7 @@ func (s *server) Call(req *errandv1.CallRequest, stream errandv1.Host_CallServer
 	s.calls.Store(id, cancel)
 	box.put(&errandv1.CallResponse{Message: &errandv1.CallResponse_Accepted{Accepted: &errandv1.Accepted{CallId: id}}})
 
-	ended := s.events.expect(session)
+	ended := s.events.trackCall(session)
 	go func() {
 		defer cancel()
 		result := s.call(ctx, session, id, req, box)

@@ -17,15 +17,15 @@ type connection struct {
 	// client with no reason to show.
 	refusal error
 	// ctx ends with the connection.
-	ctx  context.Context
-	lost context.CancelFunc
+	ctx    context.Context
+	cancel context.CancelFunc
 }
 
 // AuthType makes a connection the [credentials.AuthInfo] of its own requests.
 func (*connection) AuthType() string { return "peer" }
 
 func (c *connection) Close() error {
-	c.lost()
+	c.cancel()
 	return c.Conn.Close()
 }
 
@@ -34,29 +34,32 @@ func connectionOf(ctx context.Context) *connection {
 	return p.AuthInfo.(*connection)
 }
 
-// doorman examines each new connection. It adds no encryption, since what passes
+// peerCredentials checks who made each new connection. It adds no encryption, since what passes
 // a Unix socket stays in the kernel.
-type doorman struct {
+type peerCredentials struct {
 	credentials.TransportCredentials
 	server *server
 }
 
-func newDoorman(s *server) doorman { return doorman{insecure.NewCredentials(), s} }
+func newPeerCredentials(s *server) peerCredentials {
+	return peerCredentials{insecure.NewCredentials(), s}
+}
 
-func (d doorman) Clone() credentials.TransportCredentials { return d }
+func (p peerCredentials) Clone() credentials.TransportCredentials { return p }
 
-func (d doorman) ServerHandshake(raw net.Conn) (net.Conn, credentials.AuthInfo, error) {
+func (p peerCredentials) ServerHandshake(raw net.Conn) (net.Conn, credentials.AuthInfo, error) {
 	c := &connection{Conn: raw}
-	c.ctx, c.lost = context.WithCancel(d.server.connections)
+	c.ctx, c.cancel = context.WithCancel(p.server.connections)
 	// gRPC's own Stop would wait for a peer that has yet to say anything.
 	context.AfterFunc(c.ctx, func() { raw.Close() })
-	if c.refusal = vet(raw, d.server.Host.StateDir()); c.refusal != nil {
-		d.server.Logger.Warn("a connection was refused", "reason", c.refusal)
+	c.refusal = checkPeer(raw, p.server.Host.StateDir())
+	if c.refusal != nil {
+		p.server.Logger.Warn("a connection was refused", "reason", c.refusal)
 	}
 	return c, c, nil
 }
 
-// admit runs before a request of any service is read.
-func admit(ctx context.Context, _ *tap.Info) (context.Context, error) {
+// authorize fails each request of a refused connection, for any service, before it is read.
+func authorize(ctx context.Context, _ *tap.Info) (context.Context, error) {
 	return ctx, statusOf(connectionOf(ctx).refusal)
 }

@@ -24,8 +24,8 @@ func (s *server) WatchSession(req *errandv1.WatchSessionRequest, stream errandv1
 		return statusOf(err)
 	}
 	defer release()
-	w, leave := s.events.join(session)
-	defer leave()
+	w, unsubscribe := s.events.subscribe(session)
+	defer unsubscribe()
 	changes, tools, closing := s.Host.Changes(ctx), session.Tools(ctx), session.Done()
 
 	events := []*event{{Time: timestamppb.Now(), Event: &errandv1.WatchSessionResponse_Watching{Watching: sessionProto(session.Info())}}}
@@ -41,9 +41,9 @@ func (s *server) WatchSession(req *errandv1.WatchSessionRequest, stream errandv1
 		select {
 		case <-ctx.Done():
 			return statusOf(ctx.Err())
-		case <-w.news:
+		case <-w.ready:
 		case <-closing:
-			session.Close() // waits, so that the end of the stream means that all has stopped
+			session.Close() // waits, so that the stream ends only once all of the session's processes have
 			closing, changes = nil, nil
 		case <-changes:
 			if current := session.Tools(ctx); !reflect.DeepEqual(current, tools) {
@@ -60,8 +60,8 @@ func startedEvent(callID, tool string) *event {
 	return &event{Event: &errandv1.WatchSessionResponse_CallStarted{CallStarted: &errandv1.CallStarted{CallId: callID, Tool: tool}}}
 }
 
-// endedEvent takes no text from the call or its result, but for names that the
-// host itself knows.
+// endedEvent holds no text of the call or its result. Even the tool's name is left
+// out unless there is such a tool, since a model could put anything there.
 func endedEvent(ctx context.Context, session *app.Session, tool string, started time.Time, result gate.Result) *event {
 	ended := &errandv1.CallEnded{CallId: result.CallID, Ending: errandv1.Ending_ENDING_COMPLETED}
 	if result.Ran {

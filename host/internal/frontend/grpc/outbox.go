@@ -16,9 +16,9 @@ const (
 	pieceBytes = 24 << 10
 	// pieceCost is about what a queued piece of output takes besides its data.
 	pieceCost = 256
-	// readerPatience is how long a command waits for a full outbox to be half
+	// readerTimeout is how long a command waits for a full outbox to be half
 	// emptied. A reader that keeps this pace misses nothing, as with a pipe.
-	readerPatience = time.Second
+	readerTimeout = time.Second
 )
 
 // outbox holds a call's unsent messages. It has one writer and one reader.
@@ -37,7 +37,8 @@ func newOutbox() *outbox {
 	return &outbox{filled: make(chan struct{}, 1), drained: make(chan struct{}, 1)}
 }
 
-func nudge(c chan<- struct{}) {
+// notify signals a channel with a buffer of one, unless a signal is already waiting there.
+func notify(c chan<- struct{}) {
 	select {
 	case c <- struct{}{}:
 	default:
@@ -62,7 +63,7 @@ func (b *outbox) put(message *errandv1.CallResponse) {
 		dropped := b.remove(slices.IndexFunc(b.queue, func(m *errandv1.CallResponse) bool { return m.GetOutput() != nil })).GetOutput()
 		b.skipped[dropped.GetStream()] += int64(len(dropped.GetData()))
 	}
-	nudge(b.filled)
+	notify(b.filled)
 }
 
 // remove takes a message from near the front, by moving those before it.
@@ -74,7 +75,7 @@ func (b *outbox) remove(i int) *errandv1.CallResponse {
 	return message
 }
 
-// write adds output, and keeps data.
+// write adds output. It does not copy data, so the caller must not reuse it.
 func (b *outbox) write(stream errandv1.Stream, data []byte) {
 	for piece := range slices.Chunk(data, pieceBytes) {
 		message := outputMessage(stream, piece)
@@ -96,7 +97,7 @@ func (b *outbox) holdsOver(cost int) bool {
 }
 
 func (b *outbox) awaitReader() bool {
-	timeout := time.NewTimer(readerPatience)
+	timeout := time.NewTimer(readerTimeout)
 	defer timeout.Stop()
 	for b.holdsOver(outboxBytes / 2) {
 		select {
@@ -123,8 +124,10 @@ func (b *outbox) take() *errandv1.CallResponse {
 		b.mu.Lock()
 	}
 	var message *errandv1.CallResponse
-	if untold := slices.IndexFunc(b.skipped[:], func(n int64) bool { return n > 0 }); untold >= 0 && b.queue[0].GetResult() != nil {
-		message = outputMessage(errandv1.Stream(untold), nil)
+	// Output that was dropped last is reported in an empty message before the result.
+	unreported := slices.IndexFunc(b.skipped[:], func(n int64) bool { return n > 0 })
+	if unreported >= 0 && b.queue[0].GetResult() != nil {
+		message = outputMessage(errandv1.Stream(unreported), nil)
 	} else {
 		message = b.remove(0)
 	}
@@ -132,7 +135,7 @@ func (b *outbox) take() *errandv1.CallResponse {
 		output.Skipped, b.skipped[output.GetStream()] = b.skipped[output.GetStream()], 0
 	}
 	if b.cost <= outboxBytes/2 {
-		nudge(b.drained)
+		notify(b.drained)
 	}
 	return message
 }

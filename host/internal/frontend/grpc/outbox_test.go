@@ -70,10 +70,10 @@ func TestOutboxGivesUpOnAReaderOnce(t *testing.T) {
 }
 
 func TestSlowWatcherKeepsTheLatestEvents(t *testing.T) {
-	var a audience
+	var a eventHub
 	session := &app.Session{}
-	slow, leaveSlow := a.join(session)
-	quick, leaveQuick := a.join(session)
+	slow, leaveSlow := a.subscribe(session)
+	quick, leaveQuick := a.subscribe(session)
 	var seen []*event
 	for range eventBacklog + 5 {
 		a.publish(session, func() *event { return &event{} })

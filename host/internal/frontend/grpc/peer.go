@@ -8,8 +8,8 @@ import (
 	"github.com/errand/errand/sdk"
 )
 
-// vet returns why a peer may not use the socket, or nil. It fails closed.
-func vet(conn net.Conn, stateDir string) error {
+// checkPeer returns why a peer may not use the socket, or nil. It fails closed.
+func checkPeer(conn net.Conn, stateDir string) error {
 	pid, sameUser, err := hostsocket.Peer(conn)
 	switch {
 	case err != nil:
@@ -19,7 +19,8 @@ func vet(conn net.Conn, stateDir string) error {
 	case pid == 0:
 		return sdk.Errorf(sdk.CodeDenied, "errand cannot see the connecting process; run it in the server's PID namespace")
 	}
-	switch host, err := state.HostAbove(stateDir, pid); {
+	host, err := state.HostAbove(stateDir, pid)
+	switch {
 	case err != nil:
 		return sdk.Errorf(sdk.CodeDenied, "errand cannot tell whether the connecting process is an agent's command: %v", err)
 	case host != 0:

@@ -28,8 +28,8 @@ const (
 	// window is gRPC's flow-control window. Fixing it switches off the pings
 	// that estimate bandwidth, each of which wakes both processes.
 	window = 1 << 20
-	// farewell is how long clients get to read their last results.
-	farewell = time.Second
+	// shutdownGrace is how long clients get to read their last results.
+	shutdownGrace = time.Second
 )
 
 // Options say what a server offers.
@@ -49,7 +49,7 @@ type server struct {
 	serving     context.Context // ends when the shutdown begins
 	connections context.Context // ends when clients are cut off
 	calls       sync.Map        // call id to its context.CancelFunc
-	events      audience
+	events      eventHub
 
 	mu       sync.Mutex // no session opens once serving has ended
 	sessions sync.WaitGroup
@@ -65,7 +65,7 @@ func Serve(ctx context.Context, socket *Socket, opts Options) error {
 	defer cutOff()
 
 	rpc := grpc.NewServer(
-		grpc.Creds(newDoorman(s)), grpc.InTapHandle(admit),
+		grpc.Creds(newPeerCredentials(s)), grpc.InTapHandle(authorize),
 		grpc.MaxRecvMsgSize(maxRequest), grpc.MaxConcurrentStreams(maxStreams),
 		grpc.StaticStreamWindowSize(window), grpc.StaticConnWindowSize(window),
 	)
@@ -78,7 +78,8 @@ func Serve(ctx context.Context, socket *Socket, opts Options) error {
 	var running sync.WaitGroup
 	var err error
 	running.Go(func() {
-		if failure := rpc.Serve(socket); s.serving.Err() == nil {
+		failure := rpc.Serve(socket)
+		if s.serving.Err() == nil {
 			err = failure
 		}
 		stop()
@@ -90,7 +91,7 @@ func Serve(ctx context.Context, socket *Socket, opts Options) error {
 	s.mu.Lock()
 	s.sessions.Wait()
 	s.mu.Unlock()
-	defer time.AfterFunc(farewell, cutOff).Stop()
+	defer time.AfterFunc(shutdownGrace, cutOff).Stop()
 	running.Wait()
 	return err
 }

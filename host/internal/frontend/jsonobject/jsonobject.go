@@ -22,7 +22,8 @@ func Members(value json.RawMessage) (members []Member, isObject bool) {
 	for decoder.More() {
 		var m Member
 		token, _ := decoder.Token() // Decode then fails too
-		if m.Name, _ = token.(string); decoder.Decode(&m.Value) != nil {
+		m.Name, _ = token.(string)
+		if decoder.Decode(&m.Value) != nil {
 			break
 		}
 		members = append(members, m)

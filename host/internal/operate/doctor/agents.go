@@ -14,8 +14,8 @@ import (
 )
 
 // agents says what each agent can do, and returns sessions to examine the
-// plugins through, which end with the host. Of a stand-in configuration's
-// agent there is nothing to say.
+// plugins through, which end with the host. If the file did not load, the
+// agent is only the built-in one, and is not reported.
 func (e *examination) agents(ctx context.Context, host *app.Host, loaded bool) (sessions []*app.Session) {
 	cfg := host.Config()
 	agents := cfg.Agents
@@ -45,7 +45,8 @@ func (e *examination) agents(ctx context.Context, host *app.Host, loaded bool) (
 // commands says whether an agent can run commands.
 func (e *examination) commands(ctx context.Context, subject string, session *app.Session, agent *config.Agent) {
 	about := fmt.Sprintf("works in %s with the capabilities [%s]", session.Info().Workspace, strings.Join(agent.Capabilities, ", "))
-	switch refusal := sdk.AsError(session.Offered(ctx, policy.CommandTool)); {
+	refusal := sdk.AsError(session.Offered(ctx, policy.CommandTool))
+	switch {
 	case refusal == nil:
 		e.add(OK, subject, about+"; it can run commands", "")
 	case agent.Runtime == config.RuntimeExternal:

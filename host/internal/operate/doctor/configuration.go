@@ -21,7 +21,8 @@ const configuration = "configuration"
 func (e *examination) loadConfig() (cfg *config.Config, loaded bool) {
 	path := e.Host.ConfigPath
 	cfg, err := config.Load(path)
-	switch invalid, ok := errors.AsType[*config.Error](err); {
+	invalid, ok := errors.AsType[*config.Error](err)
+	switch {
 	case err == nil && cfg.Exists:
 		e.add(OK, configuration, path+": "+summary(cfg), "")
 		return cfg, true

@@ -43,7 +43,7 @@ type Report struct {
 // Options say what to examine.
 type Options struct {
 	Host app.Options
-	// Explicit tells that the operator named the file, so that a missing one is a slip.
+	// Explicit tells that the operator named the file, so that a missing one is a mistake.
 	Explicit bool
 	// Session picks one agent and its workspace. By default all agents are examined.
 	Session app.SessionOptions

@@ -10,6 +10,7 @@ import (
 
 	"github.com/errand/errand/host/internal/app"
 	"github.com/errand/errand/host/internal/config"
+	"github.com/errand/errand/internal/plaintext"
 	"github.com/errand/errand/sdk"
 )
 
@@ -23,10 +24,10 @@ func (e *examination) plugins(cfg *config.Config, plugins []app.PluginStatus) {
 			if p.Health == app.Failing {
 				status = Problem
 			}
-			e.add(status, subject, cmp.Or(p.Problem, "attached for debugging; "+offer(p)),
+			e.add(status, subject, cmp.Or(p.Problem, "attached for debugging; "+describePlugin(p)),
 				fmt.Sprintf("When you are done debugging, run `errand config unset plugin.%s.attach`.", p.Name))
 		case p.Health == app.Healthy:
-			e.add(OK, subject, offer(p), "")
+			e.add(OK, subject, describePlugin(p), "")
 		case p.Health == app.Disabled:
 			e.add(Note, subject, "switched off", fmt.Sprintf("`errand config set plugin.%s.enabled true` switches it on.", p.Name))
 		default:
@@ -35,7 +36,7 @@ func (e *examination) plugins(cfg *config.Config, plugins []app.PluginStatus) {
 	}
 }
 
-func offer(p app.PluginStatus) string {
+func describePlugin(p app.PluginStatus) string {
 	var parts []string
 	add := func(present bool, part string) {
 		if present {
@@ -65,11 +66,12 @@ func remedy(p app.PluginStatus) string {
 }
 
 // diagnose has each plugin report on what it depends on. Agents differ only in
-// their sandboxes, so of all but the first nothing else is kept.
+// their sandboxes, so for each agent after the first only that finding is kept.
 func (e *examination) diagnose(ctx context.Context, plugins []app.PluginStatus, sessions []*app.Session) {
 	const sandbox = "sandbox"
 	for _, p := range plugins {
-		if onlyPrograms := p.Binary == "" && len(p.Tools) == 0 && !p.Approver; p.Health != app.Healthy || onlyPrograms {
+		onlyPrograms := p.Binary == "" && len(p.Tools) == 0 && !p.Approver
+		if p.Health != app.Healthy || onlyPrograms {
 			continue
 		}
 		for n, session := range sessions {
@@ -99,8 +101,8 @@ func (e *examination) addReported(p app.PluginStatus, f sdk.Finding) {
 	} else if f.Fix != "" {
 		status = Problem
 	}
-	if !p.Standard { // so that it cannot pass for errand's own word
+	if !p.Standard { // a third party's finding must not look like errand's own
 		f.Subject = p.Name + ": " + f.Subject
 	}
-	e.add(status, fmt.Sprintf("%.80s", f.Subject), f.Detail, f.Fix)
+	e.add(status, plaintext.Fit(f.Subject, 80), f.Detail, f.Fix)
 }

@@ -61,7 +61,8 @@ func (f File) checkAll(inString bool, exprs ...hclsyntax.Expression) hcl.Diagnos
 	var diags hcl.Diagnostics
 	for _, expr := range exprs {
 		// Even "${1}", which HCL would take, is far more likely to be meant for a shell.
-		if literal, ok := expr.(*hclsyntax.LiteralValueExpr); inString && (!ok || literal.Val.Type() != cty.String) {
+		literal, ok := expr.(*hclsyntax.LiteralValueExpr)
+		if inString && (!ok || literal.Val.Type() != cty.String) {
 			diags = append(diags, errorAt(expr.Range(), "Template in a string",
 				"Nothing is substituted in a string. For the text ${ or %{, write $${ or %%{. For the home folder in a path, write ~."))
 			continue
@@ -128,7 +129,8 @@ func checkNumber(literal *hclsyntax.LiteralValueExpr) hcl.Diagnostics {
 		return nil
 	}
 	number := literal.Val.AsBigFloat()
-	if exponent := number.MantExp(nil); number.IsInf() || exponent > maxExponent || exponent < -maxExponent {
+	exponent := number.MantExp(nil)
+	if number.IsInf() || exponent > maxExponent || exponent < -maxExponent {
 		return hcl.Diagnostics{errorAt(literal.Range(), "Number out of range", "A number's size must be between 1e-308 and 1e308.")}
 	}
 	return nil

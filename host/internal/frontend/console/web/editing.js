@@ -36,7 +36,7 @@ export class Editing {
   show(view) {
     this.#view = view;
     view.draw();
-    onChange((news) => news.config_version, () => this.#follow(false), this.signal);
+    onChange((snapshot) => snapshot.config_version, () => this.#follow(false), this.signal);
     addEventListener("beforeunload", (event) => view.dirty() && event.preventDefault(), { signal: this.signal });
   }
 

@@ -5,7 +5,7 @@
 import { Failure, request } from "./api.js";
 import { pause } from "./timing.js";
 
-/** @typedef {{link: "live", news: News} | {link: "lost" | "signed out", news?: undefined}} FeedState */
+/** @typedef {{link: "live", snapshot: Snapshot} | {link: "lost" | "signed out", snapshot?: undefined}} FeedState */
 
 const tabs = new BroadcastChannel("errand-feed");
 /** @type {Set<(state: FeedState) => void>} */
@@ -27,17 +27,17 @@ export function onFeed(listener, signal) {
 }
 
 /**
- * Calls listener when one part of the news changes.
- * @param {(news: News) => unknown} pick
+ * Calls listener when one part of the snapshot changes.
+ * @param {(snapshot: Snapshot) => unknown} pick
  * @param {() => void} listener
  * @param {AbortSignal} signal
  */
 export function onChange(pick, listener, signal) {
-  let seen = JSON.stringify(latest?.news && pick(latest.news));
-  onFeed(({ news }) => {
+  let seen = JSON.stringify(latest?.snapshot && pick(latest.snapshot));
+  onFeed(({ snapshot }) => {
     const before = seen;
-    seen = JSON.stringify(news && pick(news));
-    if (news && seen !== before) listener();
+    seen = JSON.stringify(snapshot && pick(snapshot));
+    if (snapshot && seen !== before) listener();
   }, signal);
 }
 
@@ -56,7 +56,7 @@ async function read(signal) {
   for (let piece; (piece = (await reader?.read())?.value) !== undefined;) {
     const lines = (rest + piece).split("\n");
     rest = lines.pop() ?? "";
-    for (const line of lines) publish({ link: "live", news: JSON.parse(line) });
+    for (const line of lines) publish({ link: "live", snapshot: JSON.parse(line) });
   }
 }
 

@@ -55,15 +55,15 @@ function showTitle() {
 }
 
 /** @param {FeedState} state */
-function describeTrouble({ link, news }) {
-  if (!news) {
+function describeTrouble({ link, snapshot }) {
+  if (!snapshot) {
     return link === "lost"
       ? notice("warning", h("strong", {}, "Not connected. "), "Trying again. If ", h("code", {}, "errand serve"),
         " has restarted, sign in with ", h("code", {}, "errand console"), ".")
       : notice("warning", h("strong", {}, "Signed out. "), "Run ", h("code", {}, "errand console"), " in a terminal to sign in.");
   }
-  return news.config_problem && notice("error", h("details", {},
-    h("summary", {}, "The configuration file is broken. The last good version stays in force."), h("pre", {}, news.config_problem)));
+  return snapshot.config_problem && notice("error", h("details", {},
+    h("summary", {}, "The configuration file is broken. The last good version stays in force."), h("pre", {}, snapshot.config_problem)));
 }
 
 /** @type {FeedState | undefined} */
@@ -71,19 +71,19 @@ let shown;
 
 /** @param {FeedState} state */
 function showFeed(state) {
-  const { link, news } = state;
-  waiting = news?.requests.length ?? 0;
+  const { link, snapshot } = state;
+  waiting = snapshot?.requests.length ?? 0;
   showTitle();
   fill(part("#waiting"), waiting);
   part("#waiting").hidden = waiting === 0;
 
-  const [mood, label] = !news ? ["bad", "Offline"] : news.queue_problem ? ["bad", "Not attached"] : ["good", "Attached"];
+  const [mood, label] = !snapshot ? ["bad", "Offline"] : snapshot.queue_problem ? ["bad", "Not attached"] : ["good", "Attached"];
   if (part("#link").textContent !== label) fill(part("#link"), label);
   part("#link").className = `status ${mood}`;
   part("#link").title = mood === "good" ? "While this page is open, calls wait for your answer." : "";
 
-  if (link !== shown?.link || news?.config_problem !== shown.news?.config_problem) fill(part("#trouble"), describeTrouble(state));
-  if (news && shown && !shown.news && broken) void route();
+  if (link !== shown?.link || snapshot?.config_problem !== shown.snapshot?.config_problem) fill(part("#trouble"), describeTrouble(state));
+  if (snapshot && shown && !shown.snapshot && broken) void route();
   shown = state;
 }
 

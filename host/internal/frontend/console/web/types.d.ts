@@ -7,7 +7,7 @@ interface Effect { subject: string; decision: Decision; rule: Rule | null; why: 
 interface Field { name: string; text: string }
 interface Problem { severity: "error" | "warning"; summary: string; detail: string; line?: number; column?: number }
 
-interface News {
+interface Snapshot {
   requests: RequestSummary[];
   queue_problem?: string;
   record_revision: string;
@@ -16,7 +16,7 @@ interface News {
 }
 
 interface RequestSummary {
-  id: string; agent: string; tool: string; gist: string; created: string; expires: string; session_ended: boolean;
+  id: string; agent: string; tool: string; summary: string; created: string; expires: string; session_ended: boolean;
 }
 
 interface ApprovalRequest extends RequestSummary {

@@ -118,7 +118,7 @@ export function activityPage({ root, query, signal }) {
   }
 
   load();
-  onChange((news) => news.record_revision, () => refresh(), signal);
+  onChange((snapshot) => snapshot.record_revision, () => refresh(), signal);
   every(60_000, () => refresh(), signal); // the chart moves on with the clock
 }
 

@@ -25,24 +25,24 @@ export function approvalsPage({ root, signal }) {
   const answered = new Set();
 
   const trouble = h("div");
-  const stage = h("div.stage", { tabindex: -1 });
+  const currentPanel = h("div.current-request", { tabindex: -1 });
   const list = h("ol.queue");
   const side = h("aside", { "aria-label": "Waiting requests" }, h("h2.label", {}, "Waiting"), list,
     h("p.footnote.keys", {}, h("kbd", {}, "j"), " next  ", h("kbd", {}, "k"), " previous"));
   const idle = empty("Nothing is waiting", "When an agent makes a call that the policy asks about, it appears here. ",
     "While any page of this console is open, such calls wait for your answer.");
-  const desk = h("div.desk", {}, stage, side);
+  const layout = h("div.approvals-layout", {}, currentPanel, side);
   const grants = grantsSection(signal);
-  fill(root, heading("Approvals", "Calls that the policy asks you about, from every host."), trouble, desk, grants.element);
+  fill(root, heading("Approvals", "Calls that the policy asks you about, from every host."), trouble, layout, grants.element);
 
   /** @param {string | undefined} id */
   async function select(id) {
     current?.leave.abort();
     const mine = current = id ? { id, leave: new AbortController() } : undefined;
-    if (stage.contains(document.activeElement)) stage.focus({ preventScroll: true });
+    if (currentPanel.contains(document.activeElement)) currentPanel.focus({ preventScroll: true });
     drawQueue();
     if (!mine) {
-      fill(stage, idle);
+      fill(currentPanel, idle);
       return;
     }
     const shown = AbortSignal.any([signal, mine.leave.signal]);
@@ -50,13 +50,13 @@ export function approvalsPage({ root, signal }) {
       const card = new RequestCard(await get(`requests/${id}`, shown), shown, () => advance(mine.id));
       if (current !== mine) return;
       current.card = card;
-      fill(stage, card.element);
-      if (stage.getBoundingClientRect().top < 0) scrollTo(0, 0);
+      fill(currentPanel, card.element);
+      if (currentPanel.getBoundingClientRect().top < 0) scrollTo(0, 0);
       if (current.gone) card.markGone(() => step(1));
     } catch (error) {
       if (shown.aborted) return;
       if (error instanceof Failure && error.status === 404) advance(mine.id);
-      else fill(stage, failure(error), button("Try again", () => select(id)));
+      else fill(currentPanel, failure(error), button("Try again", () => select(id)));
     }
   }
 
@@ -77,12 +77,12 @@ export function approvalsPage({ root, signal }) {
   }
 
   function drawQueue() {
-    sync(list, queue, ({ id, agent, gist, created }) => h("li", {}, button([
-      h("code.clip", {}, gist), h("span.spread.muted", {}, h("span.clip", {}, agent), recentTime(created)),
+    sync(list, queue, ({ id, agent, summary, created }) => h("li", {}, button([
+      h("code.clip", {}, summary), h("span.spread.muted", {}, h("span.clip", {}, agent), recentTime(created)),
     ], () => id === current?.id || select(id))));
     list.querySelectorAll("button").forEach((row, i) => { row.ariaCurrent = queue[i].id === current?.id ? "true" : null; });
     side.hidden = !current;
-    desk.classList.toggle("idle", !current);
+    layout.classList.toggle("idle", !current);
   }
 
   /** @param {Selected} request */
@@ -93,12 +93,12 @@ export function approvalsPage({ root, signal }) {
     if (current === request && queue.length === 0 && !notes.get(request.id)) void select(undefined);
   }
 
-  onFeed(({ news }) => {
-    if (!news) return;
-    fill(trouble, news.queue_problem && notice("error", h("strong", {}, "The approval queue cannot be reached."), prose(news.queue_problem)));
-    desk.hidden = Boolean(news.queue_problem) && !current;
-    if (news.queue_problem) return;
-    queue = news.requests.filter(({ id }) => !answered.has(id));
+  onFeed(({ snapshot }) => {
+    if (!snapshot) return;
+    fill(trouble, snapshot.queue_problem && notice("error", h("strong", {}, "The approval queue cannot be reached."), prose(snapshot.queue_problem)));
+    layout.hidden = Boolean(snapshot.queue_problem) && !current;
+    if (snapshot.queue_problem) return;
+    queue = snapshot.requests.filter(({ id }) => !answered.has(id));
     const summary = queue.find(({ id }) => id === current?.id);
     if (!current) void select(queue[0]?.id);
     else if (summary) current.card?.update(summary);

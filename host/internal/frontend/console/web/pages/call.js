@@ -56,7 +56,7 @@ export async function callPage({ root, id, signal }) {
       fill(errors, failure(error));
     }
   }, signal);
-  onChange((news) => news.record_revision, refresh, signal);
+  onChange((snapshot) => snapshot.record_revision, refresh, signal);
   every(1000, refresh, signal); // output grows without a new revision
 }
 

@@ -16,9 +16,9 @@ import (
 	"github.com/errand/errand/sdk"
 )
 
-// callAttended makes one call in a session of its own. If the policy asks and a
+// callWithPrompt makes one call in a session of its own. If the policy asks and a
 // person is at the terminal, they are asked.
-func (a *program) callAttended(ctx context.Context, req gate.Request) (gate.Result, error) {
+func (a *program) callWithPrompt(ctx context.Context, req gate.Request) (gate.Result, error) {
 	host, session, err := a.openSession()
 	if err != nil {
 		return gate.Result{}, err
@@ -38,8 +38,8 @@ func (a *program) callAttended(ctx context.Context, req gate.Request) (gate.Resu
 	result := session.Call(ctx, req)
 	asker.dismiss()
 
-	switch cause := context.Cause(ctx); {
-	case errors.Is(cause, prompt.ErrInterrupted):
+	switch {
+	case errors.Is(context.Cause(ctx), prompt.ErrInterrupted):
 		return result, interruptedCode(ctx)
 	case !result.Ran && asker.err != nil:
 		fmt.Fprintf(os.Stderr, "errand: %s\n", plaintext.Text(asker.err.Error()))
@@ -61,7 +61,7 @@ func openTerminal() *os.File {
 	return tty
 }
 
-// prompter shows one prompt at a time, beside a call that waits.
+// prompter shows one prompt at a time, in its own goroutine, while the call waits.
 type prompter struct {
 	tty       *os.File
 	approvals *approval.Client
@@ -81,7 +81,7 @@ func (p *prompter) show(ctx context.Context, request sdk.ApprovalRequest) {
 		if err == nil {
 			_, err = p.approvals.Answer(ctx, request.ID, answer)
 		}
-		// With either of these codes, someone else was quicker.
+		// Either of these codes means that another approver has answered first.
 		if err != nil && shown.Err() == nil && sdk.AsError(err).Code != sdk.CodeNotFound && sdk.AsError(err).Code != sdk.CodeConflict {
 			p.err = err
 			p.giveUp(err)
