@@ -44,7 +44,7 @@ func Policy(c *config.Config) hcl.Diagnostics {
 	for _, test := range c.Policy.Tests {
 		if _, known := l.workspaces[test.Agent]; !known && test.Agent != "" {
 			l.warn(test.Range, "Unknown agent", "Test %q names the agent %q, which does not exist.%s",
-				test.Name, test.Agent, hcltext.DidYouMean(test.Agent, l.agents))
+				test.Name, test.Agent, l.didYouMean(test.Agent, l.agents))
 		}
 	}
 	return l.diags
@@ -57,7 +57,7 @@ func Tools(p *policy.Policy, tools []string) hcl.Diagnostics {
 		for _, pattern := range r.Patterns {
 			if pattern.Kind == policy.KindTool && !slices.ContainsFunc(tools, pattern.Tool.Match) {
 				l.warn(pattern.Range, "Unknown tool", "In rule %q, %q can never match, because no enabled plugin has such a tool.%s",
-					r.Name, pattern.Text, hcltext.DidYouMean(pattern.Text, tools))
+					r.Name, pattern.Text, l.didYouMean(pattern.Text, tools))
 			}
 		}
 	}
@@ -71,6 +71,16 @@ func ownRules(p *policy.Policy) []*policy.Definition {
 
 func (l *linter) warn(at hcl.Range, summary, format string, args ...any) {
 	l.diags = append(l.diags, &hcl.Diagnostic{Severity: hcl.DiagWarning, Summary: summary, Detail: fmt.Sprintf(format, args...), Subject: &at})
+}
+
+// didYouMean suggests a name only for the first warnings, since each suggestion
+// is a comparison with every candidate.
+func (l *linter) didYouMean(name string, candidates []string) string {
+	const maxSuggestions = 100
+	if len(l.diags) >= maxSuggestions {
+		return ""
+	}
+	return hcltext.DidYouMean(name, candidates)
 }
 
 func (l *linter) indexIfRestricting(r *policy.Definition) {
@@ -96,7 +106,7 @@ func (l *linter) checkAgents(r *policy.Definition) {
 	for i, agent := range r.Agents {
 		if _, known := l.workspaces[agent]; !known {
 			l.warn(r.AgentRanges[i], "Unknown agent", "Rule %q can never match for %q, because no agent has that name.%s",
-				r.Name, agent, hcltext.DidYouMean(agent, l.agents))
+				r.Name, agent, l.didYouMean(agent, l.agents))
 		}
 	}
 }

@@ -120,3 +120,10 @@ func BenchmarkLint(b *testing.B) {
 		})
 	}
 }
+
+func TestOnlyTheFirstUnknownAgentsGetASuggestion(t *testing.T) {
+	got := describe(Policy(parse(t, strings.Repeat("allow \"a\" {\nrun = [\"x\"]\nagents = [\"bulder\"]\n}\n", 150))))
+	if warnings, suggestions := strings.Count(got, "Unknown agent"), strings.Count(got, "Did you mean"); warnings != 150 || suggestions != 100 {
+		t.Errorf("got %d warnings and %d suggestions, want 150 and 100", warnings, suggestions)
+	}
+}
