@@ -141,6 +141,11 @@ func (b *Block) Empty() bool {
 // Finish refuses each setting and block that nothing asked for, here and in the
 // blocks inside. It returns all of the file's problems.
 func (b *Block) Finish() hcl.Diagnostics {
+	b.refuseUnread()
+	return b.Diagnostics
+}
+
+func (b *Block) refuseUnread() {
 	for name, setting := range b.body.Attributes {
 		switch {
 		case slices.Contains(b.settings, name):
@@ -160,9 +165,8 @@ func (b *Block) Finish() hcl.Diagnostics {
 		}
 	}
 	for _, child := range b.children {
-		child.Finish()
+		child.refuseUnread()
 	}
-	return b.Diagnostics
 }
 
 func (b *Block) where() string {

@@ -115,7 +115,9 @@ func BenchmarkLint(b *testing.B) {
 		c := parse(b, manyRules(count))
 		b.Run(fmt.Sprint(count, " rules"), func(b *testing.B) {
 			for b.Loop() {
-				Policy(c)
+				if warnings := Policy(c); len(warnings) != 1 {
+					b.Fatalf("got %d warnings, want 1", len(warnings))
+				}
 			}
 		})
 	}
