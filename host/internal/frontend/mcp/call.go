@@ -55,7 +55,7 @@ func (s *server) callTool(ctx context.Context, req *mcp.CallToolRequest) (*mcp.C
 
 	var result gate.Result
 	switch {
-	case !s.host.Config().Approvals.Elicitation || !showsForms(req):
+	case !showsForms(req) || !s.host.Config().Approvals.Elicitation:
 		result = s.session.Call(ctx, call)
 	case isStateless(req):
 		var form *mcp.CallToolResult

@@ -32,7 +32,7 @@ func (s *slots) acquire(ctx context.Context) (release func()) {
 	case <-ctx.Done():
 		return func() {}
 	}
-	for s.used.Load() >= int64(s.maxCalls()+spareSlots) {
+	for s.full() {
 		select {
 		case <-s.freed:
 		case <-ctx.Done():
@@ -44,6 +44,12 @@ func (s *slots) acquire(ctx context.Context) (release func()) {
 		s.used.Add(-1)
 		wake(s.freed)
 	})
+}
+
+func (s *slots) full() bool {
+	used := int(s.used.Load())
+	// The first test spares most calls a look at the configuration file.
+	return used > spareSlots && used >= s.maxCalls()+spareSlots
 }
 
 // wake signals on a channel with a buffer of one, and never waits.
