@@ -21,7 +21,7 @@ type callStream struct {
 	stream pluginv1.Plugin_CallServer
 	sendMu sync.Mutex
 
-	call    *Call   // the call last planned
+	call    *Call   // the call last planned, or nil once it has been run
 	run     runFunc // nil once it has been run
 	current *running
 }
@@ -41,38 +41,29 @@ type running struct {
 
 func (s *callStream) serve() error {
 	ctx, cancel := context.WithCancel(s.stream.Context())
-	// The worker outlives each run because a new goroutine would have to grow
-	// its stack again, which shows in the time of a small call.
-	jobs := make(chan func())
-	var worker sync.WaitGroup
-	worker.Go(func() {
-		for job := range jobs {
-			job()
-		}
-	})
-	defer func() {
-		cancel()
-		close(jobs)
-		worker.Wait()
-	}()
+	var runs sync.WaitGroup
+	defer runs.Wait()
+	defer cancel()
 
 	for {
 		req, err := s.stream.Recv()
 		if errors.Is(err, io.EOF) {
 			return nil
-		} else if err != nil {
+		}
+		if err != nil {
 			return err
 		}
 		switch message := req.GetMessage().(type) {
 		case *pluginv1.CallRequest_Plan:
-			if err := s.send(&pluginv1.CallResponse{Message: &pluginv1.CallResponse_Plan{Plan: s.plan(ctx, message.Plan)}}); err != nil {
+			plan := s.plan(ctx, message.Plan)
+			if err := s.send(&pluginv1.CallResponse{Message: &pluginv1.CallResponse_Plan{Plan: plan}}); err != nil {
 				return err
 			}
 		case *pluginv1.CallRequest_Run:
 			if s.run == nil {
 				return status.Error(codes.FailedPrecondition, "run came without a plan")
 			}
-			jobs <- s.start(ctx, message.Run)
+			runs.Go(s.start(ctx, message.Run))
 		case *pluginv1.CallRequest_Cancel:
 			if s.current != nil {
 				s.current.cancel()
@@ -114,7 +105,7 @@ func (s *callStream) plan(ctx context.Context, req *pluginv1.PlanRequest) *plugi
 	return plan.proto()
 }
 
-// start returns the job that runs the planned call and sends its result.
+// start returns the function that runs the planned call and sends its result.
 func (s *callStream) start(ctx context.Context, req *pluginv1.RunRequest) func() {
 	ctx, cancel := context.WithCancel(ctx)
 	r := &running{
@@ -132,10 +123,11 @@ func (s *callStream) start(ctx context.Context, req *pluginv1.RunRequest) func()
 	return func() {
 		defer cancel()
 		var result *pluginv1.Result
-		if err := s.server.guard("the tool", func() (err error) {
+		err := s.server.guard("the tool", func() (err error) {
 			result, err = run(ctx)
 			return err
-		}); err != nil {
+		})
+		if err != nil {
 			result = &pluginv1.Result{Error: errorProto(err)}
 		}
 		r.stdout.close()
@@ -171,7 +163,8 @@ func (r *running) readable(ctx context.Context, paths []string) ([]bool, error) 
 	}
 }
 
-// deliver passes on an answer, in place of one that nobody waited for.
+// deliver passes on an answer. It first drops any answer to a query that was
+// given up, so that it never blocks.
 func (r *running) deliver(answer *pluginv1.ReadableAnswer) {
 	select {
 	case <-r.answers:

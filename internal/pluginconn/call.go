@@ -74,7 +74,8 @@ func (c *Conn) Plan(ctx context.Context, req *pluginv1.PlanRequest) (*Planned, e
 
 func (c *Conn) plan(s *stream, req *pluginv1.PlanRequest) (plan *pluginv1.Plan, err error) {
 	if s.rpc == nil {
-		if s.rpc, err = c.rpc.Call(s.ctx); err != nil {
+		s.rpc, err = c.rpc.Call(s.ctx)
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -142,13 +143,14 @@ func (s *stream) receiveRun(opts RunOptions) (*pluginv1.Result, error) {
 	}
 }
 
-// send leaves errors to the next Recv, which knows their cause.
+// send ignores its error, because gRPC reports the cause to the next Recv.
 func (s *stream) send(req *pluginv1.CallRequest) {
 	s.sendMu.Lock()
 	defer s.sendMu.Unlock()
 	_ = s.rpc.Send(req)
 }
 
+// takeStream returns an idle stream or a new one, and starts the time limit on its plan.
 func (c *Conn) takeStream() (s *stream, reused bool) {
 	c.mu.Lock()
 	defer c.mu.Unlock()

@@ -3,12 +3,14 @@ package cli
 import (
 	"os"
 	"runtime"
-	"runtime/debug"
 	"time"
 )
 
-// startUpGCPercent puts off the first collection until the heap has 12 MiB.
-const startUpGCPercent = 300
+// heapBallast makes the garbage collector run less often. The heap is small, and
+// the MCP SDK allocates 64 KiB for each call, so that a read of 4 KiB otherwise
+// takes about a tenth more CPU time. The ballast is never touched, so the system
+// gives it no memory.
+var heapBallast []byte
 
 // tuneForOneSession limits the Go runtime to one thread, unless GOMAXPROCS is
 // set. A call passes from goroutine to goroutine in short steps, with the real
@@ -19,12 +21,8 @@ func tuneForOneSession() (pluginEnv []string) {
 	if os.Getenv("GOMAXPROCS") != "" {
 		return nil
 	}
-	// Starting up is the one time when there is work for more threads, and most of
-	// what it allocates is kept, so that collecting then only delays the first result.
-	usual := debug.SetGCPercent(startUpGCPercent)
-	time.AfterFunc(250*time.Millisecond, func() {
-		runtime.GOMAXPROCS(1)
-		debug.SetGCPercent(usual)
-	})
+	heapBallast = make([]byte, 8<<20)
+	// Starting up is the one time when there is work for more threads.
+	time.AfterFunc(250*time.Millisecond, func() { runtime.GOMAXPROCS(1) })
 	return []string{"GOMAXPROCS=1"}
 }

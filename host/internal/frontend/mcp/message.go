@@ -1,11 +1,11 @@
 package mcp
 
 import (
+	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"math"
-	"slices"
 	"strconv"
 	"strings"
 	"unicode/utf8"
@@ -91,11 +91,15 @@ func echoID(text json.RawMessage) any {
 func encodeResponse(response *jsonrpc.Response, result *gate.Result) []byte {
 	if response.Error == nil {
 		id, _ := json.Marshal(response.ID.Raw()) // a string or a number
-		body := response.Result
+		var line bytes.Buffer
+		fmt.Fprintf(&line, `{"jsonrpc":"2.0","id":%s,"result":`, id)
 		if result != nil {
-			body = fillResult(body, result)
+			fillResult(&line, response.Result, result)
+		} else {
+			line.Write(response.Result)
 		}
-		return slices.Concat([]byte(`{"jsonrpc":"2.0","id":`), id, []byte(`,"result":`), body, []byte("}"))
+		line.WriteByte('}')
+		return line.Bytes()
 	}
 	// The SDK gives no code for a request that comes before initialize.
 	failure := jsonrpc.Error{Code: jsonrpc.CodeInvalidRequest}

@@ -3,17 +3,16 @@ package mcp
 import (
 	"bytes"
 	"encoding/json"
-	"slices"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/errand/errand/host/internal/gate"
 )
 
-// fillResult puts a call's content into the SDK's encoding of a result that has
-// none. Given the content itself, the SDK would scan it three more times, and
+// fillResult writes the SDK's encoding of an empty result, with a call's content
+// put in. Given the content itself, the SDK would scan it three more times, and
 // reading a file of 4 KiB would take 0.57 of a spawn of Bash in place of 0.45.
-func fillResult(empty json.RawMessage, result *gate.Result) json.RawMessage {
+func fillResult(line *bytes.Buffer, empty json.RawMessage, result *gate.Result) {
 	type text struct {
 		Type string `json:"type"`
 		Text string `json:"text"`
@@ -22,7 +21,14 @@ func fillResult(empty json.RawMessage, result *gate.Result) json.RawMessage {
 	for _, image := range result.Images {
 		content = append(content, &mcp.ImageContent{MIMEType: image.MediaType, Data: image.Data})
 	}
-	encoded, _ := json.Marshal(content) // plain data always encodes
+	// The text is usually no longer than the JSON, which says the same.
+	line.Grow(len(empty) + 2*len(result.JSON) + 256)
 	before, after, _ := bytes.Cut(empty, []byte(`"content":[]`))
-	return slices.Concat(before, []byte(`"content":`), encoded, []byte(`,"structuredContent":`), result.JSON, after)
+	line.Write(before)
+	line.WriteString(`"content":`)
+	_ = json.NewEncoder(line).Encode(content) // plain data always encodes
+	line.Truncate(line.Len() - len("\n"))
+	line.WriteString(`,"structuredContent":`)
+	line.Write(result.JSON)
+	line.Write(after)
 }

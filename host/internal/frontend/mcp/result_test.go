@@ -22,8 +22,10 @@ func FuzzAFilledResultIsWhatTheSDKWouldSend(f *testing.F) {
 		whole.Content = []mcp.Content{&mcp.TextContent{Text: text}, &mcp.ImageContent{MIMEType: "image/png", Data: []byte(text)}}
 		whole.StructuredContent = result.JSON
 		want, _ := json.Marshal(whole)
-		if got := fillResult(empty, &result); !bytes.Equal(got, want) {
-			t.Errorf("got %s, want %s", got, want)
+		var got bytes.Buffer
+		fillResult(&got, empty, &result)
+		if !bytes.Equal(got.Bytes(), want) {
+			t.Errorf("got %s, want %s", &got, want)
 		}
 	})
 }
