@@ -53,15 +53,22 @@ type Execution struct {
 
 // Sandbox is the boundary to put around a command. Its paths are absolute.
 type Sandbox struct {
-	// Writable is what may be written besides the workspace and a private
-	// temporary folder.
+	// Writable is what may be written besides the workspace and TempDir.
 	Writable []string
 	// Hidden is neither readable nor writable. It includes the state folder.
 	Hidden []string
 	// Protected is never writable: errand's configuration, plugins and binaries.
 	Protected []string
-	// Network allows network connections.
+	// Network allows the machine's network.
 	Network bool
+	// TempDir is the session's $TMPDIR, which exists when a call runs.
+	TempDir string
+	// Namespaces says that commands run in the session's namespaces. These also
+	// guard what the policy denies, and without Network they have a loopback of
+	// their own. Package sdk/process starts programs in them.
+	Namespaces bool
+	// Connect says that commands reach the hosts that the policy allows.
+	Connect bool
 }
 
 // Path makes a path from the input absolute: a relative one starts at the
@@ -139,6 +146,14 @@ func (c *Call) Stderr() io.Writer {
 	return &c.run.stderr
 }
 
+// sandboxEntry is nil unless the call is running and may enter its session's namespaces.
+func (c *Call) sandboxEntry() *pluginv1.SandboxEntry {
+	if c.run == nil {
+		return nil
+	}
+	return c.run.sandboxEntry
+}
+
 // proto returns the limits as the protocol carries them.
 func (e Execution) proto() *pluginv1.Execution {
 	out := &pluginv1.Execution{OutputBytes: int64(e.OutputBytes)}
@@ -148,6 +163,7 @@ func (e Execution) proto() *pluginv1.Execution {
 	if s := e.Sandbox; s != nil {
 		out.Sandbox = &pluginv1.Sandbox{
 			Writable: wire.Bytes(s.Writable), Hidden: wire.Bytes(s.Hidden), Protected: wire.Bytes(s.Protected), Network: s.Network,
+			TempDir: []byte(s.TempDir), Namespaces: s.Namespaces, Connect: s.Connect,
 		}
 	}
 	return out
@@ -164,10 +180,13 @@ func newCall(config *Config, session *pluginv1.Session, execution *pluginv1.Exec
 	}
 	if s := execution.GetSandbox(); s != nil {
 		call.Execution.Sandbox = &Sandbox{
-			Writable:  wire.Strings(s.GetWritable()),
-			Hidden:    wire.Strings(s.GetHidden()),
-			Protected: wire.Strings(s.GetProtected()),
-			Network:   s.GetNetwork(),
+			Writable:   wire.Strings(s.GetWritable()),
+			Hidden:     wire.Strings(s.GetHidden()),
+			Protected:  wire.Strings(s.GetProtected()),
+			Network:    s.GetNetwork(),
+			TempDir:    string(s.GetTempDir()),
+			Namespaces: s.GetNamespaces(),
+			Connect:    s.GetConnect(),
 		}
 	}
 	return call

@@ -9,6 +9,7 @@ func init() {
 		effectFromProto,
 		planFromProto,
 		Execution.proto,
+		(*Call).sandboxEntry,
 		ApprovalRequest.proto,
 		approvalRequestFromProto,
 		Answer.proto,

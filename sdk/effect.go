@@ -16,6 +16,9 @@ type Plan struct {
 	NoEffect bool
 	// Sandboxed promises that the call runs inside [Execution.Sandbox] or not at all.
 	Sandboxed bool
+	// Background says that the call's processes go on running after it, at most
+	// until the session ends. They keep the call's access to the network.
+	Background bool
 	// Preview is for the approver. It is wanted only when [Call.WantPreview] is set.
 	Preview Preview
 	// Variables are those, as NAME=VALUE, that the call's programs get from

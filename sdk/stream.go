@@ -31,6 +31,7 @@ type running struct {
 	stream         *callStream
 	cancel         context.CancelFunc
 	paths          []*pluginv1.JudgedPath
+	sandboxEntry   *pluginv1.SandboxEntry
 	secrets        func() *secret.Masker
 	stdout, stderr outputWriter
 
@@ -109,13 +110,14 @@ func (s *callStream) plan(ctx context.Context, req *pluginv1.PlanRequest) *plugi
 func (s *callStream) start(ctx context.Context, req *pluginv1.RunRequest) func() {
 	ctx, cancel := context.WithCancel(ctx)
 	r := &running{
-		stream:  s,
-		cancel:  cancel,
-		paths:   req.GetPaths(),
-		secrets: sync.OnceValue(func() *secret.Masker { return newMasker(req.GetSecrets()) }),
-		stdout:  outputWriter{send: s.sendOutput, stream: pluginv1.Stream_STREAM_STDOUT, live: req.GetLive()},
-		stderr:  outputWriter{send: s.sendOutput, stream: pluginv1.Stream_STREAM_STDERR, live: req.GetLive()},
-		answers: make(chan *pluginv1.ReadableAnswer, 1),
+		stream:       s,
+		cancel:       cancel,
+		paths:        req.GetPaths(),
+		sandboxEntry: req.GetSandboxEntry(),
+		secrets:      sync.OnceValue(func() *secret.Masker { return newMasker(req.GetSecrets()) }),
+		stdout:       outputWriter{send: s.sendOutput, stream: pluginv1.Stream_STREAM_STDOUT, live: req.GetLive()},
+		stderr:       outputWriter{send: s.sendOutput, stream: pluginv1.Stream_STREAM_STDERR, live: req.GetLive()},
+		answers:      make(chan *pluginv1.ReadableAnswer, 1),
 	}
 	run := s.run
 	s.call.run = r

@@ -31,6 +31,9 @@ var (
 	GrantFromProto           = lookUp[func(*pluginv1.Grant) sdk.Grant]()
 )
 
+// SandboxEntry returns the way into the namespaces of a running call's session, or nil.
+var SandboxEntry = lookUp[func(*sdk.Call) *pluginv1.SandboxEntry]()
+
 // RunFunc runs a call that has been planned.
 type RunFunc = func(context.Context) (*pluginv1.Result, error)
 

@@ -39,6 +39,8 @@ type RunOptions struct {
 	Paths []*pluginv1.JudgedPath
 	// Secrets are the values that the host masks, as NAME=VALUE.
 	Secrets [][]byte
+	// SandboxEntry is for a call that runs in its session's namespaces.
+	SandboxEntry *pluginv1.SandboxEntry
 	// Live asks for all output, at once.
 	Live bool
 	// Output gets each piece of output. While it blocks, so does this call alone.
@@ -92,7 +94,7 @@ func (c *Conn) plan(s *stream, req *pluginv1.PlanRequest) (plan *pluginv1.Plan, 
 func (p *Planned) Run(ctx context.Context, opts RunOptions) (*pluginv1.Result, error) {
 	c, s := p.conn, p.stream
 	p.stream = nil
-	s.send(&pluginv1.CallRequest{Message: &pluginv1.CallRequest_Run{Run: &pluginv1.RunRequest{Paths: opts.Paths, Live: opts.Live, Secrets: opts.Secrets}}})
+	s.send(&pluginv1.CallRequest{Message: &pluginv1.CallRequest_Run{Run: &pluginv1.RunRequest{Paths: opts.Paths, Live: opts.Live, SandboxEntry: opts.SandboxEntry, Secrets: opts.Secrets}}})
 	stop := context.AfterFunc(ctx, func() {
 		c.setDeadline(s, time.Now().Add(c.timeout))
 		s.send(&pluginv1.CallRequest{Message: &pluginv1.CallRequest_Cancel{Cancel: &pluginv1.CancelRequest{}}})

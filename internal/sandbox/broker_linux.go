@@ -1,6 +1,7 @@
 package sandbox
 
 import (
+	"cmp"
 	"errors"
 	"slices"
 	"unsafe"
@@ -31,6 +32,7 @@ type response struct {
 type callBroker struct {
 	listener int
 	writable []string
+	reserved []string
 	owns     func(target int) bool
 }
 
@@ -42,9 +44,11 @@ func (b *callBroker) serve() {
 	_ = unix.IoctlSetInt(b.listener, unix.SECCOMP_IOCTL_NOTIF_SET_FLAGS, unix.SECCOMP_USER_NOTIF_FD_SYNC_WAKE_UP)
 	for {
 		polled := []unix.PollFd{{Fd: int32(b.listener), Events: unix.POLLIN}}
-		if _, err := unix.Poll(polled, -1); errors.Is(err, unix.EINTR) {
+		_, err := unix.Poll(polled, -1)
+		if errors.Is(err, unix.EINTR) {
 			continue
-		} else if err != nil || polled[0].Revents&(unix.POLLHUP|unix.POLLNVAL) != 0 {
+		}
+		if err != nil || polled[0].Revents&(unix.POLLHUP|unix.POLLNVAL) != 0 {
 			return
 		}
 		// Either fails when a signal has taken the caller away.
@@ -70,14 +74,25 @@ func (b *callBroker) waiting(n *notification) bool {
 }
 
 func (b *callBroker) answer(n *notification) response {
+	proceed := response{id: n.id, flags: unix.SECCOMP_USER_NOTIF_FLAG_CONTINUE}
+	creating := slices.IndexFunc(creatingCalls, func(call creatingCall) bool { return call.number == n.call })
 	var err error
-	if !slices.Contains(signalCalls, n.call) {
-		err = b.changeMetadata(n)
-	} else if target := int(int32(n.args[0])); b.owns(target) {
+	switch {
+	case creating >= 0:
+		if !b.createsReserved(n, creatingCalls[creating]) {
+			return proceed
+		}
+		err = unix.EROFS
+	case slices.Contains(signalCalls, n.call):
 		// The target is in a register, which the caller cannot change meanwhile.
-		return response{id: n.id, flags: unix.SECCOMP_USER_NOTIF_FLAG_CONTINUE}
-	} else if err = unix.Kill(target, 0); err == nil { // sends nothing, and tells whether it exists
-		err = unix.EPERM
+		target := int(int32(n.args[0]))
+		if b.owns(target) {
+			return proceed
+		}
+		// Signal 0 sends nothing, and tells whether the target exists.
+		err = cmp.Or[error](unix.Kill(target, 0), unix.EPERM)
+	default:
+		err = b.changeMetadata(n)
 	}
 	errno, ok := errors.AsType[unix.Errno](err)
 	if err != nil && !ok {

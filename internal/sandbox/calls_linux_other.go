@@ -5,4 +5,6 @@ package sandbox
 // auditArch is zero on a processor whose system calls the filter does not know.
 const auditArch = 0
 
-var olderCalls []metadataCall
+var archMetadataCalls []metadataCall
+
+var archCreatingCalls []creatingCall

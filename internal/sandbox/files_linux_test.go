@@ -1,8 +1,6 @@
 package sandbox_test
 
 import (
-	"os"
-	"path/filepath"
 	"strings"
 	"testing"
 
@@ -69,12 +67,12 @@ func TestHidden(t *testing.T) {
 	})
 }
 
-// A confinedThread is made ahead for the next command, from what was true for the last.
+// A thread is confined ahead for the next command, from what was true for the last.
 func TestChangesBetweenCommandsCount(t *testing.T) {
 	onEachKernel(t, func(s *scene) {
 		s.outside("mkdir $R/other/deep")
 		s.spec.Writable = []string{s.root + "/other/deep/cache"}
-		// Only a confinedThread whose folders have rested a while is used at all.
+		// Only a thread whose folders have rested a while is used at all.
 		warm := func() { s.allowed("sleep 0.05", "sleep 0.05") }
 		warm()
 		s.outside("cd $R/other/deep; mv cache old; mkdir cache")
@@ -103,17 +101,14 @@ func TestOtherTerminalsAreOutOfReach(t *testing.T) {
 	})
 }
 
-func TestTemporaryFolderIsPrivateAndRemoved(t *testing.T) {
+func TestReservedPathsCannotBeCreated(t *testing.T) {
 	onEachKernel(t, func(s *scene) {
-		s.want(s.allowed("stat -c %a $TMPDIR; ls -A $TMPDIR"), "700\n")
-		dir := s.allowed("cd $TMPDIR; mkdir -p a/b; touch a/b/c; ln -s $R/other a/link; chmod 0 a/b a .; printf %s $TMPDIR")
-		if _, err := os.Lstat(dir); !strings.HasPrefix(dir, s.spec.TempBase+"/") || !os.IsNotExist(err) {
-			s.Errorf("after the command, %s gives %v", dir, err)
-		}
-		s.want(s.outside("cat $R/other/file"), "kept\n")
-		s.pool.Close()
-		if left, _ := filepath.Glob(s.spec.TempBase + "/*"); len(left) > 0 {
-			s.Errorf("left behind: %v", left)
-		}
+		s.spec.Reserved = []string{s.spec.Workspace + "/.mcp.json", s.spec.Workspace + "/ci/jobs"}
+		s.allowed("touch f .mcp.json5; mkdir -p d/jobs; touch d/.mcp.json; ln -s .mcp.json link")
+		s.blocked(
+			"echo a >.mcp.json", "cd d; touch ../.mcp.json", "echo a >link", "mv f .mcp.json", "ln f .mcp.json", "ln -s f .mcp.json",
+			"mkdir .mcp.json", "mkfifo .mcp.json", "touch /proc/self/cwd/.mcp.json", "mv d ci", "ln -s d ci", "mkdir -p ci/jobs",
+		)
+		s.want(s.allowed("touch ci/other; ls -A . ci"), ".:\n.mcp.json5\nci\nd\nf\nlink\n\nci:\nother\n")
 	})
 }

@@ -53,7 +53,8 @@ const lastKnownCall = unix.SYS_RSEQ_SLICE_YIELD
 // fsSetXattr is the ioctl FS_IOC_FSSETXATTR.
 const fsSetXattr = 0x401c5820
 
-func filterFor(abi int, network bool) program {
+func filterFor(rules *Rules) program {
+	abi := rules.Version
 	return sequence(
 		// Another ABI, such as 32-bit x86, has other numbers for the same calls.
 		load(archOffset),
@@ -69,7 +70,8 @@ func filterFor(abi int, network bool) program {
 			signalIoctls(abi),
 			allow,
 		), unix.SYS_IOCTL),
-		sockets(abi, network),
+		sockets(abi, rules.IPSockets),
+		creations(rules.Reserved),
 		signals(abi),
 		when(broker, metadataCalls()...),
 		// Programs that copy files expect some file systems to lack attributes.
@@ -114,6 +116,22 @@ func sockets(abi int, network bool) program {
 		when(sequence(kinds, fail(unix.EACCES)), unix.SYS_SOCKET),
 		when(sequence(load(argument(0)), when(pairs, unix.AF_UNIX), fail(unix.EACCES)), unix.SYS_SOCKETPAIR),
 	)
+}
+
+// creations hands the calls that may create a reserved path to the broker.
+func creations(reserved []string) (p program) {
+	if len(reserved) == 0 {
+		return nil
+	}
+	for _, call := range creatingCalls {
+		body := broker
+		if call.kind == createIfFlagged {
+			createFlag := program{bpf.ALUOpConstant{Op: bpf.ALUOpAnd, Val: unix.O_CREAT}}
+			body = sequence(load(argument(uint32(call.path)+1)), createFlag, when(allow, 0), broker)
+		}
+		p = sequence(p, when(body, call.number))
+	}
+	return p
 }
 
 // signalCalls take the ID of their target first.

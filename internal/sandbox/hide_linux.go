@@ -8,6 +8,8 @@ import (
 
 	ll "github.com/landlock-lsm/go-landlock/landlock/syscall"
 	"golang.org/x/sys/unix"
+
+	"github.com/errand/errand/internal/fspath"
 )
 
 // clockTick is more than the time within which two changes can get the same stamp.
@@ -18,7 +20,7 @@ const clockTick = 20 * time.Millisecond
 // hidden path. That takes many rules, so it is kept while it stays true.
 type readLayer struct {
 	ruleset
-	hidden, granted []string
+	rules Rules
 	// listed has the folders on the way, as they were when their entries were granted.
 	listed map[string]stamp
 	// settled says that none of them changed so shortly before that a further
@@ -54,14 +56,15 @@ func readsFor(kind uint32) uint64 {
 	return ll.AccessFSReadFile
 }
 
-// newReadLayer lets all be read but hidden and most devices. What is in granted
-// is readable even if it is a device, or its parent cannot be listed.
-func newReadLayer(hidden, granted []string) (*readLayer, error) {
-	rules, err := newRuleset(ll.RulesetAttr{HandledAccessFS: readsFor(unix.S_IFDIR)})
+// newReadLayer lets all be read but the hidden paths and most devices. What is
+// writable is readable even if it is a device, or its parent cannot be listed.
+func newReadLayer(rules Rules) (*readLayer, error) {
+	hidden := rules.Hidden
+	set, err := newRuleset(ll.RulesetAttr{HandledAccessFS: readsFor(unix.S_IFDIR)})
 	if err != nil {
 		return nil, err
 	}
-	l := &readLayer{ruleset: rules, hidden: hidden, granted: granted, listed: map[string]stamp{}, settled: true}
+	l := &readLayer{ruleset: set, rules: rules, listed: map[string]stamp{}, settled: true}
 	recently := time.Now().Add(-clockTick).UnixNano()
 
 	// A rule holds for a file under all its names, so what must have none is
@@ -86,15 +89,18 @@ func newReadLayer(hidden, granted []string) (*readLayer, error) {
 		}
 	}
 
-	if _, holdsHidden := l.listed["/dev"]; !holdsHidden && !withinAny("/dev", hidden) {
-		_ = l.allowPath("/dev", func(uint32) uint64 { return ll.AccessFSReadDir }) // or else it stays unlisted
+	for _, dir := range []string{"/", "/dev"} {
+		overlaps := func(name string) bool { return fspath.Within(name, dir) || fspath.Within(dir, name) }
+		if !slices.ContainsFunc(hidden, overlaps) {
+			_ = l.allowPath(dir, func(uint32) uint64 { return ll.AccessFSReadDir }) // on failure it cannot be listed
+		}
 	}
-	for _, device := range devices {
+	for _, device := range devicesFor(&rules) {
 		if !withinAny(device, hidden) {
 			_ = l.allowPath(device, readsFor) // a small /dev lacks some
 		}
 	}
-	for _, name := range granted {
+	for _, name := range rules.writablePaths() {
 		if err := l.allowPath(name, readsFor); err != nil {
 			l.close()
 			return nil, err
@@ -127,12 +133,13 @@ func (l *readLayer) grantEntries(dir string, wanted func(name string, id identit
 	}
 }
 
-// current reports whether the folders on the way still hold what was granted.
-func (l *readLayer) current() bool {
+// fits reports whether the layer was made for these rules, and the folders on the
+// way still hold what was granted.
+func (l *readLayer) fits(rules Rules) bool {
 	for dir, stamp := range l.listed {
 		if stampOf(dir) != stamp {
 			return false
 		}
 	}
-	return l.settled
+	return l.settled && l.rules.equal(&rules)
 }

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"slices"
 
 	ll "github.com/landlock-lsm/go-landlock/landlock/syscall"
 	"golang.org/x/sys/unix"
@@ -13,6 +14,7 @@ import (
 const (
 	abiTruncate    = 3 // Linux 6.2; before it, any readable file can be emptied
 	abiDeviceIoctl = 5
+	abiScopes      = 6 // signals and abstract sockets
 	abiUnixSockets = 9
 )
 
@@ -26,9 +28,19 @@ const (
 // hidden files, and a terminal its owner's keystrokes.
 var devices = []string{"/dev/null", "/dev/zero", "/dev/full", "/dev/random", "/dev/urandom", "/dev/tty"}
 
+// devicesFor adds the pseudo-terminals where they are the session's own.
+func devicesFor(rules *Rules) []string {
+	if !rules.Namespaces {
+		return devices
+	}
+	return append(slices.Clip(devices), "/dev/ptmx", "/dev/pts")
+}
+
+func mechanismName(abi int) string { return fmt.Sprintf("Landlock ABI %d and seccomp", abi) }
+
 const orOff = ", or set `enabled = false` in the sandbox block"
 
-func landlockVersion() (int, error) {
+func systemVersion() (int, error) {
 	if auditArch == 0 {
 		return 0, &Refusal{Reason: "the sandbox knows the system calls of amd64 and arm64 only", Fix: "use such a machine" + orOff}
 	}
@@ -94,7 +106,8 @@ func openResolved(path string) (fd int, info unix.Stat_t, err error) {
 
 // writeLayer returns the ruleset that confines one command's writes, signals
 // and Unix sockets. Reading is confined by a second one, which can be kept.
-func writeLayer(abi int, writable []string) (ruleset, error) {
+func writeLayer(rules *Rules) (ruleset, error) {
+	abi := rules.Version
 	attr := ll.RulesetAttr{HandledAccessFS: treeWrites | ll.AccessFSMakeChar | ll.AccessFSMakeBlock}
 	if abi < abiDeviceIoctl {
 		attr.HandledAccessFS &^= ll.AccessFSIoctlDev
@@ -109,11 +122,16 @@ func writeLayer(abi int, writable []string) (ruleset, error) {
 	if err != nil {
 		return layer, err
 	}
-	for _, device := range devices {
+	for _, device := range devicesFor(rules) {
 		_ = layer.allowPath(device, writesFor) // a small /dev lacks some
 	}
-	for _, path := range writable {
-		if err := layer.allowPath(path, writesFor); err != nil {
+	for _, path := range rules.writablePaths() {
+		access := writesFor
+		if path == rules.TempDir {
+			// A server there is one that another command of the session started.
+			access = func(uint32) uint64 { return treeWrites | ll.AccessFSResolveUnix }
+		}
+		if err := layer.allowPath(path, access); err != nil {
 			layer.close()
 			return layer, err
 		}

@@ -10,7 +10,7 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// Launcher confines the commands of one supervisor, one at a time.
+// Launcher starts the sandboxed commands of one supervisor, one at a time.
 //
 // Its process must run with GODEBUG=asyncpreemptoff=1. Before Landlock's ABI 6
 // the broker has to approve each signal, so the runtime would deadlock if it
@@ -20,24 +20,19 @@ type Launcher struct {
 	// belongs to the running command.
 	Owns func(target int) bool
 
-	// temp is the running command's temporary folder.
-	temp string
-
-	// Confining a thread takes half as long as starting Bash, so one for the next
-	// command is made while this one runs. That work has the fields below.
-	working     sync.WaitGroup
-	spare       *confinedThread
-	reads       *readLayer
-	tempParents []string
+	started bool
+	// Confining a thread takes half as long as starting Bash, so the thread for
+	// the next command is prepared while this one runs.
+	preparing sync.WaitGroup
+	spare     *confinedThread
+	reads     *readLayer
 }
 
 // Start calls start on a confined thread, which then ends. A process started
-// there inherits the confinement, and no other thread has it.
-//
-// The command's private temporary folder is made inside tempParent, which lasts
-// until [Launcher.Close]. Terminal is the descriptor of the command's terminal, or
-// -1. Call [Launcher.Finish] afterwards, even on failure.
-func (l *Launcher) Start(rules Rules, tempParent string, terminal int, start func(tempDir string)) error {
+// there inherits the confinement, and no other thread has it. Terminal is the
+// descriptor of the command's terminal, or -1. Call [Launcher.Finish] afterwards,
+// even on failure.
+func (l *Launcher) Start(rules Rules, terminal int, start func()) error {
 	if terminal >= 0 {
 		// Writing to /dev/stdout opens the terminal by its name.
 		name, err := os.Readlink("/proc/self/fd/" + strconv.Itoa(terminal))
@@ -46,51 +41,44 @@ func (l *Launcher) Start(rules Rules, tempParent string, terminal int, start fun
 		}
 		rules.Writable = append(slices.Clip(rules.Writable), name)
 	}
-	c, err := l.threadFor(rules, tempParent)
+	thread, err := l.threadFor(rules)
 	if err != nil {
 		return err
 	}
-	l.temp = c.temp
 	// For an instant the thread shares a Landlock domain with the command, which
-	// must not open this process's memory to it.
+	// must not be able to read this process's memory through it.
 	if err := unix.Prctl(unix.PR_SET_DUMPABLE, 0, 0, 0, 0); err != nil {
-		c.discard()
+		thread.discard()
 		return os.NewSyscallError("prctl", err)
 	}
-	c.run(func() { start(c.temp) })
+	l.started = true
+	thread.run(start)
 	if terminal < 0 {
-		l.working.Go(func() { l.spare, _ = l.newThread(rules, tempParent) }) // the next command would meet the same error
+		// After an error there is no spare, and the next command reports the error.
+		l.preparing.Go(func() { l.spare, _ = l.newThread(rules) })
 	}
 	return nil
 }
 
-// Finish removes the private temporary folder, once the command's processes are gone.
+// Finish is called once the command's processes are gone.
 func (l *Launcher) Finish() {
-	if l.temp != "" {
-		RemoveTemp(l.temp)
-		l.temp = ""
-		_ = unix.Prctl(unix.PR_SET_DUMPABLE, 1, 0, 0, 0) // only so that ps and top can look again
+	if l.started {
+		l.started = false
+		_ = unix.Prctl(unix.PR_SET_DUMPABLE, 1, 0, 0, 0) // only so that ps and top can inspect the supervisor again
 	}
 }
 
-// Close removes the parents of the temporary folders, before the process exits.
-func (l *Launcher) Close() {
-	l.working.Wait()
-	for _, dir := range l.tempParents {
-		RemoveTemp(dir)
-	}
-}
-
-func (l *Launcher) threadFor(rules Rules, tempParent string) (*confinedThread, error) {
-	l.working.Wait()
-	if spare := l.spare; spare != nil {
-		l.spare = nil
-		if spare.fits(rules, tempParent) {
+func (l *Launcher) threadFor(rules Rules) (*confinedThread, error) {
+	l.preparing.Wait()
+	spare := l.spare
+	l.spare = nil
+	if spare != nil {
+		if spare.fits(rules) {
 			return spare, nil
 		}
 		spare.discard()
 	}
-	for _, name := range rules.Writable {
+	for _, name := range rules.writablePaths() {
 		if unix.Access(name, unix.F_OK) != nil {
 			// A cache does not exist at first, and a command could not create it.
 			if err := os.MkdirAll(name, 0o700); err != nil {
@@ -98,35 +86,41 @@ func (l *Launcher) threadFor(rules Rules, tempParent string) (*confinedThread, e
 			}
 		}
 	}
-	if !slices.Contains(l.tempParents, tempParent) {
-		l.tempParents = append(l.tempParents, tempParent)
-	}
-	return l.newThread(rules, tempParent)
+	return l.newThread(rules)
 }
 
-func (l *Launcher) newThread(rules Rules, tempParent string) (*confinedThread, error) {
-	temp, err := makeTemp(tempParent)
-	if err != nil {
-		return nil, fmt.Errorf("cannot make a private temporary folder: %w", err)
+func (l *Launcher) newThread(rules Rules) (*confinedThread, error) {
+	if l.reads != nil && !l.reads.fits(rules) {
+		l.reads.close()
+		l.reads = nil
 	}
-	c := &confinedThread{rules: rules, temp: temp}
-	if c.reads, err = l.readLayer(rules.Hidden, append(slices.Clip(rules.Writable), tempParent)); err == nil {
-		err = c.confine(l.Owns)
+	if l.reads == nil {
+		reads, err := newReadLayer(rules)
+		if err != nil {
+			return nil, err
+		}
+		l.reads = reads
 	}
-	if err != nil {
-		RemoveTemp(temp)
+	thread := &confinedThread{rules: rules, reads: l.reads}
+	if err := thread.confine(l.Owns); err != nil {
 		return nil, err
 	}
-	return c, nil
+	return thread, nil
 }
 
-func (l *Launcher) readLayer(hidden, granted []string) (_ *readLayer, err error) {
-	if old := l.reads; old != nil {
-		if slices.Equal(old.hidden, hidden) && slices.Equal(old.granted, granted) && old.current() {
-			return old, nil
-		}
-		old.close()
+// NeedSession reports whether the command must have a session of its own. Before
+// Landlock confined signals, it could otherwise join its supervisor's process
+// group and signal that.
+func (r *Rules) NeedSession() bool { return r.Version < abiScopes }
+
+func (r *Rules) writablePaths() []string {
+	if r.TempDir == "" {
+		return r.Writable
 	}
-	l.reads, err = newReadLayer(hidden, granted)
-	return l.reads, err
+	return append(slices.Clip(r.Writable), r.TempDir)
+}
+
+func (r *Rules) equal(other *Rules) bool {
+	return r.Version == other.Version && r.IPSockets == other.IPSockets && r.Namespaces == other.Namespaces && r.TempDir == other.TempDir &&
+		slices.Equal(r.Writable, other.Writable) && slices.Equal(r.Hidden, other.Hidden) && slices.Equal(r.Reserved, other.Reserved)
 }

@@ -19,55 +19,80 @@ type resolvedPath struct {
 	steps []string
 }
 
-// layOut resolves the paths of spec. Landlock can only grant, so it cannot keep
-// one path out of a folder that it makes writable: such a layout is refused.
+// layOut resolves the paths of spec, and refuses a layout that cannot be enforced.
 func layOut(spec *Spec) (*Rules, error) {
-	writable, writableErr := resolveAll(append([]string{spec.Workspace}, spec.Writable...)...)
-	hidden, hiddenErr := resolveAll(spec.Hidden...)
-	protected, protectedErr := resolveAll(spec.Protected...)
-	temps, tempErr := resolveAll(spec.TempBase)
-	if err := cmp.Or(writableErr, hiddenErr, protectedErr, tempErr); err != nil {
+	writable, err := resolveAll(append([]string{spec.Workspace}, spec.Writable...)...)
+	if err != nil {
 		return nil, err
 	}
-	temp := temps[0]
-
+	if err := checkLinks(writable); err != nil {
+		return nil, err
+	}
+	rules := &Rules{
+		Writable: outermost(writable), TempDir: spec.TempDir, Reserved: spec.Reserved,
+		IPSockets: spec.Network || spec.Namespaces, Namespaces: spec.Namespaces,
+	}
+	if spec.Namespaces {
+		// The supervisor needs /proc and /dev, so no mount covers anything in them.
+		rules.Hidden = slices.DeleteFunc(slices.Clone(spec.Hidden), func(name string) bool { return !withinAny(name, KernelFolders) })
+		return rules, nil
+	}
+	hidden, hiddenErr := resolveAll(spec.Hidden...)
+	protected, protectedErr := resolveAll(spec.Protected...)
+	if err := cmp.Or(hiddenErr, protectedErr); err != nil {
+		return nil, err
+	}
 	for i, w := range writable {
-		what := "the writable path " + w.name
-		if i == 0 {
-			what = "the workspace " + w.name
-		}
-		for _, other := range writable {
-			if other.passesThrough(w.real) && !fspath.Within(other.real, w.real) {
-				return nil, &Refusal{
-					Reason: fmt.Sprintf("%s is reached through a link in %s, which a command could point anywhere", other.name, what),
-					Fix:    "name the folder that it should lead to, if that is " + other.real,
-				}
-			}
-		}
-		if err := keepApart(w, what, hidden, "the hidden path"); err != nil {
-			return nil, err
-		}
-		if err := keepApart(w, what, protected, "errand's own"); err != nil {
+		what := describeWritable(writable, i)
+		if err := cmp.Or(keepApart(w, what, hidden, "the hidden path"), keepApart(w, what, protected, "errand's own")); err != nil {
 			return nil, err
 		}
 	}
 	for _, p := range slices.Concat(hidden, protected) {
-		if fspath.Within(temp.real, p.real) {
+		if fspath.Within(spec.TempDir, p.real) {
 			return nil, &Refusal{
-				Reason: fmt.Sprintf("the temporary folder %s is inside %s, which commands may not use", temp.name, p.name),
+				Reason: fmt.Sprintf("the temporary folder is inside %s, which commands may not use", p.name),
 				Fix:    "set TMPDIR to another folder in the environment block",
 			}
 		}
 	}
-	return &Rules{Writable: outermost(writable), Hidden: outermost(hidden), TempBase: temp.real, Network: spec.Network}, nil
+	rules.Hidden = outermost(hidden)
+	return rules, nil
 }
 
+// KernelFolders are where a path is hidden by the [Launcher], and never by a mount.
+var KernelFolders = []string{"/proc", "/dev"}
+
+func describeWritable(writable []resolvedPath, i int) string {
+	if i == 0 {
+		return "the workspace " + writable[i].name
+	}
+	return "the writable path " + writable[i].name
+}
+
+// checkLinks refuses a writable path that a command could redirect.
+func checkLinks(writable []resolvedPath) error {
+	for i, w := range writable {
+		for _, other := range writable {
+			if other.passesThrough(w.real) && !fspath.Within(other.real, w.real) {
+				return &Refusal{
+					Reason: fmt.Sprintf("%s is reached through a link in %s, which a command could point anywhere", other.name, describeWritable(writable, i)),
+					Fix:    "name the folder that it should lead to, if that is " + other.real,
+				}
+			}
+		}
+	}
+	return nil
+}
+
+// keepApart refuses a guarded path that overlaps a writable one. Without mounts,
+// access can be granted to a folder but not taken back from a part of it.
 func keepApart(w resolvedPath, what string, guarded []resolvedPath, kind string) error {
 	for _, g := range guarded {
 		switch {
 		case fspath.Within(g.real, w.real) || g.passesThrough(w.real):
 			return &Refusal{
-				Reason: fmt.Sprintf("%s %s is inside %s, where the sandbox cannot guard it", kind, g.name, what),
+				Reason: fmt.Sprintf("%s %s is inside %s, where a sandbox without user namespaces cannot guard it", kind, g.name, what),
 				Fix:    "move it out, or make a narrower folder writable",
 			}
 		case fspath.Within(w.real, g.real):

@@ -50,7 +50,7 @@ func TestLayout(t *testing.T) {
 		{name: "temporary folder hidden", hidden: "tmp", refusal: "TMPDIR"},
 		{name: "loop", hidden: "loop", refusal: "loop"},
 	} {
-		rules, err := layOut(&Spec{Workspace: root + "/work", TempBase: root + "/tmp", Writable: in(c.writable), Hidden: in(c.hidden), Protected: in(c.protected)})
+		rules, err := layOut(&Spec{Workspace: root + "/work", TempDir: root + "/tmp/session", Writable: in(c.writable), Hidden: in(c.hidden), Protected: in(c.protected)})
 		granted := in(c.granted)
 		for i := range granted {
 			granted[i] = filepath.Clean(granted[i])

@@ -48,7 +48,7 @@ var brokeredCalls = append([]metadataCall{
 	{number: unix.SYS_FCHOWN, target: byDescriptor, change: changeOwner},
 	{number: unix.SYS_FCHOWNAT, target: byFolderAndPath, change: changeOwner, flags: 4},
 	{number: unix.SYS_UTIMENSAT, target: byFolderAndPath, change: changeTimes, flags: 3, timeUnit: 1},
-}, olderCalls...)
+}, archMetadataCalls...)
 
 func metadataCalls() (numbers []uint32) {
 	for _, call := range brokeredCalls {

@@ -1,56 +1,51 @@
-// Package sandbox confines a command and all that it starts, on Linux.
+// Package sandbox confines one command and all that it starts.
 //
-// Landlock confines files, signals and Unix sockets. A seccomp filter refuses
-// network sockets and the ways around both, and hands the calls that change a
-// file's mode, owner or times, which Landlock does not see, to a broker that
-// makes them only in writable folders.
+// A plugin turns a [Spec] into [Rules], or refuses. The command's supervisor then
+// applies them with a [Launcher]. What the commands of a session share, its
+// mounts and its network, is the work of package namespace.
 //
-// The plugin turns a [Spec] into [Rules], or refuses. The command's supervisor
-// then applies them with a [Launcher], to one short-lived thread that starts the
-// command. Supervisors import this package, so it must stay quick to initialize.
+// Only Linux has a Launcher. There, Landlock confines files, signals and Unix
+// sockets. A seccomp filter refuses other sockets and the ways around both, and
+// hands the system calls that Landlock cannot judge to a broker in the supervisor.
+//
+// Supervisors import this package, so it must stay quick to initialize.
 package sandbox
-
-import (
-	"fmt"
-	"slices"
-	"strings"
-)
 
 // Spec is the boundary that an operator asks for. Its paths are absolute.
 type Spec struct {
-	// Workspace and Writable may be written.
+	// Workspace, Writable and TempDir may be written. TempDir may be empty.
 	Workspace string
 	Writable  []string
+	TempDir   string
 	// Hidden may not be read, and Protected may not be written.
 	Hidden, Protected []string
-	// TempBase is the folder in which private temporary folders are made.
-	TempBase string
-	// Network allows IP sockets.
+	// Reserved may not be created, though they lie in a writable folder.
+	Reserved []string
+	// Network allows the machine's network.
 	Network bool
+	// Namespaces says that the command runs in its session's namespaces. Their
+	// mounts then guard Hidden and Protected, and without Network the command
+	// still has the session's own loopback.
+	Namespaces bool
 }
 
 // Rules are a boundary that this machine can enforce. Their paths hold no
 // symbolic links.
 type Rules struct {
-	Writable, Hidden []string
-	TempBase         string
-	Network          bool
-	// ABI is the version of Landlock to use.
-	ABI int
+	Writable, Hidden, Reserved []string
+	TempDir                    string
+	// IPSockets allows sockets of IPv4 and IPv6.
+	IPSockets bool
+	// Namespaces is as in [Spec].
+	Namespaces bool
+	// Version is that of the system's mechanism, as [Mechanism] names it.
+	Version int
 }
 
-// abiScopes is the version of Landlock from which it confines signals.
-const abiScopes = 6
-
-// NeedSession reports whether the command must have a session of its own. Before
-// Landlock confined signals, it could else join its supervisor's process group
-// and signal that.
-func (r *Rules) NeedSession() bool { return r.ABI < abiScopes }
-
-// Prepare returns the rules that enforce spec, or an error that says why none
-// can and what would help. It changes nothing.
+// Prepare returns the rules that enforce spec, or a [*Refusal] that says why
+// none can and what would help. It changes nothing.
 func Prepare(spec *Spec) (*Rules, error) {
-	abi, err := landlockVersion()
+	version, err := systemVersion()
 	if err != nil {
 		return nil, err
 	}
@@ -58,37 +53,23 @@ func Prepare(spec *Spec) (*Rules, error) {
 	if err != nil {
 		return nil, err
 	}
-	rules.ABI = abi
+	rules.Version = version
 	return rules, nil
 }
 
-// Level says what this machine would enforce a sandbox with, or why it cannot.
-func Level() (string, error) {
-	abi, err := landlockVersion()
-	return level(abi), err
+// Mechanism names what this machine would confine a command with, or returns a
+// [*Refusal] that says why it cannot.
+func Mechanism() (string, error) {
+	version, err := systemVersion()
+	return mechanismName(version), err
 }
 
-func level(abi int) string { return fmt.Sprintf("Landlock ABI %d and seccomp", abi) }
-
-// String says in one line what the rules enforce.
-func (r *Rules) String() string {
-	network := "no network"
-	if r.Network {
-		network = "network allowed"
+// Mechanism names what enforces the rules.
+func (r *Rules) Mechanism() string {
+	if r.Namespaces {
+		return "namespaces, " + mechanismName(r.Version)
 	}
-	return fmt.Sprintf("%s; %s; writable: %s, $TMPDIR; hidden: %s",
-		level(r.ABI), network, strings.Join(r.Writable, ", "), strings.Join(r.Hidden, ", "))
-}
-
-// Explains reports whether output holds an error that the rules may have caused.
-func (r *Rules) Explains(output string) bool {
-	signs := []string{"permission denied", "operation not permitted", "permissionerror", "eacces", "eperm:", "bad system call"}
-	if !r.Network {
-		// Resolvers do not say why they could not ask.
-		signs = append(signs, "could not resolve", "failure in name resolution", "eai_again", "couldn't connect", "could not connect")
-	}
-	output = strings.ToLower(output)
-	return slices.ContainsFunc(signs, func(sign string) bool { return strings.Contains(output, sign) })
+	return mechanismName(r.Version)
 }
 
 // Refusal is why a boundary cannot be enforced.

@@ -8,18 +8,20 @@ import "runtime"
 type Launcher struct{}
 
 // Start refuses.
-func (*Launcher) Start(Rules, string, int, func(string)) error {
-	_, err := landlockVersion()
+func (*Launcher) Start(Rules, int, func()) error {
+	_, err := systemVersion()
 	return err
 }
 
 // Finish does nothing.
 func (*Launcher) Finish() {}
 
-// Close does nothing.
-func (*Launcher) Close() {}
+// NeedSession reports whether the command must have a session of its own.
+func (*Rules) NeedSession() bool { return false }
 
-func landlockVersion() (int, error) {
+func mechanismName(int) string { return "nothing" }
+
+func systemVersion() (int, error) {
 	return 0, &Refusal{
 		Reason: "errand has a sandbox only on Linux, and this is " + runtime.GOOS,
 		Fix:    "set `enabled = false` in the sandbox block",

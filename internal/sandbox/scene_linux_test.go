@@ -10,6 +10,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/errand/errand/internal/namespace"
 	"github.com/errand/errand/internal/sandbox"
 	"github.com/errand/errand/internal/supervisor"
 )
@@ -34,13 +35,13 @@ func newScene(t *testing.T, abi int) *scene {
 	if err != nil || selfErr != nil {
 		t.Fatal(err, selfErr)
 	}
-	s := &scene{T: t, root: root, abi: abi, env: []string{"PATH=" + os.Getenv("PATH"), "HOME=" + root + "/home", "R=" + root, "PROBE=" + self, "LC_ALL=C"}}
+	s := &scene{T: t, root: root, abi: abi, env: []string{"PATH=" + os.Getenv("PATH"), "HOME=" + root + "/home", "R=" + root, "PROBE=" + self, "LC_ALL=C", "TMPDIR=" + root + "/tmp/session"}}
 	t.Cleanup(func() {
 		s.pool.Close()
-		sandbox.RemoveTemp(root)
+		namespace.RemoveTemp(root)
 	})
 	s.spec = sandbox.Spec{
-		Workspace: root + "/work", Writable: []string{root + "/cache"}, TempBase: root + "/tmp",
+		Workspace: root + "/work", Writable: []string{root + "/cache"}, TempDir: root + "/tmp/session",
 		Hidden: []string{root + "/home/.ssh", root + "/home/token"}, Protected: []string{root + "/home/config"},
 	}
 	if err := os.Mkdir(s.spec.Workspace, 0o755); err != nil {
@@ -65,11 +66,11 @@ func onEachKernel(t *testing.T, test func(*scene)) {
 
 func ownABI(t *testing.T) int {
 	t.Helper()
-	rules, err := sandbox.Prepare(&sandbox.Spec{Workspace: t.TempDir(), TempBase: "/tmp"})
+	rules, err := sandbox.Prepare(&sandbox.Spec{Workspace: t.TempDir()})
 	if err != nil {
 		t.Skip("this machine cannot test the sandbox:", err)
 	}
-	return rules.ABI
+	return rules.Version
 }
 
 func (s *scene) run(command string, rules *sandbox.Rules) (output string, ok bool) {
@@ -90,7 +91,7 @@ func (s *scene) inside(command string) (output string, ok bool) {
 	if err != nil {
 		s.Fatal(err)
 	}
-	rules.ABI = s.abi
+	rules.Version = s.abi
 	return s.run(command, rules)
 }
 
@@ -116,7 +117,7 @@ func (s *scene) allowed(commands ...string) (output string) {
 	return output
 }
 
-var refusal = regexp.MustCompile(`(?i)permission denied|not permitted|not implemented|not supported|cross-device`)
+var refusal = regexp.MustCompile(`(?i)permission denied|not permitted|not implemented|not supported|cross-device|read-only`)
 
 // blocked runs commands that must be refused, and not fail for some other reason.
 func (s *scene) blocked(commands ...string) {

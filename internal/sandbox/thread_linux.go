@@ -1,13 +1,8 @@
 package sandbox
 
 import (
-	"errors"
-	"fmt"
-	"io/fs"
 	"os"
-	"path"
 	"runtime"
-	"slices"
 
 	ll "github.com/landlock-lsm/go-landlock/landlock/syscall"
 	"golang.org/x/sys/unix"
@@ -16,7 +11,6 @@ import (
 // confinedThread is an OS thread, already in the sandbox, that waits to start one command.
 type confinedThread struct {
 	rules Rules
-	temp  string
 	reads *readLayer
 	// granted is the file that each writable path named when it was granted.
 	granted map[string]identity
@@ -24,14 +18,14 @@ type confinedThread struct {
 	jobs chan func()
 }
 
-// confine starts the thread, and the broker that answers for it.
+// confine starts the thread, and the broker that answers its system calls.
 func (c *confinedThread) confine(owns func(target int) bool) error {
-	writable := append(slices.Clip(c.rules.Writable), c.temp)
+	writable := c.rules.writablePaths()
 	c.granted = map[string]identity{}
 	for _, name := range writable {
 		c.granted[name] = stampOf(name).identity
 	}
-	writes, err := writeLayer(c.rules.ABI, writable)
+	writes, err := writeLayer(&c.rules)
 	if err != nil {
 		return err
 	}
@@ -40,14 +34,15 @@ func (c *confinedThread) confine(owns func(target int) bool) error {
 	c.jobs = make(chan func())
 	ready := make(chan error)
 	go func() {
-		runtime.LockOSThread() // for good, so that the thread ends with this goroutine
+		runtime.LockOSThread() // never unlocked, so that the thread ends with this goroutine
 		// Each layer copies those before it, so the large one comes last.
-		listener, err := confineThread(filterFor(c.rules.ABI, c.rules.Network), writes, c.reads.ruleset)
+		listener, err := confineThread(filterFor(&c.rules), writes, c.reads.ruleset)
 		ready <- err
 		if err != nil {
 			return
 		}
-		go (&callBroker{listener: listener, writable: writable, owns: owns}).serve()
+		broker := &callBroker{listener: listener, writable: writable, reserved: c.rules.Reserved, owns: owns}
+		go broker.serve()
 		if job, ok := <-c.jobs; ok {
 			job()
 		}
@@ -55,15 +50,14 @@ func (c *confinedThread) confine(owns func(target int) bool) error {
 	return <-ready
 }
 
-// fits reports whether a new confinedThread for these rules would be the same as this one.
-func (c *confinedThread) fits(rules Rules, tempParent string) bool {
+// fits reports whether a new thread for these rules would be confined as this one is.
+func (c *confinedThread) fits(rules Rules) bool {
 	for name, id := range c.granted {
 		if stampOf(name).identity != id {
 			return false
 		}
 	}
-	return c.rules.ABI == rules.ABI && c.rules.Network == rules.Network && path.Dir(c.temp) == tempParent &&
-		slices.Equal(c.rules.Writable, rules.Writable) && slices.Equal(c.rules.Hidden, rules.Hidden) && c.reads.current()
+	return c.rules.equal(&rules) && c.reads.fits(rules)
 }
 
 // run calls job on the thread, which then ends.
@@ -76,33 +70,7 @@ func (c *confinedThread) run(job func()) {
 	<-done
 }
 
-func (c *confinedThread) discard() {
-	close(c.jobs)
-	RemoveTemp(c.temp)
-}
-
-// makeTemp uses a parent that lasts, since a new entry in a folder on the way to
-// a hidden path would cost a new read layer.
-func makeTemp(parentPath string) (string, error) {
-	parent, info, err := openResolved(parentPath)
-	if errors.Is(err, fs.ErrNotExist) {
-		if err = os.Mkdir(parentPath, 0o700); err == nil {
-			parent, info, err = openResolved(parentPath)
-		}
-	}
-	if err != nil {
-		return "", err
-	}
-	defer unix.Close(parent)
-	if int(info.Uid) != os.Geteuid() {
-		return "", fmt.Errorf("%s belongs to another user", parentPath)
-	}
-	temp := path.Join(parentPath, randomName())
-	if err := unix.Mkdirat(parent, path.Base(temp), 0o700); err != nil {
-		return "", &os.PathError{Op: "mkdir", Path: temp, Err: err}
-	}
-	return temp, nil
-}
+func (c *confinedThread) discard() { close(c.jobs) }
 
 func confineThread(filter program, layers ...ruleset) (listener int, err error) {
 	if err := unix.Prctl(unix.PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0); err != nil {

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"os"
 	"os/exec"
 	"strings"
 	"syscall"
@@ -15,7 +16,10 @@ import (
 )
 
 // Pool runs commands. The zero value is ready for use, from many goroutines.
-type Pool struct{}
+type Pool struct {
+	// Spawn is not used: Windows needs no supervisor.
+	Spawn Spawner
+}
 
 // Warm does nothing: a Job Object costs too little to be kept.
 func (*Pool) Warm() {}
@@ -30,34 +34,62 @@ func (*Pool) Run(ctx context.Context, cmd *Command, stdout, stderr io.Writer) (O
 	if ctx.Err() != nil {
 		return Outcome{Status: Canceled}, nil
 	}
+	var stdin io.Reader
+	if cmd.Script != "" {
+		stdin = strings.NewReader(cmd.Script)
+	}
+	running, err := start(cmd, stdin, stdout, stderr)
+	if err != nil {
+		return Outcome{}, err
+	}
+	return running.Wait(ctx), nil
+}
+
+// StartWithPipes starts a command with the given files as its three streams. The
+// caller keeps them, and must call [Running.Wait].
+func (*Pool) StartWithPipes(cmd *Command, stdin, stdout, stderr *os.File) (*Running, error) {
+	return start(cmd, stdin, stdout, stderr)
+}
+
+// Running is a command in its Job Object.
+type Running struct {
+	child        *exec.Cmd
+	job, process windows.Handle
+	timeout      time.Duration
+}
+
+func start(cmd *Command, stdin io.Reader, stdout, stderr io.Writer) (_ *Running, err error) {
 	if cmd.Sandbox != nil {
-		return Outcome{}, ErrSandbox
+		return nil, ErrSandbox
 	}
 	job, err := newJob()
 	if err != nil {
-		return Outcome{}, fmt.Errorf("cannot make a Job Object for the command: %w", err)
+		return nil, fmt.Errorf("cannot make a Job Object for the command: %w", err)
 	}
-	defer windows.CloseHandle(job) //nolint:errcheck // the handle is known to be good
-
 	child := &exec.Cmd{
-		Path: cmd.Path, Args: cmd.Args, Env: cmd.Env, Dir: cmd.Dir, Stdout: stdout, Stderr: stderr,
+		Path: cmd.Path, Args: cmd.Args, Env: cmd.Env, Dir: cmd.Dir, Stdin: stdin, Stdout: stdout, Stderr: stderr,
 		// It stays suspended until it is in the job, so that no child of its escapes.
 		SysProcAttr: &syscall.SysProcAttr{CreationFlags: windows.CREATE_SUSPENDED | windows.CREATE_NO_WINDOW | windows.CREATE_NEW_PROCESS_GROUP},
 		WaitDelay:   time.Second,
 	}
-	if cmd.Script != "" {
-		child.Stdin = strings.NewReader(cmd.Script)
-	}
 	if err := child.Start(); err != nil {
-		return Outcome{}, fmt.Errorf("cannot start %s: %w", cmd.Path, err)
+		return nil, errors.Join(fmt.Errorf("cannot start %s: %w", cmd.Path, err), windows.CloseHandle(job))
 	}
 	process, err := addToJob(job, uint32(child.Process.Pid))
 	if err != nil {
-		return Outcome{}, errors.Join(fmt.Errorf("cannot put the command in a Job Object: %w", err), child.Process.Kill(), child.Wait())
+		return nil, errors.Join(fmt.Errorf("cannot put the command in a Job Object: %w", err), child.Process.Kill(), child.Wait(), windows.CloseHandle(job))
 	}
+	return &Running{child: child, job: job, process: process, timeout: cmd.Timeout}, nil
+}
+
+// Wait waits until the program exits, its time is up or ctx ends. All that the
+// command started has been stopped when Wait returns.
+func (r *Running) Wait(ctx context.Context) Outcome {
+	child, job, process := r.child, r.job, r.process
+	defer windows.CloseHandle(job)     //nolint:errcheck // the handle is known to be good
 	defer windows.CloseHandle(process) //nolint:errcheck // the handle is known to be good
 
-	ctx, cancel := withTimeout(ctx, cmd.Timeout)
+	ctx, cancel := withTimeout(ctx, r.timeout)
 	defer cancel()
 	// Waiting on the process itself ends the call at its exit, whoever holds its pipes.
 	exited := make(chan struct{})
@@ -76,7 +108,7 @@ func (*Pool) Run(ctx context.Context, cmd *Command, stdout, stderr io.Writer) (O
 	<-exited
 	_ = child.Wait() // the exit code is all that matters
 	outcome.ExitCode = child.ProcessState.ExitCode()
-	return outcome, nil
+	return outcome
 }
 
 // newJob returns a job whose processes die when its handle closes, as it does

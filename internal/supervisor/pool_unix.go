@@ -22,6 +22,9 @@ const (
 // supervisor is killed, it kills every child of its own that is neither a
 // supervisor nor in its own session.
 type Pool struct {
+	// Spawn starts the supervisors. If it is nil, they are children of this process.
+	Spawn Spawner
+
 	mu        sync.Mutex
 	idle      []*handle // the latest last
 	trimTimer *time.Timer
@@ -88,7 +91,11 @@ func (p *Pool) take() (*handle, error) {
 	case h != nil:
 		return h, nil
 	}
-	h, err := spawn()
+	spawn := p.Spawn
+	if spawn == nil {
+		spawn = spawnSelf
+	}
+	h, err := newHandle(spawn)
 	if err != nil {
 		return nil, fmt.Errorf("cannot start a supervisor for the command: %w", err)
 	}

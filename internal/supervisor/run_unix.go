@@ -46,10 +46,16 @@ func (p *Pool) Run(ctx context.Context, cmd *Command, stdout, stderr io.Writer) 
 	}
 }
 
-// Start starts a command with tty as its controlling terminal and as all three
+// StartOnTerminal starts a command with tty as its controlling terminal and as all three
 // of its streams. The caller keeps tty, and must call [Running.Wait].
-func (p *Pool) Start(cmd *Command, tty *os.File) (*Running, error) {
+func (p *Pool) StartOnTerminal(cmd *Command, tty *os.File) (*Running, error) {
 	return p.start(cmd, &request{files: []int{int(tty.Fd())}, terminal: true, acknowledge: true})
+}
+
+// StartWithPipes starts a command with the given files as its three streams. The
+// caller keeps them, and must call [Running.Wait].
+func (p *Pool) StartWithPipes(cmd *Command, stdin, stdout, stderr *os.File) (*Running, error) {
+	return p.start(cmd, &request{files: []int{int(stdin.Fd()), int(stdout.Fd()), int(stderr.Fd())}, hasStdin: true, acknowledge: true})
 }
 
 // Running is a command that has been handed to a supervisor.
@@ -68,6 +74,9 @@ func (r *Running) Wait(ctx context.Context) Outcome {
 
 func (p *Pool) start(cmd *Command, req *request) (*Running, error) {
 	req.path, req.dir, req.args, req.env = cmd.Path, cmd.Dir, cmd.Args, cmd.Env
+	if cmd.Sandbox != nil {
+		req.sandboxed, req.rules = true, *cmd.Sandbox
+	}
 	files := req.files
 	if cmd.Script != "" {
 		script, err := scriptFile(cmd.Script)
@@ -84,9 +93,6 @@ func (p *Pool) start(cmd *Command, req *request) (*Running, error) {
 			return nil, err
 		}
 		h.leader = 0
-		if cmd.Sandbox != nil {
-			req.rules, req.tempParent = *cmd.Sandbox, h.tempParent(cmd.Sandbox.TempBase)
-		}
 		if h.control.send(req, files) != nil {
 			h.shutdown()
 			continue
@@ -169,13 +175,13 @@ func (h *handle) await(ctx context.Context, out *pipes) (rep report, err error) 
 	const resumeInterval = time.Second
 	var deadline time.Time
 	for !out.copyUntilReadable(h.control.fd, resumeInterval) {
-		h.signal(unix.SIGCONT)
+		h.process.Signal(unix.SIGCONT)
 		switch {
 		case ctx.Err() == nil:
 		case deadline.IsZero():
-			deadline = time.Now().Add(stopTimeout)
+			deadline = time.Now().Add(StopTimeout)
 		case time.Now().After(deadline):
-			h.signal(unix.SIGKILL)
+			h.process.Signal(unix.SIGKILL)
 		}
 	}
 	_, err = h.control.receive(&rep)

@@ -103,13 +103,15 @@ func (s *server) start(req *request) (pid int, failure report) {
 	// The supervisor's session has no terminal and no other command, so a process
 	// group usually isolates the command well enough. A new session is avoided
 	// because on Linux it adds a tenth to the time that Bash takes to start.
-	session := req.terminal || !adoptsOrphans || req.tempParent != "" && req.rules.NeedSession()
+	session := req.terminal || !adoptsOrphans || req.sandboxed && req.rules.NeedSession()
 	attr := &syscall.ProcAttr{Dir: req.dir, Env: req.env, Sys: &syscall.SysProcAttr{Setsid: session, Setpgid: !session, Setctty: req.terminal}}
 	terminal := -1
-	attr.Files = []uintptr{0} // the null device
-	if req.terminal {
+	switch {
+	case req.terminal:
 		terminal = req.files[0]
 		attr.Files = []uintptr{uintptr(terminal), uintptr(terminal)}
+	case !req.hasStdin:
+		attr.Files = []uintptr{0} // the null device
 	}
 	for _, fd := range req.files {
 		attr.Files = append(attr.Files, uintptr(fd))
@@ -120,16 +122,13 @@ func (s *server) start(req *request) (pid int, failure report) {
 			failure = report{failure: fmt.Sprintf("cannot start %s: %v", req.path, err)}
 		}
 	}
-	if req.tempParent == "" {
+	if !req.sandboxed {
 		signalWhenOrphaned(attr.Sys, unix.SIGKILL)
 		fork()
 		return pid, failure
 	}
 
-	if err := s.launcher.Start(req.rules, req.tempParent, terminal, func(tempDir string) {
-		attr.Env = append(attr.Env, "TMPDIR="+tempDir)
-		fork()
-	}); err != nil {
+	if err := s.launcher.Start(req.rules, terminal, fork); err != nil {
 		failure = report{failure: err.Error(), sandboxFailed: true}
 	}
 	if pid == 0 {
@@ -158,6 +157,5 @@ func (s *server) quit() {
 		t.reap()
 		s.finish(!t.exited)
 	}
-	s.launcher.Close()
 	syscall.Exit(0) // os.Exit would linger for a second under the race detector
 }

@@ -13,6 +13,7 @@ package supervisor
 import (
 	"context"
 	"errors"
+	"syscall"
 	"time"
 
 	"github.com/errand/errand/internal/sandbox"
@@ -32,9 +33,21 @@ type Command struct {
 	Script string
 	// Timeout is zero for no limit.
 	Timeout time.Duration
-	// Sandbox, unless nil, confines the command. It then gets a TMPDIR of its
-	// own, which Env must not have.
+	// Sandbox, unless nil, confines the command.
 	Sandbox *sandbox.Rules
+}
+
+// Spawner starts a supervisor that has the given ends of its two sockets.
+type Spawner func(control, lifeline int) (Process, error)
+
+// Process is a supervisor's process, whoever started it.
+type Process interface {
+	// Signal may be called until Wait is.
+	Signal(signal syscall.Signal)
+	// Wait waits for the supervisor to end. If it was killed, Wait kills what it
+	// left and returns how many processes that were. Leader is the process ID of
+	// its command, if known.
+	Wait(leader int) (orphans int)
 }
 
 // Status says how a command ended.

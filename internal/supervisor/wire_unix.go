@@ -19,14 +19,15 @@ type request struct {
 	path, dir string
 	args, env []string
 	// terminal says that the first file is a terminal for all three streams.
-	// Otherwise the first two are stdout and stderr. A script may follow.
-	terminal bool
+	// Otherwise the files are stdin if hasStdin says so, stdout and stderr. A
+	// script may follow.
+	terminal, hasStdin bool
 	// acknowledge asks for a report as soon as the command has started.
 	acknowledge bool
-	// tempParent, unless empty, asks for the sandbox, and is where its temporary folder goes.
-	tempParent string
-	rules      sandbox.Rules
-	files      []int
+	// sandboxed says that rules apply.
+	sandboxed bool
+	rules     sandbox.Rules
+	files     []int
 }
 
 // report is a supervisor's answer.
@@ -49,11 +50,15 @@ func (r *request) fields(c *codec) {
 	c.strings(&r.env)
 	c.bool(&r.terminal)
 	c.bool(&r.acknowledge)
-	c.string(&r.tempParent)
+	c.bool(&r.hasStdin)
+	c.bool(&r.sandboxed)
 	c.strings(&r.rules.Writable)
 	c.strings(&r.rules.Hidden)
-	c.bool(&r.rules.Network)
-	c.int(&r.rules.ABI)
+	c.strings(&r.rules.Reserved)
+	c.string(&r.rules.TempDir)
+	c.bool(&r.rules.IPSockets)
+	c.bool(&r.rules.Namespaces)
+	c.int(&r.rules.Version)
 }
 
 func (r *report) fields(c *codec) {

@@ -5,6 +5,7 @@ import (
 	"io"
 	"time"
 
+	"github.com/errand/errand/internal/executor"
 	"github.com/errand/errand/plugins/internal/command"
 	"github.com/errand/errand/plugins/internal/transcript"
 	"github.com/errand/errand/sdk"
@@ -14,6 +15,7 @@ type input struct {
 	Command        string   `json:"command"`
 	Directory      string   `json:"directory,omitempty" jsonschema:"Default: the workspace"`
 	TimeoutSeconds *float64 `json:"timeout_seconds,omitempty" jsonschema:"Can only shorten the operator's limit"`
+	Connect        []string `json:"connect,omitempty" jsonschema:"Hosts to ask for, as in blocked_hosts"`
 	Unsandboxed    bool     `json:"unsandboxed,omitempty" jsonschema:"Ask to run outside the sandbox, after it blocked the command"`
 	Justification  string   `json:"justification,omitempty" jsonschema:"Why, for the approver"`
 
@@ -35,33 +37,31 @@ func localExec(runner *command.Runner) sdk.Tool[input, result] {
 			if in.TimeoutSeconds != nil && *in.TimeoutSeconds <= 0 {
 				return sdk.Plan{}, sdk.Errorf(sdk.CodeInvalidArgument, "timeout_seconds must be more than 0; leave it out for the operator's limit")
 			}
-			request := command.Request{Command: in.Command, Directory: in.Directory, Unsandboxed: in.Unsandboxed, Justification: in.Justification}
+			request := command.Request{Command: in.Command, Directory: in.Directory, Connect: in.Connect, Unsandboxed: in.Unsandboxed, Justification: in.Justification}
 			if in.planned, err = runner.Plan(ctx, call, request); err != nil {
 				return sdk.Plan{}, err
 			}
 			return in.planned.Plan, nil
 		},
-		Run: func(ctx context.Context, call *sdk.Call, in *input) (result, error) {
-			return run(ctx, runner, call, in)
-		},
+		Run: run,
 	}
 }
 
-func run(ctx context.Context, runner *command.Runner, call *sdk.Call, in *input) (result, error) {
-	cmd, err := in.planned.Command(call)
+func run(ctx context.Context, call *sdk.Call, in *input) (result, error) {
+	job, err := in.planned.Job(call)
 	if err != nil {
 		return result{}, err
 	}
-	cmd.Timeout = in.timeout(call.Execution.Timeout)
+	job.Timeout = in.timeout(call.Execution.Timeout)
 	output := transcript.NewCapture(call.Execution.OutputBytes)
 	began := time.Now()
-	outcome, err := runner.Pool.Run(ctx, cmd, io.MultiWriter(&output.Stdout, call.Stdout()), io.MultiWriter(&output.Stderr, call.Stderr()))
+	outcome, err := job.Pool.Run(ctx, &job.Command, io.MultiWriter(&output.Stdout, call.Stdout()), io.MultiWriter(&output.Stderr, call.Stderr()))
 	if err != nil {
-		return result{}, command.StartError(err)
+		return result{}, executor.StartError(err)
 	}
 	r := newResult(call, outcome, time.Since(began), output)
-	r.Sandbox = command.Confinement(call, cmd)
-	r.addNotes(call, cmd, outcome)
+	r.Sandbox = command.Confinement(call, job)
+	r.addNotes(call, job, outcome)
 	return r, nil
 }
 

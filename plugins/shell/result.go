@@ -1,12 +1,13 @@
 package shell
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 	"time"
 	"unicode/utf8"
 
-	"github.com/errand/errand/internal/sandbox"
+	"github.com/errand/errand/internal/executor"
 	"github.com/errand/errand/internal/supervisor"
 	"github.com/errand/errand/plugins/internal/command"
 	"github.com/errand/errand/plugins/internal/transcript"
@@ -47,10 +48,10 @@ func newResult(call *sdk.Call, outcome supervisor.Outcome, took time.Duration, o
 }
 
 // addNotes tells the model what happened besides the output, and what to do next.
-func (r *result) addNotes(call *sdk.Call, cmd *supervisor.Command, outcome supervisor.Outcome) {
+func (r *result) addNotes(call *sdk.Call, job *executor.Job, outcome supervisor.Outcome) {
 	note := func(format string, args ...any) { r.Notes = append(r.Notes, fmt.Sprintf(format, args...)) }
 	if r.Status == supervisor.TimedOut {
-		note("The command was stopped at its time limit of %v. Split the work, or run it with terminal_start.", cmd.Timeout)
+		note("The command was stopped at its time limit of %v. Split the work, or run it with terminal_start.", job.Timeout)
 	}
 	if outcome.Lost {
 		note("The errand process that supervised the command was killed, so the command was killed too.")
@@ -64,8 +65,10 @@ func (r *result) addNotes(call *sdk.Call, cmd *supervisor.Command, outcome super
 	if outcome.Survivors > 0 {
 		note("errand could not stop %s, which may belong to another user or be stuck in the kernel. Tell the operator.", processes(outcome.Survivors))
 	}
-	if cmd.Sandbox != nil && r.looksBlocked(cmd.Sandbox) {
-		note("%s If the command needs more, call again with unsandboxed: true and a justification, which asks the operator.", command.SandboxHint)
+	if job.Sandbox != nil {
+		if explanation := r.explain(call.Execution.Sandbox); explanation != "" {
+			note("%s If the command needs more, call again with unsandboxed: true and a justification, which asks the operator.", explanation)
+		}
 	}
 	if strings.ContainsRune(r.Stdout, utf8.RuneError) {
 		note("stdout shows U+FFFD where it was not UTF-8. Pipe text in another encoding through iconv, and binary data through base64.")
@@ -75,10 +78,12 @@ func (r *result) addNotes(call *sdk.Call, cmd *supervisor.Command, outcome super
 	}
 }
 
-// looksBlocked reads stdout only after a failure, since it may be any text at all.
-func (r *result) looksBlocked(rules *sandbox.Rules) bool {
-	failed := r.ExitCode == nil || *r.ExitCode != 0
-	return rules.Explains(r.Stderr) || failed && rules.Explains(r.Stdout) || r.Signal != nil && *r.Signal == "SIGSYS"
+// explain says how the sandbox may have stopped the command, or returns "".
+func (r *result) explain(box *sdk.Sandbox) string {
+	if r.Signal != nil && *r.Signal == "SIGSYS" {
+		return command.Explain(box, "Bad system call")
+	}
+	return cmp.Or(command.Explain(box, r.Stderr), command.Explain(box, r.Stdout))
 }
 
 func processes(n int) string {

@@ -13,11 +13,11 @@ import (
 
 func sandboxed(t *testing.T) *plugintest.Plugin {
 	t.Helper()
-	if _, err := sandbox.Level(); err != nil {
+	if _, err := sandbox.Mechanism(); err != nil {
 		t.Skip("this machine cannot test the sandbox:", err)
 	}
 	p := plugintest.Start(t, plugintest.Options{Environment: sdk.Environment{Set: map[string]string{"TMPDIR": t.TempDir()}}})
-	p.Execution.Sandbox = &sdk.Sandbox{Hidden: []string{p.StateDir}}
+	p.Execution.Sandbox = &sdk.Sandbox{Hidden: []string{p.StateDir}, TempDir: t.TempDir()}
 	return p
 }
 

@@ -27,6 +27,7 @@ func Main() {
 		SharesSettings: true,
 		Configure:      runner.Configure,
 		Diagnose:       runner.Diagnose,
+		EndSession:     runner.EndSession,
 		Close:          runner.Close,
 	})
 }

@@ -18,11 +18,14 @@ func Main() {
 	runner := command.NewRunner(command.ShellSettings)
 	all := &registry{}
 	sdk.Serve(sdk.Plugin{
-		Name:       "terminal",
-		Version:    buildinfo.Version(),
-		Tools:      []sdk.AnyTool{startTool(runner, all), readTool(all), writeTool(all), listTool(all), stopTool(all)},
-		Configure:  runner.Configure,
-		EndSession: func(_ context.Context, id string) { all.end(func(t *terminal) bool { return t.session == id }) },
+		Name:      "terminal",
+		Version:   buildinfo.Version(),
+		Tools:     []sdk.AnyTool{startTool(runner, all), readTool(all), writeTool(all), listTool(all), stopTool(all)},
+		Configure: runner.Configure,
+		EndSession: func(ctx context.Context, id string) {
+			all.end(func(t *terminal) bool { return t.session == id })
+			runner.EndSession(ctx, id)
+		},
 		Close: func() {
 			all.end(func(*terminal) bool { return true })
 			runner.Close()

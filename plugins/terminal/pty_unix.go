@@ -10,22 +10,23 @@ import (
 	"github.com/creack/pty"
 	"golang.org/x/sys/unix"
 
+	"github.com/errand/errand/internal/executor"
+	"github.com/errand/errand/internal/namespace"
 	"github.com/errand/errand/internal/supervisor"
-	"github.com/errand/errand/plugins/internal/command"
 )
 
 // launch starts a command on a new pseudo-terminal. Reading master fails once
 // wait has returned and all output has been read.
-func launch(pool *supervisor.Pool, cmd *supervisor.Command, cols, rows int) (master *os.File, wait func(context.Context) supervisor.Outcome, err error) {
-	master, tty, err := openPTY(cols, rows)
+func launch(job *executor.Job, cols, rows int) (master *os.File, wait func(context.Context) supervisor.Outcome, err error) {
+	master, tty, err := openPTY(job.Namespace, cols, rows)
 	if err != nil {
-		return nil, nil, command.StartError(fmt.Errorf("cannot open a pseudo-terminal: %w", err))
+		return nil, nil, executor.StartError(fmt.Errorf("cannot open a pseudo-terminal: %w", err))
 	}
-	running, err := pool.Start(cmd, tty)
+	running, err := job.Pool.StartOnTerminal(&job.Command, tty)
 	if err != nil {
 		master.Close()
 		tty.Close()
-		return nil, nil, command.StartError(err)
+		return nil, nil, executor.StartError(err)
 	}
 	return master, func(ctx context.Context) supervisor.Outcome {
 		// Holding it until here keeps the output from ending when the command
@@ -35,13 +36,18 @@ func launch(pool *supervisor.Pool, cmd *supervisor.Command, cols, rows int) (mas
 	}, nil
 }
 
-func openPTY(cols, rows int) (master, tty *os.File, err error) {
-	blocking, tty, err := pty.Open()
+// openPTY opens a pseudo-terminal of the session's namespaces, if it has any.
+func openPTY(session namespace.Address, cols, rows int) (master, tty *os.File, err error) {
+	open := pty.Open
+	if session != "" {
+		open = session.OpenTerminal
+	}
+	blocking, tty, err := open()
 	if err != nil {
 		return nil, nil, err
 	}
 	defer blocking.Close()
-	// The library leaves its file in blocking mode, in which deadlines do not work.
+	// The file is in blocking mode, in which deadlines do not work.
 	fd, err := unix.FcntlInt(blocking.Fd(), unix.F_DUPFD_CLOEXEC, 0)
 	if err != nil {
 		tty.Close()

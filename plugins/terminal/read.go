@@ -165,8 +165,10 @@ func (t *terminal) read(call *sdk.Call, until *regexp.Regexp) readResult {
 	if r.DroppedBytes > 0 {
 		r.Notes = append(r.Notes, fmt.Sprintf("%d bytes were dropped from the middle. Read more often, or call read_output with call_id %q for more.", r.DroppedBytes, call.ID))
 	}
-	if t.rules != nil && t.rules.Explains(r.Output) {
-		r.Notes = append(r.Notes, command.SandboxHint)
+	if t.sandbox != nil {
+		if explanation := command.Explain(t.sandbox, r.Output); explanation != "" {
+			r.Notes = append(r.Notes, explanation)
+		}
 	}
 	return r
 }

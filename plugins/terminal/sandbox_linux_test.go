@@ -11,12 +11,12 @@ import (
 
 func TestSandbox(t *testing.T) {
 	t.Parallel()
-	if _, err := sandbox.Level(); err != nil {
+	if _, err := sandbox.Mechanism(); err != nil {
 		t.Skip("this machine cannot test the sandbox:", err)
 	}
 	p := plugintest.Start(t, plugintest.Options{})
 	before := open(t, p, "cat")
-	p.Execution.Sandbox = &sdk.Sandbox{Hidden: []string{p.StateDir}}
+	p.Execution.Sandbox = &sdk.Sandbox{Hidden: []string{p.StateDir}, TempDir: t.TempDir()}
 	u := open(t, p, "PS1= bash --norc -i")
 	u.send("touch in $TMPDIR/in && stty -F /dev/tty size >/dev/stdout; touch ~/out; exit\n")
 	r := u.finish()

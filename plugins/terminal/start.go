@@ -11,10 +11,11 @@ import (
 const defaultCols, defaultRows = 120, 40
 
 type startInput struct {
-	Command   string `json:"command"`
-	Directory string `json:"directory,omitempty"`
-	Cols      int    `json:"cols,omitempty" minimum:"1" maximum:"9999"`
-	Rows      int    `json:"rows,omitempty" minimum:"1" maximum:"9999"`
+	Command   string   `json:"command"`
+	Directory string   `json:"directory,omitempty"`
+	Connect   []string `json:"connect,omitempty" jsonschema:"Hosts to ask for, as in blocked_hosts"`
+	Cols      int      `json:"cols,omitempty" minimum:"1" maximum:"9999"`
+	Rows      int      `json:"rows,omitempty" minimum:"1" maximum:"9999"`
 
 	planned *command.Planned
 }
@@ -34,21 +35,22 @@ func startTool(runner *command.Runner, all *registry) sdk.Tool[startInput, start
 		OpenWorld:    true,
 		RunsCommands: true,
 		Plan: func(ctx context.Context, call *sdk.Call, in *startInput) (_ sdk.Plan, err error) {
-			if in.planned, err = runner.Plan(ctx, call, command.Request{Command: in.Command, Directory: in.Directory}); err != nil {
+			if in.planned, err = runner.Plan(ctx, call, command.Request{Command: in.Command, Directory: in.Directory, Connect: in.Connect}); err != nil {
 				return sdk.Plan{}, err
 			}
+			in.planned.Plan.Background = true
 			return in.planned.Plan, nil
 		},
 		Run: func(ctx context.Context, call *sdk.Call, in *startInput) (startResult, error) {
-			cmd, err := in.planned.Command(call)
+			job, err := in.planned.Job(call)
 			if err != nil {
 				return startResult{}, err
 			}
-			t := newTerminal(call, in.Command, cmd)
+			t := newTerminal(call, in.Command)
 			if err := all.add(t); err != nil {
 				return startResult{}, err
 			}
-			err = t.start(&runner.Pool, cmd, cmp.Or(in.Cols, defaultCols), cmp.Or(in.Rows, defaultRows))
+			err = t.start(job, cmp.Or(in.Cols, defaultCols), cmp.Or(in.Rows, defaultRows))
 			// A caller that has canceled will not learn the ID, and could never stop the terminal.
 			if err == nil {
 				err = canceled(ctx)
@@ -57,7 +59,7 @@ func startTool(runner *command.Runner, all *registry) sdk.Tool[startInput, start
 				all.end(func(other *terminal) bool { return other == t })
 				return startResult{}, err
 			}
-			return startResult{TerminalID: t.id, Sandbox: command.Confinement(call, cmd)}, nil
+			return startResult{TerminalID: t.id, Sandbox: command.Confinement(call, job)}, nil
 		},
 	}
 }

@@ -11,7 +11,7 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/errand/errand/internal/sandbox"
+	"github.com/errand/errand/internal/executor"
 	"github.com/errand/errand/internal/supervisor"
 	"github.com/errand/errand/plugins/internal/transcript"
 	"github.com/errand/errand/sdk"
@@ -22,10 +22,8 @@ type terminal struct {
 	id, session string
 	// title is the start of the command.
 	title string
-	// sandbox is the sandbox that was asked for when it started, and rules are
-	// what enforces it. Both are nil without one.
+	// sandbox is the sandbox that it started in, or nil.
 	sandbox *sdk.Sandbox
-	rules   *sandbox.Rules
 
 	// life ends when the command should.
 	life context.Context
@@ -47,21 +45,21 @@ type terminal struct {
 	changed chan struct{}
 }
 
-func newTerminal(call *sdk.Call, text string, cmd *supervisor.Command) *terminal {
+func newTerminal(call *sdk.Call, text string) *terminal {
 	t := &terminal{
 		id: "term-" + strings.ToLower(rand.Text()[:6]), session: call.Session.ID, title: fmt.Sprintf("%.200s", text),
-		sandbox: call.Execution.Sandbox, rules: cmd.Sandbox,
-		ended: make(chan struct{}), unread: transcript.NewStream(call.Execution.OutputBytes),
+		sandbox: call.Execution.Sandbox,
+		ended:   make(chan struct{}), unread: transcript.NewStream(call.Execution.OutputBytes),
 	}
 	t.life, t.stop = context.WithCancel(context.Background())
 	return t
 }
 
 // start starts the command, which then runs by itself. If it fails, the terminal has ended.
-func (t *terminal) start(pool *supervisor.Pool, cmd *supervisor.Command, cols, rows int) error {
+func (t *terminal) start(job *executor.Job, cols, rows int) error {
 	t.typing.Lock()
 	defer t.typing.Unlock()
-	master, wait, err := launch(pool, cmd, cols, rows)
+	master, wait, err := launch(job, cols, rows)
 	if err != nil {
 		t.markEnded()
 		return err

@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"github.com/errand/errand/internal/environ"
+	"github.com/errand/errand/internal/executor"
 	"github.com/errand/errand/internal/interpreter"
 	"github.com/errand/errand/internal/sandbox"
 	"github.com/errand/errand/internal/supervisor"
@@ -23,14 +24,14 @@ import (
 
 // Diagnose reports on the shell, the environment and the sandbox, by trying each.
 func (r *Runner) Diagnose(ctx context.Context, call *sdk.Call) (findings []sdk.Finding) {
-	shell, err := r.findShell(call.Config)
+	shell, err := r.FindShell(call.Config)
 	for _, warning := range shell.Warnings {
 		findings = append(findings, sdk.Finding{Subject: "shell", Detail: warning, Fix: "Correct the variable, or unset it."})
 	}
 	if err != nil {
 		return append(findings, sdk.Finding{Subject: "shell", Detail: err.Error(), Fix: "Install Bash, or set ERRAND_SHELL."})
 	}
-	added, login := diagnoseLogin(ctx, r.login(call.Config, shell))
+	added, login := diagnoseLogin(ctx, r.Login(call.Config, shell))
 	env := environ.Build(call.Config.Environment, added)
 	findings = append(findings, r.diagnoseShell(ctx, shell, env), login)
 	findings = append(findings, diagnoseVariables(call.Config.Environment)...)
@@ -131,7 +132,7 @@ func firstProgram(dirs []string, name string) string {
 func (r *Runner) diagnoseSandbox(ctx context.Context, call *sdk.Call, shell interpreter.Shell, env []string) sdk.Finding {
 	f := sdk.Finding{Subject: "sandbox"}
 	if call.Execution.Sandbox == nil {
-		level, err := sandbox.Level()
+		level, err := sandbox.Mechanism()
 		if refusal, ok := errors.AsType[*sandbox.Refusal](err); ok {
 			f.Detail = "off, and not available: " + refusal.Reason
 		} else {
@@ -139,17 +140,21 @@ func (r *Runner) diagnoseSandbox(ctx context.Context, call *sdk.Call, shell inte
 		}
 		return f
 	}
-	rules, err := prepareSandbox(call, env)
+	// The host tries the namespaces, and makes the temporary folder only for a real call.
+	spec := executor.Spec(call)
+	spec.TempDir = ""
+	rules, err := sandbox.Prepare(spec)
 	if err == nil {
 		err = r.try(ctx, shell, env, rules)
 	}
-	switch refusal, refused := errors.AsType[*sandbox.Refusal](err); {
+	refusal, refused := errors.AsType[*sandbox.Refusal](err)
+	switch {
 	case refused:
 		f.Detail, f.Fix = "on, and every command is refused: "+refusal.Reason, strings.ToUpper(refusal.Fix[:1])+refusal.Fix[1:]+"."
 	case err != nil:
 		f.Detail, f.Fix = "on, and commands fail: "+err.Error(), "Remove that obstacle, or set `enabled = false` in the sandbox block."
 	default:
-		f.Detail = rules.String()
+		f.Detail = executor.Describe(call.Execution.Sandbox, rules)
 	}
 	return f
 }

@@ -10,6 +10,8 @@ import (
 	"strings"
 	"syscall"
 
+	"github.com/errand/errand/internal/executor"
+	"github.com/errand/errand/internal/interpreter"
 	"github.com/errand/errand/internal/supervisor"
 	"github.com/errand/errand/plugins/internal/planner"
 	"github.com/errand/errand/sdk"
@@ -22,6 +24,9 @@ const (
 	maxJustification = 4 << 10
 )
 
+// maxHosts is how many hosts a request may name.
+const maxHosts = 100
+
 // Request is a command as a caller gives it.
 type Request struct {
 	Command string
@@ -31,6 +36,8 @@ type Request struct {
 	// Justification tells the approver why.
 	Unsandboxed   bool
 	Justification string
+	// Connect names the hosts that the command needs, as HOST or HOST:PORT.
+	Connect []string
 }
 
 // Planned is a command with all that was assumed in planning it.
@@ -40,7 +47,8 @@ type Planned struct {
 
 	text, dir string
 	env       []string
-	setup     *setup
+	shell     interpreter.Shell
+	executor  *executor.Executor
 }
 
 // Plan checks a request and says what it would do.
@@ -52,23 +60,32 @@ func (r *Runner) Plan(ctx context.Context, call *sdk.Call, req Request) (*Planne
 	if len(dir) > maxDirectory {
 		return nil, sdk.Errorf(sdk.CodeInvalidArgument, "the directory is %d bytes, which is too long for a path", len(dir))
 	}
-	s, err := r.setupFor(ctx, call.Config)
+	settings, err := r.settingsOf(call.Config)
 	if err != nil {
 		return nil, err
 	}
-	p := &Planned{text: req.Command, dir: workingDirectory(dir), env: s.env, setup: s}
+	setup, err := r.Setup(ctx, call.Config)
+	if err != nil {
+		return nil, err
+	}
 	leaving := call.Execution.Sandbox != nil && req.Unsandboxed
 	if leaving && strings.TrimSpace(req.Justification) == "" {
 		return nil, sdk.Errorf(sdk.CodeInvalidArgument, "unsandboxed needs a justification: tell the approver why the command cannot run in the sandbox")
 	}
-	p.Plan.Variables = s.fromLogin
-	p.Plan.Sandboxed = call.Execution.Sandbox != nil && !leaving
-	if p.Plan.Sandboxed {
-		p.env = s.sandboxedEnv
+	box := call.Execution.Sandbox
+	if leaving {
+		box = nil
 	}
+	p := &Planned{text: req.Command, dir: workingDirectory(dir), env: setup.EnvIn(box), shell: setup.Shell, executor: r.Executor}
+	p.Plan.Variables = setup.FromLogin
+	p.Plan.Sandboxed = box != nil
 	p.Plan.Effects = planner.Plan(ctx, p.text, planner.Options{
-		Dir: p.dir, Workspace: call.Session.Workspace, Home: call.Config.Home, Shell: s.shell.Path, Env: p.env, Settings: s.planner,
+		Dir: p.dir, Workspace: call.Session.Workspace, Home: call.Config.Home, Shell: p.shell.Path, Env: p.env, Settings: settings,
 	})
+	p.Plan.Effects, err = planConnections(p.Plan.Effects, req.Connect, box)
+	if err != nil {
+		return nil, err
+	}
 	title := "run in " + p.dir
 	if leaving {
 		title += ", outside the sandbox"
@@ -90,6 +107,10 @@ func (req *Request) check() error {
 		return sdk.Errorf(sdk.CodeInvalidArgument, `the command holds a NUL byte, which a shell cannot take; have it print one, as with printf '\0'`)
 	case strings.ContainsRune(req.Directory, 0):
 		return sdk.Errorf(sdk.CodeInvalidArgument, "the directory holds a NUL byte, which no path can")
+	case len(req.Connect) > maxHosts:
+		return sdk.Errorf(sdk.CodeTooLarge, "connect has %d hosts, and the limit is %d; name those in blocked_hosts", len(req.Connect), maxHosts)
+	case slices.ContainsFunc(req.Connect, func(host string) bool { return host == "" || strings.ContainsAny(host, "/* ") }):
+		return sdk.Errorf(sdk.CodeInvalidArgument, "connect takes HOST or HOST:PORT, such as example.com, with no scheme, path or wildcard")
 	case len(req.Justification) > maxJustification:
 		return sdk.Errorf(sdk.CodeTooLarge, "the justification is %d bytes, and the limit is 4 KiB; a sentence or two will do", len(req.Justification))
 	}
@@ -109,8 +130,8 @@ func workingDirectory(path string) string {
 	return path
 }
 
-// Command returns the planned command, to run where the host judged it to be.
-func (p *Planned) Command(call *sdk.Call) (*supervisor.Command, error) {
+// Job returns the planned command, to run where the host judged it to be.
+func (p *Planned) Job(call *sdk.Call) (*executor.Job, error) {
 	dir, err := call.Judged(p.dir)
 	if err != nil {
 		return nil, err
@@ -118,14 +139,9 @@ func (p *Planned) Command(call *sdk.Call) (*supervisor.Command, error) {
 	if err := checkDirectory(p.dir, call.Rel(p.dir)); err != nil {
 		return nil, err
 	}
-	cmd := &supervisor.Command{Path: p.setup.shell.Path, Dir: dir, Env: append(slices.Clip(p.env), "PWD="+p.dir)}
-	cmd.Args, cmd.Script = p.setup.shell.Invocation(p.text)
-	if p.Plan.Sandboxed {
-		if cmd.Sandbox, err = prepareSandbox(call, p.setup.env); err != nil {
-			return nil, sdk.Errorf(sdk.CodeDenied, "the command did not run, because %v: %v", supervisor.ErrSandbox, err)
-		}
-	}
-	return cmd, nil
+	cmd := supervisor.Command{Path: p.shell.Path, Dir: dir, Env: append(slices.Clip(p.env), "PWD="+p.dir)}
+	cmd.Args, cmd.Script = p.shell.Invocation(p.text)
+	return p.executor.NewJob(call, cmd, p.Plan.Sandboxed)
 }
 
 // checkDirectory gives a clear error for a bad working directory. The error from
@@ -149,12 +165,4 @@ func checkDirectory(dir, shown string) error {
 		return sdk.Errorf(sdk.CodeDenied, "the system does not let errand's user enter the directory %s; give another", shown)
 	}
 	return sdk.Errorf(sdk.CodeInvalidArgument, "the directory %.200s cannot be used: %v", shown, errors.Unwrap(err))
-}
-
-// StartError returns the error of a command that did not start, as a caller should see it.
-func StartError(err error) error {
-	if errors.Is(err, supervisor.ErrSandbox) {
-		return sdk.Errorf(sdk.CodeDenied, "the command did not run, because %v. Ask the operator to run `errand doctor`", err)
-	}
-	return sdk.Errorf(sdk.CodeUnavailable, "the command did not run: %v. If it fails again, ask the operator to run `errand doctor`", err)
 }

@@ -1,38 +1,91 @@
 package command
 
 import (
-	"path/filepath"
+	"net"
+	"net/netip"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
 
-	"github.com/errand/errand/internal/environ"
-	"github.com/errand/errand/internal/sandbox"
-	"github.com/errand/errand/internal/supervisor"
+	"github.com/errand/errand/internal/executor"
 	"github.com/errand/errand/sdk"
 )
 
-// SandboxHint goes with output that [sandbox.Rules.Explains].
-const SandboxHint = "The sandbox may have caused this: it blocks writes outside the workspace and $TMPDIR, " +
-	"reads of hidden paths and listings of the folders above them, and the network unless that is allowed."
-
-// Confinement says for a result what is enforced on cmd, or "" if the operator asks for nothing.
-func Confinement(call *sdk.Call, cmd *supervisor.Command) string {
+// Confinement says for a result what is enforced on a job, or "" if the operator asks for nothing.
+func Confinement(call *sdk.Call, job *executor.Job) string {
 	switch {
-	case cmd.Sandbox != nil:
-		return cmd.Sandbox.String()
+	case job.Sandbox != nil:
+		return executor.Describe(call.Execution.Sandbox, job.Sandbox)
 	case call.Execution.Sandbox != nil:
 		return "none; the command was approved to run unsandboxed"
 	}
 	return ""
 }
 
-// prepareSandbox is called for every command, since links and folders change.
-func prepareSandbox(call *sdk.Call, env []string) (*sandbox.Rules, error) {
-	box := call.Execution.Sandbox
-	spec := &sandbox.Spec{
-		Workspace: call.Session.Workspace, TempBase: environ.Get(env, "TMPDIR"),
-		Writable: box.Writable, Hidden: box.Hidden, Protected: box.Protected, Network: box.Network,
+// planConnections adds the hosts that the caller names to a plan's effects. It
+// takes out those of the command's own URLs that the sandbox keeps on this side,
+// since nobody should be asked about a connection that cannot leave.
+func planConnections(effects []sdk.Effect, hosts []string, box *sdk.Sandbox) ([]sdk.Effect, error) {
+	if box != nil && !box.Network {
+		if !box.Connect && len(hosts) > 0 {
+			return nil, sdk.Errorf(sdk.CodeDenied, "the sandbox has no network, so connect cannot open a host; "+
+				"the operator can set `network = \"policy\"` in the sandbox block, or local_exec can ask to run unsandboxed")
+		}
+		effects = slices.DeleteFunc(effects, func(e sdk.Effect) bool {
+			return e.Kind == sdk.KindConnect && (!box.Connect || isLoopback(e.Host))
+		})
 	}
-	if !filepath.IsAbs(spec.TempBase) {
-		spec.TempBase = "/tmp"
+	for _, host := range hosts {
+		effects = append(effects, sdk.Connect(host))
 	}
-	return sandbox.Prepare(spec)
+	return effects, nil
+}
+
+func isLoopback(endpoint string) bool {
+	host, _, err := net.SplitHostPort(endpoint)
+	if err != nil {
+		host = strings.Trim(endpoint, "[]")
+	}
+	addr, _ := netip.ParseAddr(host) // a name gives the zero Addr, which is neither
+	return strings.EqualFold(host, "localhost") || addr.IsLoopback() || addr.IsUnspecified()
+}
+
+// errorSigns are messages, in lower case, that programs print when the sandbox
+// stops them. They are compiled on first use, to keep a plugin's start short.
+var errorSigns = sync.OnceValue(func() (signs struct{ files, network, agent *regexp.Regexp }) {
+	signs.files = regexp.MustCompile(`[:\](] ?(permission denied|operation not permitted|read-only file system|device or resource busy)|` +
+		`permissionerror|\b(eacces|eperm|erofs|ebusy)[:,]|bad system call|could not write config file`)
+	// Resolvers do not say why they could not ask.
+	signs.network = regexp.MustCompile(`could not resolve|failure in name resolution|eai_again|network is unreachable|enetunreach|` +
+		`unknownhostexception|lookup \S+ on \S+:53|couldn't connect|could not connect`)
+	signs.agent = regexp.MustCompile(`connecting to agent|your authentication agent|connect to the agent|permission denied \(publickey`)
+	return signs
+})
+
+// Explain returns a note for output that holds an error which the sandbox may
+// have caused, and otherwise "". It goes by the text alone, because a pipe hides
+// the exit code and `2>&1` the stream.
+func Explain(box *sdk.Sandbox, output string) string {
+	const intro = "The sandbox may have caused this: "
+	if output == "" {
+		return ""
+	}
+	output = strings.ToLower(output)
+	signs := errorSigns()
+	switch {
+	case signs.agent.MatchString(output):
+		return intro + "it keeps commands from the SSH and GPG agents, and from hidden keys."
+	case signs.files.MatchString(output) && box.Namespaces:
+		return intro + "it allows writes only in the workspace, $TMPDIR and the writable paths, keeps git's hooks and configuration " +
+			"read-only, and blocks what the policy denies."
+	case signs.files.MatchString(output):
+		return intro + "it blocks writes outside the workspace and $TMPDIR, reads of hidden paths and listings of the folders " +
+			"above them, and the network unless that is allowed."
+	case box.Network || !signs.network.MatchString(output):
+		return ""
+	case box.Connect:
+		return intro + `other machines are reached only through $HTTPS_PROXY, and this machine's services only with connect: ["localhost:PORT"].`
+	}
+	return intro + "it has no network."
 }

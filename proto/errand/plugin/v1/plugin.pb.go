@@ -966,13 +966,22 @@ func (x *Execution) GetSandbox() *Sandbox {
 // Sandbox is the boundary to put around a command. Paths are absolute.
 type Sandbox struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
-	// Besides the workspace and a private temporary folder.
+	// Besides the workspace and `temp_dir`.
 	Writable [][]byte `protobuf:"bytes,1,rep,name=writable,proto3" json:"writable,omitempty"`
 	// Neither readable nor writable. It includes the state folder.
 	Hidden [][]byte `protobuf:"bytes,2,rep,name=hidden,proto3" json:"hidden,omitempty"`
 	// Never writable: errand's configuration, plugins and binaries.
-	Protected     [][]byte `protobuf:"bytes,3,rep,name=protected,proto3" json:"protected,omitempty"`
-	Network       bool     `protobuf:"varint,4,opt,name=network,proto3" json:"network,omitempty"`
+	Protected [][]byte `protobuf:"bytes,3,rep,name=protected,proto3" json:"protected,omitempty"`
+	// The machine's network may be used.
+	Network bool `protobuf:"varint,4,opt,name=network,proto3" json:"network,omitempty"`
+	// The session's $TMPDIR, which exists when a call runs.
+	TempDir []byte `protobuf:"bytes,5,opt,name=temp_dir,json=tempDir,proto3" json:"temp_dir,omitempty"`
+	// Commands run in the session's namespaces, whose mounts guard `hidden`,
+	// `protected` and what the policy denies. Without `network` they have a
+	// loopback of their own.
+	Namespaces bool `protobuf:"varint,6,opt,name=namespaces,proto3" json:"namespaces,omitempty"`
+	// Commands reach, through a proxy, the hosts that the policy allows.
+	Connect       bool `protobuf:"varint,7,opt,name=connect,proto3" json:"connect,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1035,6 +1044,91 @@ func (x *Sandbox) GetNetwork() bool {
 	return false
 }
 
+func (x *Sandbox) GetTempDir() []byte {
+	if x != nil {
+		return x.TempDir
+	}
+	return nil
+}
+
+func (x *Sandbox) GetNamespaces() bool {
+	if x != nil {
+		return x.Namespaces
+	}
+	return false
+}
+
+func (x *Sandbox) GetConnect() bool {
+	if x != nil {
+		return x.Connect
+	}
+	return false
+}
+
+// SandboxEntry is what a call needs to start a process in its session's namespaces.
+type SandboxEntry struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The socket of the process that holds the namespaces.
+	Namespace string `protobuf:"bytes,1,opt,name=namespace,proto3" json:"namespace,omitempty"`
+	// The HOST:PORT of the call's proxy, inside the namespaces. It may be empty.
+	Proxy string `protobuf:"bytes,2,opt,name=proxy,proto3" json:"proxy,omitempty"`
+	// Paths in writable folders that may not be created.
+	Reserved      [][]byte `protobuf:"bytes,3,rep,name=reserved,proto3" json:"reserved,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *SandboxEntry) Reset() {
+	*x = SandboxEntry{}
+	mi := &file_errand_plugin_v1_plugin_proto_msgTypes[12]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *SandboxEntry) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*SandboxEntry) ProtoMessage() {}
+
+func (x *SandboxEntry) ProtoReflect() protoreflect.Message {
+	mi := &file_errand_plugin_v1_plugin_proto_msgTypes[12]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use SandboxEntry.ProtoReflect.Descriptor instead.
+func (*SandboxEntry) Descriptor() ([]byte, []int) {
+	return file_errand_plugin_v1_plugin_proto_rawDescGZIP(), []int{12}
+}
+
+func (x *SandboxEntry) GetNamespace() string {
+	if x != nil {
+		return x.Namespace
+	}
+	return ""
+}
+
+func (x *SandboxEntry) GetProxy() string {
+	if x != nil {
+		return x.Proxy
+	}
+	return ""
+}
+
+func (x *SandboxEntry) GetReserved() [][]byte {
+	if x != nil {
+		return x.Reserved
+	}
+	return nil
+}
+
 type Plan struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// With none, and without `no_effect`, the call is a use of its tool.
@@ -1049,14 +1143,16 @@ type Plan struct {
 	Error *Error `protobuf:"bytes,5,opt,name=error,proto3" json:"error,omitempty"`
 	// The variables, as NAME=VALUE, that the call's programs get from elsewhere
 	// than Environment, such as the login shell. The host masks those that are secrets.
-	Variables     [][]byte `protobuf:"bytes,6,rep,name=variables,proto3" json:"variables,omitempty"`
+	Variables [][]byte `protobuf:"bytes,6,rep,name=variables,proto3" json:"variables,omitempty"`
+	// The call's processes go on running after it, at most until the session ends.
+	Background    bool `protobuf:"varint,8,opt,name=background,proto3" json:"background,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Plan) Reset() {
 	*x = Plan{}
-	mi := &file_errand_plugin_v1_plugin_proto_msgTypes[12]
+	mi := &file_errand_plugin_v1_plugin_proto_msgTypes[13]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1068,7 +1164,7 @@ func (x *Plan) String() string {
 func (*Plan) ProtoMessage() {}
 
 func (x *Plan) ProtoReflect() protoreflect.Message {
-	mi := &file_errand_plugin_v1_plugin_proto_msgTypes[12]
+	mi := &file_errand_plugin_v1_plugin_proto_msgTypes[13]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1081,7 +1177,7 @@ func (x *Plan) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Plan.ProtoReflect.Descriptor instead.
 func (*Plan) Descriptor() ([]byte, []int) {
-	return file_errand_plugin_v1_plugin_proto_rawDescGZIP(), []int{12}
+	return file_errand_plugin_v1_plugin_proto_rawDescGZIP(), []int{13}
 }
 
 func (x *Plan) GetEffects() []*Effect {
@@ -1126,6 +1222,13 @@ func (x *Plan) GetVariables() [][]byte {
 	return nil
 }
 
+func (x *Plan) GetBackground() bool {
+	if x != nil {
+		return x.Background
+	}
+	return false
+}
+
 // Preview shows an approver what a call would do.
 type Preview struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -1140,7 +1243,7 @@ type Preview struct {
 
 func (x *Preview) Reset() {
 	*x = Preview{}
-	mi := &file_errand_plugin_v1_plugin_proto_msgTypes[13]
+	mi := &file_errand_plugin_v1_plugin_proto_msgTypes[14]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1152,7 +1255,7 @@ func (x *Preview) String() string {
 func (*Preview) ProtoMessage() {}
 
 func (x *Preview) ProtoReflect() protoreflect.Message {
-	mi := &file_errand_plugin_v1_plugin_proto_msgTypes[13]
+	mi := &file_errand_plugin_v1_plugin_proto_msgTypes[14]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1165,7 +1268,7 @@ func (x *Preview) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Preview.ProtoReflect.Descriptor instead.
 func (*Preview) Descriptor() ([]byte, []int) {
-	return file_errand_plugin_v1_plugin_proto_rawDescGZIP(), []int{13}
+	return file_errand_plugin_v1_plugin_proto_rawDescGZIP(), []int{14}
 }
 
 func (x *Preview) GetTitle() string {
@@ -1199,14 +1302,16 @@ type RunRequest struct {
 	Live bool `protobuf:"varint,2,opt,name=live,proto3" json:"live,omitempty"`
 	// The secrets that the host masks, as NAME=VALUE. It finds only whole values,
 	// so a plugin that shortens text masks it first.
-	Secrets       [][]byte `protobuf:"bytes,3,rep,name=secrets,proto3" json:"secrets,omitempty"`
+	Secrets [][]byte `protobuf:"bytes,3,rep,name=secrets,proto3" json:"secrets,omitempty"`
+	// Set for a sandboxed call whose Sandbox has `namespaces`.
+	SandboxEntry  *SandboxEntry `protobuf:"bytes,4,opt,name=sandbox_entry,json=sandboxEntry,proto3" json:"sandbox_entry,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *RunRequest) Reset() {
 	*x = RunRequest{}
-	mi := &file_errand_plugin_v1_plugin_proto_msgTypes[14]
+	mi := &file_errand_plugin_v1_plugin_proto_msgTypes[15]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1218,7 +1323,7 @@ func (x *RunRequest) String() string {
 func (*RunRequest) ProtoMessage() {}
 
 func (x *RunRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_errand_plugin_v1_plugin_proto_msgTypes[14]
+	mi := &file_errand_plugin_v1_plugin_proto_msgTypes[15]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1231,7 +1336,7 @@ func (x *RunRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RunRequest.ProtoReflect.Descriptor instead.
 func (*RunRequest) Descriptor() ([]byte, []int) {
-	return file_errand_plugin_v1_plugin_proto_rawDescGZIP(), []int{14}
+	return file_errand_plugin_v1_plugin_proto_rawDescGZIP(), []int{15}
 }
 
 func (x *RunRequest) GetPaths() []*JudgedPath {
@@ -1255,6 +1360,13 @@ func (x *RunRequest) GetSecrets() [][]byte {
 	return nil
 }
 
+func (x *RunRequest) GetSandboxEntry() *SandboxEntry {
+	if x != nil {
+		return x.SandboxEntry
+	}
+	return nil
+}
+
 type JudgedPath struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// As in the plan.
@@ -1267,7 +1379,7 @@ type JudgedPath struct {
 
 func (x *JudgedPath) Reset() {
 	*x = JudgedPath{}
-	mi := &file_errand_plugin_v1_plugin_proto_msgTypes[15]
+	mi := &file_errand_plugin_v1_plugin_proto_msgTypes[16]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1279,7 +1391,7 @@ func (x *JudgedPath) String() string {
 func (*JudgedPath) ProtoMessage() {}
 
 func (x *JudgedPath) ProtoReflect() protoreflect.Message {
-	mi := &file_errand_plugin_v1_plugin_proto_msgTypes[15]
+	mi := &file_errand_plugin_v1_plugin_proto_msgTypes[16]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1292,7 +1404,7 @@ func (x *JudgedPath) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use JudgedPath.ProtoReflect.Descriptor instead.
 func (*JudgedPath) Descriptor() ([]byte, []int) {
-	return file_errand_plugin_v1_plugin_proto_rawDescGZIP(), []int{15}
+	return file_errand_plugin_v1_plugin_proto_rawDescGZIP(), []int{16}
 }
 
 func (x *JudgedPath) GetPath() []byte {
@@ -1319,7 +1431,7 @@ type CancelRequest struct {
 
 func (x *CancelRequest) Reset() {
 	*x = CancelRequest{}
-	mi := &file_errand_plugin_v1_plugin_proto_msgTypes[16]
+	mi := &file_errand_plugin_v1_plugin_proto_msgTypes[17]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1331,7 +1443,7 @@ func (x *CancelRequest) String() string {
 func (*CancelRequest) ProtoMessage() {}
 
 func (x *CancelRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_errand_plugin_v1_plugin_proto_msgTypes[16]
+	mi := &file_errand_plugin_v1_plugin_proto_msgTypes[17]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1344,7 +1456,7 @@ func (x *CancelRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CancelRequest.ProtoReflect.Descriptor instead.
 func (*CancelRequest) Descriptor() ([]byte, []int) {
-	return file_errand_plugin_v1_plugin_proto_rawDescGZIP(), []int{16}
+	return file_errand_plugin_v1_plugin_proto_rawDescGZIP(), []int{17}
 }
 
 // Output is a piece of raw output.
@@ -1360,7 +1472,7 @@ type Output struct {
 
 func (x *Output) Reset() {
 	*x = Output{}
-	mi := &file_errand_plugin_v1_plugin_proto_msgTypes[17]
+	mi := &file_errand_plugin_v1_plugin_proto_msgTypes[18]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1372,7 +1484,7 @@ func (x *Output) String() string {
 func (*Output) ProtoMessage() {}
 
 func (x *Output) ProtoReflect() protoreflect.Message {
-	mi := &file_errand_plugin_v1_plugin_proto_msgTypes[17]
+	mi := &file_errand_plugin_v1_plugin_proto_msgTypes[18]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1385,7 +1497,7 @@ func (x *Output) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Output.ProtoReflect.Descriptor instead.
 func (*Output) Descriptor() ([]byte, []int) {
-	return file_errand_plugin_v1_plugin_proto_rawDescGZIP(), []int{17}
+	return file_errand_plugin_v1_plugin_proto_rawDescGZIP(), []int{18}
 }
 
 func (x *Output) GetStream() Stream {
@@ -1420,7 +1532,7 @@ type ReadableQuery struct {
 
 func (x *ReadableQuery) Reset() {
 	*x = ReadableQuery{}
-	mi := &file_errand_plugin_v1_plugin_proto_msgTypes[18]
+	mi := &file_errand_plugin_v1_plugin_proto_msgTypes[19]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1432,7 +1544,7 @@ func (x *ReadableQuery) String() string {
 func (*ReadableQuery) ProtoMessage() {}
 
 func (x *ReadableQuery) ProtoReflect() protoreflect.Message {
-	mi := &file_errand_plugin_v1_plugin_proto_msgTypes[18]
+	mi := &file_errand_plugin_v1_plugin_proto_msgTypes[19]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1445,7 +1557,7 @@ func (x *ReadableQuery) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ReadableQuery.ProtoReflect.Descriptor instead.
 func (*ReadableQuery) Descriptor() ([]byte, []int) {
-	return file_errand_plugin_v1_plugin_proto_rawDescGZIP(), []int{18}
+	return file_errand_plugin_v1_plugin_proto_rawDescGZIP(), []int{19}
 }
 
 func (x *ReadableQuery) GetId() uint32 {
@@ -1474,7 +1586,7 @@ type ReadableAnswer struct {
 
 func (x *ReadableAnswer) Reset() {
 	*x = ReadableAnswer{}
-	mi := &file_errand_plugin_v1_plugin_proto_msgTypes[19]
+	mi := &file_errand_plugin_v1_plugin_proto_msgTypes[20]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1486,7 +1598,7 @@ func (x *ReadableAnswer) String() string {
 func (*ReadableAnswer) ProtoMessage() {}
 
 func (x *ReadableAnswer) ProtoReflect() protoreflect.Message {
-	mi := &file_errand_plugin_v1_plugin_proto_msgTypes[19]
+	mi := &file_errand_plugin_v1_plugin_proto_msgTypes[20]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1499,7 +1611,7 @@ func (x *ReadableAnswer) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ReadableAnswer.ProtoReflect.Descriptor instead.
 func (*ReadableAnswer) Descriptor() ([]byte, []int) {
-	return file_errand_plugin_v1_plugin_proto_rawDescGZIP(), []int{19}
+	return file_errand_plugin_v1_plugin_proto_rawDescGZIP(), []int{20}
 }
 
 func (x *ReadableAnswer) GetId() uint32 {
@@ -1531,7 +1643,7 @@ type Result struct {
 
 func (x *Result) Reset() {
 	*x = Result{}
-	mi := &file_errand_plugin_v1_plugin_proto_msgTypes[20]
+	mi := &file_errand_plugin_v1_plugin_proto_msgTypes[21]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1543,7 +1655,7 @@ func (x *Result) String() string {
 func (*Result) ProtoMessage() {}
 
 func (x *Result) ProtoReflect() protoreflect.Message {
-	mi := &file_errand_plugin_v1_plugin_proto_msgTypes[20]
+	mi := &file_errand_plugin_v1_plugin_proto_msgTypes[21]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1556,7 +1668,7 @@ func (x *Result) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Result.ProtoReflect.Descriptor instead.
 func (*Result) Descriptor() ([]byte, []int) {
-	return file_errand_plugin_v1_plugin_proto_rawDescGZIP(), []int{20}
+	return file_errand_plugin_v1_plugin_proto_rawDescGZIP(), []int{21}
 }
 
 func (x *Result) GetOutput() []byte {
@@ -1597,7 +1709,7 @@ type Image struct {
 
 func (x *Image) Reset() {
 	*x = Image{}
-	mi := &file_errand_plugin_v1_plugin_proto_msgTypes[21]
+	mi := &file_errand_plugin_v1_plugin_proto_msgTypes[22]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1609,7 +1721,7 @@ func (x *Image) String() string {
 func (*Image) ProtoMessage() {}
 
 func (x *Image) ProtoReflect() protoreflect.Message {
-	mi := &file_errand_plugin_v1_plugin_proto_msgTypes[21]
+	mi := &file_errand_plugin_v1_plugin_proto_msgTypes[22]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1622,7 +1734,7 @@ func (x *Image) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Image.ProtoReflect.Descriptor instead.
 func (*Image) Descriptor() ([]byte, []int) {
-	return file_errand_plugin_v1_plugin_proto_rawDescGZIP(), []int{21}
+	return file_errand_plugin_v1_plugin_proto_rawDescGZIP(), []int{22}
 }
 
 func (x *Image) GetMediaType() string {
@@ -1652,7 +1764,7 @@ type Error struct {
 
 func (x *Error) Reset() {
 	*x = Error{}
-	mi := &file_errand_plugin_v1_plugin_proto_msgTypes[22]
+	mi := &file_errand_plugin_v1_plugin_proto_msgTypes[23]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1664,7 +1776,7 @@ func (x *Error) String() string {
 func (*Error) ProtoMessage() {}
 
 func (x *Error) ProtoReflect() protoreflect.Message {
-	mi := &file_errand_plugin_v1_plugin_proto_msgTypes[22]
+	mi := &file_errand_plugin_v1_plugin_proto_msgTypes[23]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1677,7 +1789,7 @@ func (x *Error) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Error.ProtoReflect.Descriptor instead.
 func (*Error) Descriptor() ([]byte, []int) {
-	return file_errand_plugin_v1_plugin_proto_rawDescGZIP(), []int{22}
+	return file_errand_plugin_v1_plugin_proto_rawDescGZIP(), []int{23}
 }
 
 func (x *Error) GetCode() string {
@@ -1703,7 +1815,7 @@ type EndSessionRequest struct {
 
 func (x *EndSessionRequest) Reset() {
 	*x = EndSessionRequest{}
-	mi := &file_errand_plugin_v1_plugin_proto_msgTypes[23]
+	mi := &file_errand_plugin_v1_plugin_proto_msgTypes[24]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1715,7 +1827,7 @@ func (x *EndSessionRequest) String() string {
 func (*EndSessionRequest) ProtoMessage() {}
 
 func (x *EndSessionRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_errand_plugin_v1_plugin_proto_msgTypes[23]
+	mi := &file_errand_plugin_v1_plugin_proto_msgTypes[24]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1728,7 +1840,7 @@ func (x *EndSessionRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use EndSessionRequest.ProtoReflect.Descriptor instead.
 func (*EndSessionRequest) Descriptor() ([]byte, []int) {
-	return file_errand_plugin_v1_plugin_proto_rawDescGZIP(), []int{23}
+	return file_errand_plugin_v1_plugin_proto_rawDescGZIP(), []int{24}
 }
 
 func (x *EndSessionRequest) GetSessionId() string {
@@ -1746,7 +1858,7 @@ type EndSessionResponse struct {
 
 func (x *EndSessionResponse) Reset() {
 	*x = EndSessionResponse{}
-	mi := &file_errand_plugin_v1_plugin_proto_msgTypes[24]
+	mi := &file_errand_plugin_v1_plugin_proto_msgTypes[25]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1758,7 +1870,7 @@ func (x *EndSessionResponse) String() string {
 func (*EndSessionResponse) ProtoMessage() {}
 
 func (x *EndSessionResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_errand_plugin_v1_plugin_proto_msgTypes[24]
+	mi := &file_errand_plugin_v1_plugin_proto_msgTypes[25]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1771,7 +1883,7 @@ func (x *EndSessionResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use EndSessionResponse.ProtoReflect.Descriptor instead.
 func (*EndSessionResponse) Descriptor() ([]byte, []int) {
-	return file_errand_plugin_v1_plugin_proto_rawDescGZIP(), []int{24}
+	return file_errand_plugin_v1_plugin_proto_rawDescGZIP(), []int{25}
 }
 
 type DiagnoseRequest struct {
@@ -1785,7 +1897,7 @@ type DiagnoseRequest struct {
 
 func (x *DiagnoseRequest) Reset() {
 	*x = DiagnoseRequest{}
-	mi := &file_errand_plugin_v1_plugin_proto_msgTypes[25]
+	mi := &file_errand_plugin_v1_plugin_proto_msgTypes[26]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1797,7 +1909,7 @@ func (x *DiagnoseRequest) String() string {
 func (*DiagnoseRequest) ProtoMessage() {}
 
 func (x *DiagnoseRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_errand_plugin_v1_plugin_proto_msgTypes[25]
+	mi := &file_errand_plugin_v1_plugin_proto_msgTypes[26]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1810,7 +1922,7 @@ func (x *DiagnoseRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use DiagnoseRequest.ProtoReflect.Descriptor instead.
 func (*DiagnoseRequest) Descriptor() ([]byte, []int) {
-	return file_errand_plugin_v1_plugin_proto_rawDescGZIP(), []int{25}
+	return file_errand_plugin_v1_plugin_proto_rawDescGZIP(), []int{26}
 }
 
 func (x *DiagnoseRequest) GetSession() *Session {
@@ -1836,7 +1948,7 @@ type DiagnoseResponse struct {
 
 func (x *DiagnoseResponse) Reset() {
 	*x = DiagnoseResponse{}
-	mi := &file_errand_plugin_v1_plugin_proto_msgTypes[26]
+	mi := &file_errand_plugin_v1_plugin_proto_msgTypes[27]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1848,7 +1960,7 @@ func (x *DiagnoseResponse) String() string {
 func (*DiagnoseResponse) ProtoMessage() {}
 
 func (x *DiagnoseResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_errand_plugin_v1_plugin_proto_msgTypes[26]
+	mi := &file_errand_plugin_v1_plugin_proto_msgTypes[27]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1861,7 +1973,7 @@ func (x *DiagnoseResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use DiagnoseResponse.ProtoReflect.Descriptor instead.
 func (*DiagnoseResponse) Descriptor() ([]byte, []int) {
-	return file_errand_plugin_v1_plugin_proto_rawDescGZIP(), []int{26}
+	return file_errand_plugin_v1_plugin_proto_rawDescGZIP(), []int{27}
 }
 
 func (x *DiagnoseResponse) GetFindings() []*Finding {
@@ -1887,7 +1999,7 @@ type Finding struct {
 
 func (x *Finding) Reset() {
 	*x = Finding{}
-	mi := &file_errand_plugin_v1_plugin_proto_msgTypes[27]
+	mi := &file_errand_plugin_v1_plugin_proto_msgTypes[28]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1899,7 +2011,7 @@ func (x *Finding) String() string {
 func (*Finding) ProtoMessage() {}
 
 func (x *Finding) ProtoReflect() protoreflect.Message {
-	mi := &file_errand_plugin_v1_plugin_proto_msgTypes[27]
+	mi := &file_errand_plugin_v1_plugin_proto_msgTypes[28]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1912,7 +2024,7 @@ func (x *Finding) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Finding.ProtoReflect.Descriptor instead.
 func (*Finding) Descriptor() ([]byte, []int) {
-	return file_errand_plugin_v1_plugin_proto_rawDescGZIP(), []int{27}
+	return file_errand_plugin_v1_plugin_proto_rawDescGZIP(), []int{28}
 }
 
 func (x *Finding) GetSubject() string {
@@ -2019,28 +2131,41 @@ const file_errand_plugin_v1_plugin_proto_rawDesc = "" +
 	"timeout_ms\x18\x01 \x01(\x03H\x00R\ttimeoutMs\x88\x01\x01\x12!\n" +
 	"\foutput_bytes\x18\x02 \x01(\x03R\voutputBytes\x123\n" +
 	"\asandbox\x18\x03 \x01(\v2\x19.errand.plugin.v1.SandboxR\asandboxB\r\n" +
-	"\v_timeout_ms\"u\n" +
+	"\v_timeout_ms\"\xca\x01\n" +
 	"\aSandbox\x12\x1a\n" +
 	"\bwritable\x18\x01 \x03(\fR\bwritable\x12\x16\n" +
 	"\x06hidden\x18\x02 \x03(\fR\x06hidden\x12\x1c\n" +
 	"\tprotected\x18\x03 \x03(\fR\tprotected\x12\x18\n" +
-	"\anetwork\x18\x04 \x01(\bR\anetwork\"\xf7\x01\n" +
+	"\anetwork\x18\x04 \x01(\bR\anetwork\x12\x19\n" +
+	"\btemp_dir\x18\x05 \x01(\fR\atempDir\x12\x1e\n" +
+	"\n" +
+	"namespaces\x18\x06 \x01(\bR\n" +
+	"namespaces\x12\x18\n" +
+	"\aconnect\x18\a \x01(\bR\aconnect\"^\n" +
+	"\fSandboxEntry\x12\x1c\n" +
+	"\tnamespace\x18\x01 \x01(\tR\tnamespace\x12\x14\n" +
+	"\x05proxy\x18\x02 \x01(\tR\x05proxy\x12\x1a\n" +
+	"\breserved\x18\x03 \x03(\fR\breserved\"\x97\x02\n" +
 	"\x04Plan\x122\n" +
 	"\aeffects\x18\x01 \x03(\v2\x18.errand.plugin.v1.EffectR\aeffects\x12\x1b\n" +
 	"\tno_effect\x18\x02 \x01(\bR\bnoEffect\x12\x1c\n" +
 	"\tsandboxed\x18\x03 \x01(\bR\tsandboxed\x123\n" +
 	"\apreview\x18\x04 \x01(\v2\x19.errand.plugin.v1.PreviewR\apreview\x12-\n" +
 	"\x05error\x18\x05 \x01(\v2\x17.errand.plugin.v1.ErrorR\x05error\x12\x1c\n" +
-	"\tvariables\x18\x06 \x03(\fR\tvariables\"K\n" +
+	"\tvariables\x18\x06 \x03(\fR\tvariables\x12\x1e\n" +
+	"\n" +
+	"background\x18\b \x01(\bR\n" +
+	"background\"K\n" +
 	"\aPreview\x12\x14\n" +
 	"\x05title\x18\x01 \x01(\tR\x05title\x12\x12\n" +
 	"\x04body\x18\x02 \x01(\fR\x04body\x12\x16\n" +
-	"\x06format\x18\x03 \x01(\tR\x06format\"n\n" +
+	"\x06format\x18\x03 \x01(\tR\x06format\"\xb3\x01\n" +
 	"\n" +
 	"RunRequest\x122\n" +
 	"\x05paths\x18\x01 \x03(\v2\x1c.errand.plugin.v1.JudgedPathR\x05paths\x12\x12\n" +
 	"\x04live\x18\x02 \x01(\bR\x04live\x12\x18\n" +
-	"\asecrets\x18\x03 \x03(\fR\asecrets\"<\n" +
+	"\asecrets\x18\x03 \x03(\fR\asecrets\x12C\n" +
+	"\rsandbox_entry\x18\x04 \x01(\v2\x1e.errand.plugin.v1.SandboxEntryR\fsandboxEntry\"<\n" +
 	"\n" +
 	"JudgedPath\x12\x12\n" +
 	"\x04path\x18\x01 \x01(\fR\x04path\x12\x1a\n" +
@@ -2107,7 +2232,7 @@ func file_errand_plugin_v1_plugin_proto_rawDescGZIP() []byte {
 }
 
 var file_errand_plugin_v1_plugin_proto_enumTypes = make([]protoimpl.EnumInfo, 1)
-var file_errand_plugin_v1_plugin_proto_msgTypes = make([]protoimpl.MessageInfo, 29)
+var file_errand_plugin_v1_plugin_proto_msgTypes = make([]protoimpl.MessageInfo, 30)
 var file_errand_plugin_v1_plugin_proto_goTypes = []any{
 	(Stream)(0),                // 0: errand.plugin.v1.Stream
 	(*DescribeRequest)(nil),    // 1: errand.plugin.v1.DescribeRequest
@@ -2122,66 +2247,68 @@ var file_errand_plugin_v1_plugin_proto_goTypes = []any{
 	(*PlanRequest)(nil),        // 10: errand.plugin.v1.PlanRequest
 	(*Execution)(nil),          // 11: errand.plugin.v1.Execution
 	(*Sandbox)(nil),            // 12: errand.plugin.v1.Sandbox
-	(*Plan)(nil),               // 13: errand.plugin.v1.Plan
-	(*Preview)(nil),            // 14: errand.plugin.v1.Preview
-	(*RunRequest)(nil),         // 15: errand.plugin.v1.RunRequest
-	(*JudgedPath)(nil),         // 16: errand.plugin.v1.JudgedPath
-	(*CancelRequest)(nil),      // 17: errand.plugin.v1.CancelRequest
-	(*Output)(nil),             // 18: errand.plugin.v1.Output
-	(*ReadableQuery)(nil),      // 19: errand.plugin.v1.ReadableQuery
-	(*ReadableAnswer)(nil),     // 20: errand.plugin.v1.ReadableAnswer
-	(*Result)(nil),             // 21: errand.plugin.v1.Result
-	(*Image)(nil),              // 22: errand.plugin.v1.Image
-	(*Error)(nil),              // 23: errand.plugin.v1.Error
-	(*EndSessionRequest)(nil),  // 24: errand.plugin.v1.EndSessionRequest
-	(*EndSessionResponse)(nil), // 25: errand.plugin.v1.EndSessionResponse
-	(*DiagnoseRequest)(nil),    // 26: errand.plugin.v1.DiagnoseRequest
-	(*DiagnoseResponse)(nil),   // 27: errand.plugin.v1.DiagnoseResponse
-	(*Finding)(nil),            // 28: errand.plugin.v1.Finding
-	nil,                        // 29: errand.plugin.v1.Environment.SetEntry
-	(*Effect)(nil),             // 30: errand.plugin.v1.Effect
+	(*SandboxEntry)(nil),       // 13: errand.plugin.v1.SandboxEntry
+	(*Plan)(nil),               // 14: errand.plugin.v1.Plan
+	(*Preview)(nil),            // 15: errand.plugin.v1.Preview
+	(*RunRequest)(nil),         // 16: errand.plugin.v1.RunRequest
+	(*JudgedPath)(nil),         // 17: errand.plugin.v1.JudgedPath
+	(*CancelRequest)(nil),      // 18: errand.plugin.v1.CancelRequest
+	(*Output)(nil),             // 19: errand.plugin.v1.Output
+	(*ReadableQuery)(nil),      // 20: errand.plugin.v1.ReadableQuery
+	(*ReadableAnswer)(nil),     // 21: errand.plugin.v1.ReadableAnswer
+	(*Result)(nil),             // 22: errand.plugin.v1.Result
+	(*Image)(nil),              // 23: errand.plugin.v1.Image
+	(*Error)(nil),              // 24: errand.plugin.v1.Error
+	(*EndSessionRequest)(nil),  // 25: errand.plugin.v1.EndSessionRequest
+	(*EndSessionResponse)(nil), // 26: errand.plugin.v1.EndSessionResponse
+	(*DiagnoseRequest)(nil),    // 27: errand.plugin.v1.DiagnoseRequest
+	(*DiagnoseResponse)(nil),   // 28: errand.plugin.v1.DiagnoseResponse
+	(*Finding)(nil),            // 29: errand.plugin.v1.Finding
+	nil,                        // 30: errand.plugin.v1.Environment.SetEntry
+	(*Effect)(nil),             // 31: errand.plugin.v1.Effect
 }
 var file_errand_plugin_v1_plugin_proto_depIdxs = []int32{
 	3,  // 0: errand.plugin.v1.DescribeResponse.tools:type_name -> errand.plugin.v1.Tool
 	5,  // 1: errand.plugin.v1.ConfigureRequest.environment:type_name -> errand.plugin.v1.Environment
-	29, // 2: errand.plugin.v1.Environment.set:type_name -> errand.plugin.v1.Environment.SetEntry
-	23, // 3: errand.plugin.v1.ConfigureResponse.error:type_name -> errand.plugin.v1.Error
+	30, // 2: errand.plugin.v1.Environment.set:type_name -> errand.plugin.v1.Environment.SetEntry
+	24, // 3: errand.plugin.v1.ConfigureResponse.error:type_name -> errand.plugin.v1.Error
 	10, // 4: errand.plugin.v1.CallRequest.plan:type_name -> errand.plugin.v1.PlanRequest
-	15, // 5: errand.plugin.v1.CallRequest.run:type_name -> errand.plugin.v1.RunRequest
-	17, // 6: errand.plugin.v1.CallRequest.cancel:type_name -> errand.plugin.v1.CancelRequest
-	20, // 7: errand.plugin.v1.CallRequest.readable:type_name -> errand.plugin.v1.ReadableAnswer
-	13, // 8: errand.plugin.v1.CallResponse.plan:type_name -> errand.plugin.v1.Plan
-	18, // 9: errand.plugin.v1.CallResponse.output:type_name -> errand.plugin.v1.Output
-	19, // 10: errand.plugin.v1.CallResponse.readable:type_name -> errand.plugin.v1.ReadableQuery
-	21, // 11: errand.plugin.v1.CallResponse.result:type_name -> errand.plugin.v1.Result
+	16, // 5: errand.plugin.v1.CallRequest.run:type_name -> errand.plugin.v1.RunRequest
+	18, // 6: errand.plugin.v1.CallRequest.cancel:type_name -> errand.plugin.v1.CancelRequest
+	21, // 7: errand.plugin.v1.CallRequest.readable:type_name -> errand.plugin.v1.ReadableAnswer
+	14, // 8: errand.plugin.v1.CallResponse.plan:type_name -> errand.plugin.v1.Plan
+	19, // 9: errand.plugin.v1.CallResponse.output:type_name -> errand.plugin.v1.Output
+	20, // 10: errand.plugin.v1.CallResponse.readable:type_name -> errand.plugin.v1.ReadableQuery
+	22, // 11: errand.plugin.v1.CallResponse.result:type_name -> errand.plugin.v1.Result
 	9,  // 12: errand.plugin.v1.PlanRequest.session:type_name -> errand.plugin.v1.Session
 	11, // 13: errand.plugin.v1.PlanRequest.execution:type_name -> errand.plugin.v1.Execution
 	12, // 14: errand.plugin.v1.Execution.sandbox:type_name -> errand.plugin.v1.Sandbox
-	30, // 15: errand.plugin.v1.Plan.effects:type_name -> errand.plugin.v1.Effect
-	14, // 16: errand.plugin.v1.Plan.preview:type_name -> errand.plugin.v1.Preview
-	23, // 17: errand.plugin.v1.Plan.error:type_name -> errand.plugin.v1.Error
-	16, // 18: errand.plugin.v1.RunRequest.paths:type_name -> errand.plugin.v1.JudgedPath
-	0,  // 19: errand.plugin.v1.Output.stream:type_name -> errand.plugin.v1.Stream
-	22, // 20: errand.plugin.v1.Result.images:type_name -> errand.plugin.v1.Image
-	23, // 21: errand.plugin.v1.Result.error:type_name -> errand.plugin.v1.Error
-	9,  // 22: errand.plugin.v1.DiagnoseRequest.session:type_name -> errand.plugin.v1.Session
-	11, // 23: errand.plugin.v1.DiagnoseRequest.execution:type_name -> errand.plugin.v1.Execution
-	28, // 24: errand.plugin.v1.DiagnoseResponse.findings:type_name -> errand.plugin.v1.Finding
-	1,  // 25: errand.plugin.v1.Plugin.Describe:input_type -> errand.plugin.v1.DescribeRequest
-	4,  // 26: errand.plugin.v1.Plugin.Configure:input_type -> errand.plugin.v1.ConfigureRequest
-	7,  // 27: errand.plugin.v1.Plugin.Call:input_type -> errand.plugin.v1.CallRequest
-	24, // 28: errand.plugin.v1.Plugin.EndSession:input_type -> errand.plugin.v1.EndSessionRequest
-	26, // 29: errand.plugin.v1.Plugin.Diagnose:input_type -> errand.plugin.v1.DiagnoseRequest
-	2,  // 30: errand.plugin.v1.Plugin.Describe:output_type -> errand.plugin.v1.DescribeResponse
-	6,  // 31: errand.plugin.v1.Plugin.Configure:output_type -> errand.plugin.v1.ConfigureResponse
-	8,  // 32: errand.plugin.v1.Plugin.Call:output_type -> errand.plugin.v1.CallResponse
-	25, // 33: errand.plugin.v1.Plugin.EndSession:output_type -> errand.plugin.v1.EndSessionResponse
-	27, // 34: errand.plugin.v1.Plugin.Diagnose:output_type -> errand.plugin.v1.DiagnoseResponse
-	30, // [30:35] is the sub-list for method output_type
-	25, // [25:30] is the sub-list for method input_type
-	25, // [25:25] is the sub-list for extension type_name
-	25, // [25:25] is the sub-list for extension extendee
-	0,  // [0:25] is the sub-list for field type_name
+	31, // 15: errand.plugin.v1.Plan.effects:type_name -> errand.plugin.v1.Effect
+	15, // 16: errand.plugin.v1.Plan.preview:type_name -> errand.plugin.v1.Preview
+	24, // 17: errand.plugin.v1.Plan.error:type_name -> errand.plugin.v1.Error
+	17, // 18: errand.plugin.v1.RunRequest.paths:type_name -> errand.plugin.v1.JudgedPath
+	13, // 19: errand.plugin.v1.RunRequest.sandbox_entry:type_name -> errand.plugin.v1.SandboxEntry
+	0,  // 20: errand.plugin.v1.Output.stream:type_name -> errand.plugin.v1.Stream
+	23, // 21: errand.plugin.v1.Result.images:type_name -> errand.plugin.v1.Image
+	24, // 22: errand.plugin.v1.Result.error:type_name -> errand.plugin.v1.Error
+	9,  // 23: errand.plugin.v1.DiagnoseRequest.session:type_name -> errand.plugin.v1.Session
+	11, // 24: errand.plugin.v1.DiagnoseRequest.execution:type_name -> errand.plugin.v1.Execution
+	29, // 25: errand.plugin.v1.DiagnoseResponse.findings:type_name -> errand.plugin.v1.Finding
+	1,  // 26: errand.plugin.v1.Plugin.Describe:input_type -> errand.plugin.v1.DescribeRequest
+	4,  // 27: errand.plugin.v1.Plugin.Configure:input_type -> errand.plugin.v1.ConfigureRequest
+	7,  // 28: errand.plugin.v1.Plugin.Call:input_type -> errand.plugin.v1.CallRequest
+	25, // 29: errand.plugin.v1.Plugin.EndSession:input_type -> errand.plugin.v1.EndSessionRequest
+	27, // 30: errand.plugin.v1.Plugin.Diagnose:input_type -> errand.plugin.v1.DiagnoseRequest
+	2,  // 31: errand.plugin.v1.Plugin.Describe:output_type -> errand.plugin.v1.DescribeResponse
+	6,  // 32: errand.plugin.v1.Plugin.Configure:output_type -> errand.plugin.v1.ConfigureResponse
+	8,  // 33: errand.plugin.v1.Plugin.Call:output_type -> errand.plugin.v1.CallResponse
+	26, // 34: errand.plugin.v1.Plugin.EndSession:output_type -> errand.plugin.v1.EndSessionResponse
+	28, // 35: errand.plugin.v1.Plugin.Diagnose:output_type -> errand.plugin.v1.DiagnoseResponse
+	31, // [31:36] is the sub-list for method output_type
+	26, // [26:31] is the sub-list for method input_type
+	26, // [26:26] is the sub-list for extension type_name
+	26, // [26:26] is the sub-list for extension extendee
+	0,  // [0:26] is the sub-list for field type_name
 }
 
 func init() { file_errand_plugin_v1_plugin_proto_init() }
@@ -2209,7 +2336,7 @@ func file_errand_plugin_v1_plugin_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_errand_plugin_v1_plugin_proto_rawDesc), len(file_errand_plugin_v1_plugin_proto_rawDesc)),
 			NumEnums:      1,
-			NumMessages:   29,
+			NumMessages:   30,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

@@ -1,20 +1,10 @@
-//go:build unix
-
-package sandbox
+package namespace
 
 import (
 	"io/fs"
-	"math/rand/v2"
 	"os"
 	"path"
-	"strconv"
 )
-
-// NewTempParent names a folder in base for the temporary folders of one [Launcher].
-func NewTempParent(base string) string { return path.Join(base, "errand-tmp-"+randomName()) }
-
-// randomName is short because the path of a socket in the folder has a limit.
-func randomName() string { return strconv.FormatUint(rand.Uint64N(1<<41), 36) }
 
 // RemoveTemp removes a temporary folder whatever modes a command left in it,
 // and follows no link out of it.

@@ -1,0 +1,182 @@
+package namespace
+
+import (
+	"cmp"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+	"sync"
+
+	"golang.org/x/sys/unix"
+)
+
+// Entries of the holder's working directory.
+const (
+	// emptyFolder is what a hidden folder shows. It can be listed but not entered.
+	emptyFolder = "empty"
+	// rootCopy is a second mount of the whole file tree. Linux refuses to rename
+	// or remove a folder that is a mount point anywhere in the namespace, so a
+	// mount in the copy pins a folder. A mount in the real tree would too, but
+	// would also make every rename into or out of that folder fail.
+	rootCopy = "root"
+)
+
+// setUpMounts gives the holder a working directory that no command can reach,
+// by mounting it at /dev/pts and then mounting the pseudo-terminals on top.
+func setUpMounts(opts Options) error {
+	const restricted = unix.MS_NOSUID | unix.MS_NODEV
+	steps := []func() error{
+		// The machine's later mounts show up in here, and ours do not show outside.
+		func() error { return unix.Mount("", "/", "", unix.MS_REC|unix.MS_SLAVE, "") },
+		func() error { return unix.Mount("tmpfs", "/dev/pts", "tmpfs", restricted, "mode=700") },
+		func() error { return unix.Chdir("/dev/pts") },
+		func() error { return unix.Mkdir(emptyFolder, 0o444) },
+		func() error { return unix.Mkdir(rootCopy, 0o700) },
+		func() error { return unix.Mount("/", rootCopy, "", unix.MS_BIND|unix.MS_REC, "") },
+		func() error {
+			return unix.Mount("devpts", "/dev/pts", "devpts", unix.MS_NOSUID|unix.MS_NOEXEC, "newinstance,mode=600,ptmxmode=666")
+		},
+	}
+	if opts.SharedMemory {
+		steps = append(steps, func() error { return unix.Mount("tmpfs", "/dev/shm", "tmpfs", restricted, "mode=1777") })
+	}
+	for _, step := range steps {
+		if err := step(); err != nil {
+			return fmt.Errorf("cannot set up the mounts: %w", err)
+		}
+	}
+	return nil
+}
+
+// coverSet is the covers that are in place.
+type coverSet struct {
+	mu sync.Mutex
+	// mounted has the ID of each cover's mount.
+	mounted map[Cover]uint64
+}
+
+// set adds covers before it removes any, so that a command which is running
+// meanwhile does not find a path uncovered.
+func (s *coverSet) set(covers []Cover) error {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	wanted := map[Cover]bool{}
+	for _, cover := range covers {
+		wanted[cover] = true
+	}
+	// Folders come before what is in them.
+	slices.SortFunc(covers, func(a, b Cover) int { return cmp.Or(cmp.Compare(a.Path, b.Path), cmp.Compare(a.Kind, b.Kind)) })
+	if err := s.add(covers); err != nil {
+		return err
+	}
+	removed := false
+	for cover, id := range s.mounted {
+		if !wanted[cover] {
+			delete(s.mounted, cover)
+			removed = cover.remove(id) || removed
+		}
+	}
+	if removed {
+		return s.add(covers) // unmounting a folder also unmounts what is in it
+	}
+	return nil
+}
+
+func (s *coverSet) add(covers []Cover) error {
+	if s.mounted == nil {
+		s.mounted = map[Cover]uint64{}
+	}
+	for _, cover := range covers {
+		id, err := cover.mount(s.mounted[cover])
+		switch {
+		case err == nil:
+			s.mounted[cover] = id
+		case errors.Is(err, unix.ENOENT), errors.Is(err, unix.ENOTDIR), errors.Is(err, unix.EACCES):
+			// The path is gone, or lies in a folder that a command cannot enter either.
+		default:
+			return fmt.Errorf("cannot guard %s: %w", cover.Path, err)
+		}
+	}
+	return nil
+}
+
+func (c Cover) mountPoint() string {
+	if c.Kind == Pin {
+		return rootCopy + c.Path
+	}
+	return c.Path
+}
+
+// mount returns the ID of the cover's mount, which it makes unless the mount
+// with the known ID is still in place.
+func (c Cover) mount(known uint64) (uint64, error) {
+	target, err := unix.Openat2(unix.AT_FDCWD, c.mountPoint(), &unix.OpenHow{Flags: unix.O_PATH | unix.O_NOFOLLOW | unix.O_CLOEXEC, Resolve: unix.RESOLVE_NO_SYMLINKS})
+	if err != nil {
+		return 0, err
+	}
+	defer unix.Close(target)
+	info, err := describe(target, "")
+	if err != nil || info.Mnt_id == known && info.Attributes&unix.STATX_ATTR_MOUNT_ROOT != 0 {
+		return known, err
+	}
+
+	source, err := c.cloneSource(target, info.Mode&unix.S_IFMT == unix.S_IFDIR)
+	if err != nil {
+		return 0, err
+	}
+	defer unix.Close(source)
+	if c.Kind != Pin {
+		attr := &unix.MountAttr{Attr_set: unix.MOUNT_ATTR_RDONLY | unix.MOUNT_ATTR_NODEV}
+		if err := unix.MountSetattr(source, "", unix.AT_EMPTY_PATH|unix.AT_RECURSIVE, attr); err != nil {
+			return 0, err
+		}
+	}
+	if err := unix.MoveMount(source, "", target, "", unix.MOVE_MOUNT_F_EMPTY_PATH|unix.MOVE_MOUNT_T_EMPTY_PATH); err != nil {
+		return 0, err
+	}
+	info, err = describe(source, "")
+	return info.Mnt_id, err
+}
+
+// cloneSource returns a mount, not yet attached, of what the path will show.
+func (c Cover) cloneSource(target int, isFolder bool) (int, error) {
+	const clone = unix.OPEN_TREE_CLONE | unix.OPEN_TREE_CLOEXEC
+	switch {
+	case c.Kind == Hide && isFolder:
+		return unix.OpenTree(unix.AT_FDCWD, emptyFolder, clone)
+	case c.Kind == Hide:
+		// Not even root can open a device on a nodev mount. An empty file would
+		// pass for the real content.
+		return unix.OpenTree(unix.AT_FDCWD, os.DevNull, clone)
+	case c.Kind == Replace:
+		name := rand.Text()
+		if err := os.WriteFile(name, []byte(c.Content), 0o444); err != nil {
+			return -1, err
+		}
+		return unix.OpenTree(unix.AT_FDCWD, name, clone)
+	}
+	return unix.OpenTree(target, "", clone|unix.AT_EMPTY_PATH|unix.AT_RECURSIVE)
+}
+
+// remove unmounts the cover if its mount is the topmost at its path, and reports
+// whether it did. One that has another cover on top does no harm.
+func (c Cover) remove(id uint64) bool {
+	info, err := describe(unix.AT_FDCWD, c.mountPoint())
+	if err != nil || info.Mnt_id != id {
+		return false
+	}
+	// This takes the earlier covers underneath too. The kernel refuses to unmount
+	// what the namespace inherited from the machine.
+	removed := false
+	for unix.Unmount(c.mountPoint(), unix.MNT_DETACH|unix.UMOUNT_NOFOLLOW) == nil {
+		removed = true
+	}
+	return removed
+}
+
+func describe(folder int, name string) (info unix.Statx_t, err error) {
+	err = unix.Statx(folder, name, unix.AT_EMPTY_PATH|unix.AT_SYMLINK_NOFOLLOW, unix.STATX_TYPE|unix.STATX_MNT_ID, &info)
+	return info, err
+}
