@@ -16,17 +16,19 @@ import (
 // do, and a form is returned for the client to call again with the answer.
 const firstStatelessRevision = "2026-07-28"
 
-// incomingCall is what the SDK does not tell the handler of [catchAll].
+// incomingCall passes from routeCall to callTool in the context, since the SDK
+// stands between them.
 type incomingCall struct {
-	tool    string
+	call    gate.Request
 	request *request
 }
 
 type incomingCallKey struct{}
 
-// routeCall sends a call of any tool through the SDK to [server.callTool].
+// routeCall prepares a call of any tool, waits for a slot, and sends the call
+// on through the SDK to [server.callTool].
 func (s *server) routeCall(ctx context.Context, req *mcp.CallToolRequest, next mcp.MethodHandler) (mcp.Result, error) {
-	incoming := incomingCall{tool: req.Params.Name, request: s.transport.claimCall()}
+	raw := s.transport.claimCall()
 	// The SDK takes server/discover for an initialize, and would let this call through.
 	if !s.initialized.Load() && !isStateless(req) {
 		return nil, &jsonrpc.Error{
@@ -34,25 +36,27 @@ func (s *server) routeCall(ctx context.Context, req *mcp.CallToolRequest, next m
 			Message: fmt.Sprintf("send initialize first, or give %q in _meta as %s or later", mcp.MetaKeyProtocolVersion, firstStatelessRevision),
 		}
 	}
-	req.Params.Name = catchAll.Name
-	return next(context.WithValue(ctx, incomingCallKey{}, incoming), "tools/call", req)
-}
 
-// callTool makes a call in the session. A refusal is a result with isError.
-func (s *server) callTool(ctx context.Context, req *mcp.CallToolRequest) (*mcp.CallToolResult, error) {
-	incoming := ctx.Value(incomingCallKey{}).(incomingCall)
-	call := gate.Request{Tool: incoming.tool, Input: req.Params.Arguments, TooLarge: incoming.request.truncated, LimitWait: true}
+	call := gate.Request{Tool: req.Params.Name, Input: req.Params.Arguments, TooLarge: raw.truncated, LimitWait: true}
 
-	progress := startProgress(ctx, req.Session, progressToken(req, incoming.request))
+	progress := startProgress(ctx, req.Session, progressToken(req, raw))
 	defer progress.stop()
 	releaseSlot := s.slots.acquire(ctx)
-	incoming.request.afterAnswer = releaseSlot
+	raw.afterAnswer = releaseSlot
 	call.Approval.Queued = func(sdk.ApprovalRequest) {
 		progress.set("Waiting for approval")
 		releaseSlot() // other calls must not wait for a person
 	}
 	call.Running = func(string) { progress.set("Running") }
 
+	req.Params.Name = catchAll.Name
+	return next(context.WithValue(ctx, incomingCallKey{}, incomingCall{call: call, request: raw}), "tools/call", req)
+}
+
+// callTool makes a call in the session. A refusal is a result with isError.
+func (s *server) callTool(ctx context.Context, req *mcp.CallToolRequest) (*mcp.CallToolResult, error) {
+	incoming := ctx.Value(incomingCallKey{}).(incomingCall)
+	call := incoming.call
 	var result gate.Result
 	switch {
 	case !showsForms(req) || !s.host.Config().Approvals.Elicitation:
