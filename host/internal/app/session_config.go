@@ -64,7 +64,7 @@ func (s *Session) currentConfig() (*sessionConfig, error) {
 	c.sessionProto = &pluginv1.Session{Id: s.id, Agent: c.session.Agent, Workspace: []byte(workspace)}
 	protected := version.plugins.Protected()
 	c.execution = convert.ExecutionToProto(execution(version.config.Execution, agent.Sandbox, s.host.stateDir, protected))
-	c.judge = version.config.Policy.For(policy.Scope{
+	c.judge = version.config.Policy.For(policy.Caller{
 		Agent: agent.Name, Workspace: workspace, Home: version.config.Home, StateDir: s.host.stateDir, Protected: protected,
 	})
 	s.lastConfig.Store(c)

@@ -35,9 +35,11 @@ func connect(t *testing.T, opts plugintest.Options) (*Client, *plugintest.Plugin
 // verdictOn returns the verdict on running one program, which asks by default.
 func verdictOn(text string) policy.Verdict {
 	words := strings.Fields(text)
+	run := sdk.Run(words[0], words[1:]...)
+	run.CommandWords = min(len(words), 2)
 	return policy.Verdict{Decision: policy.Ask, Tool: "local_exec", Effects: []policy.Judgment{
 		{Effect: sdk.Read("/work"), Resolved: "/work", Decision: policy.Allow, Basis: policy.BasisWorkspace, Why: "it is in the workspace"},
-		{Effect: sdk.Run(words[0], words[1:]...), Decision: policy.Ask, Basis: policy.BasisDefault, Why: "no rule matches"},
+		{Effect: run, Decision: policy.Ask, Basis: policy.BasisDefault, Why: "no rule matches"},
 	}}.WithInput(policy.CommandInput(text))
 }
 

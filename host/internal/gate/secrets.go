@@ -32,6 +32,7 @@ func (c *call) maskEffect(effect sdk.Effect) sdk.Effect {
 	effect.Words = c.maskWords(effect.Words)
 	effect.Written = c.maskWords(effect.Written)
 	effect.Path = c.secrets.Mask(effect.Path)
+	effect.Host = c.secrets.Mask(effect.Host)
 	effect.Reason = c.secrets.Mask(effect.Reason)
 	return effect
 }

@@ -93,8 +93,7 @@ func answeredPrompts(ctx context.Context, host *app.Host, filter record.Filter) 
 		if p == nil {
 			verdict, err := checker.checkRow(ctx, row)
 			if err != nil {
-				// The record does not say whether the tool runs commands, so it may.
-				verdict = policy.Verdict{Decision: policy.Ask, Effects: row.Judgments()}.RunningCommands()
+				verdict = recordedVerdict(row)
 			}
 			p = &prompt{agent: row.Agent, workspace: row.Workspace, tool: row.Tool, summary: cmp.Or(row.Summary, row.Tool)}
 			if verdict.Decision == policy.Ask {
@@ -111,6 +110,18 @@ func answeredPrompts(ctx context.Context, host *app.Host, filter record.Filter) 
 		return ctx.Err()
 	})
 	return prompts, err
+}
+
+// recordedVerdict stands in for a call that cannot be planned again. It assumes
+// the worst of what a row may not say: that the tool runs commands, and that a
+// program with no named command runs its input.
+func recordedVerdict(row record.Row) policy.Verdict {
+	effects := row.Judgments()
+	for i := range effects {
+		e := &effects[i].Effect
+		e.RunsInput = e.RunsInput || e.Kind == sdk.KindRun && e.CommandWords == 0
+	}
+	return policy.Verdict{Decision: policy.Ask, Effects: effects}.RunningCommands()
 }
 
 func approvedTimes(count int) string {

@@ -21,7 +21,11 @@ import (
 const varietyForWildcard = 3
 
 // answerCounts counts one agent's answers by the exact pattern that each effect needs.
-type answerCounts struct{ byLine map[generate.Line]*candidate }
+type answerCounts struct {
+	byLine map[generate.Line]*candidate
+	// denied are the effects that an approver denied.
+	denied []sdk.Effect
+}
 
 // candidate is an exact pattern, in parts: a command's words or a path's names.
 type candidate struct {
@@ -44,6 +48,9 @@ func (c *candidate) line(parts []string) generate.Line {
 func (a *answerCounts) add(p *prompt, home string) (obstacle string) {
 	candidates := map[generate.Line]*candidate{}
 	for _, j := range p.asking {
+		if p.denied > 0 {
+			a.denied = append(a.denied, j.Effect)
+		}
 		if c, why := candidateFor(j, p, home); why != "" {
 			obstacle = why
 		} else {
@@ -71,16 +78,19 @@ func candidateFor(j policy.Judgment, p *prompt, home string) (c *candidate, obst
 		return nil, fmt.Sprintf("ask rule %s wins over any allow; give it an except list", j.Rule)
 	case e.Kind == sdk.KindUnanalyzed || e.Kind == sdk.KindEscalation || j.Basis == policy.BasisTree:
 		return nil, j.Why
-	case !j.SpeaksForItself():
+	case !j.SelfContained():
 		return nil, "a rule would allow more than was approved"
 	case e.Kind == sdk.KindUse:
 		c = &candidate{kind: "tool", parts: []string{pattern.Escape(p.tool)}}
 	case e.Kind == sdk.KindRun:
-		c = &candidate{kind: string(e.Kind)}
-		for _, word := range e.Words {
-			c.parts = append(c.parts, pattern.Quote(word.Text))
+		c = &candidate{kind: string(e.Kind), parts: policy.RunPattern(e)}
+		c.family = c.parts[:min(len(policy.Command(e)), len(c.parts))]
+	case e.Kind == sdk.KindConnect:
+		endpoint, err := pattern.ParseEndpoint(e.Host)
+		if err != nil {
+			return nil, "it cannot be written as a pattern"
 		}
-		c.family = c.parts[:len(policy.Subcommand(e.Words))]
+		c = &candidate{kind: string(e.Kind), parts: []string{endpoint.String()}}
 	default:
 		c = pathCandidate(j, p.workspace, home)
 	}
@@ -146,7 +156,7 @@ func (a *answerCounts) lines(minimum int) []generate.Line {
 		switch {
 		case approved < minimum:
 		case len(family) >= varietyForWildcard && !denied:
-			line := family[0].line(append(slices.Clone(shared), "*"))
+			line := family[0].line(slices.CompactFunc(append(slices.Clone(shared), "*"), bothStars))
 			line.Comment = fmt.Sprintf("%s, in %d variants", approvedTimes(approved), len(family))
 			lines = append(lines, line)
 		default:
@@ -155,10 +165,28 @@ func (a *answerCounts) lines(minimum int) []generate.Line {
 			}
 		}
 	}
+	lines = slices.DeleteFunc(lines, a.matchesDenied)
 	slices.SortFunc(lines, func(a, b generate.Line) int {
 		return cmp.Or(cmp.Compare(a.Kind, b.Kind), cmp.Compare(a.Pattern, b.Pattern))
 	})
 	return lines
+}
+
+func bothStars(a, b string) bool { return a == "*" && b == "*" }
+
+// matchesDenied reports whether a pattern for commands or hosts takes in one that an approver denied.
+func (a *answerCounts) matchesDenied(line generate.Line) bool {
+	p, err := policy.ParsePattern(policy.Kind(line.Kind), line.Pattern, "")
+	return err == nil && slices.ContainsFunc(a.denied, func(e sdk.Effect) bool {
+		switch {
+		case p.Kind == policy.KindRun && e.Kind == sdk.KindRun:
+			return p.Run.Match(e.Words, pattern.AsWritten) != pattern.No
+		case p.Kind == policy.KindConnect && e.Kind == sdk.KindConnect:
+			endpoint, _ := pattern.ParseEndpoint(e.Host)
+			return slices.ContainsFunc(endpoint.Ports(), func(port int) bool { return p.Host.Match(endpoint.Host, port) })
+		}
+		return false
+	})
 }
 
 func (c *candidate) startsWith(parts []string) bool {

@@ -12,17 +12,20 @@ import (
 
 // canonical returns one spelling for inputs that differ only in spacing,
 // escapes or the order of keys, which a model does not keep between calls.
-// Inputs that some parser could tell apart stay apart.
+// Inputs that any JSON parser could read differently keep different spellings.
 func canonical(input []byte) string {
-	if json.Valid(input) { // which also bounds the depth
-		decoder := json.NewDecoder(bytes.NewReader(input))
-		decoder.UseNumber()
-		// Go reads every invalid byte and lone surrogate as the same character.
-		if text, err := canonicalValue(decoder); err == nil && !strings.ContainsRune(text, utf8.RuneError) {
-			return text
-		}
+	// Checking first also bounds the depth of the recursion.
+	if !json.Valid(input) {
+		return "raw " + string(input)
 	}
-	return "raw " + string(input)
+	decoder := json.NewDecoder(bytes.NewReader(input))
+	decoder.UseNumber()
+	text, err := canonicalValue(decoder)
+	// Go reads every invalid byte and lone surrogate as the same character.
+	if err != nil || strings.ContainsRune(text, utf8.RuneError) {
+		return "raw " + string(input)
+	}
+	return text
 }
 
 func canonicalValue(decoder *json.Decoder) (string, error) {
@@ -30,10 +33,11 @@ func canonicalValue(decoder *json.Decoder) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	open, nested := token.(json.Delim)
 	if text, ok := token.(string); ok {
 		return "s" + strconv.Itoa(len(text)) + ":" + text, nil
-	} else if !nested {
+	}
+	open, nested := token.(json.Delim)
+	if !nested {
 		return fmt.Sprint(token, ","), nil
 	}
 

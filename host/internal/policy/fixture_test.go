@@ -18,8 +18,8 @@ var DecodeForTest func(body, home string) (*Policy, hcl.Diagnostics)
 // world is a scratch folder with a workspace, a home and errand's own files.
 type world struct {
 	testing.TB
-	root  string
-	scope Scope
+	root   string
+	caller Caller
 }
 
 func newWorld(t testing.TB, files ...string) *world {
@@ -28,7 +28,7 @@ func newWorld(t testing.TB, files ...string) *world {
 		t.Fatal(err)
 	}
 	w := &world{TB: t, root: root}
-	w.scope = Scope{
+	w.caller = Caller{
 		Agent: "builder", Workspace: w.at("work"), Home: w.at("home"), StateDir: w.at("home/.state/errand"),
 		Protected: []string{w.at("home/.config/errand/config.hcl"), w.at("plugins/jira")},
 	}
@@ -64,11 +64,11 @@ func (w *world) put(files ...string) {
 
 func (w *world) judge(body string) *Judge {
 	w.Helper()
-	p, diags := DecodeForTest(body, w.scope.Home)
+	p, diags := DecodeForTest(body, w.caller.Home)
 	if diags.HasErrors() {
 		w.Fatal(diags)
 	}
-	return p.For(w.scope)
+	return p.For(w.caller)
 }
 
 func (w *world) verdict(j *Judge, effects ...sdk.Effect) Verdict {

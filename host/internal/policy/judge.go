@@ -8,8 +8,8 @@ import (
 	"github.com/errand/errand/sdk"
 )
 
-// Scope is whom and where a [Judge] judges. Its paths are absolute.
-type Scope struct {
+// Caller is the agent whose calls a [Judge] judges, and where it works. Its paths are absolute.
+type Caller struct {
 	Agent, Workspace, Home string
 	// StateDir is the folder that no tool reads or writes.
 	StateDir string
@@ -27,10 +27,10 @@ type Judge struct {
 	walkLimit       int
 }
 
-// For returns the judge of a scope.
-func (p *Policy) For(scope Scope) *Judge {
-	rules := p.rulesFor(scope.Agent)
-	j := &Judge{policy: p, roots: newRoots(scope), runs: indexRuns(rules), walkLimit: maxWalkEntries}
+// For returns the judge of a caller's calls.
+func (p *Policy) For(caller Caller) *Judge {
+	rules := p.rulesFor(caller.Agent)
+	j := &Judge{policy: p, roots: newRoots(caller), runs: indexRuns(rules), walkLimit: maxWalkEntries}
 	j.reads = indexPaths(j.roots, rules, func(p *patterns) []pattern.Path { return p.read })
 	j.writes = indexPaths(j.roots, rules, func(p *patterns) []pattern.Path { return p.write })
 	j.connects = slices.DeleteFunc(slices.Clone(rules), func(r *rule) bool { return len(r.connect) == 0 })

@@ -48,7 +48,7 @@ func TestLinks(t *testing.T) {
 
 func TestLinkedRootsAndPrefixes(t *testing.T) {
 	w := newWorld(t, "a[1]{x,y}*/testdata/.env", "dotfiles/ssh/id", "home/.ssh -> /dotfiles/ssh", "ws -> a[1]{x,y}*", "me -> home", "ws/out -> /dotfiles")
-	w.scope.Workspace, w.scope.Home = w.at("ws"), w.at("me")
+	w.caller.Workspace, w.caller.Home = w.at("ws"), w.at("me")
 	j := w.judge(secrets)
 	w.expect(j, Allow, "read ws/x", "read a[1]{x,y}*/x", "read ws/testdata/.env", "write ws/a.log")
 	w.expect(j, Ask, "read a1x/x", "write a1x/a.log", "read dotfiles/ssh/known_hosts", "read me/.ssh/known_hosts", "write ws/out/a", "read ws/notes/a")
@@ -64,7 +64,7 @@ func TestLinkedRootsAndPrefixes(t *testing.T) {
 
 func TestHomeIsNoWorkspace(t *testing.T) {
 	w := newWorld(t)
-	for _, w.scope.Workspace = range []string{w.at("home"), w.root, "/"} {
+	for _, w.caller.Workspace = range []string{w.at("home"), w.root, "/"} {
 		j := w.judge("allow \"a\" { write = [\"**\", \"~/drafts/**\"] }\n" + secrets)
 		w.expect(j, Ask, "read home/a", "write home/.bashrc")
 		w.expect(j, Allow, "write home/drafts/a")
@@ -74,7 +74,7 @@ func TestHomeIsNoWorkspace(t *testing.T) {
 
 func TestOwnFilesAreBeyondAnyRule(t *testing.T) {
 	w := newWorld(t, "work/state -> /home/.state/errand", "work/config -> /home/.config/errand/config.hcl", "store/tool", "opt/current -> /store", "work/d/state -> ../state")
-	w.scope.Protected = append(w.scope.Protected, w.at("opt/current/tool"), w.at("missing/errand/config.hcl"))
+	w.caller.Protected = append(w.caller.Protected, w.at("opt/current/tool"), w.at("missing/errand/config.hcl"))
 	for name, target := range map[string]string{"work/hard": "home/.config/errand/config.hcl", "work/db": "home/.state/errand/record.db", "work/twin": "work/main.go"} {
 		if err := os.Link(w.at(target), w.at(name)); err != nil {
 			t.Fatal(err)
@@ -163,7 +163,7 @@ func TestPathsThatDifferByProcess(t *testing.T) {
 		{lax, sdk.Read("/dev/fd/3/record.db"), Deny},
 		{lax, sdk.Write("/proc/self/cwd/../x"), Deny},
 		{lax, sdk.Write("/proc/self/exe"), Deny},
-		{lax, sdk.Read("/proc/thread-self/root" + w.scope.StateDir), Deny},
+		{lax, sdk.Read("/proc/thread-self/root" + w.caller.StateDir), Deny},
 	} {
 		if v := w.verdict(c.judge, c.effect); v.Decision != c.want {
 			t.Errorf("%s: got %s (%s), want %s", c.effect, v.Decision, v.Decisive().Why, c.want)
@@ -182,7 +182,8 @@ func TestFingerprintFollowsLinks(t *testing.T) {
 	if err := os.Remove(w.at("work/link")); err != nil {
 		t.Fatal(err)
 	}
-	if w.put("work/link -> /b"); fingerprint() == before {
+	w.put("work/link -> /b")
+	if fingerprint() == before {
 		t.Error("the fingerprint outlasts a change of the link")
 	}
 }

@@ -10,10 +10,10 @@ import (
 	"github.com/errand/errand/sdk"
 )
 
-// programFiles reports whether an effect runs a program by a relative path, which
-// is another file in each folder, and which files that is in this call. A run
-// does not tell its folder, so they are taken from the plan's possible reads of
-// that path. A plan need not have any.
+// programFiles reports whether an effect runs a program by a relative path, such
+// as ./setup.sh, and which files that path names in this call. A run does not say
+// in which folder it happens, so the files come from the plan's possible reads
+// that end in the path. There may be none.
 func (v Verdict) programFiles(e sdk.Effect) (files []string, relative bool) {
 	if e.Kind != sdk.KindRun || len(e.Words) == 0 {
 		return nil, false

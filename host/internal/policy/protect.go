@@ -29,7 +29,7 @@ func (ev *evaluation) protection(e sdk.Effect, f file) string {
 	state := ev.roots.state
 	switch {
 	case !ev.roots.hasState:
-	case f.within(state) || f.Shared && hardLinked(f.Target, ev.roots.scope.StateDir):
+	case f.within(state) || f.Shared && hardLinked(f.Target, ev.roots.caller.StateDir):
 		return "no tool may read errand's state folder"
 	case e.Tree && !e.Possible && !e.Listed && f.holds(state, e.SkipHidden):
 		return whyHoldsState
@@ -42,7 +42,7 @@ func (ev *evaluation) writeProtection(e sdk.Effect, f file) string {
 		return "no tool may change errand's own programs"
 	}
 	if ev.protected == nil {
-		ev.protected = lookUpProtected(ev.roots.scope)
+		ev.protected = lookUpProtected(ev.roots.caller)
 	}
 	// Removing or replacing a folder or a link changes all that is reached through it.
 	reachesBelow := (e.Tree || e.NoFollow) && !e.Possible
@@ -58,9 +58,9 @@ func (ev *evaluation) writeProtection(e sdk.Effect, f file) string {
 	return ""
 }
 
-func lookUpProtected(scope Scope) []protectedPath {
-	paths := make([]protectedPath, 0, len(scope.Protected)+1)
-	for _, path := range append([]string{scope.StateDir}, scope.Protected...) {
+func lookUpProtected(caller Caller) []protectedPath {
+	paths := make([]protectedPath, 0, len(caller.Protected)+1)
+	for _, path := range append([]string{caller.StateDir}, caller.Protected...) {
 		if path == "" {
 			continue
 		}

@@ -14,7 +14,7 @@ import (
 // roots are the folders that patterns start from. They are resolved once, so that a command
 // cannot move the workspace by turning it into a link.
 type roots struct {
-	scope           Scope
+	caller          Caller
 	workspace, home string
 	// hasInside is false for a workspace at or above the home folder.
 	hasInside bool
@@ -25,17 +25,17 @@ type roots struct {
 	hasState bool
 }
 
-func newRoots(scope Scope) *roots {
-	p := &roots{scope: scope}
-	p.workspace, p.home = p.resolveOwn(scope.Workspace), p.resolveOwn(scope.Home)
+func newRoots(caller Caller) *roots {
+	p := &roots{caller: caller}
+	p.workspace, p.home = p.resolveOwn(caller.Workspace), p.resolveOwn(caller.Home)
 	p.hasInside = p.workspace != "" && (p.home == "" || !keyWithin(foldedKey(p.home), foldedKey(p.workspace)))
-	if state, err := fspath.Resolve(scope.StateDir, false); err == nil {
+	if state, err := fspath.Resolve(caller.StateDir, false); err == nil {
 		p.state, p.hasState = foldedKey(state.Target), true
 	}
 	return p
 }
 
-// resolveOwn returns where a folder of the scope is, and notes the links on the way.
+// resolveOwn returns where a folder of the caller is, and notes the links on the way.
 func (p *roots) resolveOwn(folder string) string {
 	resolved, _ := fspath.Resolve(folder, false)
 	for _, hop := range resolved.Hops {

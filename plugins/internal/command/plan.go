@@ -14,6 +14,7 @@ import (
 	"github.com/errand/errand/internal/interpreter"
 	"github.com/errand/errand/internal/supervisor"
 	"github.com/errand/errand/plugins/internal/planner"
+	"github.com/errand/errand/plugins/internal/planner/listing"
 	"github.com/errand/errand/sdk"
 )
 
@@ -81,6 +82,7 @@ func (r *Runner) Plan(ctx context.Context, call *sdk.Call, req Request) (*Planne
 	p.Plan.Sandboxed = box != nil
 	p.Plan.Effects = planner.Plan(ctx, p.text, planner.Options{
 		Dir: p.dir, Workspace: call.Session.Workspace, Home: call.Config.Home, Shell: p.shell.Path, Env: p.env, Settings: settings,
+		Lister: listing.New(ctx, p.env, call.Session.Workspace, &r.listings),
 	})
 	p.Plan.Effects, err = planConnections(p.Plan.Effects, req.Connect, box)
 	if err != nil {

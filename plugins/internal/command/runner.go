@@ -10,6 +10,7 @@ import (
 
 	"github.com/errand/errand/internal/executor"
 	"github.com/errand/errand/plugins/internal/planner"
+	"github.com/errand/errand/plugins/internal/planner/listing"
 	"github.com/errand/errand/sdk"
 )
 
@@ -18,6 +19,7 @@ type Runner struct {
 	*executor.Executor
 
 	settingsOf func(*sdk.Config) (planner.Settings, error)
+	listings   listing.Cache
 }
 
 // NewRunner returns a runner that gets the planner's settings from settingsOf.

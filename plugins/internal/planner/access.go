@@ -3,10 +3,12 @@ package planner
 import (
 	"path"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/errand/errand/internal/fspath"
 	"github.com/errand/errand/plugins/internal/planner/disk"
+	"github.com/errand/errand/plugins/internal/planner/listing"
 	"github.com/errand/errand/plugins/internal/planner/programs"
 	"github.com/errand/errand/sdk"
 )
@@ -71,6 +73,7 @@ func (p *planner) AddCopied(write sdk.Effect) bool {
 func (p *planner) access(effect sdk.Effect) {
 	if p.speculative {
 		effect.Possible, effect.Tree = true, false
+		effect.Listed, effect.Files = false, nil
 	}
 	if p.effects.full() || p.device(effect) {
 		return
@@ -117,7 +120,7 @@ func (p *planner) throughLinks(effect sdk.Effect) {
 		p.unanalyzed("%s may lead through a link that the command itself puts there", effect.Path)
 	}
 	for _, target := range targets {
-		effect.Path = target
+		effect.Path, effect.Listed, effect.Files = target, false, nil
 		if effect.Kind == sdk.KindWrite && !p.speculative {
 			effect.Possible = effect.Possible && p.InWorkspace(target, false)
 		}
@@ -152,8 +155,21 @@ func (p *planner) device(effect sdk.Effect) bool {
 	return false
 }
 
+// dropOutdatedListings widens each listed read to its whole tree if the command
+// writes a file that decides what is listed, such as a .gitignore.
+func (p *planner) dropOutdatedListings() {
+	affects := func(e sdk.Effect) bool { return e.Kind == sdk.KindWrite && listing.Affects(e.Path) }
+	if !slices.ContainsFunc(p.effects.list, affects) {
+		return
+	}
+	for i := range p.effects.list {
+		p.effects.list[i].Listed, p.effects.list[i].Files = false, nil
+	}
+}
+
 // finish adds what only the whole command shows.
 func (p *planner) finish() {
+	p.dropOutdatedListings()
 	if p.hazards.concurrent {
 		for _, effect := range p.effects.list {
 			if effect.Path != "" && p.disk.HasLinks() {

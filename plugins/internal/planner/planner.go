@@ -18,6 +18,7 @@ import (
 
 	"github.com/errand/errand/internal/plaintext"
 	"github.com/errand/errand/plugins/internal/planner/disk"
+	"github.com/errand/errand/plugins/internal/planner/listing"
 	"github.com/errand/errand/plugins/internal/planner/programs"
 	"github.com/errand/errand/sdk"
 )
@@ -35,6 +36,8 @@ type Options struct {
 	// Env is the command's environment, as NAME=value.
 	Env      []string
 	Settings Settings
+	// Lister tells which files a search reads. Without it, a search reads whole folders.
+	Lister *listing.Lister
 }
 
 // Plan returns the effects of a command, the read of its working directory
@@ -48,6 +51,11 @@ func Plan(ctx context.Context, command string, opts Options) []sdk.Effect {
 	p.Add(sdk.Read(opts.Dir))
 	p.Script(programs.BaseName(filepath.ToSlash(opts.Shell)), programs.Known(command), opts.Dir)
 	p.finish()
+	for i := range p.effects.list {
+		if p.effects.list[i].Kind == sdk.KindRun {
+			programs.MarkForRemembering(&p.effects.list[i])
+		}
+	}
 	return p.effects.list
 }
 
@@ -122,6 +130,12 @@ type scope struct {
 
 // Disk implements [programs.Planner].
 func (p *planner) Disk() *disk.Disk { return &p.disk }
+
+// DiskChanged implements [programs.Planner].
+func (p *planner) DiskChanged() bool { return p.diskChanged }
+
+// Lister implements [programs.Planner].
+func (p *planner) Lister() *listing.Lister { return p.opts.Lister }
 
 // Home implements [programs.Planner].
 func (p *planner) Home() string { return p.home }

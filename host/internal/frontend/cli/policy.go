@@ -2,7 +2,9 @@ package cli
 
 import (
 	"fmt"
+	"path/filepath"
 
+	"github.com/mitchellh/go-homedir"
 	"github.com/spf13/cobra"
 
 	"github.com/errand/errand/host/internal/operate"
@@ -72,7 +74,7 @@ comment for each rule that has no exact equivalent. Nothing is changed.`,
 			if err != nil {
 				return err
 			}
-			text, err := claudecode.Import(settings)
+			text, err := importSettings(settings, args[0])
 			if err != nil {
 				return fmt.Errorf("cannot import %s: %w", args[0], err)
 			}
@@ -81,6 +83,22 @@ comment for each rule that has no exact equivalent. Nothing is changed.`,
 	}
 	addChoice(cmd, "from", &from, "claude-code")
 	return cmd
+}
+
+// importSettings translates the settings that were read from a file, or from standard input if its name is "-".
+func importSettings(settings []byte, name string) (string, error) {
+	if name == "-" {
+		return claudecode.Import(settings, "", "")
+	}
+	path, err := filepath.Abs(name)
+	if err != nil {
+		return "", err
+	}
+	home, err := homedir.Dir()
+	if err != nil {
+		return "", err
+	}
+	return claudecode.Import(settings, path, home)
 }
 
 func (a *program) policyPresetCommand() *cobra.Command {

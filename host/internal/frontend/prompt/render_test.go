@@ -15,9 +15,11 @@ import (
 // command returns a request to run one program.
 func command(text string) sdk.ApprovalRequest {
 	words := strings.Fields(text)
+	run := sdk.Run(words[0], words[1:]...)
+	run.CommandWords = min(len(words), 2)
 	verdict := policy.Verdict{Decision: policy.Ask, Tool: "local_exec", Effects: []policy.Judgment{
 		{Effect: sdk.Read("/work"), Resolved: "/work", Decision: policy.Allow, Why: "it is in the workspace"},
-		{Effect: sdk.Run(words[0], words[1:]...), Decision: policy.Ask, Basis: policy.BasisDefault, Why: "no rule matches"},
+		{Effect: run, Decision: policy.Ask, Basis: policy.BasisDefault, Why: "no rule matches"},
 	}}
 	session := sdk.Session{ID: "session", Agent: "builder", Workspace: "/work"}
 	request := approval.NewRequest(session, "local_exec", policy.CommandInput(text), verdict, time.Hour)

@@ -31,7 +31,7 @@ func starterFor(t *testing.T, markers ...string) (c *config.Config, workspace st
 
 func TestStarterDecides(t *testing.T) {
 	c, workspace := starterFor(t, "go.mod", "package.json")
-	judge := c.Policy.For(policy.Scope{Workspace: workspace, Home: c.Home})
+	judge := c.Policy.For(policy.Caller{Workspace: workspace, Home: c.Home})
 	run := func(command string) sdk.Effect {
 		effect := sdk.Effect{Kind: sdk.KindRun}
 		for word := range strings.FieldsSeq(command) {

@@ -18,13 +18,13 @@ const (
 	special         = `*?[]{},\`
 )
 
-// caseBlind says that this system's usual file systems ignore case, so that a
-// rule that restricts has to as well.
-var caseBlind = runtime.GOOS == "darwin" || runtime.GOOS == "windows"
+// ignoreCase says that this system's usual file systems ignore case, so that
+// deny and ask rules have to as well.
+var ignoreCase = runtime.GOOS == "darwin" || runtime.GOOS == "windows"
 
-// Fold returns a name as restricting rules compare it.
+// Fold returns a name as deny and ask rules compare it.
 func Fold(name string) string {
-	if caseBlind {
+	if ignoreCase {
 		// By way of upper case, so that letters such as the long s fold too.
 		return strings.ToLower(strings.ToUpper(name))
 	}
@@ -111,19 +111,22 @@ func firstGroup(glob string) []int {
 	var cuts []int
 	depth, inClass := 0, false
 	for i := 0; i < len(glob); i++ {
-		switch c := glob[i]; {
+		c := glob[i]
+		switch {
 		case c == '\\':
 			i++
 		case inClass || c == '[':
 			inClass = c != ']'
 		case c == '{':
-			if depth++; depth == 1 {
+			depth++
+			if depth == 1 {
 				cuts = append(cuts, i)
 			}
 		case c == ',' && depth == 1:
 			cuts = append(cuts, i)
 		case c == '}' && depth > 0:
-			if depth--; depth == 0 {
+			depth--
+			if depth == 0 {
 				return append(cuts, i)
 			}
 		}

@@ -84,7 +84,7 @@ func parsePath(glob string) (Path, error) {
 // Glob matches relative paths with forward slashes. The empty path is the folder itself.
 type Glob struct {
 	text string
-	// needle is text that every match holds: a quick way to say no.
+	// needle is text that every match contains, which rules out most paths quickly.
 	needle string
 }
 
@@ -114,8 +114,8 @@ func (g Glob) Match(rel string) bool {
 	return strings.Contains(rel, g.needle) && matchParts(g.text, rel)
 }
 
-// matchParts leaves only single names to doublestar, whose a/** takes in the
-// folder a itself while its a*/** does not.
+// matchParts matches name by name. doublestar is not given whole paths because it
+// is not consistent there: a/** matches the folder a itself, while a*/** does not.
 func matchParts(glob, rel string) bool {
 	var retryGlob, retryRel string
 	for {
@@ -184,7 +184,8 @@ func (p Path) Covers(other Path, otherFloats bool) bool {
 			return false
 		}
 	}
-	if rel = strings.Trim(rel, "/"); rel == "." {
+	rel = strings.Trim(rel, "/")
+	if rel == "." {
 		rel = ""
 	}
 	switch {

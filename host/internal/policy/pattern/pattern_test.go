@@ -65,8 +65,8 @@ func TestRun(t *testing.T) {
 }
 
 func TestRestrictionsIgnoreCaseWhereDisksDo(t *testing.T) {
-	defer func(was bool) { caseBlind = was }(caseBlind)
-	caseBlind = true
+	defer func(was bool) { ignoreCase = was }(ignoreCase)
+	ignoreCase = true
 	run, _ := ParseRun("Rm *", "")
 	paths, _ := ParsePath("**/.Env*")
 	if run.Match(known("/bin/RM"), ByName) != Yes || run.Match(known("RM"), AsWritten) != No || !paths[0].Glob.Folded().Match(Fold("a/.ENV")) {

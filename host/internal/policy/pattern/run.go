@@ -14,7 +14,7 @@ import (
 	"github.com/errand/errand/sdk"
 )
 
-// maxWords lets a set of positions in a pattern be one machine word.
+// maxWords lets a set of positions in a pattern fit into the bits of a uint64.
 const maxWords = 62
 
 // Run matches the words of a command.
@@ -37,7 +37,7 @@ const (
 	Yes
 )
 
-// Mode says how much a match looks past.
+// Mode says how loosely a pattern matches.
 type Mode int
 
 // The modes, from the narrowest to the widest.
@@ -121,7 +121,8 @@ func splitWords(source, home string) ([]string, error) {
 			continue
 		}
 		open = true
-		switch c := source[i]; {
+		c := source[i]
+		switch {
 		case c == '\'' || c == '"':
 			quoted, _, closed := strings.Cut(source[i+1:], string(c))
 			if !closed {
@@ -175,14 +176,16 @@ func (r *Run) Programs() []string {
 func (r *Run) Match(words []sdk.Word, mode Mode) Answer {
 	answer := r.match(words, mode)
 	if len(words) > 0 && words[0].Unknown && !words[0].Single {
-		// It may come to nothing, and leave any later word as the program.
+		// It may expand to no word, which would make a later word the program.
 		return max(answer, Maybe)
 	}
 	return answer
 }
 
 func (r *Run) match(words []sdk.Word, mode Mode) Answer {
-	// Each set has a bit for every position of the pattern that the words so far lead to.
+	// This simulates an NFA whose states are the positions in the pattern. sure has
+	// a bit for each position that the words so far lead to, and maybe also for
+	// those that they lead to if the unknown words turn out to fit.
 	end := uint64(1) << len(r.words)
 	lastStar := r.stars & (end >> 1)
 	sure := r.skipStars(1)
@@ -199,9 +202,11 @@ func (r *Run) match(words []sdk.Word, mode Mode) Answer {
 		case word.Single:
 			sure, maybe = r.step(sure, 0), r.step(maybe, r.compatible(maybe, word.Prefix, i == 0))
 		default:
+			// Any number of words can lead to every later position. x|-x sets all bits from the lowest up.
 			sure, maybe = r.step(sure, 0), (maybe|-maybe)&(end<<1-1)
 		}
 		if options.open && options.take(word) {
+			// The subcommand, at position 1, may still follow.
 			sure, maybe = sure|2, maybe|2
 		}
 		if sure&lastStar != 0 {
@@ -220,6 +225,7 @@ func (r *Run) match(words []sdk.Word, mode Mode) Answer {
 	return No
 }
 
+// skipStars adds the position after each star, since a star may match no word.
 func (r *Run) skipStars(at uint64) uint64 { return at | (at&r.stars)<<1 }
 
 // step moves a set of positions past one word, which the given positions match.
@@ -267,6 +273,7 @@ func matchWritten(w Word, program string) bool {
 	})
 }
 
+// compatible returns the positions of at whose word could match one that starts with prefix.
 func (r *Run) compatible(at uint64, prefix string, isProgram bool) uint64 {
 	// A program's prefix may be a folder, which says nothing of its name.
 	return r.filter(at, func(position int) bool { return isProgram || r.words[position].couldStartWith(prefix) })
@@ -282,6 +289,7 @@ func isOption(text string) bool { return len(text) > 0 && (text[0] == '-' || tex
 // could be its options and their values.
 type leadingOptions struct{ open, wantsValue bool }
 
+// take reads the next word, and reports whether it still belongs to the leading options.
 func (o *leadingOptions) take(word sdk.Word) bool {
 	text := word.Text
 	if word.Unknown {

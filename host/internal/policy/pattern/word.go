@@ -71,7 +71,8 @@ func (w Word) couldStartWith(prefix string) bool {
 			return true
 		}
 		for i := range a.glob + " " {
-			if head := a.glob[:i]; head != "" && doublestar.ValidatePattern(head) && (alternative{a.prefix, head}).match(prefix) {
+			head := a.glob[:i]
+			if head != "" && doublestar.ValidatePattern(head) && (alternative{a.prefix, head}).match(prefix) {
 				return true
 			}
 		}

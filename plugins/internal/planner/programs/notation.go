@@ -36,17 +36,16 @@ type mode uint64
 
 // These modes say what happens to files.
 const (
-	tree       mode = 1 << iota // reads and writes take in all below a folder
-	follow                      // the walk of a tree follows links
-	noFollow                    // a final link is acted on itself
-	skipHidden                  // the walk of a tree skips dot files
-	hidden                      // undoes skipHidden
-	given                       // the first operand was given by an option
-	inPlace                     // what is read is also written
-	namesOnly                   // what would be read is only listed
-	here                        // without a file operand, the working directory is one
-	unsafe                      // the effects cannot be told
-	open                        // the program may change files that the row does not show
+	tree      mode = 1 << iota // reads and writes take in all below a folder
+	follow                     // the walk of a tree follows links
+	noFollow                   // a final link is acted on itself
+	hidden                     // takes in files that are otherwise left out
+	given                      // the first operand was given by an option
+	inPlace                    // what is read is also written
+	namesOnly                  // what would be read is only listed
+	here                       // without a file operand, the working directory is one
+	unsafe                     // the effects cannot be told
+	open                       // the program may change files that the row does not show
 
 	// These say how the arguments are parsed.
 	exact    // long options cannot be abbreviated
@@ -81,7 +80,7 @@ const (
 )
 
 var modeNotation = [...]string{
-	"tree", "follow", "nofollow", "skiphidden", "hidden", "given", "inplace", "namesonly", "here", "unsafe", "open",
+	"tree", "follow", "nofollow", "hidden", "given", "inplace", "namesonly", "here", "unsafe", "open",
 	"exact", "onedash", "ordered", "permutes", "lenient", "literal", "pair", "atfiles", "forwards",
 	"wraps", "harmless", "fetches",
 	"target", "notarget", "symbolic", "relative", "parents", "include", "exclude", "script", "create", "extract", "query", "replace", "global",

@@ -10,6 +10,7 @@ import (
 	"sync"
 
 	"github.com/errand/errand/plugins/internal/planner/disk"
+	"github.com/errand/errand/plugins/internal/planner/listing"
 	"github.com/errand/errand/sdk"
 )
 
@@ -36,6 +37,10 @@ type Planner interface {
 	Home() string
 	// Disk is the plan's view of the file system.
 	Disk() *disk.Disk
+	// DiskChanged reports whether an earlier part of the command may have changed any file.
+	DiskChanged() bool
+	// Lister tells which files git, rg or a walk would find.
+	Lister() *listing.Lister
 	// InWorkspace reports whether an absolute path leads into the workspace.
 	InWorkspace(path string, noFollow bool) bool
 	// ReadFile returns the content of a small file, if it is sure to be the same

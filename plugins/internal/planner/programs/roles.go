@@ -68,7 +68,6 @@ func (c *call) effect(kind sdk.Kind) sdk.Effect {
 	effect := sdk.Effect{Kind: kind, NoFollow: c.has(noFollow)}
 	if c.has(tree) && !c.has(namesOnly) {
 		effect.Tree, effect.FollowLinks = true, c.has(follow)
-		effect.SkipHidden = c.has(skipHidden) && !c.has(hidden)
 	}
 	return effect
 }

@@ -12,8 +12,9 @@ func searchers() []program {
 				-A,-B,-C,-m,-D,--after-context,--before-context,--max-count,--label,--devices,--binary-files,--exclude-dir,--group-separator=
 				--include=:include --exclude=:exclude --exclude-from=read:hidden
 				-r,--recursive:tree:here -R,--dereference-recursive:tree:here:follow -d,--directories=:query`},
-		{names: "rg", modes: tree | here | skipHidden | exact | permutes, plan: planRipgrep,
-			flags: `-sFivxUPSawbnN0oIpqHcl --case-sensitive --crlf --fixed-strings --ignore-case --invert-match --line-regexp --mmap
+		{names: "rg", modes: tree | here | exact | permutes, plan: planRipgrep,
+			flags: `-sFivxUPSawbnN0oIpqHclu. --hidden --unrestricted
+				--case-sensitive --crlf --fixed-strings --ignore-case --invert-match --line-regexp --mmap
 				--multiline --multiline-dotall --no-unicode --null-data --pcre2 --smart-case --stop-on-nonmatch --text --word-regexp
 				--auto-hybrid-regex --binary --glob-case-insensitive --no-ignore --no-ignore-dot --no-ignore-exclude --no-ignore-files
 				--no-ignore-global --no-ignore-parent --no-ignore-vcs --no-require-git --one-file-system --block-buffered --byte-offset
@@ -24,8 +25,8 @@ func searchers() []program {
 				-A,-B,-C,-m,-M,-j,-r,-E,-d,-T,--after-context,--before-context,--context,--max-count,--max-columns,--threads,--replace=
 				--encoding,--max-depth,--maxdepth,--max-filesize,--type-not,--color,--colors,--sort,--sortr,--engine,--pre-glob=
 				--context-separator,--path-separator,--field-match-separator,--field-context-separator,--regex-size-limit,--dfa-size-limit=
-				-g,--glob,--iglob=:include -t,--type=:query --type-add=:hidden --ignore-file=read:hidden
-				-.,--hidden:hidden -u,--unrestricted:relative -L,--follow:follow --files,--type-list:namesonly:given
+				-g,--glob,--iglob,-t,--type,--type-add= --ignore-file=read
+				-L,--follow:follow --files,--type-list:namesonly:given
 				-h,--help,-V,--version:namesonly --pre,--hostname-bin=shell:unsafe`},
 		{names: "ag ack", operands: "text read", modes: tree | here | exact | permutes,
 			flags:   "-iswvlLcnoQHS --ignore-case --word-regexp --invert-match --files-with-matches --count --literal --nocolor --noheading --hidden",

@@ -27,7 +27,9 @@ func stored(t *testing.T, g Coverage) []Coverage {
 func TestGrantsAnswerWhatWasApproved(t *testing.T) {
 	w := newWorld(t)
 	j := w.judge("")
-	exact, widened := w.call(j, "", w.effect("git commit -m a"), w.effect("write work/\xff"), w.effect("read work")).Proposals()
+	commit := w.effect("git commit -m a")
+	commit.CommandWords = 2
+	exact, widened := w.call(j, "", commit, w.effect("write work/\xff"), w.effect("read work")).Proposals()
 	wantText(t, exact.String(), "run git commit -m a; write ")
 	wantText(t, widened.String(), "run git commit with any arguments; write ")
 	for _, c := range []struct {
@@ -62,12 +64,19 @@ func TestGrantsAnswerWhatWasApproved(t *testing.T) {
 func TestWhatIsNotWidened(t *testing.T) {
 	w := newWorld(t)
 	j := w.judge(`ask "a" { run = ["git push *"] }`)
-	for _, command := range []string{"git push", "python3.12 x.py", "/bin/sh x", "node x", "sudo ls", "xargs ls", "uv run x", "npx x", "git --version", "make", "git $X", "./gradlew build", "write work/x"} {
-		if _, widened := w.call(j, "", w.effect(command)).Proposals(); widened != nil {
+	for _, command := range []string{"git push", "make", "git $X", "git \xff", "./gradlew build", "write work/x"} {
+		e := w.effect(command)
+		e.CommandWords = 2
+		if _, widened := w.call(j, "", e).Proposals(); widened != nil {
 			t.Errorf("%s is widened to %s", command, widened)
 		}
 	}
-	if _, widened := w.call(j, "", sdk.Run("go", "test"), sdk.Unanalyzed("eval")).Proposals(); widened != nil {
+	test := sdk.Run("go", "test")
+	if _, widened := w.call(j, "", test).Proposals(); widened != nil {
+		t.Errorf("a run whose plugin names no command is widened to %s", widened)
+	}
+	test.CommandWords = 2
+	if _, widened := w.call(j, "", test, sdk.Unanalyzed("eval")).Proposals(); widened != nil {
 		t.Errorf("an unanalyzed call is widened to %s", widened)
 	}
 }
@@ -75,7 +84,9 @@ func TestWhatIsNotWidened(t *testing.T) {
 func TestVagueEffectsAreRememberedForOneInput(t *testing.T) {
 	w := newWorld(t, "work/.env")
 	j := w.judge(`deny "d" { read = [".env"] }`)
-	for _, e := range []sdk.Effect{sdk.Unanalyzed("eval"), w.effect("rm $X"), sdk.Run("./setup.sh"), sdk.Run("python3"), sdk.Run("sh", "-s", "x"), sdk.Run("uv", "run", "python", "-"), w.effect("read work +tree")} {
+	python := sdk.Run("python3")
+	python.RunsInput = true
+	for _, e := range []sdk.Effect{sdk.Unanalyzed("eval"), w.effect("rm $X"), sdk.Run("./setup.sh"), python, w.effect("read work +tree")} {
 		exact, _ := w.call(j, "this", e).Proposals()
 		grants := stored(t, exact)
 		if w.call(j, "this", e).WithGrants(grants).Decision != Allow {
@@ -84,6 +95,49 @@ func TestVagueEffectsAreRememberedForOneInput(t *testing.T) {
 		if w.call(j, "that", e).WithGrants(grants).Decision != Ask || w.verdict(j, e).WithGrants(grants).Decision != Ask {
 			t.Errorf("%s: another call is let through", e)
 		}
+	}
+}
+
+func TestFreeTextIsNotRemembered(t *testing.T) {
+	w := newWorld(t)
+	j := w.judge(`ask "a" { run = ["git commit * *release* *"] }`)
+	commit := func(command string) Verdict {
+		e := w.effect(command)
+		e.Words[3].FreeText = true
+		return w.call(j, command, e)
+	}
+	exact, _ := commit("git commit -m first").Proposals()
+	if exact.String() != "run git commit -m <any text>" {
+		t.Errorf("proposed %s", exact)
+	}
+	for command, want := range map[string]Decision{
+		"git commit -m second": Allow, "git commit -m second --amend": Ask, "git commit -F second": Ask, "git commit -m $X": Ask, "git commit -m release": Ask,
+	} {
+		if got := commit(command).WithGrants(stored(t, exact)).Decision; got != want {
+			t.Errorf("%s: got %s, want %s", command, got, want)
+		}
+	}
+	// This is what the first release stored for the same command.
+	released := []Coverage{{ID: "g", Covers: []Cover{{Digest: digest(`run|"git""commit""-m""first"|""""falsefalsefalsefalsefalsefalse`)}}}}
+	if commit("git commit -m first").WithGrants(released).Decision != Allow || commit("git commit -m second").WithGrants(released).Decision != Ask {
+		t.Error("an approval of the first release has changed its meaning")
+	}
+}
+
+func TestHostsAreRemembered(t *testing.T) {
+	w := newWorld(t)
+	j := w.judge(`deny "d" { connect = ["b.test:443"] }`)
+	exact, _ := w.call(j, "this", sdk.Connect("A.test."), sdk.Connect("a.test"), sdk.Connect("b.test:22")).Proposals()
+	if exact.String() != "connect a.test; connect b.test:22" {
+		t.Errorf("proposed %s", exact)
+	}
+	for host, want := range map[string]Decision{"a.test": Allow, "a.test:443": Allow, "b.test:22": Allow, "a.test:22": Ask, "x.a.test": Ask, "b.test:80": Ask, "b.test": Deny} {
+		if got := w.call(j, "that", sdk.Connect(host)).WithGrants(stored(t, exact)).Decision; got != want {
+			t.Errorf("%s: got %s, want %s", host, got, want)
+		}
+	}
+	if w.call(j, "", sdk.Run("a.test")).WithGrants(stored(t, exact)).Decision != Ask {
+		t.Error("a host answers a run")
 	}
 }
 
