@@ -155,7 +155,7 @@ func (in *editInput) compose(ctx context.Context, old rewrite.Old) (e edited, er
 	}
 	// Text can be larger than its file, whose own size is checked below.
 	limit := rewrite.MaxSize + max(0, len(e.before)-len(old.Data))
-	e.after, e.replacements, err = edit.Apply(ctx, e.before, edits, limit)
+	e.after, e.replacements, err = edit.Apply(ctx, e.before, edits, limit, t.call.MaskPiece)
 	if mismatch, ok := errors.AsType[*edit.MismatchError](err); ok {
 		reason := strings.TrimSuffix(err.Error()+"\n"+guessNote(e.encoding), "\n")
 		return e, sdk.Errorf(sdk.CodeConflict, "%s is unchanged: %s%s", t, in.errorPrefix(mismatch.Index), reason)

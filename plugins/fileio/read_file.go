@@ -102,6 +102,9 @@ func (in *readInput) read(ctx context.Context, path string) (readOutput, error) 
 		return readOutput{}, err
 	}
 
+	if in.ByteOffset > 0 || page.Next.Byte > 0 {
+		page.Text = in.target.call.MaskPiece(page.Text)
+	}
 	out := readOutput{
 		Content: page.Text, NextByteOffset: page.Next.Byte, Note: readNote(text, page),
 		Encoding: text.Encoding.Name, Guessed: text.Encoding.Guessed, BOM: text.Encoding.BOM,

@@ -15,7 +15,7 @@ const (
 
 // clip returns the part of a line around the offset focus, as UTF-8 without its
 // line end. cutBefore says that the line's start is missing already.
-func clip(line []byte, focus int, cutBefore bool) (text string, clipped bool) {
+func clip(line []byte, focus int, cutBefore bool, mask func(string) string) (text string, clipped bool) {
 	line = bytes.TrimSuffix(bytes.TrimSuffix(line, []byte("\n")), []byte("\r"))
 	start := max(0, min(focus-leadBytes, len(line)-maxLineBytes))
 	end := min(len(line), start+maxLineBytes)
@@ -28,6 +28,9 @@ func clip(line []byte, focus int, cutBefore bool) (text string, clipped bool) {
 		}
 	}
 	text = decode(line[start:end])
+	if start > 0 || cutBefore || end < len(line) {
+		text = mask(text)
+	}
 	if start > 0 || cutBefore {
 		text, clipped = plaintext.Ellipsis+text, true
 	}

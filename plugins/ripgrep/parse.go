@@ -33,15 +33,16 @@ type hit struct {
 type parser struct {
 	in        *bufio.Reader
 	multiline bool
-	started   bool // rg has printed something
+	mask      func(string) string // hides the parts of secrets in a clipped line
+	started   bool                // rg has printed something
 
 	file                 string // the heading in force
 	lastLine, lastColumn int
 	window               []byte
 }
 
-func newParser(r io.Reader, multiline bool) *parser {
-	return &parser{in: bufio.NewReaderSize(r, readBuffer), multiline: multiline}
+func newParser(r io.Reader, multiline bool, mask func(string) string) *parser {
+	return &parser{in: bufio.NewReaderSize(r, readBuffer), multiline: multiline, mask: mask}
 }
 
 // name reads `PATH NUL`.
@@ -141,7 +142,7 @@ func (p *parser) numberedLine() (hit, error) {
 	if err := p.readWindow(from, focus+2*maxLineBytes); err != nil {
 		return hit{}, err
 	}
-	h.text, h.clipped = clip(p.window, focus-from, from > 0)
+	h.text, h.clipped = clip(p.window, focus-from, from > 0, p.mask)
 	return h, nil
 }
 

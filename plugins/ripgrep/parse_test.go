@@ -24,7 +24,7 @@ func FuzzParser(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, output []byte, multiline bool) {
 		for _, next := range []func(*parser) (hit, error){(*parser).name, (*parser).count, (*parser).line} {
-			p := newParser(bytes.NewReader(output), multiline)
+			p := newParser(bytes.NewReader(output), multiline, strings.Clone)
 			for n := 0; ; n++ {
 				h, err := next(p)
 				if errors.Is(err, io.EOF) || errors.Is(err, errGarbled) {
@@ -56,7 +56,7 @@ func FuzzParserRoundTrip(f *testing.F) {
 		before = strings.Repeat(before, int(repeat))
 		line := before + "needle" + after
 		output := fmt.Sprintf("%[1]s\x003:%d:%s\n%[1]s: WARNING: binary\n\n%[4]snext\x001-x\n", here+name, len(before)+1, line, here)
-		p := newParser(iotest.HalfReader(strings.NewReader(output)), false)
+		p := newParser(iotest.HalfReader(strings.NewReader(output)), false, strings.Clone)
 
 		h, err := p.line()
 		whole := strings.TrimSuffix(line, "\r")
@@ -86,7 +86,7 @@ func TestHugeLineTakesLittleMemory(t *testing.T) {
 		io.LimitReader(filler{}, half), strings.NewReader("needle"), io.LimitReader(filler{}, half), strings.NewReader("\n"))
 	var before, after runtime.MemStats
 	runtime.ReadMemStats(&before)
-	h, err := newParser(output, false).line()
+	h, err := newParser(output, false, strings.Clone).line()
 	runtime.ReadMemStats(&after)
 	if allocated := after.TotalAlloc - before.TotalAlloc; err != nil || !strings.Contains(h.text, "needle") || allocated > 8<<20 {
 		t.Errorf("got %q, %v, with %d bytes allocated", h.text, err, allocated)

@@ -112,7 +112,7 @@ func (r *runner) rg(ctx context.Context, dir string, args []string, parse func(*
 		return nil, err
 	}
 
-	output := newParser(rg.stdout, r.query.multiline)
+	output := newParser(rg.stdout, r.query.multiline, r.scope.call.MaskPiece)
 	for err == nil && running.Err() == nil && !r.truncated {
 		var h hit
 		if h, err = parse(output); err == nil {

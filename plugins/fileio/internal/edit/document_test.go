@@ -31,20 +31,20 @@ func TestALongListEqualsItsEditsOneByOne(t *testing.T) {
 			if random.IntN(2) == 0 {
 				e.Old = toLF(e.Old)
 			}
-			next, n, err := Apply(t.Context(), want, []Edit{e}, 1<<20)
+			next, n, err := Apply(t.Context(), want, []Edit{e}, 1<<20, strings.Clone)
 			if err != nil {
 				misfit = e
 				continue
 			}
 			want, wantCount, edits = next, wantCount+n, append(edits, e)
 		}
-		got, count, err := Apply(t.Context(), text, edits, 1<<20)
+		got, count, err := Apply(t.Context(), text, edits, 1<<20, strings.Clone)
 		if got != want || count != wantCount || err != nil {
 			t.Fatalf("round %d: %d replacements, want %d; same text: %v; %v", round, count, wantCount, got == want, err)
 		}
 
-		_, _, wantErr := Apply(t.Context(), want, []Edit{misfit}, 1<<20)
-		_, _, err = Apply(t.Context(), text, append(edits, misfit), 1<<20)
+		_, _, wantErr := Apply(t.Context(), want, []Edit{misfit}, 1<<20, strings.Clone)
+		_, _, err = Apply(t.Context(), text, append(edits, misfit), 1<<20, strings.Clone)
 		mismatch, ok := errors.AsType[*MismatchError](err)
 		if fmt.Sprint(err) != fmt.Sprint(wantErr) || ok && mismatch.Index != len(edits) {
 			t.Fatalf("round %d: got %v, want %v", round, err, wantErr)
@@ -66,7 +66,7 @@ func BenchmarkEditsOfALargeText(b *testing.B) {
 		}
 		b.Run(fmt.Sprint(count), func(b *testing.B) {
 			for b.Loop() {
-				if _, _, err := Apply(b.Context(), text.String(), edits, 1<<30); err != nil {
+				if _, _, err := Apply(b.Context(), text.String(), edits, 1<<30, strings.Clone); err != nil {
 					b.Fatal(err)
 				}
 			}

@@ -34,7 +34,8 @@ func (e *MismatchError) Error() string { return e.reason }
 // Apply makes the edits in order, each to the result of the one before. It returns
 // the edited text, of at most limit bytes, and the number of replacements. The
 // text may hold bytes that are not UTF-8; nothing matches those.
-func Apply(ctx context.Context, text string, edits []Edit, limit int) (edited string, replacements int, err error) {
+// A message that cuts a long line passes the piece through mask.
+func Apply(ctx context.Context, text string, edits []Edit, limit int, mask func(string) string) (edited string, replacements int, err error) {
 	doc := newDocument(text, edits)
 	for i, e := range edits {
 		if err := ctx.Err(); err != nil {
@@ -47,7 +48,7 @@ func Apply(ctx context.Context, text string, edits []Edit, limit int) (edited st
 			found += e.occurrences(r.text, ends)
 		}
 		if found == 0 {
-			return "", 0, &MismatchError{i, e.explainAbsence(ends.Flatten(doc.String()))}
+			return "", 0, &MismatchError{i, e.explainAbsence(ends.Flatten(doc.String()), mask)}
 		}
 		if found > 1 && !e.All {
 			flat := e.view(doc.String(), ends).flat

@@ -29,11 +29,11 @@ func TestApply(t *testing.T) {
 		{"mixed, the usual end", "a\r\nb\r\nc\nd", Edit{"d", "d\ne", false}, "a\r\nb\r\nc\nd\r\ne"},
 		{"mixed, each match", "a\r\na\n", Edit{"a\n", "b\n", true}, "b\r\nb\n"},
 	} {
-		if got, _, err := Apply(t.Context(), c.text, []Edit{c.edit}, 1<<20); got != c.want || err != nil {
+		if got, _, err := Apply(t.Context(), c.text, []Edit{c.edit}, 1<<20, strings.Clone); got != c.want || err != nil {
 			t.Errorf("%s: got %q, %v, want %q", c.name, got, err, c.want)
 		}
 	}
-	if _, _, err := Apply(t.Context(), "aaa", []Edit{{"a", "bb", true}}, 5); !errors.Is(err, ErrTooLarge) {
+	if _, _, err := Apply(t.Context(), "aaa", []Edit{{"a", "bb", true}}, 5, strings.Clone); !errors.Is(err, ErrTooLarge) {
 		t.Errorf("past the limit: got %v", err)
 	}
 }
@@ -56,7 +56,7 @@ func TestMismatchesSayWhatWouldFit(t *testing.T) {
 		{"", "\n", "Nothing in it comes close"},
 		{long, "function launch(rockets)", "launch(rocket){go()}"},
 	} {
-		_, _, err := Apply(t.Context(), c.text, []Edit{{Old: c.old, New: "x"}}, 1<<20)
+		_, _, err := Apply(t.Context(), c.text, []Edit{{Old: c.old, New: "x"}}, 1<<20, strings.Clone)
 		if err == nil || !strings.Contains(err.Error(), c.says) || len(err.Error()) > 2000 {
 			t.Errorf("%q: got %.2000v, want %q", c.old, err, c.says)
 		}

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"strings"
 	"unicode/utf8"
+
+	"golang.org/x/text/unicode/norm"
 )
 
 const (
@@ -14,9 +16,8 @@ const (
 	shownBytes = 300
 )
 
-// explainAbsence says what in the text comes nearest to the old text. It takes
-// time in proportion to the text, whose line ends are all LF.
-func (e Edit) explainAbsence(text string) string {
+// explainAbsence says why the old text is not in a text whose line ends are all LF.
+func (e Edit) explainAbsence(text string, mask func(string) string) string {
 	message := "old_string is not in the file."
 	old := toLF(e.Old)
 	switch {
@@ -27,16 +28,31 @@ func (e Edit) explainAbsence(text string) string {
 	case len(e.New) > 16 && strings.Contains(text, e.New):
 		message += " new_string is, so the edit may have been made already."
 	}
-	want := strings.SplitN(strings.Trim(toLF(e.Old), "\n"), "\n", comparedLines+1)
+	return message + Nearest(text, old, "old_string", mask)
+}
+
+// Nearest returns sentences about what in a text comes nearest to old, which they
+// call by name. Both texts have LF for line ends. The time taken is in proportion
+// to the text. A piece that is cut out of a long line passes through mask.
+func Nearest(text, old, name string, mask func(string) string) string {
+	if strings.Contains(norm.NFC.String(text), norm.NFC.String(old)) && !strings.Contains(text, old) {
+		return " The two differ only in Unicode normalization: one has composed letters (NFC) where the other has " +
+			"a letter and a combining accent (NFD)." + nearestLines(text, old, name, mask)
+	}
+	return nearestLines(text, old, name, mask)
+}
+
+func nearestLines(text, old, name string, mask func(string) string) string {
+	want := strings.SplitN(strings.Trim(old, "\n"), "\n", comparedLines+1)
 	want = want[:min(len(want), comparedLines)]
 	start, found := byEqualLines(text, want)
 	if !found {
 		start, found = bySimilarLine(text, want)
 	}
 	if !found {
-		return message + " Nothing in it comes close; read it again."
+		return " Nothing in it comes close; read it again."
 	}
-	return message + describe(text, start, want)
+	return describe(text, start, want, name, mask)
 }
 
 // byEqualLines returns the line, counted from 0, from which on the most text
@@ -105,7 +121,7 @@ func bySimilarLine(text string, want []string) (start int, found bool) {
 }
 
 // describe shows the candidate that begins at a line, and its first difference.
-func describe(text string, start int, want []string) string {
+func describe(text string, start int, want []string, name string, mask func(string) string) string {
 	for range start {
 		_, text, _ = strings.Cut(text, "\n")
 	}
@@ -117,14 +133,14 @@ func describe(text string, start int, want []string) string {
 		}
 		line = strings.TrimSuffix(line, "\n")
 		if i < shownLines {
-			shown.WriteString("\n" + excerpt(line, want[i]))
+			shown.WriteString("\n" + excerpt(line, want[i], mask))
 		}
 		// The old text may begin and end within a line.
 		fits := line == want[i] || len(want) > 1 &&
 			(i == 0 && strings.HasSuffix(line, want[i]) || i == len(want)-1 && strings.HasPrefix(line, want[i]))
 		if !fits && difference == "" {
 			// Escapes tell apart what looks alike, such as a tab and spaces.
-			difference = fmt.Sprintf(" Line %d has %+q where old_string has %+q.", start+i+1, excerpt(line, want[i]), excerpt(want[i], line))
+			difference = fmt.Sprintf(" Line %d has %+q where %s has %+q.", start+i+1, excerpt(line, want[i], mask), name, excerpt(want[i], line, mask))
 		}
 		i++
 	}
@@ -132,12 +148,12 @@ func describe(text string, start int, want []string) string {
 }
 
 // excerpt shortens a long line to the part where it stops agreeing with other.
-func excerpt(line, other string) string {
+func excerpt(line, other string, mask func(string) string) string {
 	if len(line) > shownBytes {
 		at := max(0, strings.Index(line, other[:min(len(other), 12)]))
 		from := max(0, at+commonPrefix(line[at:], other)-shownBytes/2)
 		to := min(len(line), from+shownBytes)
-		part := strings.ToValidUTF8(line[from:to], "")
+		part := mask(strings.ToValidUTF8(line[from:to], ""))
 		if from > 0 {
 			part = "..." + part
 		}
