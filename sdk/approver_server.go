@@ -69,7 +69,7 @@ func (s *approverServer) decide(ctx context.Context, ask *Ask, deadline time.Tim
 		ctx, cancel = context.WithDeadlineCause(ctx, deadline, ErrWaitOver)
 		defer cancel()
 	}
-	err = s.call("Decide", func() (err error) {
+	err = s.base.callRole("Decide", func() (err error) {
 		outcome, err = s.base.plugin.Approver.Decide(ctx, ask)
 		return err
 	})
@@ -145,26 +145,5 @@ func (s *approverServer) withQueue(what string, f func(Queue) error) error {
 	if !ok {
 		return status.Errorf(codes.Unimplemented, "the plugin %q keeps no queue", s.base.plugin.Name)
 	}
-	return s.call(what, func() error { return f(queue) })
-}
-
-// call runs the plugin's own code, and turns its error into a gRPC status.
-func (s *approverServer) call(what string, f func() error) error {
-	if s.base.config.Load() == nil {
-		return status.Errorf(codes.Unavailable, "the plugin %q has not been configured", s.base.plugin.Name)
-	}
-	failure := AsError(s.base.guard(what, f))
-	if failure == nil {
-		return nil
-	}
-	code := codes.Unknown // Unavailable would tell the host that the plugin is down
-	switch failure.Code {
-	case CodeNotFound:
-		code = codes.NotFound
-	case CodeInvalidArgument:
-		code = codes.InvalidArgument
-	case CodeConflict:
-		code = codes.FailedPrecondition
-	}
-	return status.Error(code, failure.Message)
+	return s.base.callRole(what, func() error { return f(queue) })
 }

@@ -14,6 +14,11 @@ func init() {
 		approvalRequestFromProto,
 		Answer.proto,
 		grantFromProto,
+		HistoryCall.proto,
+		Selection.proto,
+		UndoRequest.proto,
+		fileChangeFromProto,
+		undoResultFromProto,
 		AnyTool.describe,
 		AnyTool.plan,
 	}

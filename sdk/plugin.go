@@ -21,6 +21,8 @@ type Plugin struct {
 	Tools []AnyTool
 	// Approver lets the plugin take the approvals role. It may be a [Queue].
 	Approver Approver
+	// History lets the plugin take the history role.
+	History History
 
 	// Settings is a struct that holds the default settings. Its type gives the
 	// schema that the operator's `settings` are checked against, with the tags
@@ -33,6 +35,10 @@ type Plugin struct {
 	// Configure is called before the first call, and again whenever the
 	// configuration changes. An error makes the plugin's tools unavailable.
 	Configure func(ctx context.Context, config *Config) error
+	// Wait returns when the processes that a call with [Plan.Background] left
+	// running have ended, or ctx has. Until then, history gives that call their
+	// changes. Without it, history follows the call only while it runs.
+	Wait func(ctx context.Context, callID string)
 	// EndSession releases what the plugin keeps for a session that is over.
 	EndSession func(ctx context.Context, sessionID string)
 	// Diagnose reports on what the plugin depends on, for `errand doctor`.
@@ -63,6 +69,8 @@ type Config struct {
 	StateDir string
 	// Environment is what the environment of a command is made from.
 	Environment Environment
+	// History holds the limits for a plugin that has the history role.
+	History HistoryLimits
 
 	settings any
 }
@@ -110,6 +118,7 @@ func (p *Plugin) newConfig(req *pluginv1.ConfigureRequest) (*Config, error) {
 			BinDirs:       wire.Strings(env.GetBinDirs()),
 			ShellSettings: env.GetShellSettings(),
 		},
+		History:  historyLimitsFromProto(req.GetHistory()),
 		settings: settings,
 	}, nil
 }

@@ -122,6 +122,9 @@ func (s *services) GRPCServer(_ *plugin.GRPCBroker, registrar *grpc.Server) erro
 	if s.plugin.Approver != nil {
 		pluginv1.RegisterApproverServer(registrar, &approverServer{base: base})
 	}
+	if s.plugin.History != nil {
+		pluginv1.RegisterHistoryServer(registrar, &historyServer{base: base, history: s.plugin.History})
+	}
 	return nil
 }
 

@@ -45,6 +45,15 @@ func (s *server) Call(stream pluginv1.Plugin_CallServer) error {
 	return (&callStream{server: s, stream: stream}).serve()
 }
 
+func (s *server) Wait(ctx context.Context, req *pluginv1.WaitRequest) (*pluginv1.WaitResponse, error) {
+	return &pluginv1.WaitResponse{}, s.guard("Wait", func() error {
+		if s.plugin.Wait != nil {
+			s.plugin.Wait(ctx, req.GetCallId())
+		}
+		return nil
+	})
+}
+
 func (s *server) EndSession(ctx context.Context, req *pluginv1.EndSessionRequest) (*pluginv1.EndSessionResponse, error) {
 	return &pluginv1.EndSessionResponse{}, s.guard("EndSession", func() error {
 		if s.plugin.EndSession != nil {
@@ -93,4 +102,25 @@ func (s *server) guard(what string, f func() error) (err error) {
 		}
 	}()
 	return f()
+}
+
+// callRole runs a method of a role that the plugin has, and turns its error into a gRPC status.
+func (s *server) callRole(what string, f func() error) error {
+	if s.config.Load() == nil {
+		return status.Errorf(codes.Unavailable, "the plugin %q has not been configured", s.plugin.Name)
+	}
+	failure := AsError(s.guard(what, f))
+	if failure == nil {
+		return nil
+	}
+	code := codes.Unknown // Unavailable would tell the host that the plugin is down
+	switch failure.Code {
+	case CodeNotFound:
+		code = codes.NotFound
+	case CodeInvalidArgument:
+		code = codes.InvalidArgument
+	case CodeConflict:
+		code = codes.FailedPrecondition
+	}
+	return status.Error(code, wire.Text(failure.Message))
 }

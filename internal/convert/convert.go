@@ -34,6 +34,15 @@ var (
 // SandboxEntry returns the way into the namespaces of a running call's session, or nil.
 var SandboxEntry = lookUp[func(*sdk.Call) *pluginv1.SandboxEntry]()
 
+// Conversions for history.
+var (
+	HistoryCallToProto  = lookUp[func(sdk.HistoryCall) *pluginv1.HistoryCall]()
+	SelectionToProto    = lookUp[func(sdk.Selection) *pluginv1.Selection]()
+	UndoRequestToProto  = lookUp[func(sdk.UndoRequest) *pluginv1.UndoRequest]()
+	FileChangeFromProto = lookUp[func(*pluginv1.FileChange) sdk.FileChange]()
+	UndoResultFromProto = lookUp[func(*pluginv1.UndoResponse) sdk.UndoResult]()
+)
+
 // RunFunc runs a call that has been planned.
 type RunFunc = func(context.Context) (*pluginv1.Result, error)
 

@@ -22,6 +22,7 @@ func Main() {
 		Version:   buildinfo.Version(),
 		Tools:     []sdk.AnyTool{startTool(runner, all), readTool(all), writeTool(all), listTool(all), stopTool(all)},
 		Configure: runner.Configure,
+		Wait:      all.background.wait,
 		EndSession: func(ctx context.Context, id string) {
 			all.end(func(t *terminal) bool { return t.session == id })
 			runner.EndSession(ctx, id)

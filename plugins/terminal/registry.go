@@ -19,6 +19,8 @@ const (
 type registry struct {
 	mu        sync.Mutex
 	terminals []*terminal
+
+	background background
 }
 
 // add takes a terminal that is about to start, unless there are too many.

@@ -59,6 +59,7 @@ func startTool(runner *command.Runner, all *registry) sdk.Tool[startInput, start
 				all.end(func(other *terminal) bool { return other == t })
 				return startResult{}, err
 			}
+			all.background.assign(t, call.ID)
 			return startResult{TerminalID: t.id, Sandbox: command.Confinement(call, job)}, nil
 		},
 	}

@@ -50,6 +50,7 @@ func writeTool(all *registry) sdk.Tool[writeInput, writeResult] {
 			}
 			t := in.terminal
 			plan = sdk.Effects(sdk.Use())
+			plan.Background = true // what is typed runs after the call
 			// A terminal keeps the sandbox it started with, which may no longer be the operator's.
 			plan.Sandboxed = t.sandbox != nil && reflect.DeepEqual(t.sandbox, call.Execution.Sandbox)
 			if call.WantPreview {
@@ -57,7 +58,8 @@ func writeTool(all *registry) sdk.Tool[writeInput, writeResult] {
 			}
 			return plan, nil
 		},
-		Run: func(ctx context.Context, _ *sdk.Call, in *writeInput) (writeResult, error) {
+		Run: func(ctx context.Context, call *sdk.Call, in *writeInput) (writeResult, error) {
+			all.background.assign(in.terminal, call.ID)
 			return writeResult{BytesWritten: len(in.Input)}, in.terminal.write(ctx, in.Input)
 		},
 	}

@@ -322,8 +322,9 @@ type ConfigureRequest struct {
 	// The home folder, for `~/`.
 	Home []byte `protobuf:"bytes,2,opt,name=home,proto3" json:"home,omitempty"`
 	// errand's state folder, which other hosts share.
-	StateDir      []byte       `protobuf:"bytes,3,opt,name=state_dir,json=stateDir,proto3" json:"state_dir,omitempty"`
-	Environment   *Environment `protobuf:"bytes,4,opt,name=environment,proto3" json:"environment,omitempty"`
+	StateDir      []byte         `protobuf:"bytes,3,opt,name=state_dir,json=stateDir,proto3" json:"state_dir,omitempty"`
+	Environment   *Environment   `protobuf:"bytes,4,opt,name=environment,proto3" json:"environment,omitempty"`
+	History       *HistoryLimits `protobuf:"bytes,5,opt,name=history,proto3" json:"history,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -386,6 +387,77 @@ func (x *ConfigureRequest) GetEnvironment() *Environment {
 	return nil
 }
 
+func (x *ConfigureRequest) GetHistory() *HistoryLimits {
+	if x != nil {
+		return x.History
+	}
+	return nil
+}
+
+// HistoryLimits bound what the plugin with the history role keeps.
+type HistoryLimits struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The size of the largest file that is kept.
+	MaxFileBytes int64 `protobuf:"varint,1,opt,name=max_file_bytes,json=maxFileBytes,proto3" json:"max_file_bytes,omitempty"`
+	// The room for everything. The oldest goes first.
+	MaxBytes int64 `protobuf:"varint,2,opt,name=max_bytes,json=maxBytes,proto3" json:"max_bytes,omitempty"`
+	// How long a call is kept; 0 for no limit.
+	RetainMs      int64 `protobuf:"varint,3,opt,name=retain_ms,json=retainMs,proto3" json:"retain_ms,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *HistoryLimits) Reset() {
+	*x = HistoryLimits{}
+	mi := &file_errand_plugin_v1_plugin_proto_msgTypes[4]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *HistoryLimits) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*HistoryLimits) ProtoMessage() {}
+
+func (x *HistoryLimits) ProtoReflect() protoreflect.Message {
+	mi := &file_errand_plugin_v1_plugin_proto_msgTypes[4]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use HistoryLimits.ProtoReflect.Descriptor instead.
+func (*HistoryLimits) Descriptor() ([]byte, []int) {
+	return file_errand_plugin_v1_plugin_proto_rawDescGZIP(), []int{4}
+}
+
+func (x *HistoryLimits) GetMaxFileBytes() int64 {
+	if x != nil {
+		return x.MaxFileBytes
+	}
+	return 0
+}
+
+func (x *HistoryLimits) GetMaxBytes() int64 {
+	if x != nil {
+		return x.MaxBytes
+	}
+	return 0
+}
+
+func (x *HistoryLimits) GetRetainMs() int64 {
+	if x != nil {
+		return x.RetainMs
+	}
+	return 0
+}
+
 // Environment is all that the environment of a command is made from.
 type Environment struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -406,7 +478,7 @@ type Environment struct {
 
 func (x *Environment) Reset() {
 	*x = Environment{}
-	mi := &file_errand_plugin_v1_plugin_proto_msgTypes[4]
+	mi := &file_errand_plugin_v1_plugin_proto_msgTypes[5]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -418,7 +490,7 @@ func (x *Environment) String() string {
 func (*Environment) ProtoMessage() {}
 
 func (x *Environment) ProtoReflect() protoreflect.Message {
-	mi := &file_errand_plugin_v1_plugin_proto_msgTypes[4]
+	mi := &file_errand_plugin_v1_plugin_proto_msgTypes[5]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -431,7 +503,7 @@ func (x *Environment) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Environment.ProtoReflect.Descriptor instead.
 func (*Environment) Descriptor() ([]byte, []int) {
-	return file_errand_plugin_v1_plugin_proto_rawDescGZIP(), []int{4}
+	return file_errand_plugin_v1_plugin_proto_rawDescGZIP(), []int{5}
 }
 
 func (x *Environment) GetHost() [][]byte {
@@ -486,7 +558,7 @@ type ConfigureResponse struct {
 
 func (x *ConfigureResponse) Reset() {
 	*x = ConfigureResponse{}
-	mi := &file_errand_plugin_v1_plugin_proto_msgTypes[5]
+	mi := &file_errand_plugin_v1_plugin_proto_msgTypes[6]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -498,7 +570,7 @@ func (x *ConfigureResponse) String() string {
 func (*ConfigureResponse) ProtoMessage() {}
 
 func (x *ConfigureResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_errand_plugin_v1_plugin_proto_msgTypes[5]
+	mi := &file_errand_plugin_v1_plugin_proto_msgTypes[6]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -511,7 +583,7 @@ func (x *ConfigureResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ConfigureResponse.ProtoReflect.Descriptor instead.
 func (*ConfigureResponse) Descriptor() ([]byte, []int) {
-	return file_errand_plugin_v1_plugin_proto_rawDescGZIP(), []int{5}
+	return file_errand_plugin_v1_plugin_proto_rawDescGZIP(), []int{6}
 }
 
 func (x *ConfigureResponse) GetError() *Error {
@@ -536,7 +608,7 @@ type CallRequest struct {
 
 func (x *CallRequest) Reset() {
 	*x = CallRequest{}
-	mi := &file_errand_plugin_v1_plugin_proto_msgTypes[6]
+	mi := &file_errand_plugin_v1_plugin_proto_msgTypes[7]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -548,7 +620,7 @@ func (x *CallRequest) String() string {
 func (*CallRequest) ProtoMessage() {}
 
 func (x *CallRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_errand_plugin_v1_plugin_proto_msgTypes[6]
+	mi := &file_errand_plugin_v1_plugin_proto_msgTypes[7]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -561,7 +633,7 @@ func (x *CallRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CallRequest.ProtoReflect.Descriptor instead.
 func (*CallRequest) Descriptor() ([]byte, []int) {
-	return file_errand_plugin_v1_plugin_proto_rawDescGZIP(), []int{6}
+	return file_errand_plugin_v1_plugin_proto_rawDescGZIP(), []int{7}
 }
 
 func (x *CallRequest) GetMessage() isCallRequest_Message {
@@ -650,7 +722,7 @@ type CallResponse struct {
 
 func (x *CallResponse) Reset() {
 	*x = CallResponse{}
-	mi := &file_errand_plugin_v1_plugin_proto_msgTypes[7]
+	mi := &file_errand_plugin_v1_plugin_proto_msgTypes[8]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -662,7 +734,7 @@ func (x *CallResponse) String() string {
 func (*CallResponse) ProtoMessage() {}
 
 func (x *CallResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_errand_plugin_v1_plugin_proto_msgTypes[7]
+	mi := &file_errand_plugin_v1_plugin_proto_msgTypes[8]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -675,7 +747,7 @@ func (x *CallResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CallResponse.ProtoReflect.Descriptor instead.
 func (*CallResponse) Descriptor() ([]byte, []int) {
-	return file_errand_plugin_v1_plugin_proto_rawDescGZIP(), []int{7}
+	return file_errand_plugin_v1_plugin_proto_rawDescGZIP(), []int{8}
 }
 
 func (x *CallResponse) GetMessage() isCallResponse_Message {
@@ -762,7 +834,7 @@ type Session struct {
 
 func (x *Session) Reset() {
 	*x = Session{}
-	mi := &file_errand_plugin_v1_plugin_proto_msgTypes[8]
+	mi := &file_errand_plugin_v1_plugin_proto_msgTypes[9]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -774,7 +846,7 @@ func (x *Session) String() string {
 func (*Session) ProtoMessage() {}
 
 func (x *Session) ProtoReflect() protoreflect.Message {
-	mi := &file_errand_plugin_v1_plugin_proto_msgTypes[8]
+	mi := &file_errand_plugin_v1_plugin_proto_msgTypes[9]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -787,7 +859,7 @@ func (x *Session) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Session.ProtoReflect.Descriptor instead.
 func (*Session) Descriptor() ([]byte, []int) {
-	return file_errand_plugin_v1_plugin_proto_rawDescGZIP(), []int{8}
+	return file_errand_plugin_v1_plugin_proto_rawDescGZIP(), []int{9}
 }
 
 func (x *Session) GetId() string {
@@ -829,7 +901,7 @@ type PlanRequest struct {
 
 func (x *PlanRequest) Reset() {
 	*x = PlanRequest{}
-	mi := &file_errand_plugin_v1_plugin_proto_msgTypes[9]
+	mi := &file_errand_plugin_v1_plugin_proto_msgTypes[10]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -841,7 +913,7 @@ func (x *PlanRequest) String() string {
 func (*PlanRequest) ProtoMessage() {}
 
 func (x *PlanRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_errand_plugin_v1_plugin_proto_msgTypes[9]
+	mi := &file_errand_plugin_v1_plugin_proto_msgTypes[10]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -854,7 +926,7 @@ func (x *PlanRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use PlanRequest.ProtoReflect.Descriptor instead.
 func (*PlanRequest) Descriptor() ([]byte, []int) {
-	return file_errand_plugin_v1_plugin_proto_rawDescGZIP(), []int{9}
+	return file_errand_plugin_v1_plugin_proto_rawDescGZIP(), []int{10}
 }
 
 func (x *PlanRequest) GetCallId() string {
@@ -914,7 +986,7 @@ type Execution struct {
 
 func (x *Execution) Reset() {
 	*x = Execution{}
-	mi := &file_errand_plugin_v1_plugin_proto_msgTypes[10]
+	mi := &file_errand_plugin_v1_plugin_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -926,7 +998,7 @@ func (x *Execution) String() string {
 func (*Execution) ProtoMessage() {}
 
 func (x *Execution) ProtoReflect() protoreflect.Message {
-	mi := &file_errand_plugin_v1_plugin_proto_msgTypes[10]
+	mi := &file_errand_plugin_v1_plugin_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -939,7 +1011,7 @@ func (x *Execution) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Execution.ProtoReflect.Descriptor instead.
 func (*Execution) Descriptor() ([]byte, []int) {
-	return file_errand_plugin_v1_plugin_proto_rawDescGZIP(), []int{10}
+	return file_errand_plugin_v1_plugin_proto_rawDescGZIP(), []int{11}
 }
 
 func (x *Execution) GetTimeoutMs() int64 {
@@ -988,7 +1060,7 @@ type Sandbox struct {
 
 func (x *Sandbox) Reset() {
 	*x = Sandbox{}
-	mi := &file_errand_plugin_v1_plugin_proto_msgTypes[11]
+	mi := &file_errand_plugin_v1_plugin_proto_msgTypes[12]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1000,7 +1072,7 @@ func (x *Sandbox) String() string {
 func (*Sandbox) ProtoMessage() {}
 
 func (x *Sandbox) ProtoReflect() protoreflect.Message {
-	mi := &file_errand_plugin_v1_plugin_proto_msgTypes[11]
+	mi := &file_errand_plugin_v1_plugin_proto_msgTypes[12]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1013,7 +1085,7 @@ func (x *Sandbox) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Sandbox.ProtoReflect.Descriptor instead.
 func (*Sandbox) Descriptor() ([]byte, []int) {
-	return file_errand_plugin_v1_plugin_proto_rawDescGZIP(), []int{11}
+	return file_errand_plugin_v1_plugin_proto_rawDescGZIP(), []int{12}
 }
 
 func (x *Sandbox) GetWritable() [][]byte {
@@ -1080,7 +1152,7 @@ type SandboxEntry struct {
 
 func (x *SandboxEntry) Reset() {
 	*x = SandboxEntry{}
-	mi := &file_errand_plugin_v1_plugin_proto_msgTypes[12]
+	mi := &file_errand_plugin_v1_plugin_proto_msgTypes[13]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1092,7 +1164,7 @@ func (x *SandboxEntry) String() string {
 func (*SandboxEntry) ProtoMessage() {}
 
 func (x *SandboxEntry) ProtoReflect() protoreflect.Message {
-	mi := &file_errand_plugin_v1_plugin_proto_msgTypes[12]
+	mi := &file_errand_plugin_v1_plugin_proto_msgTypes[13]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1105,7 +1177,7 @@ func (x *SandboxEntry) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SandboxEntry.ProtoReflect.Descriptor instead.
 func (*SandboxEntry) Descriptor() ([]byte, []int) {
-	return file_errand_plugin_v1_plugin_proto_rawDescGZIP(), []int{12}
+	return file_errand_plugin_v1_plugin_proto_rawDescGZIP(), []int{13}
 }
 
 func (x *SandboxEntry) GetNamespace() string {
@@ -1145,14 +1217,16 @@ type Plan struct {
 	// than Environment, such as the login shell. The host masks those that are secrets.
 	Variables [][]byte `protobuf:"bytes,6,rep,name=variables,proto3" json:"variables,omitempty"`
 	// The call's processes go on running after it, at most until the session ends.
-	Background    bool `protobuf:"varint,8,opt,name=background,proto3" json:"background,omitempty"`
+	Background bool `protobuf:"varint,8,opt,name=background,proto3" json:"background,omitempty"`
+	// The programs that the call runs write no file, so history need not follow them.
+	ReadOnly      bool `protobuf:"varint,9,opt,name=read_only,json=readOnly,proto3" json:"read_only,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Plan) Reset() {
 	*x = Plan{}
-	mi := &file_errand_plugin_v1_plugin_proto_msgTypes[13]
+	mi := &file_errand_plugin_v1_plugin_proto_msgTypes[14]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1164,7 +1238,7 @@ func (x *Plan) String() string {
 func (*Plan) ProtoMessage() {}
 
 func (x *Plan) ProtoReflect() protoreflect.Message {
-	mi := &file_errand_plugin_v1_plugin_proto_msgTypes[13]
+	mi := &file_errand_plugin_v1_plugin_proto_msgTypes[14]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1177,7 +1251,7 @@ func (x *Plan) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Plan.ProtoReflect.Descriptor instead.
 func (*Plan) Descriptor() ([]byte, []int) {
-	return file_errand_plugin_v1_plugin_proto_rawDescGZIP(), []int{13}
+	return file_errand_plugin_v1_plugin_proto_rawDescGZIP(), []int{14}
 }
 
 func (x *Plan) GetEffects() []*Effect {
@@ -1229,6 +1303,13 @@ func (x *Plan) GetBackground() bool {
 	return false
 }
 
+func (x *Plan) GetReadOnly() bool {
+	if x != nil {
+		return x.ReadOnly
+	}
+	return false
+}
+
 // Preview shows an approver what a call would do.
 type Preview struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -1243,7 +1324,7 @@ type Preview struct {
 
 func (x *Preview) Reset() {
 	*x = Preview{}
-	mi := &file_errand_plugin_v1_plugin_proto_msgTypes[14]
+	mi := &file_errand_plugin_v1_plugin_proto_msgTypes[15]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1255,7 +1336,7 @@ func (x *Preview) String() string {
 func (*Preview) ProtoMessage() {}
 
 func (x *Preview) ProtoReflect() protoreflect.Message {
-	mi := &file_errand_plugin_v1_plugin_proto_msgTypes[14]
+	mi := &file_errand_plugin_v1_plugin_proto_msgTypes[15]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1268,7 +1349,7 @@ func (x *Preview) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Preview.ProtoReflect.Descriptor instead.
 func (*Preview) Descriptor() ([]byte, []int) {
-	return file_errand_plugin_v1_plugin_proto_rawDescGZIP(), []int{14}
+	return file_errand_plugin_v1_plugin_proto_rawDescGZIP(), []int{15}
 }
 
 func (x *Preview) GetTitle() string {
@@ -1311,7 +1392,7 @@ type RunRequest struct {
 
 func (x *RunRequest) Reset() {
 	*x = RunRequest{}
-	mi := &file_errand_plugin_v1_plugin_proto_msgTypes[15]
+	mi := &file_errand_plugin_v1_plugin_proto_msgTypes[16]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1323,7 +1404,7 @@ func (x *RunRequest) String() string {
 func (*RunRequest) ProtoMessage() {}
 
 func (x *RunRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_errand_plugin_v1_plugin_proto_msgTypes[15]
+	mi := &file_errand_plugin_v1_plugin_proto_msgTypes[16]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1336,7 +1417,7 @@ func (x *RunRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RunRequest.ProtoReflect.Descriptor instead.
 func (*RunRequest) Descriptor() ([]byte, []int) {
-	return file_errand_plugin_v1_plugin_proto_rawDescGZIP(), []int{15}
+	return file_errand_plugin_v1_plugin_proto_rawDescGZIP(), []int{16}
 }
 
 func (x *RunRequest) GetPaths() []*JudgedPath {
@@ -1379,7 +1460,7 @@ type JudgedPath struct {
 
 func (x *JudgedPath) Reset() {
 	*x = JudgedPath{}
-	mi := &file_errand_plugin_v1_plugin_proto_msgTypes[16]
+	mi := &file_errand_plugin_v1_plugin_proto_msgTypes[17]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1391,7 +1472,7 @@ func (x *JudgedPath) String() string {
 func (*JudgedPath) ProtoMessage() {}
 
 func (x *JudgedPath) ProtoReflect() protoreflect.Message {
-	mi := &file_errand_plugin_v1_plugin_proto_msgTypes[16]
+	mi := &file_errand_plugin_v1_plugin_proto_msgTypes[17]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1404,7 +1485,7 @@ func (x *JudgedPath) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use JudgedPath.ProtoReflect.Descriptor instead.
 func (*JudgedPath) Descriptor() ([]byte, []int) {
-	return file_errand_plugin_v1_plugin_proto_rawDescGZIP(), []int{16}
+	return file_errand_plugin_v1_plugin_proto_rawDescGZIP(), []int{17}
 }
 
 func (x *JudgedPath) GetPath() []byte {
@@ -1431,7 +1512,7 @@ type CancelRequest struct {
 
 func (x *CancelRequest) Reset() {
 	*x = CancelRequest{}
-	mi := &file_errand_plugin_v1_plugin_proto_msgTypes[17]
+	mi := &file_errand_plugin_v1_plugin_proto_msgTypes[18]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1443,7 +1524,7 @@ func (x *CancelRequest) String() string {
 func (*CancelRequest) ProtoMessage() {}
 
 func (x *CancelRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_errand_plugin_v1_plugin_proto_msgTypes[17]
+	mi := &file_errand_plugin_v1_plugin_proto_msgTypes[18]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1456,7 +1537,7 @@ func (x *CancelRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CancelRequest.ProtoReflect.Descriptor instead.
 func (*CancelRequest) Descriptor() ([]byte, []int) {
-	return file_errand_plugin_v1_plugin_proto_rawDescGZIP(), []int{17}
+	return file_errand_plugin_v1_plugin_proto_rawDescGZIP(), []int{18}
 }
 
 // Output is a piece of raw output.
@@ -1472,7 +1553,7 @@ type Output struct {
 
 func (x *Output) Reset() {
 	*x = Output{}
-	mi := &file_errand_plugin_v1_plugin_proto_msgTypes[18]
+	mi := &file_errand_plugin_v1_plugin_proto_msgTypes[19]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1484,7 +1565,7 @@ func (x *Output) String() string {
 func (*Output) ProtoMessage() {}
 
 func (x *Output) ProtoReflect() protoreflect.Message {
-	mi := &file_errand_plugin_v1_plugin_proto_msgTypes[18]
+	mi := &file_errand_plugin_v1_plugin_proto_msgTypes[19]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1497,7 +1578,7 @@ func (x *Output) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Output.ProtoReflect.Descriptor instead.
 func (*Output) Descriptor() ([]byte, []int) {
-	return file_errand_plugin_v1_plugin_proto_rawDescGZIP(), []int{18}
+	return file_errand_plugin_v1_plugin_proto_rawDescGZIP(), []int{19}
 }
 
 func (x *Output) GetStream() Stream {
@@ -1532,7 +1613,7 @@ type ReadableQuery struct {
 
 func (x *ReadableQuery) Reset() {
 	*x = ReadableQuery{}
-	mi := &file_errand_plugin_v1_plugin_proto_msgTypes[19]
+	mi := &file_errand_plugin_v1_plugin_proto_msgTypes[20]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1544,7 +1625,7 @@ func (x *ReadableQuery) String() string {
 func (*ReadableQuery) ProtoMessage() {}
 
 func (x *ReadableQuery) ProtoReflect() protoreflect.Message {
-	mi := &file_errand_plugin_v1_plugin_proto_msgTypes[19]
+	mi := &file_errand_plugin_v1_plugin_proto_msgTypes[20]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1557,7 +1638,7 @@ func (x *ReadableQuery) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ReadableQuery.ProtoReflect.Descriptor instead.
 func (*ReadableQuery) Descriptor() ([]byte, []int) {
-	return file_errand_plugin_v1_plugin_proto_rawDescGZIP(), []int{19}
+	return file_errand_plugin_v1_plugin_proto_rawDescGZIP(), []int{20}
 }
 
 func (x *ReadableQuery) GetId() uint32 {
@@ -1586,7 +1667,7 @@ type ReadableAnswer struct {
 
 func (x *ReadableAnswer) Reset() {
 	*x = ReadableAnswer{}
-	mi := &file_errand_plugin_v1_plugin_proto_msgTypes[20]
+	mi := &file_errand_plugin_v1_plugin_proto_msgTypes[21]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1598,7 +1679,7 @@ func (x *ReadableAnswer) String() string {
 func (*ReadableAnswer) ProtoMessage() {}
 
 func (x *ReadableAnswer) ProtoReflect() protoreflect.Message {
-	mi := &file_errand_plugin_v1_plugin_proto_msgTypes[20]
+	mi := &file_errand_plugin_v1_plugin_proto_msgTypes[21]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1611,7 +1692,7 @@ func (x *ReadableAnswer) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ReadableAnswer.ProtoReflect.Descriptor instead.
 func (*ReadableAnswer) Descriptor() ([]byte, []int) {
-	return file_errand_plugin_v1_plugin_proto_rawDescGZIP(), []int{20}
+	return file_errand_plugin_v1_plugin_proto_rawDescGZIP(), []int{21}
 }
 
 func (x *ReadableAnswer) GetId() uint32 {
@@ -1643,7 +1724,7 @@ type Result struct {
 
 func (x *Result) Reset() {
 	*x = Result{}
-	mi := &file_errand_plugin_v1_plugin_proto_msgTypes[21]
+	mi := &file_errand_plugin_v1_plugin_proto_msgTypes[22]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1655,7 +1736,7 @@ func (x *Result) String() string {
 func (*Result) ProtoMessage() {}
 
 func (x *Result) ProtoReflect() protoreflect.Message {
-	mi := &file_errand_plugin_v1_plugin_proto_msgTypes[21]
+	mi := &file_errand_plugin_v1_plugin_proto_msgTypes[22]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1668,7 +1749,7 @@ func (x *Result) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Result.ProtoReflect.Descriptor instead.
 func (*Result) Descriptor() ([]byte, []int) {
-	return file_errand_plugin_v1_plugin_proto_rawDescGZIP(), []int{21}
+	return file_errand_plugin_v1_plugin_proto_rawDescGZIP(), []int{22}
 }
 
 func (x *Result) GetOutput() []byte {
@@ -1709,7 +1790,7 @@ type Image struct {
 
 func (x *Image) Reset() {
 	*x = Image{}
-	mi := &file_errand_plugin_v1_plugin_proto_msgTypes[22]
+	mi := &file_errand_plugin_v1_plugin_proto_msgTypes[23]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1721,7 +1802,7 @@ func (x *Image) String() string {
 func (*Image) ProtoMessage() {}
 
 func (x *Image) ProtoReflect() protoreflect.Message {
-	mi := &file_errand_plugin_v1_plugin_proto_msgTypes[22]
+	mi := &file_errand_plugin_v1_plugin_proto_msgTypes[23]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1734,7 +1815,7 @@ func (x *Image) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Image.ProtoReflect.Descriptor instead.
 func (*Image) Descriptor() ([]byte, []int) {
-	return file_errand_plugin_v1_plugin_proto_rawDescGZIP(), []int{22}
+	return file_errand_plugin_v1_plugin_proto_rawDescGZIP(), []int{23}
 }
 
 func (x *Image) GetMediaType() string {
@@ -1764,7 +1845,7 @@ type Error struct {
 
 func (x *Error) Reset() {
 	*x = Error{}
-	mi := &file_errand_plugin_v1_plugin_proto_msgTypes[23]
+	mi := &file_errand_plugin_v1_plugin_proto_msgTypes[24]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1776,7 +1857,7 @@ func (x *Error) String() string {
 func (*Error) ProtoMessage() {}
 
 func (x *Error) ProtoReflect() protoreflect.Message {
-	mi := &file_errand_plugin_v1_plugin_proto_msgTypes[23]
+	mi := &file_errand_plugin_v1_plugin_proto_msgTypes[24]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1789,7 +1870,7 @@ func (x *Error) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Error.ProtoReflect.Descriptor instead.
 func (*Error) Descriptor() ([]byte, []int) {
-	return file_errand_plugin_v1_plugin_proto_rawDescGZIP(), []int{23}
+	return file_errand_plugin_v1_plugin_proto_rawDescGZIP(), []int{24}
 }
 
 func (x *Error) GetCode() string {
@@ -1806,6 +1887,86 @@ func (x *Error) GetMessage() string {
 	return ""
 }
 
+type WaitRequest struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	CallId        string                 `protobuf:"bytes,1,opt,name=call_id,json=callId,proto3" json:"call_id,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *WaitRequest) Reset() {
+	*x = WaitRequest{}
+	mi := &file_errand_plugin_v1_plugin_proto_msgTypes[25]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *WaitRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*WaitRequest) ProtoMessage() {}
+
+func (x *WaitRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_errand_plugin_v1_plugin_proto_msgTypes[25]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use WaitRequest.ProtoReflect.Descriptor instead.
+func (*WaitRequest) Descriptor() ([]byte, []int) {
+	return file_errand_plugin_v1_plugin_proto_rawDescGZIP(), []int{25}
+}
+
+func (x *WaitRequest) GetCallId() string {
+	if x != nil {
+		return x.CallId
+	}
+	return ""
+}
+
+type WaitResponse struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *WaitResponse) Reset() {
+	*x = WaitResponse{}
+	mi := &file_errand_plugin_v1_plugin_proto_msgTypes[26]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *WaitResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*WaitResponse) ProtoMessage() {}
+
+func (x *WaitResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_errand_plugin_v1_plugin_proto_msgTypes[26]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use WaitResponse.ProtoReflect.Descriptor instead.
+func (*WaitResponse) Descriptor() ([]byte, []int) {
+	return file_errand_plugin_v1_plugin_proto_rawDescGZIP(), []int{26}
+}
+
 type EndSessionRequest struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	SessionId     string                 `protobuf:"bytes,1,opt,name=session_id,json=sessionId,proto3" json:"session_id,omitempty"`
@@ -1815,7 +1976,7 @@ type EndSessionRequest struct {
 
 func (x *EndSessionRequest) Reset() {
 	*x = EndSessionRequest{}
-	mi := &file_errand_plugin_v1_plugin_proto_msgTypes[24]
+	mi := &file_errand_plugin_v1_plugin_proto_msgTypes[27]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1827,7 +1988,7 @@ func (x *EndSessionRequest) String() string {
 func (*EndSessionRequest) ProtoMessage() {}
 
 func (x *EndSessionRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_errand_plugin_v1_plugin_proto_msgTypes[24]
+	mi := &file_errand_plugin_v1_plugin_proto_msgTypes[27]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1840,7 +2001,7 @@ func (x *EndSessionRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use EndSessionRequest.ProtoReflect.Descriptor instead.
 func (*EndSessionRequest) Descriptor() ([]byte, []int) {
-	return file_errand_plugin_v1_plugin_proto_rawDescGZIP(), []int{24}
+	return file_errand_plugin_v1_plugin_proto_rawDescGZIP(), []int{27}
 }
 
 func (x *EndSessionRequest) GetSessionId() string {
@@ -1858,7 +2019,7 @@ type EndSessionResponse struct {
 
 func (x *EndSessionResponse) Reset() {
 	*x = EndSessionResponse{}
-	mi := &file_errand_plugin_v1_plugin_proto_msgTypes[25]
+	mi := &file_errand_plugin_v1_plugin_proto_msgTypes[28]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1870,7 +2031,7 @@ func (x *EndSessionResponse) String() string {
 func (*EndSessionResponse) ProtoMessage() {}
 
 func (x *EndSessionResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_errand_plugin_v1_plugin_proto_msgTypes[25]
+	mi := &file_errand_plugin_v1_plugin_proto_msgTypes[28]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1883,7 +2044,7 @@ func (x *EndSessionResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use EndSessionResponse.ProtoReflect.Descriptor instead.
 func (*EndSessionResponse) Descriptor() ([]byte, []int) {
-	return file_errand_plugin_v1_plugin_proto_rawDescGZIP(), []int{25}
+	return file_errand_plugin_v1_plugin_proto_rawDescGZIP(), []int{28}
 }
 
 type DiagnoseRequest struct {
@@ -1897,7 +2058,7 @@ type DiagnoseRequest struct {
 
 func (x *DiagnoseRequest) Reset() {
 	*x = DiagnoseRequest{}
-	mi := &file_errand_plugin_v1_plugin_proto_msgTypes[26]
+	mi := &file_errand_plugin_v1_plugin_proto_msgTypes[29]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1909,7 +2070,7 @@ func (x *DiagnoseRequest) String() string {
 func (*DiagnoseRequest) ProtoMessage() {}
 
 func (x *DiagnoseRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_errand_plugin_v1_plugin_proto_msgTypes[26]
+	mi := &file_errand_plugin_v1_plugin_proto_msgTypes[29]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1922,7 +2083,7 @@ func (x *DiagnoseRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use DiagnoseRequest.ProtoReflect.Descriptor instead.
 func (*DiagnoseRequest) Descriptor() ([]byte, []int) {
-	return file_errand_plugin_v1_plugin_proto_rawDescGZIP(), []int{26}
+	return file_errand_plugin_v1_plugin_proto_rawDescGZIP(), []int{29}
 }
 
 func (x *DiagnoseRequest) GetSession() *Session {
@@ -1948,7 +2109,7 @@ type DiagnoseResponse struct {
 
 func (x *DiagnoseResponse) Reset() {
 	*x = DiagnoseResponse{}
-	mi := &file_errand_plugin_v1_plugin_proto_msgTypes[27]
+	mi := &file_errand_plugin_v1_plugin_proto_msgTypes[30]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1960,7 +2121,7 @@ func (x *DiagnoseResponse) String() string {
 func (*DiagnoseResponse) ProtoMessage() {}
 
 func (x *DiagnoseResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_errand_plugin_v1_plugin_proto_msgTypes[27]
+	mi := &file_errand_plugin_v1_plugin_proto_msgTypes[30]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1973,7 +2134,7 @@ func (x *DiagnoseResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use DiagnoseResponse.ProtoReflect.Descriptor instead.
 func (*DiagnoseResponse) Descriptor() ([]byte, []int) {
-	return file_errand_plugin_v1_plugin_proto_rawDescGZIP(), []int{27}
+	return file_errand_plugin_v1_plugin_proto_rawDescGZIP(), []int{30}
 }
 
 func (x *DiagnoseResponse) GetFindings() []*Finding {
@@ -1999,7 +2160,7 @@ type Finding struct {
 
 func (x *Finding) Reset() {
 	*x = Finding{}
-	mi := &file_errand_plugin_v1_plugin_proto_msgTypes[28]
+	mi := &file_errand_plugin_v1_plugin_proto_msgTypes[31]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2011,7 +2172,7 @@ func (x *Finding) String() string {
 func (*Finding) ProtoMessage() {}
 
 func (x *Finding) ProtoReflect() protoreflect.Message {
-	mi := &file_errand_plugin_v1_plugin_proto_msgTypes[28]
+	mi := &file_errand_plugin_v1_plugin_proto_msgTypes[31]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2024,7 +2185,7 @@ func (x *Finding) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Finding.ProtoReflect.Descriptor instead.
 func (*Finding) Descriptor() ([]byte, []int) {
-	return file_errand_plugin_v1_plugin_proto_rawDescGZIP(), []int{28}
+	return file_errand_plugin_v1_plugin_proto_rawDescGZIP(), []int{31}
 }
 
 func (x *Finding) GetSubject() string {
@@ -2084,12 +2245,17 @@ const file_errand_plugin_v1_plugin_proto_rawDesc = "" +
 	"\n" +
 	"open_world\x18\t \x01(\bR\topenWorld\x12#\n" +
 	"\rruns_commands\x18\n" +
-	" \x01(\bR\frunsCommands\"\xa0\x01\n" +
+	" \x01(\bR\frunsCommands\"\xdb\x01\n" +
 	"\x10ConfigureRequest\x12\x1a\n" +
 	"\bsettings\x18\x01 \x01(\fR\bsettings\x12\x12\n" +
 	"\x04home\x18\x02 \x01(\fR\x04home\x12\x1b\n" +
 	"\tstate_dir\x18\x03 \x01(\fR\bstateDir\x12?\n" +
-	"\venvironment\x18\x04 \x01(\v2\x1d.errand.plugin.v1.EnvironmentR\venvironment\"\x8c\x02\n" +
+	"\venvironment\x18\x04 \x01(\v2\x1d.errand.plugin.v1.EnvironmentR\venvironment\x129\n" +
+	"\ahistory\x18\x05 \x01(\v2\x1f.errand.plugin.v1.HistoryLimitsR\ahistory\"o\n" +
+	"\rHistoryLimits\x12$\n" +
+	"\x0emax_file_bytes\x18\x01 \x01(\x03R\fmaxFileBytes\x12\x1b\n" +
+	"\tmax_bytes\x18\x02 \x01(\x03R\bmaxBytes\x12\x1b\n" +
+	"\tretain_ms\x18\x03 \x01(\x03R\bretainMs\"\x8c\x02\n" +
 	"\vEnvironment\x12\x12\n" +
 	"\x04host\x18\x01 \x03(\fR\x04host\x12\x1f\n" +
 	"\vlogin_shell\x18\x02 \x01(\bR\n" +
@@ -2145,7 +2311,7 @@ const file_errand_plugin_v1_plugin_proto_rawDesc = "" +
 	"\fSandboxEntry\x12\x1c\n" +
 	"\tnamespace\x18\x01 \x01(\tR\tnamespace\x12\x14\n" +
 	"\x05proxy\x18\x02 \x01(\tR\x05proxy\x12\x1a\n" +
-	"\breserved\x18\x03 \x03(\fR\breserved\"\x97\x02\n" +
+	"\breserved\x18\x03 \x03(\fR\breserved\"\xb4\x02\n" +
 	"\x04Plan\x122\n" +
 	"\aeffects\x18\x01 \x03(\v2\x18.errand.plugin.v1.EffectR\aeffects\x12\x1b\n" +
 	"\tno_effect\x18\x02 \x01(\bR\bnoEffect\x12\x1c\n" +
@@ -2155,7 +2321,8 @@ const file_errand_plugin_v1_plugin_proto_rawDesc = "" +
 	"\tvariables\x18\x06 \x03(\fR\tvariables\x12\x1e\n" +
 	"\n" +
 	"background\x18\b \x01(\bR\n" +
-	"background\"K\n" +
+	"background\x12\x1b\n" +
+	"\tread_only\x18\t \x01(\bR\breadOnly\"K\n" +
 	"\aPreview\x12\x14\n" +
 	"\x05title\x18\x01 \x01(\tR\x05title\x12\x12\n" +
 	"\x04body\x18\x02 \x01(\fR\x04body\x12\x16\n" +
@@ -2192,7 +2359,10 @@ const file_errand_plugin_v1_plugin_proto_rawDesc = "" +
 	"\x04data\x18\x02 \x01(\fR\x04data\"5\n" +
 	"\x05Error\x12\x12\n" +
 	"\x04code\x18\x01 \x01(\tR\x04code\x12\x18\n" +
-	"\amessage\x18\x02 \x01(\tR\amessage\"2\n" +
+	"\amessage\x18\x02 \x01(\tR\amessage\"&\n" +
+	"\vWaitRequest\x12\x17\n" +
+	"\acall_id\x18\x01 \x01(\tR\x06callId\"\x0e\n" +
+	"\fWaitResponse\"2\n" +
 	"\x11EndSessionRequest\x12\x1d\n" +
 	"\n" +
 	"session_id\x18\x01 \x01(\tR\tsessionId\"\x14\n" +
@@ -2210,11 +2380,12 @@ const file_errand_plugin_v1_plugin_proto_rawDesc = "" +
 	"\x06Stream\x12\x16\n" +
 	"\x12STREAM_UNSPECIFIED\x10\x00\x12\x11\n" +
 	"\rSTREAM_STDOUT\x10\x01\x12\x11\n" +
-	"\rSTREAM_STDERR\x10\x022\xa8\x03\n" +
+	"\rSTREAM_STDERR\x10\x022\xef\x03\n" +
 	"\x06Plugin\x12Q\n" +
 	"\bDescribe\x12!.errand.plugin.v1.DescribeRequest\x1a\".errand.plugin.v1.DescribeResponse\x12T\n" +
 	"\tConfigure\x12\".errand.plugin.v1.ConfigureRequest\x1a#.errand.plugin.v1.ConfigureResponse\x12I\n" +
-	"\x04Call\x12\x1d.errand.plugin.v1.CallRequest\x1a\x1e.errand.plugin.v1.CallResponse(\x010\x01\x12W\n" +
+	"\x04Call\x12\x1d.errand.plugin.v1.CallRequest\x1a\x1e.errand.plugin.v1.CallResponse(\x010\x01\x12E\n" +
+	"\x04Wait\x12\x1d.errand.plugin.v1.WaitRequest\x1a\x1e.errand.plugin.v1.WaitResponse\x12W\n" +
 	"\n" +
 	"EndSession\x12#.errand.plugin.v1.EndSessionRequest\x1a$.errand.plugin.v1.EndSessionResponse\x12Q\n" +
 	"\bDiagnose\x12!.errand.plugin.v1.DiagnoseRequest\x1a\".errand.plugin.v1.DiagnoseResponseBAZ?github.com/errand/errand/proto/errand/plugin/v1;pluginv1b\x06proto3"
@@ -2232,83 +2403,89 @@ func file_errand_plugin_v1_plugin_proto_rawDescGZIP() []byte {
 }
 
 var file_errand_plugin_v1_plugin_proto_enumTypes = make([]protoimpl.EnumInfo, 1)
-var file_errand_plugin_v1_plugin_proto_msgTypes = make([]protoimpl.MessageInfo, 30)
+var file_errand_plugin_v1_plugin_proto_msgTypes = make([]protoimpl.MessageInfo, 33)
 var file_errand_plugin_v1_plugin_proto_goTypes = []any{
 	(Stream)(0),                // 0: errand.plugin.v1.Stream
 	(*DescribeRequest)(nil),    // 1: errand.plugin.v1.DescribeRequest
 	(*DescribeResponse)(nil),   // 2: errand.plugin.v1.DescribeResponse
 	(*Tool)(nil),               // 3: errand.plugin.v1.Tool
 	(*ConfigureRequest)(nil),   // 4: errand.plugin.v1.ConfigureRequest
-	(*Environment)(nil),        // 5: errand.plugin.v1.Environment
-	(*ConfigureResponse)(nil),  // 6: errand.plugin.v1.ConfigureResponse
-	(*CallRequest)(nil),        // 7: errand.plugin.v1.CallRequest
-	(*CallResponse)(nil),       // 8: errand.plugin.v1.CallResponse
-	(*Session)(nil),            // 9: errand.plugin.v1.Session
-	(*PlanRequest)(nil),        // 10: errand.plugin.v1.PlanRequest
-	(*Execution)(nil),          // 11: errand.plugin.v1.Execution
-	(*Sandbox)(nil),            // 12: errand.plugin.v1.Sandbox
-	(*SandboxEntry)(nil),       // 13: errand.plugin.v1.SandboxEntry
-	(*Plan)(nil),               // 14: errand.plugin.v1.Plan
-	(*Preview)(nil),            // 15: errand.plugin.v1.Preview
-	(*RunRequest)(nil),         // 16: errand.plugin.v1.RunRequest
-	(*JudgedPath)(nil),         // 17: errand.plugin.v1.JudgedPath
-	(*CancelRequest)(nil),      // 18: errand.plugin.v1.CancelRequest
-	(*Output)(nil),             // 19: errand.plugin.v1.Output
-	(*ReadableQuery)(nil),      // 20: errand.plugin.v1.ReadableQuery
-	(*ReadableAnswer)(nil),     // 21: errand.plugin.v1.ReadableAnswer
-	(*Result)(nil),             // 22: errand.plugin.v1.Result
-	(*Image)(nil),              // 23: errand.plugin.v1.Image
-	(*Error)(nil),              // 24: errand.plugin.v1.Error
-	(*EndSessionRequest)(nil),  // 25: errand.plugin.v1.EndSessionRequest
-	(*EndSessionResponse)(nil), // 26: errand.plugin.v1.EndSessionResponse
-	(*DiagnoseRequest)(nil),    // 27: errand.plugin.v1.DiagnoseRequest
-	(*DiagnoseResponse)(nil),   // 28: errand.plugin.v1.DiagnoseResponse
-	(*Finding)(nil),            // 29: errand.plugin.v1.Finding
-	nil,                        // 30: errand.plugin.v1.Environment.SetEntry
-	(*Effect)(nil),             // 31: errand.plugin.v1.Effect
+	(*HistoryLimits)(nil),      // 5: errand.plugin.v1.HistoryLimits
+	(*Environment)(nil),        // 6: errand.plugin.v1.Environment
+	(*ConfigureResponse)(nil),  // 7: errand.plugin.v1.ConfigureResponse
+	(*CallRequest)(nil),        // 8: errand.plugin.v1.CallRequest
+	(*CallResponse)(nil),       // 9: errand.plugin.v1.CallResponse
+	(*Session)(nil),            // 10: errand.plugin.v1.Session
+	(*PlanRequest)(nil),        // 11: errand.plugin.v1.PlanRequest
+	(*Execution)(nil),          // 12: errand.plugin.v1.Execution
+	(*Sandbox)(nil),            // 13: errand.plugin.v1.Sandbox
+	(*SandboxEntry)(nil),       // 14: errand.plugin.v1.SandboxEntry
+	(*Plan)(nil),               // 15: errand.plugin.v1.Plan
+	(*Preview)(nil),            // 16: errand.plugin.v1.Preview
+	(*RunRequest)(nil),         // 17: errand.plugin.v1.RunRequest
+	(*JudgedPath)(nil),         // 18: errand.plugin.v1.JudgedPath
+	(*CancelRequest)(nil),      // 19: errand.plugin.v1.CancelRequest
+	(*Output)(nil),             // 20: errand.plugin.v1.Output
+	(*ReadableQuery)(nil),      // 21: errand.plugin.v1.ReadableQuery
+	(*ReadableAnswer)(nil),     // 22: errand.plugin.v1.ReadableAnswer
+	(*Result)(nil),             // 23: errand.plugin.v1.Result
+	(*Image)(nil),              // 24: errand.plugin.v1.Image
+	(*Error)(nil),              // 25: errand.plugin.v1.Error
+	(*WaitRequest)(nil),        // 26: errand.plugin.v1.WaitRequest
+	(*WaitResponse)(nil),       // 27: errand.plugin.v1.WaitResponse
+	(*EndSessionRequest)(nil),  // 28: errand.plugin.v1.EndSessionRequest
+	(*EndSessionResponse)(nil), // 29: errand.plugin.v1.EndSessionResponse
+	(*DiagnoseRequest)(nil),    // 30: errand.plugin.v1.DiagnoseRequest
+	(*DiagnoseResponse)(nil),   // 31: errand.plugin.v1.DiagnoseResponse
+	(*Finding)(nil),            // 32: errand.plugin.v1.Finding
+	nil,                        // 33: errand.plugin.v1.Environment.SetEntry
+	(*Effect)(nil),             // 34: errand.plugin.v1.Effect
 }
 var file_errand_plugin_v1_plugin_proto_depIdxs = []int32{
 	3,  // 0: errand.plugin.v1.DescribeResponse.tools:type_name -> errand.plugin.v1.Tool
-	5,  // 1: errand.plugin.v1.ConfigureRequest.environment:type_name -> errand.plugin.v1.Environment
-	30, // 2: errand.plugin.v1.Environment.set:type_name -> errand.plugin.v1.Environment.SetEntry
-	24, // 3: errand.plugin.v1.ConfigureResponse.error:type_name -> errand.plugin.v1.Error
-	10, // 4: errand.plugin.v1.CallRequest.plan:type_name -> errand.plugin.v1.PlanRequest
-	16, // 5: errand.plugin.v1.CallRequest.run:type_name -> errand.plugin.v1.RunRequest
-	18, // 6: errand.plugin.v1.CallRequest.cancel:type_name -> errand.plugin.v1.CancelRequest
-	21, // 7: errand.plugin.v1.CallRequest.readable:type_name -> errand.plugin.v1.ReadableAnswer
-	14, // 8: errand.plugin.v1.CallResponse.plan:type_name -> errand.plugin.v1.Plan
-	19, // 9: errand.plugin.v1.CallResponse.output:type_name -> errand.plugin.v1.Output
-	20, // 10: errand.plugin.v1.CallResponse.readable:type_name -> errand.plugin.v1.ReadableQuery
-	22, // 11: errand.plugin.v1.CallResponse.result:type_name -> errand.plugin.v1.Result
-	9,  // 12: errand.plugin.v1.PlanRequest.session:type_name -> errand.plugin.v1.Session
-	11, // 13: errand.plugin.v1.PlanRequest.execution:type_name -> errand.plugin.v1.Execution
-	12, // 14: errand.plugin.v1.Execution.sandbox:type_name -> errand.plugin.v1.Sandbox
-	31, // 15: errand.plugin.v1.Plan.effects:type_name -> errand.plugin.v1.Effect
-	15, // 16: errand.plugin.v1.Plan.preview:type_name -> errand.plugin.v1.Preview
-	24, // 17: errand.plugin.v1.Plan.error:type_name -> errand.plugin.v1.Error
-	17, // 18: errand.plugin.v1.RunRequest.paths:type_name -> errand.plugin.v1.JudgedPath
-	13, // 19: errand.plugin.v1.RunRequest.sandbox_entry:type_name -> errand.plugin.v1.SandboxEntry
-	0,  // 20: errand.plugin.v1.Output.stream:type_name -> errand.plugin.v1.Stream
-	23, // 21: errand.plugin.v1.Result.images:type_name -> errand.plugin.v1.Image
-	24, // 22: errand.plugin.v1.Result.error:type_name -> errand.plugin.v1.Error
-	9,  // 23: errand.plugin.v1.DiagnoseRequest.session:type_name -> errand.plugin.v1.Session
-	11, // 24: errand.plugin.v1.DiagnoseRequest.execution:type_name -> errand.plugin.v1.Execution
-	29, // 25: errand.plugin.v1.DiagnoseResponse.findings:type_name -> errand.plugin.v1.Finding
-	1,  // 26: errand.plugin.v1.Plugin.Describe:input_type -> errand.plugin.v1.DescribeRequest
-	4,  // 27: errand.plugin.v1.Plugin.Configure:input_type -> errand.plugin.v1.ConfigureRequest
-	7,  // 28: errand.plugin.v1.Plugin.Call:input_type -> errand.plugin.v1.CallRequest
-	25, // 29: errand.plugin.v1.Plugin.EndSession:input_type -> errand.plugin.v1.EndSessionRequest
-	27, // 30: errand.plugin.v1.Plugin.Diagnose:input_type -> errand.plugin.v1.DiagnoseRequest
-	2,  // 31: errand.plugin.v1.Plugin.Describe:output_type -> errand.plugin.v1.DescribeResponse
-	6,  // 32: errand.plugin.v1.Plugin.Configure:output_type -> errand.plugin.v1.ConfigureResponse
-	8,  // 33: errand.plugin.v1.Plugin.Call:output_type -> errand.plugin.v1.CallResponse
-	26, // 34: errand.plugin.v1.Plugin.EndSession:output_type -> errand.plugin.v1.EndSessionResponse
-	28, // 35: errand.plugin.v1.Plugin.Diagnose:output_type -> errand.plugin.v1.DiagnoseResponse
-	31, // [31:36] is the sub-list for method output_type
-	26, // [26:31] is the sub-list for method input_type
-	26, // [26:26] is the sub-list for extension type_name
-	26, // [26:26] is the sub-list for extension extendee
-	0,  // [0:26] is the sub-list for field type_name
+	6,  // 1: errand.plugin.v1.ConfigureRequest.environment:type_name -> errand.plugin.v1.Environment
+	5,  // 2: errand.plugin.v1.ConfigureRequest.history:type_name -> errand.plugin.v1.HistoryLimits
+	33, // 3: errand.plugin.v1.Environment.set:type_name -> errand.plugin.v1.Environment.SetEntry
+	25, // 4: errand.plugin.v1.ConfigureResponse.error:type_name -> errand.plugin.v1.Error
+	11, // 5: errand.plugin.v1.CallRequest.plan:type_name -> errand.plugin.v1.PlanRequest
+	17, // 6: errand.plugin.v1.CallRequest.run:type_name -> errand.plugin.v1.RunRequest
+	19, // 7: errand.plugin.v1.CallRequest.cancel:type_name -> errand.plugin.v1.CancelRequest
+	22, // 8: errand.plugin.v1.CallRequest.readable:type_name -> errand.plugin.v1.ReadableAnswer
+	15, // 9: errand.plugin.v1.CallResponse.plan:type_name -> errand.plugin.v1.Plan
+	20, // 10: errand.plugin.v1.CallResponse.output:type_name -> errand.plugin.v1.Output
+	21, // 11: errand.plugin.v1.CallResponse.readable:type_name -> errand.plugin.v1.ReadableQuery
+	23, // 12: errand.plugin.v1.CallResponse.result:type_name -> errand.plugin.v1.Result
+	10, // 13: errand.plugin.v1.PlanRequest.session:type_name -> errand.plugin.v1.Session
+	12, // 14: errand.plugin.v1.PlanRequest.execution:type_name -> errand.plugin.v1.Execution
+	13, // 15: errand.plugin.v1.Execution.sandbox:type_name -> errand.plugin.v1.Sandbox
+	34, // 16: errand.plugin.v1.Plan.effects:type_name -> errand.plugin.v1.Effect
+	16, // 17: errand.plugin.v1.Plan.preview:type_name -> errand.plugin.v1.Preview
+	25, // 18: errand.plugin.v1.Plan.error:type_name -> errand.plugin.v1.Error
+	18, // 19: errand.plugin.v1.RunRequest.paths:type_name -> errand.plugin.v1.JudgedPath
+	14, // 20: errand.plugin.v1.RunRequest.sandbox_entry:type_name -> errand.plugin.v1.SandboxEntry
+	0,  // 21: errand.plugin.v1.Output.stream:type_name -> errand.plugin.v1.Stream
+	24, // 22: errand.plugin.v1.Result.images:type_name -> errand.plugin.v1.Image
+	25, // 23: errand.plugin.v1.Result.error:type_name -> errand.plugin.v1.Error
+	10, // 24: errand.plugin.v1.DiagnoseRequest.session:type_name -> errand.plugin.v1.Session
+	12, // 25: errand.plugin.v1.DiagnoseRequest.execution:type_name -> errand.plugin.v1.Execution
+	32, // 26: errand.plugin.v1.DiagnoseResponse.findings:type_name -> errand.plugin.v1.Finding
+	1,  // 27: errand.plugin.v1.Plugin.Describe:input_type -> errand.plugin.v1.DescribeRequest
+	4,  // 28: errand.plugin.v1.Plugin.Configure:input_type -> errand.plugin.v1.ConfigureRequest
+	8,  // 29: errand.plugin.v1.Plugin.Call:input_type -> errand.plugin.v1.CallRequest
+	26, // 30: errand.plugin.v1.Plugin.Wait:input_type -> errand.plugin.v1.WaitRequest
+	28, // 31: errand.plugin.v1.Plugin.EndSession:input_type -> errand.plugin.v1.EndSessionRequest
+	30, // 32: errand.plugin.v1.Plugin.Diagnose:input_type -> errand.plugin.v1.DiagnoseRequest
+	2,  // 33: errand.plugin.v1.Plugin.Describe:output_type -> errand.plugin.v1.DescribeResponse
+	7,  // 34: errand.plugin.v1.Plugin.Configure:output_type -> errand.plugin.v1.ConfigureResponse
+	9,  // 35: errand.plugin.v1.Plugin.Call:output_type -> errand.plugin.v1.CallResponse
+	27, // 36: errand.plugin.v1.Plugin.Wait:output_type -> errand.plugin.v1.WaitResponse
+	29, // 37: errand.plugin.v1.Plugin.EndSession:output_type -> errand.plugin.v1.EndSessionResponse
+	31, // 38: errand.plugin.v1.Plugin.Diagnose:output_type -> errand.plugin.v1.DiagnoseResponse
+	33, // [33:39] is the sub-list for method output_type
+	27, // [27:33] is the sub-list for method input_type
+	27, // [27:27] is the sub-list for extension type_name
+	27, // [27:27] is the sub-list for extension extendee
+	0,  // [0:27] is the sub-list for field type_name
 }
 
 func init() { file_errand_plugin_v1_plugin_proto_init() }
@@ -2317,26 +2494,26 @@ func file_errand_plugin_v1_plugin_proto_init() {
 		return
 	}
 	file_errand_plugin_v1_effect_proto_init()
-	file_errand_plugin_v1_plugin_proto_msgTypes[6].OneofWrappers = []any{
+	file_errand_plugin_v1_plugin_proto_msgTypes[7].OneofWrappers = []any{
 		(*CallRequest_Plan)(nil),
 		(*CallRequest_Run)(nil),
 		(*CallRequest_Cancel)(nil),
 		(*CallRequest_Readable)(nil),
 	}
-	file_errand_plugin_v1_plugin_proto_msgTypes[7].OneofWrappers = []any{
+	file_errand_plugin_v1_plugin_proto_msgTypes[8].OneofWrappers = []any{
 		(*CallResponse_Plan)(nil),
 		(*CallResponse_Output)(nil),
 		(*CallResponse_Readable)(nil),
 		(*CallResponse_Result)(nil),
 	}
-	file_errand_plugin_v1_plugin_proto_msgTypes[10].OneofWrappers = []any{}
+	file_errand_plugin_v1_plugin_proto_msgTypes[11].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_errand_plugin_v1_plugin_proto_rawDesc), len(file_errand_plugin_v1_plugin_proto_rawDesc)),
 			NumEnums:      1,
-			NumMessages:   30,
+			NumMessages:   33,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

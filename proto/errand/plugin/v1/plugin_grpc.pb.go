@@ -22,6 +22,7 @@ const (
 	Plugin_Describe_FullMethodName   = "/errand.plugin.v1.Plugin/Describe"
 	Plugin_Configure_FullMethodName  = "/errand.plugin.v1.Plugin/Configure"
 	Plugin_Call_FullMethodName       = "/errand.plugin.v1.Plugin/Call"
+	Plugin_Wait_FullMethodName       = "/errand.plugin.v1.Plugin/Wait"
 	Plugin_EndSession_FullMethodName = "/errand.plugin.v1.Plugin/EndSession"
 	Plugin_Diagnose_FullMethodName   = "/errand.plugin.v1.Plugin/Diagnose"
 )
@@ -46,6 +47,10 @@ type PluginClient interface {
 	// Calls that run side by side have a stream each. When a stream ends, its
 	// call stops.
 	Call(ctx context.Context, opts ...grpc.CallOption) (grpc.BidiStreamingClient[CallRequest, CallResponse], error)
+	// Wait returns when the processes that a `background` call left running have
+	// ended, or a later call has taken them over. Until then, history gives that
+	// call their changes. Without it, history follows the call only while it runs.
+	Wait(ctx context.Context, in *WaitRequest, opts ...grpc.CallOption) (*WaitResponse, error)
 	// EndSession says that a session is over. The answer means that all which
 	// the plugin kept for it is gone.
 	EndSession(ctx context.Context, in *EndSessionRequest, opts ...grpc.CallOption) (*EndSessionResponse, error)
@@ -94,6 +99,16 @@ func (c *pluginClient) Call(ctx context.Context, opts ...grpc.CallOption) (grpc.
 // This type alias is provided for backwards compatibility with existing code that references the prior non-generic stream type by name.
 type Plugin_CallClient = grpc.BidiStreamingClient[CallRequest, CallResponse]
 
+func (c *pluginClient) Wait(ctx context.Context, in *WaitRequest, opts ...grpc.CallOption) (*WaitResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(WaitResponse)
+	err := c.cc.Invoke(ctx, Plugin_Wait_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
 func (c *pluginClient) EndSession(ctx context.Context, in *EndSessionRequest, opts ...grpc.CallOption) (*EndSessionResponse, error) {
 	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
 	out := new(EndSessionResponse)
@@ -134,6 +149,10 @@ type PluginServer interface {
 	// Calls that run side by side have a stream each. When a stream ends, its
 	// call stops.
 	Call(grpc.BidiStreamingServer[CallRequest, CallResponse]) error
+	// Wait returns when the processes that a `background` call left running have
+	// ended, or a later call has taken them over. Until then, history gives that
+	// call their changes. Without it, history follows the call only while it runs.
+	Wait(context.Context, *WaitRequest) (*WaitResponse, error)
 	// EndSession says that a session is over. The answer means that all which
 	// the plugin kept for it is gone.
 	EndSession(context.Context, *EndSessionRequest) (*EndSessionResponse, error)
@@ -157,6 +176,9 @@ func (UnimplementedPluginServer) Configure(context.Context, *ConfigureRequest) (
 }
 func (UnimplementedPluginServer) Call(grpc.BidiStreamingServer[CallRequest, CallResponse]) error {
 	return status.Error(codes.Unimplemented, "method Call not implemented")
+}
+func (UnimplementedPluginServer) Wait(context.Context, *WaitRequest) (*WaitResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method Wait not implemented")
 }
 func (UnimplementedPluginServer) EndSession(context.Context, *EndSessionRequest) (*EndSessionResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method EndSession not implemented")
@@ -228,6 +250,24 @@ func _Plugin_Call_Handler(srv interface{}, stream grpc.ServerStream) error {
 // This type alias is provided for backwards compatibility with existing code that references the prior non-generic stream type by name.
 type Plugin_CallServer = grpc.BidiStreamingServer[CallRequest, CallResponse]
 
+func _Plugin_Wait_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(WaitRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(PluginServer).Wait(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: Plugin_Wait_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(PluginServer).Wait(ctx, req.(*WaitRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
 func _Plugin_EndSession_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
 	in := new(EndSessionRequest)
 	if err := dec(in); err != nil {
@@ -278,6 +318,10 @@ var Plugin_ServiceDesc = grpc.ServiceDesc{
 		{
 			MethodName: "Configure",
 			Handler:    _Plugin_Configure_Handler,
+		},
+		{
+			MethodName: "Wait",
+			Handler:    _Plugin_Wait_Handler,
 		},
 		{
 			MethodName: "EndSession",
