@@ -1,0 +1,169 @@
+package history
+
+import (
+	"context"
+	"errors"
+	"maps"
+	"slices"
+
+	"github.com/errand/errand/sdk"
+)
+
+// maxReported bounds the changes that End lists, of those that were kept and of
+// those that were not.
+const maxReported = 1000
+
+// End implements [sdk.History].
+func (h *history) End(ctx context.Context, request sdk.HistoryCall) (sdk.CallChanges, error) {
+	defer h.owner.remove(request.ID)
+	w := h.owner.workspaceOf(request.ID)
+	if w != nil {
+		w.mu.Lock()
+		defer w.mu.Unlock()
+	}
+	var changes []sdk.FileChange
+	var ended *call
+	var pruneDue bool
+	err := h.updateAsIs(ctx, func(t *txn) error {
+		ended = t.findOpen(request)
+		if ended == nil {
+			return sdk.Errorf(sdk.CodeNotFound, "the history lost track of the call while it ran")
+		}
+		if ended.abandoned && ended.clientCallID == "" {
+			// This process has taken the place of one that died, and the call ran on.
+			if err := h.owner.add(ended.id, nil); err != nil {
+				return err
+			}
+			t.Exec(`UPDATE open_calls SET owner = ? WHERE call = ?`, h.owner.id, ended.seq)
+			t.loadOpenCalls()
+		}
+		if err := t.end(ended, w); err != nil {
+			return err
+		}
+		if ended.clientCallID != "" {
+			t.Exec(`UPDATE changes SET uncertain = 0 WHERE call = ?`, ended.seq)
+		}
+		changes = listByCall(t.changesOf(ended.seq), nil)
+		pruneDue = t.pruneDue()
+		return nil
+	})
+	if err != nil {
+		w.distrust()
+		return sdk.CallChanges{}, err
+	}
+	if pruneDue {
+		h.pruneAfter(ctx, ended)
+	}
+	return summarize(changes), nil
+}
+
+func (t *txn) findOpen(request sdk.HistoryCall) *call {
+	for _, c := range slices.Backward(t.open) {
+		byClient := request.ClientCallID != "" && c.clientCallID == request.ClientCallID && c.session.ID == request.Session.ID
+		if c.running && (c.id == request.ID || byClient) {
+			return c
+		}
+	}
+	return nil
+}
+
+func summarize(changes []sdk.FileChange) sdk.CallChanges {
+	summary := sdk.CallChanges{Total: len(changes)}
+	listed := map[bool]int{}
+	for _, change := range changes {
+		wasKept := change.NotKept == ""
+		if listed[wasKept] < maxReported {
+			listed[wasKept]++
+			summary.Changes = append(summary.Changes, change)
+		}
+	}
+	return summary
+}
+
+// end finds what a call changed, and closes it. W may be nil.
+func (t *txn) end(c *call, w *workspace) error {
+	t.ending = c.id
+	defer func() { t.ending = "" }()
+	if err := t.observeCall(c, w); err != nil {
+		return err
+	}
+	t.closeCall(c)
+	return t.Err()
+}
+
+// observeCall observes all that a running call could have changed.
+func (t *txn) observeCall(c *call, w *workspace) error {
+	if c.unseen {
+		if w == nil {
+			w = &workspace{root: c.session.Workspace}
+		}
+		err := t.observeWorkspace(w, false)
+		if large, ok := errors.AsType[*tooLargeError](err); ok {
+			t.note(c, w.root, large.Error())
+		} else if err != nil {
+			return err
+		}
+	}
+	planned := c.scope
+	planned.trees = maps.Clone(c.trees)
+	for path := range c.trees {
+		err := t.h.checkTreeSize(path)
+		if err == nil {
+			continue
+		}
+		delete(planned.trees, path)
+		if root := c.session.Workspace; !c.unseen || !t.follows(root, path) || t.isSkipped(root, path) {
+			t.note(c, path, err.Error())
+		}
+	}
+	return t.observePlanned(planned)
+}
+
+// closeCall forgets a call that changed nothing.
+func (t *txn) closeCall(c *call) {
+	t.Exec(`DELETE FROM open_calls WHERE call = ?`, c.seq)
+	t.Exec(`DELETE FROM calls WHERE seq = ?1 AND NOT EXISTS (SELECT 1 FROM changes WHERE call = ?1)`, c.seq)
+	t.open = slices.DeleteFunc(t.open, func(other *call) bool { return other.seq == c.seq })
+}
+
+// endAbandoned ends the calls whose process has died, and those that a client
+// never carried out.
+func (t *txn) endAbandoned() error {
+	for {
+		i := slices.IndexFunc(t.open, func(c *call) bool { return c.abandoned })
+		if i < 0 {
+			return t.Err()
+		}
+		c := t.open[i]
+		if !c.running || c.clientCallID != "" {
+			t.closeCall(c)
+			continue
+		}
+		err := t.end(c, nil)
+		if err != nil && (t.Err() != nil || t.ctx.Err() != nil) {
+			return err
+		}
+		if err != nil {
+			// A fault in that call's workspace must not stop the calls in all others.
+			t.note(c, c.session.Workspace, err.Error())
+			t.closeCall(c)
+		}
+		// What was found stands, even if the rest of this turn fails.
+		if err := t.Commit(); err != nil {
+			return err
+		}
+	}
+}
+
+// catchUp finds what the calls that are still running have changed so far.
+func (t *txn) catchUp() error {
+	for _, c := range slices.Clone(t.open) {
+		if !c.running {
+			continue
+		}
+		if err := t.observeCall(c, nil); err != nil {
+			return err
+		}
+	}
+	return nil
+}

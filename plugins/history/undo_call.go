@@ -1,0 +1,128 @@
+package history
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/errand/errand/internal/plaintext"
+	"github.com/errand/errand/sdk"
+)
+
+const undoCallName = "undo_call"
+
+// maxListed bounds the paths in a result or a message for a model.
+const maxListed = 50
+
+type undoCallInput struct {
+	CallID string `json:"call_id" jsonschema:"From the result of that call"`
+
+	// judged are the paths that the plan showed.
+	judged pathSet
+}
+
+type undoCallResult struct {
+	// Restored counts the paths. The host lists them as changed_files.
+	Restored int `json:"restored"`
+	// Skipped names what was left as it is, and says why.
+	Skipped []string `json:"skipped,omitempty"`
+}
+
+func (r undoCallResult) Text() string {
+	text := fmt.Sprintf("Paths put back: %d.\n", r.Restored)
+	if len(r.Skipped) > 0 {
+		text += "Left as they are:\n" + strings.Join(r.Skipped, "\n") + "\n"
+	}
+	return text
+}
+
+// undoCallTool never shows content, so it cannot reveal a file that a read rule denies.
+func (h *history) undoCallTool() sdk.Tool[undoCallInput, undoCallResult] {
+	return sdk.Tool[undoCallInput, undoCallResult]{
+		Name:        undoCallName,
+		Title:       "Undo a call",
+		Description: "Put back the files that one of your earlier calls changed, a command included. If one has changed since, nothing is done.",
+		Capability:  "file_write",
+		Plan:        h.planUndoCall,
+		Run:         h.runUndoCall,
+	}
+}
+
+// planOwn plans the undo of a call, if that is the caller's. An operator's undo is not.
+func (t *txn) planOwn(call *sdk.Call, id string) (*undoPlan, error) {
+	if !t.Get([]any{new(int)}, `SELECT 1 FROM calls WHERE id = ? AND agent = ? AND workspace = ? AND (NOT is_undo OR tool = ?)`,
+		id, call.Session.Agent, resolve(call.Session.Workspace), undoCallName) {
+		return nil, sdk.Errorf(sdk.CodeNotFound, "The history has no call %.80q of yours. Use the call_id of a result that has changed_files.", id)
+	}
+	return t.planUndo(sdk.UndoRequest{Selection: sdk.Selection{CallID: id}})
+}
+
+func (h *history) planUndoCall(ctx context.Context, call *sdk.Call, in *undoCallInput) (sdk.Plan, error) {
+	plan := sdk.Plan{NoEffect: true}
+	err := h.update(ctx, func(t *txn) error {
+		p, err := t.planOwn(call, in.CallID)
+		if err != nil {
+			return err
+		}
+		in.judged = newPathSet(slices.Collect(maps.Keys(p.steps)))
+		for _, path := range in.judged.sorted() {
+			plan.Effects = append(plan.Effects, sdk.Effect{Kind: sdk.KindWrite, Path: path, NoFollow: true})
+		}
+		if !call.WantPreview {
+			return nil
+		}
+		result, err := t.describePlan(p, false)
+		plan.Preview.Title = "undo the call " + in.CallID
+		for _, step := range result.Steps {
+			plan.Preview.Body += fmt.Sprintf("%s: %s\n", step.Kind, plaintext.Line(relative(step.Path, result.Workspace)))
+		}
+		return err
+	})
+	return plan, err
+}
+
+func (h *history) runUndoCall(ctx context.Context, call *sdk.Call, in *undoCallInput) (out undoCallResult, err error) {
+	err = h.update(ctx, func(t *txn) error {
+		p, err := t.planOwn(call, in.CallID)
+		if err != nil {
+			return err
+		}
+		result, err := t.describePlan(p, false)
+		if err != nil {
+			return err
+		}
+		if len(result.Conflicts) > 0 {
+			conflicts := strings.Join(listReasons(result.Conflicts, result.Workspace), "\n")
+			return sdk.Errorf(sdk.CodeConflict, "Nothing was undone. Undo your later calls first, or edit the files yourself.\n%s", conflicts)
+		}
+		out = undoCallResult{Restored: len(result.Steps), Skipped: listReasons(result.Skipped, result.Workspace)}
+		if len(p.steps) == 0 {
+			return nil
+		}
+		// The host has begun this call with the paths of its plan, and will end it.
+		own := t.findOpen(sdk.HistoryCall{ID: call.ID})
+		if own == nil {
+			return sdk.Errorf(sdk.CodeUnavailable, "Nothing was undone, because this plugin does not keep the host's history.")
+		}
+		for path := range p.steps {
+			if !in.judged[path] || !own.paths[path] {
+				return sdk.Errorf(sdk.CodeConflict, "Nothing was undone: %q has just changed, or a link is in its way.", relative(path, result.Workspace))
+			}
+		}
+		return t.apply(p, own.seq)
+	})
+	return out, err
+}
+
+func listReasons(reasons []sdk.PathReason, root string) []string {
+	var lines []string
+	for _, r := range reasons[:min(len(reasons), maxListed)] {
+		lines = append(lines, plaintext.Line(relative(r.Path, root))+": "+r.Reason)
+	}
+	if len(reasons) > maxListed {
+		lines = append(lines, fmt.Sprintf("and %d more", len(reasons)-maxListed))
+	}
+	return lines
+}
