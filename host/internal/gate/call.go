@@ -22,6 +22,8 @@ type Request struct {
 	CallID string
 	Tool   string
 	Input  json.RawMessage
+	// Client is what the call came through: an MCP client's own name, "cli" or "grpc".
+	Client string
 	// TooLarge says that the input was over [MaxInput], and Input is only its start.
 	TooLarge bool
 	// Approval says how long the caller can wait, should the policy ask.

@@ -59,6 +59,7 @@ func (c *call) row() record.Row {
 	row := record.Row{
 		CallID:    c.CallID,
 		Session:   session.ID,
+		Client:    c.Client,
 		Agent:     session.Agent,
 		Workspace: session.Workspace,
 		Tool:      c.secrets.Mask(c.Tool),

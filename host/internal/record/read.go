@@ -17,7 +17,7 @@ import (
 
 const (
 	selectRows = `SELECT key, call_id, state, host, session, agent, workspace, tool, decision, rule_name, rule_file,
-		rule_line, approver, summary, outcome, in_files, duration_ns, stdout_bytes, stderr_bytes, input, effects, result` + fromCalls
+		rule_line, approver, summary, outcome, in_files, duration_ns, stdout_bytes, stderr_bytes, input, effects, result, client` + fromCalls
 	fromCalls = " FROM calls CROSS JOIN kinds ON kinds.id = kind WHERE "
 	byID      = "key >= ? AND key < ? AND call_id = ?"
 
@@ -157,7 +157,7 @@ func (s *Store) query(ctx context.Context, dead []string, where string, args ...
 		)
 		if err := rows.Scan(&r.key, &r.CallID, &code, &host, &r.Session, &r.Agent, &r.Workspace, &r.Tool, &r.Decision,
 			&ruleName, &rule.File, &rule.Line, &r.Approver, &r.Summary, &r.Outcome, &inFiles, &r.Duration,
-			&r.StdoutBytes, &r.StderrBytes, &values[0], &values[1], &values[2]); err != nil {
+			&r.StdoutBytes, &r.StderrBytes, &values[0], &values[1], &values[2], &r.Client); err != nil {
 			return nil, err
 		}
 		r.Time = time.UnixMicro(r.key / keysPerID).UTC()

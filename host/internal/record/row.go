@@ -37,6 +37,8 @@ type Row struct {
 	Agent     string    `json:"agent"`
 	Workspace string    `json:"workspace"`
 	Tool      string    `json:"tool"`
+	// Client is what the call came through, such as an MCP client's own name.
+	Client string `json:"client"`
 	// Input that was not JSON, or nests more than 100 deep, is read back as a
 	// JSON string of its text.
 	Input json.RawMessage `json:"input"`

@@ -41,4 +41,6 @@ CREATE TABLE calls (
 
 -- Running sorts right after finished, so a call that ends stays on its page.
 CREATE INDEX calls_by_kind ON calls (kind, state);
+`, `
+ALTER TABLE calls ADD COLUMN client TEXT NOT NULL DEFAULT '';
 `}

@@ -16,8 +16,8 @@ const (
 	// insertSQL inserts nothing if the kind is new, the key is taken or the schema
 	// is past the version in its last argument.
 	insertSQL = `INSERT OR IGNORE INTO calls (key, call_id, state, host, session, workspace, rule_name, rule_file,
-		rule_line, approver, summary, outcome, in_files, input, effects, result, kind)
-		SELECT ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, id FROM kinds
+		rule_line, approver, summary, outcome, in_files, input, effects, result, client, kind)
+		SELECT ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, id FROM kinds
 		WHERE agent = ? AND tool = ? AND decision = ? AND (SELECT user_version FROM pragma_user_version) <= ?`
 	finishSQL = `UPDATE calls SET state = ?, outcome = ?, in_files = in_files | ?, duration_ns = ?,
 		stdout_bytes = ?, stderr_bytes = ?, result = ?, stdout = ?, stderr = ? WHERE key = ?`

@@ -23,6 +23,7 @@ func (a *program) callWithPrompt(ctx context.Context, req gate.Request) (gate.Re
 	if err != nil {
 		return gate.Result{}, err
 	}
+	req.Client = "cli"
 	session.Warm(req.Tool)
 	tty := openTerminal()
 	if tty == nil {

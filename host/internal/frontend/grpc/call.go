@@ -45,7 +45,7 @@ func (s *server) Call(req *errandv1.CallRequest, stream errandv1.Host_CallServer
 func (s *server) call(ctx context.Context, session *app.Session, id string, req *errandv1.CallRequest, box *outbox) gate.Result {
 	var started time.Time
 	call := gate.Request{
-		CallID: id, Tool: req.GetTool(), Input: json.RawMessage(req.GetInput()),
+		CallID: id, Client: "grpc", Tool: req.GetTool(), Input: json.RawMessage(req.GetInput()),
 		Approval: approval.AskOptions{
 			MaxWait:  req.GetApprovalWait().AsDuration(),
 			NoWait:   req.GetApprovalWait() != nil && req.GetApprovalWait().AsDuration() <= 0,

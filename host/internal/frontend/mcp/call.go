@@ -38,6 +38,9 @@ func (s *server) routeCall(ctx context.Context, req *mcp.CallToolRequest, next m
 	}
 
 	call := gate.Request{Tool: req.Params.Name, Input: req.Params.Arguments, TooLarge: raw.truncated, LimitWait: true}
+	if client := req.ClientInfo(); client != nil {
+		call.Client = client.Name
+	}
 
 	progress := startProgress(ctx, req.Session, progressToken(req, raw))
 	defer progress.stop()
