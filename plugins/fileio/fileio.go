@@ -1,4 +1,4 @@
-// Package fileio is the plugin that reads, lists, writes and edits files. The
+// Package fileio is the plugin that reads, lists, writes, edits and patches files. The
 // bytes that it was not asked to change stay as they were, and success means that
 // the change is on the disk.
 package fileio
@@ -19,7 +19,7 @@ func Main() {
 	sdk.Serve(sdk.Plugin{
 		Name:      "fileio",
 		Version:   buildinfo.Version(),
-		Tools:     []sdk.AnyTool{readFile(), listDirectory(), writeFile(), editFile()},
+		Tools:     []sdk.AnyTool{readFile(), listDirectory(), writeFile(), editFile(), applyPatch()},
 		Configure: sweepAtStart(),
 	})
 }

@@ -6,6 +6,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/errand/errand/plugins/internal/changeset"
 	"github.com/errand/errand/plugins/internal/rewrite"
 	"github.com/errand/errand/sdk"
 )
@@ -17,7 +18,8 @@ const sweepWait = 50 * time.Millisecond
 func lockDir(config *sdk.Config) string { return filepath.Join(config.StateDir, "locks") }
 
 // sweepAtStart returns a Configure hook that, the first time, removes the
-// temporary files of earlier plugin processes that were killed during a write.
+// temporary files of earlier plugin processes that were killed during a write,
+// and finishes or takes back their patches.
 func sweepAtStart() func(context.Context, *sdk.Config) error {
 	var once sync.Once
 	return func(ctx context.Context, config *sdk.Config) error {
@@ -25,6 +27,7 @@ func sweepAtStart() func(context.Context, *sdk.Config) error {
 			waiting, swept := context.WithTimeout(ctx, sweepWait)
 			go func() {
 				defer swept()
+				changeset.Recover(context.WithoutCancel(ctx), lockDir(config))
 				rewrite.Sweep(context.WithoutCancel(ctx), lockDir(config))
 			}()
 			<-waiting.Done()

@@ -1,4 +1,4 @@
-// Command errand-plugin-fileio offers read_file, list_directory, write_file and edit_file.
+// Command errand-plugin-fileio offers read_file, list_directory, write_file, edit_file and apply_patch.
 package main
 
 import "github.com/errand/errand/plugins/fileio"
