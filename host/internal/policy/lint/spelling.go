@@ -21,7 +21,7 @@ func misspelled(p policy.Pattern, decision policy.Decision) string {
 }
 
 func misspelledTool(text string, decision policy.Decision) string {
-	judgedByEffects := []string{"local_exec", "read_file", "write_file", "edit_file", "list_directory", "search", "find_files"}
+	judgedByEffects := []string{"local_exec", "read_file", "write_file", "edit_file", "apply_patch", "list_directory", "search", "find_files"}
 	switch {
 	case strings.ContainsAny(text, " ()/"):
 		return "can never match: a tool's name has no spaces, slashes or parentheses"
