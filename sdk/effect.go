@@ -98,7 +98,7 @@ type Effect struct {
 	// Tree includes the contents of everything below Path.
 	Tree bool `json:"tree,omitempty"`
 	// Possible marks an argument that may not be a path at all. Only deny rules
-	// apply, and to a write ask rules too.
+	// apply, and to a write ask rules too. A possible connection is judged like a possible write.
 	Possible bool `json:"possible,omitempty"`
 	// NoFollow says that a final symbolic link is acted on itself, as by `rm`.
 	NoFollow bool `json:"no_follow,omitempty"`

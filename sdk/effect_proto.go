@@ -21,7 +21,7 @@ func (e Effect) proto() *pluginv1.Effect {
 	case KindWrite:
 		out.Kind = &pluginv1.Effect_Write{Write: e.accessProto()}
 	case KindConnect:
-		out.Kind = &pluginv1.Effect_Connect{Connect: &pluginv1.Connect{Host: wire.Text(e.Host)}}
+		out.Kind = &pluginv1.Effect_Connect{Connect: &pluginv1.Connect{Host: wire.Text(e.Host), Possible: e.Possible}}
 	case KindUse:
 		out.Kind = &pluginv1.Effect_Use{Use: &pluginv1.Use{}}
 	case KindUnanalyzed:
@@ -52,7 +52,7 @@ func effectFromProto(effect *pluginv1.Effect) Effect {
 	case *pluginv1.Effect_Write:
 		return accessFromProto(KindWrite, kind.Write)
 	case *pluginv1.Effect_Connect:
-		return Connect(kind.Connect.GetHost())
+		return Effect{Kind: KindConnect, Host: kind.Connect.GetHost(), Possible: kind.Connect.GetPossible()}
 	case *pluginv1.Effect_Use:
 		return Use()
 	case *pluginv1.Effect_Unanalyzed:

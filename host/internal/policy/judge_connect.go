@@ -13,12 +13,18 @@ import (
 // a way out of the sandbox.
 func (j *Judge) connect(e sdk.Effect) Judgment {
 	endpoint, err := pattern.ParseEndpoint(e.Host)
+	if err != nil && e.Possible {
+		return notDenied()
+	}
 	if err != nil {
 		return invalid("the host cannot be judged: " + err.Error())
 	}
 	var result Judgment
 	for i, port := range endpoint.Ports() {
 		judgment := j.byDefault()
+		if e.Possible {
+			judgment = Judgment{Decision: Allow, Basis: BasisHarmless, Why: "no rule restricts it, and nothing keeps the command from any other host"}
+		}
 		if r := j.connectRule(endpoint.Host, port, anyHostPattern); r != nil {
 			judgment = r.judgment()
 		}
@@ -65,7 +71,7 @@ type Network struct {
 func (j *Judge) Network(v Verdict) Network {
 	n := Network{judge: j}
 	for _, judged := range v.Effects {
-		if judged.Effect.Kind != sdk.KindConnect || judged.Decision == Deny {
+		if judged.Effect.Kind != sdk.KindConnect || judged.Effect.Possible || judged.Decision == Deny {
 			continue
 		}
 		if endpoint, err := pattern.ParseEndpoint(judged.Effect.Host); err == nil {

@@ -35,6 +35,13 @@ func planConnections(effects []sdk.Effect, hosts []string, box *sdk.Sandbox) ([]
 		effects = slices.DeleteFunc(effects, func(e sdk.Effect) bool {
 			return e.Kind == sdk.KindConnect && (!box.Connect || isLoopback(e.Host))
 		})
+	} else {
+		// The whole network is open, so an allow rule for a URL's host would bind nothing.
+		for i := range effects {
+			if effects[i].Kind == sdk.KindConnect {
+				effects[i].Possible = true
+			}
+		}
 	}
 	for _, host := range hosts {
 		effects = append(effects, sdk.Connect(host))

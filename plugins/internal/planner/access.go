@@ -21,6 +21,8 @@ type hazards struct {
 	descriptorsSwapped, streamReopened bool
 	// A glob can match a new file whose name looks like an option.
 	globbed, optionLikeFile bool
+	// A listing, as by find, can meet a new link, or a new file whose name does not stay one word.
+	listed, oddFile bool
 	// In a locale such as GBK, the last byte of a UTF-8 character can join the
 	// backslash, bar or backquote after it.
 	localeChanged, multibyteBeforeSyntax bool
@@ -47,12 +49,14 @@ func (p *planner) Add(effect sdk.Effect) {
 			}
 			effect.Written = p.launcher
 		}
+	case sdk.KindConnect:
+		effect.Possible = effect.Possible || p.speculative
 	case sdk.KindUnanalyzed:
 		if p.speculative {
 			return
 		}
 	default:
-		p.diskChanged = p.diskChanged || effect.Kind == sdk.KindWrite && effect.Path != "/dev/null"
+		p.changes.some = p.changes.some || effect.Kind == sdk.KindWrite && effect.Path != "/dev/null"
 		p.access(effect)
 		return
 	}
@@ -65,6 +69,7 @@ func (p *planner) AddCopied(write sdk.Effect) bool {
 		return false
 	}
 	p.effects.copied++
+	p.changes.newFiles = true // assumed, to save a look at each
 	p.Add(write)
 	return true
 }
@@ -86,9 +91,18 @@ func (p *planner) access(effect sdk.Effect) {
 	}
 	if p.effects.add(effect) && effect.Kind == sdk.KindWrite && !effect.Possible {
 		p.disk.Create(effect.Path)
+		p.changes.newFiles = p.changes.newFiles || p.disk.Lstat(effect.Path) == nil
+		p.hazards.oddFile = p.hazards.oddFile || p.isOddNewFile(effect.Path)
 		p.hazards.optionLikeFile = p.hazards.optionLikeFile || !effect.NoFollow && strings.HasPrefix(filepath.Base(effect.Path), "-")
 	}
 	p.throughLinks(effect)
+}
+
+// isOddNewFile reports whether a path is a new file whose name xargs or Bash would take apart, or take for an option.
+func (p *planner) isOddNewFile(path string) bool {
+	name, _ := fspath.Rel(path, p.opts.Dir)
+	odd := !programs.StaysOneWord(name, `'"\*?[`) || strings.Contains("/"+name, "/-")
+	return odd && p.disk.Lstat(path) == nil
 }
 
 // InWorkspace implements [programs.Planner]. A workspace that holds the home
@@ -101,9 +115,17 @@ func (p *planner) InWorkspace(path string, noFollow bool) bool {
 	return ok && p.workspace != "" && fspath.Within(target, p.workspace) && !fspath.Within(p.opts.Home, p.opts.Workspace)
 }
 
+// MayList implements [programs.Planner].
+func (p *planner) MayList() bool {
+	return !p.changes.unseen && !p.changes.newFiles && !p.speculative && !p.overLimit()
+}
+
+// UseListing implements [programs.Planner].
+func (p *planner) UseListing() { p.hazards.listed = true }
+
 // ReadFile implements [programs.Planner].
 func (p *planner) ReadFile(path string) (string, bool) {
-	if p.unseenChanges {
+	if p.changes.unseen {
 		return "", false
 	}
 	p.filesRead = append(p.filesRead, path)
@@ -184,6 +206,14 @@ func (p *planner) finish() {
 		if p.disk.Overwritten(path) {
 			p.unanalyzed("what the command does depends on %s, which it also changes", path)
 		}
+	}
+	for _, bin := range p.venvFolders {
+		if p.disk.Created(bin) {
+			p.unanalyzed("the command changes %s, where it looks for programs", bin)
+		}
+	}
+	if p.hazards.listed && (p.hazards.oddFile || p.disk.Placements() > 0) {
+		p.unanalyzed("the files that the command lists may be ones that it makes or moves")
 	}
 	if p.hazards.globbed && p.hazards.optionLikeFile {
 		p.unanalyzed("a glob may match a new file whose name looks like an option")

@@ -43,19 +43,21 @@ func newArena(t testing.TB) *arena {
 	a := &arena{root: root, starts: make(chan func())}
 	must(t, os.Mkdir(root+"/bin", 0o755))
 	// Each process logs its starts to a file of its own. The arena's files hold their own paths.
-	log := `i=; [ -f /dev/stdin ] && [ "$n" != cat ] && read -r i; case $i in FILE:*) ;; *) i=;; esac
+	log := `i=; [ -f /dev/stdin ] && case $n in cat|xargs|sort|head) false;; esac && read -r i; case $i in FILE:*) ;; *) i=;; esac
 printf '%s\0' "$(pwd -P)" "${i#FILE:}" "$n" "$@" END >>` + root + "/log/$$\n"
 	stubs := map[string]string{"ff": "exit 1", "cat": `while IFS= read -r l; do printf '%s\n' "$l"; done`}
 	for _, name := range []string{"aa", "bb", "ev", "rev"} {
 		stubs[name] = "echo '" + payload + "'"
 	}
-	// A wrapper is the real one, behind a stub. --foreground keeps it in the group that is killed.
-	for name, options := range map[string]string{"env": "", "nice": "", "timeout": "--foreground", "bash": "", "sh": ""} {
-		stubs[name] = fmt.Sprintf(`exec %s %s "$@"`, find(t, name), options)
+	// These are the real programs, behind a stub. --foreground keeps timeout in the group that is killed.
+	for name := range strings.FieldsSeq("env nice bash sh find xargs sort head basename dirname") {
+		stubs[name] = fmt.Sprintf(`exec %s "$@"`, find(t, name))
 	}
+	stubs["timeout"] = fmt.Sprintf(`exec %s --foreground "$@"`, find(t, "timeout"))
 	for name, body := range stubs {
 		must(t, os.WriteFile(root+"/bin/"+name, []byte("#!/bin/sh\nn="+name+"; "+log+body+"\n"), 0o755))
 	}
+	makeVenv(t, root+"/venv")
 	// Bash calls this for any other name, which makes every name a stub.
 	must(t, os.WriteFile(root+"/bin/.init", []byte("command_not_found_handle() { n=$1; shift; "+strings.ReplaceAll(log, "$$", "$BASHPID")+"return 127; }\n"), 0o644))
 

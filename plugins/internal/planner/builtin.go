@@ -47,7 +47,11 @@ func (p *planner) builtin(args []arg, s state) (outcome, bool) {
 		p.printf(args, &s)
 	case "test", "[":
 		p.test(args, &s)
-	case "eval", "trap", "alias", "source", ".":
+	case "source", ".":
+		if !p.activate(args, &s) {
+			p.evaluate(args, &s)
+		}
+	case "eval", "trap", "alias":
 		p.evaluate(args, &s)
 	case "declare", "typeset", "local", "readonly", "let", "shopt", "enable", "hash", "mapfile", "readarray", "getopts",
 		"compgen", "complete", "compopt", "bind", "fc", "history", "jobs", "fg", "bg", "dirs", "chdir":

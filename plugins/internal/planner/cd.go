@@ -110,7 +110,7 @@ func (p *planner) sameFolder(a, b string) bool {
 // surelyEnters reports whether a cd cannot fail. Once the command has changed
 // files, that holds only of going back to where it came from.
 func (p *planner) surelyEnters(dir, target, dest string) bool {
-	if p.diskChanged {
+	if p.changes.some {
 		above := dest != dir && fspath.Within(dir, dest)
 		if !above && dest != filepath.Clean(p.opts.Dir) || p.disk.Touched(dest) {
 			return false

@@ -24,7 +24,16 @@ var rules = map[string][]string{
 	"command": {
 		"<simple>", "<simple>", "<simple>", "<simple> <redirect>", "<redirect> <simple>", "<builtin>", "<builtin>", "<builtin> <redirect>",
 		"<name>=<word>", "<name>=<word>", "<compound>", "<compound> <redirect>", "<wrapper> <simple>", "CI=<word> <simple>",
+		"<listing>", "<listing>", "PYTHONPATH=<word> <simple>", "GOCACHE=<folder> <simple>", "source $TMPDIR/venv/bin/activate",
 	},
+	"listing": {
+		"<find> -exec <receiver> {} +", "<find> -exec <receiver> {} \\;", "<find> | xargs <receiver>", "<find> -print0 | xargs -0 <receiver>",
+		"<find> | <filter> | xargs -n1 <receiver>", "<find> | xargs -I% <receiver> %", "<receiver> $(<find>)", "for x in $(<find>); do rev $x; done",
+	},
+	"find":     {"find . <match>", "find sub <match>", "find link <match>", "find . -maxdepth 1 <match>", "find sub -mindepth 2 <match>"},
+	"match":    {"-type f", "-name a", "-name <word>", "-path '*sub*'", "! <match>", "<match> <match>", "<match> -o <match>", "\\( <match> \\)", "-prune", "-type d", "-size +0"},
+	"filter":   {"sort", "sort -r", "head -2", "head -c3", "cat"},
+	"receiver": {"rev", "rev", "rev <word>", "aa", "env", "sh -c", "timeout 9 rev"},
 	"compound": {
 		"( <list> )", "{ <list>; }", "if <list>; then <list>; fi", "if <list>; then <list>; else <list>; fi",
 		"for <name> in <words>; do <list>; done", "while <list>; do <list>; break; done", "while read <name>; do <list>; done <<<<word>",
@@ -43,7 +52,7 @@ var rules = map[string][]string{
 	},
 	"test":   {"=", "-eq", "=~", "!=", "-v"},
 	"folder": {"sub", "link", "missing", "deep", "<word>"},
-	"name":   {"x", "y", "x", "y", "i", "V", "CI", "_", "PATH"},
+	"name":   {"x", "y", "x", "y", "i", "V", "CI", "_", "PATH", "PYTHONPATH"},
 	"words":  {"<word>", "<word> <words>", "<word> \\\n <words>"},
 	"word":   {"<part>", "<part>", "<part><word>"},
 	"part": {
@@ -53,7 +62,8 @@ var rules = map[string][]string{
 	"quoted": {"a", "<expansion>", "<quoted> <quoted>", "'<quoted>'", "\\$", "\\\"", "\\a", "*", "\\\n"},
 	"expansion": {
 		"$<name>", "$<name>", "${<name>}", "$(<list>)", "`<simple>`", "$((<sum>))", "${<name><modifier><word>}", "${#<name>}", "${<name>[<sum>]}",
-		"${<name>:<sum>}", "${x/a/b}", "$?", "$@", "$PWD", "$(pwd)", "$(cat <<'E'\n<lines>E\n)", "$(<document>\n)", "$(<simple> <<E)\n<lines>E\n",
+		"${<name>:<sum>}", "${x/a/b}", "$?", "$@", "$PWD", "$(pwd)", "$(basename <word>)", "$(dirname 'sub'/a)", "$PYTHONPATH",
+		"$(cat <<'E'\n<lines>E\n)", "$(<document>\n)", "$(<simple> <<E)\n<lines>E\n",
 	},
 	"modifier": {":-", ":=", "+", "#", "%", "?", "^", "@"},
 	"sum":      {"1", "<name>", "<sum>+<sum>", "1/0", "<name>=<sum>", "<name>++", "<expansion>", "(<sum>)", "0&&<sum>", "z[<sum>]", "\"<quoted>\""},

@@ -27,9 +27,9 @@ func (p *planner) inLoop(plan func(*loop) state) outcome {
 // repeat plans a round of a loop until the state at its start no longer changes, and returns that state.
 func (p *planner) repeat(s state, round func(state) state) state {
 	for {
-		placements, diskChanged, unseenChanges := p.disk.Placements(), p.diskChanged, p.unseenChanges
+		placements, changes := p.disk.Placements(), p.changes
 		next := p.join(s, round(s))
-		sameDisk := placements == p.disk.Placements() && diskChanged == p.diskChanged && unseenChanges == p.unseenChanges
+		sameDisk := placements == p.disk.Placements() && changes == p.changes
 		if p.overLimit() || next.equal(&s) && sameDisk {
 			return s
 		}

@@ -86,6 +86,12 @@ type planner struct {
 	input   programs.Input
 	// printed is the output of the simple command that was planned last.
 	printed programs.Output
+	// piped is the output of the command before the one being planned, in a pipeline.
+	piped programs.Output
+	// venvFolders are the bin folders of the Python environments that the command activates.
+	venvFolders []string
+	// pathsExported says that the command has set a path variable for some program.
+	pathsExported bool
 	// launcher is the words of the launcher whose command is being planned, if any.
 	launcher []sdk.Word
 	// workspace is opts.Workspace with its links resolved, once that is needed.
@@ -98,10 +104,17 @@ type planner struct {
 	// speculative is set while planning a guess at what unanalyzed text may run.
 	// Its effects are only for deny and ask rules.
 	speculative bool
-	// diskChanged is set once something may have changed the disk, as by removing a folder.
-	diskChanged bool
-	// unseenChanges is set once a program may have changed files that the plan does not show.
-	unseenChanges bool
+	changes     changes
+}
+
+// changes say what the command may have done to the disk so far.
+type changes struct {
+	// some is set by every change, such as the removal of a folder.
+	some bool
+	// newFiles is set by the write of a path that does not exist yet.
+	newFiles bool
+	// unseen is set by a program that may change files which the plan does not show.
+	unseen bool
 }
 
 // shell is one shell process, and the text that it runs.

@@ -28,6 +28,7 @@ func workspace(t testing.TB) Options {
 		must(t, os.MkdirAll(filepath.Dir(filepath.Join(root, name)), 0o755))
 		must(t, os.WriteFile(filepath.Join(root, name), nil, 0o644))
 	}
+	must(t, os.WriteFile(root+"/work/.git/HEAD", []byte("ref: refs/heads/topic\n"), 0o644))
 	must(t, os.Symlink(root+"/outside", root+"/work/door"))
 	return Options{
 		OS: "linux", Dir: root + "/work", Home: root + "/home", Shell: "/bin/bash",
@@ -61,8 +62,14 @@ func render(effects []sdk.Effect, opts Options) string {
 				text += " as " + renderWords(e.Written)
 			}
 			parts = append(parts, text)
+		case sdk.KindConnect:
+			parts = append(parts, "C:"+e.Host)
 		case sdk.KindRead, sdk.KindWrite:
 			text := strings.ToUpper(string(e.Kind[:1]))
+			if e.Listed {
+				parts = append(parts, text+"l:"+strings.Join(e.Files, ","))
+				continue
+			}
 			for i, on := range []bool{e.Possible, e.Tree, e.SkipHidden, e.FollowLinks, e.NoFollow} {
 				if on {
 					text += "?thfn"[i : i+1]

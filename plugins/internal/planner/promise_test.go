@@ -32,6 +32,8 @@ func (a *arena) checkPlan(t testing.TB, shell, command string) int {
 	}
 	// A glob is planned with every file that the command may have made by then.
 	exact := !strings.ContainsAny(command, "*?[") || !slices.ContainsFunc(plan, func(e sdk.Effect) bool { return e.Kind == sdk.KindWrite })
+	// And a listing with every file that may be in it.
+	exact = exact && !strings.Contains(command, "find ")
 	for _, s := range starts {
 		if !slices.ContainsFunc(plan, func(e sdk.Effect) bool {
 			return e.Kind == sdk.KindRun && e.Words[0].Text == s.args[0] && (!exact || matches(e.Words, s.args))
@@ -68,8 +70,14 @@ func (a *arena) escapes(e sdk.Effect) bool {
 func touches(plan []sdk.Effect, kind sdk.Kind, path string) bool {
 	want, err := os.Stat(path)
 	return err == nil && slices.ContainsFunc(plan, func(e sdk.Effect) bool {
-		got, err := os.Stat(e.Path)
-		return e.Kind == kind && !e.Possible && err == nil && os.SameFile(got, want)
+		paths := []string{e.Path}
+		for _, file := range e.Files {
+			paths = append(paths, disk.Join(e.Path, file))
+		}
+		return e.Kind == kind && !e.Possible && slices.ContainsFunc(paths, func(path string) bool {
+			got, err := os.Stat(path)
+			return err == nil && os.SameFile(got, want)
+		})
 	})
 }
 
@@ -125,6 +133,8 @@ func TestPromiseAtTheEdges(t *testing.T) {
 	for _, command := range []string{
 		"cd link; cd ..; aa >x", "cd link/..; rev a", "cd -P link; cd ..; aa >x", "cd link; aa >../x", "cd link/../deep; aa >x",
 		"cd sub/deep && cd ../.. && aa <a", "cd missing/.. || aa >x", "aa $((1/0)); cd sub\naa >x", "rev s*/../[ab]",
+		"find . -name a -exec rev {} +", "find . -name deep -prune -o -type f -print | sort -r | xargs rev", "rev $(find link/ -type f)",
+		"source $TMPDIR/venv/bin/activate && rev a", "PYTHONPATH=sub:$PYTHONPATH rev $(dirname sub/a)/a",
 	} {
 		if a.checkPlan(t, find(t, "bash"), command) < 1 {
 			t.Errorf("%q was not run", command)

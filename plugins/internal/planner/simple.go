@@ -1,6 +1,7 @@
 package planner
 
 import (
+	"slices"
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
@@ -27,7 +28,7 @@ func (p *planner) simple(call *syntax.CallExpr, s state, input programs.Input) o
 		if name == "IFS" && args[0].Is("read") {
 			continue
 		}
-		p.Export(name, v.text)
+		p.Export(name, v.text, s.dir())
 		// The next assignment sees it, and in sh some builtins keep it.
 		p.mayAssign(name, v, &s)
 	}
@@ -59,13 +60,31 @@ func namesProgram(parts []syntax.WordPart) bool {
 // dispatch plans a command that the shell itself starts, and so may be a builtin.
 func (p *planner) dispatch(args []arg, s state) outcome {
 	if !args[0].Unknown && !args[0].Globbed {
-		if out, ok := p.builtin(args, s); ok {
+		if out, ok := p.builtin(listedAsUnknown(args), s); ok {
 			p.printed = programs.Output{}
 			return out
 		}
 	}
 	p.printed = p.program(args, s.dir())
+	if slices.ContainsFunc(args, func(a arg) bool { return a.Optional }) {
+		p.printed = programs.Output{}
+	}
 	return eitherWay(s)
+}
+
+// listedAsUnknown returns args with one unknown word for each run of listed names.
+// To a builtin such as cd or printf it matters which of them are really there.
+func listedAsUnknown(args []arg) []arg {
+	if !slices.ContainsFunc(args, func(a arg) bool { return a.Listed }) {
+		return args
+	}
+	args = slices.CompactFunc(slices.Clone(args), func(a, b arg) bool { return a.Listed && b.Listed })
+	for i, a := range args {
+		if a.Listed {
+			args[i] = programs.Unknown("(file names)")
+		}
+	}
+	return args
 }
 
 // Start implements [programs.Planner].
@@ -106,6 +125,10 @@ func (p *planner) speculate(args []arg, dir string) {
 
 // program plans a command that is not a builtin, and returns what is known of its output.
 func (p *planner) program(args []arg, dir string) programs.Output {
+	// Only the first program to be planned is sure to get the whole of the pipe.
+	piped := p.piped
+	p.piped = programs.Output{}
+	args = p.withoutOptional(args, dir)
 	if args[0].Unknown || args[0].Globbed {
 		p.unanalyzed("%s stands for a program that is not known", args[0].Text)
 	}
@@ -125,12 +148,29 @@ func (p *planner) program(args []arg, dir string) programs.Output {
 	if name := args[0].Text; name == "xargs" || name == "find" || name == "parallel" {
 		p.input = programs.Input{}
 	}
-	result := programs.Plan(p, args, dir)
+	result := programs.Plan(p, args, dir, piped)
 	if !result.Complete {
-		p.diskChanged, p.unseenChanges = true, true
+		p.changes.some, p.changes.unseen = true, true
 	}
 	p.input = input
 	return result.Output
+}
+
+// withoutOptional plans a command without the listed names that it may not get:
+// with no file, `grep -r` reads the working directory. It returns the command with them.
+func (p *planner) withoutOptional(args []arg, dir string) []arg {
+	optional := func(a arg) bool { return a.Optional }
+	if !slices.ContainsFunc(args, optional) {
+		return args
+	}
+	if rest := slices.DeleteFunc(slices.Clone(args), optional); len(rest) > 0 {
+		p.Start(rest, dir)
+	}
+	args = slices.Clone(args)
+	for i := range args {
+		args[i].Optional = false
+	}
+	return args
 }
 
 // wrapped plans args if they start with one of the operator's wrappers.

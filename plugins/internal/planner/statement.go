@@ -176,9 +176,10 @@ func (p *planner) chain(last *syntax.BinaryCmd, s state) outcome {
 			}
 			p.input = programs.Input{Data: true}
 			if readsPipeAlone(link.Y) {
-				p.input.Piped = piped
+				p.piped = piped
 			}
 			p.subshell(func() { p.statement(link.Y, s) })
+			p.piped = programs.Output{}
 		}
 		return eitherWay(s)
 	}

@@ -29,6 +29,9 @@ func (p *planner) substitution(subst *syntax.CmdSubst, s *state, quoted bool) va
 	if p.printed.Inert {
 		return value{inert: true}
 	}
+	if p.printed.Line != "" {
+		return knownValue(p.printed.Line)
+	}
 	return p.output(subst.Stmts[0], s)
 }
 
@@ -52,13 +55,19 @@ func isPlainCall(stmt *syntax.Stmt) bool {
 	})
 }
 
-// readsPipeAlone reports whether a statement's program gets all of its input:
-// a substitution among its words could read the start of it first.
+// readsPipeAlone reports whether a statement's program gets all of the pipe
+// before it: a substitution among its words could read the start of it first.
 func readsPipeAlone(stmt *syntax.Stmt) bool {
-	if !isPlainCall(stmt) {
+	call, ok := stmt.Cmd.(*syntax.CallExpr)
+	if !ok || len(call.Assigns) > 0 {
 		return false
 	}
-	return !slices.ContainsFunc(stmt.Cmd.(*syntax.CallExpr).Args, func(word *syntax.Word) bool { return !isLiteral(word.Parts) })
+	for _, r := range stmt.Redirs {
+		if strings.HasPrefix(r.Op.String(), "<") || r.N != nil && r.N.Value != "1" && r.N.Value != "2" || !isLiteral(r.Word.Parts) {
+			return false
+		}
+	}
+	return !slices.ContainsFunc(call.Args, func(word *syntax.Word) bool { return !isLiteral(word.Parts) })
 }
 
 // isLiteral reports whether the parts of a word hold no expansion but that of a plain variable.
@@ -126,11 +135,13 @@ func (p *planner) output(stmt *syntax.Stmt, s *state) value {
 	case "pwd":
 		return p.lookup(s, "PWD")
 	case "git rev-parse --show-toplevel":
-		// What ran before may have made a repository, or removed one.
-		_, moved := p.getenv("GIT_DIR")
-		if top, ok := p.disk.Repository(s.dir()); ok && !moved && !p.diskChanged {
+		if top, ok := p.repository(s.dir()); ok {
 			return knownValue(top)
 		}
+	case "git branch --show-current", "git rev-parse --abbrev-ref HEAD":
+		return p.currentBranch(s.dir())
+	case "go env GOPATH", "go env GOMODCACHE":
+		return p.goEnv(words[2])
 	case "nproc", "date +%s", "id -u", "id -g":
 		return someNumber
 	}

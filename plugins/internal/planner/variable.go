@@ -94,9 +94,12 @@ func (p *planner) isHarmless(name string) bool {
 func isLocale(name string) bool { return name == "LANG" || name == "LC_ALL" || name == "LC_CTYPE" }
 
 // Export implements [programs.Planner].
-func (p *planner) Export(name, text string) {
+func (p *planner) Export(name, text, dir string) {
 	if isLocale(name) && text != "C" && !strings.HasSuffix(text, ".UTF-8") {
 		p.hazards.localeChanged = true
+	}
+	if isPathVariable(name) && p.exportPaths(name, text, dir) {
+		return
 	}
 	if !p.isHarmless(name) && !isHarmlessValue(name, text) {
 		p.unanalyzed("the variable %s may change what a program does", name)
@@ -109,8 +112,10 @@ func (p *planner) assignable(name string) {
 	if p.overLimit() {
 		return
 	}
-	if _, exported := p.getenv(name); exported || isShellVariable(name) || isLocale(name) || harmlessWords(name) != "" || !syntax.ValidName(name) {
-		p.Export(name, "")
+	_, exported := p.getenv(name)
+	mayBeExported := exported || harmlessWords(name) != "" || isPathVariable(name) || len(p.venvFolders) > 0 && isActivationVariable(name)
+	if mayBeExported || isShellVariable(name) || isLocale(name) || !syntax.ValidName(name) {
+		p.Export(name, "", p.opts.Dir)
 	}
 }
 
@@ -131,6 +136,16 @@ func (p *planner) lookup(s *state, name string) value {
 	text, exported := p.getenv(name)
 	if exported && (name == "HOME" || name == "TMPDIR") && !p.isHarmless(name) {
 		return knownValue(text)
+	}
+	if isPathVariable(name) {
+		// The usual PYTHONPATH=src:$PYTHONPATH needs the value, which is most often empty.
+		if !exported && !p.pathsExported && !s.incomplete {
+			return knownValue("")
+		}
+		return value{}
+	}
+	if len(p.venvFolders) > 0 && isActivationVariable(name) {
+		return value{}
 	}
 	// What nothing has set is empty, which makes it safe in arithmetic. It is not
 	// called known: a command that uses it expects a value.
@@ -237,12 +252,12 @@ func (p *planner) export(args []arg, s *state) {
 		}
 		name, text, assigns := word.Assignment()
 		if assigns && args[0].Text == "export" && syntax.ValidName(name) && !p.hazards.arrays {
-			p.Export(name, text)
+			p.Export(name, text, s.dir())
 			s.set(name, value{})
 		} else if !p.validName(word, s) {
 			continue
 		} else if args[0].Text == "export" {
-			p.Export(name, "")
+			p.Export(name, "", s.dir())
 		} else {
 			p.assignable(name)
 			s.set(name, value{})

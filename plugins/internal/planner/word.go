@@ -116,7 +116,14 @@ func safeBraces(parts []syntax.WordPart) bool {
 // fields appends the words that parts, which come from word, expand to.
 func (p *planner) fields(args []arg, word *syntax.Word, parts []syntax.WordPart, s *state, braced bool) []arg {
 	b := builder{splits: true, braced: braced}
+	p.printed = programs.Output{}
 	p.build(&b, parts, s, false)
+	if subst, ok := word.Parts[0].(*syntax.CmdSubst); ok && len(word.Parts) == 1 && len(subst.Stmts) == 1 {
+		// Bash splits the output into words, and takes each for a glob.
+		if names, ok := p.printed.Args(false, `*?[\`); ok {
+			return append(args, names...)
+		}
+	}
 	if b.unknown {
 		return append(args, b.unknownArg(p.text(word)))
 	}

@@ -21,6 +21,10 @@ type Arg struct {
 	// Globbed says that the word is a glob's match, so that its place among the
 	// other matches depends on the locale and on the disk at run time.
 	Globbed bool
+	// Listed says that the word is a name that a program such as find may print.
+	Listed bool
+	// Optional says that the command may run without this word and the others like it.
+	Optional bool
 	// Pipe says that the word names the pipe of a process substitution.
 	Pipe bool
 }

@@ -22,6 +22,10 @@ type call struct {
 	runAdded bool
 	// output is what the program is known to print.
 	output Output
+	// piped is the output of the command that this one reads through a pipe.
+	piped Output
+	// listed collects the reads of listed names.
+	listed sdk.Effect
 
 	on       mode
 	settings []setting
@@ -212,7 +216,7 @@ func (c *call) subcommand(args []Arg) (complete bool) {
 	if rest[0].Unknown || rest[0].Globbed {
 		c.unanalyzed("%s stands for a subcommand that is not known", rest[0].Text)
 	}
-	complete = c.name == "git" && gitOnlyLooks(rest[0])
+	complete = c.name == "git" && gitOnlyLooks(rest)
 	switch {
 	case child != nil:
 		c.name += " " + Joined(rest[:named]).Text

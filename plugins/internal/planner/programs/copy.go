@@ -19,7 +19,7 @@ func (c *call) transfers(each func(source Arg, dest string)) {
 		destination = targets[len(targets)-1]
 	} else if last := len(sources) - 1; last > 0 {
 		sources, destination = sources[:last], sources[last]
-		if destination.Globbed && sources[last-1].Globbed {
+		if destination.Globbed && (sources[last-1].Globbed || destination.Listed) {
 			c.unanalyzed("which match of a glob is the destination depends on the locale")
 		}
 		into = !c.has(noTarget) && (last > 1 || c.isDir(destination))

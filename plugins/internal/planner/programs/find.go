@@ -7,46 +7,92 @@ import (
 	"github.com/errand/errand/sdk"
 )
 
+// findTerm is an operator or a primary of find, with the words that it takes.
+type findTerm struct {
+	name   string
+	values []Arg
+	// batched says that the command of an -exec ends in {} +, which is left out of values.
+	batched bool
+}
+
+// value returns the one known word that a primary takes, or "".
+func (t *findTerm) value() string {
+	if len(t.values) != 1 || t.values[0].Unknown {
+		return ""
+	}
+	return t.values[0].Text
+}
+
+func (t *findTerm) runs() bool {
+	return slices.Contains([]string{"-exec", "-ok", "-execdir", "-okdir"}, t.name)
+}
+
 func planFind(c *call) {
 	roots, args := c.findRoots(c.operands)
 	c.apply(roleList, roots...)
-	deletes := false
+	terms := c.findTerms(args)
+	for _, term := range terms {
+		switch {
+		case term.runs():
+			c.findCommand(roots, terms, term)
+		case term.name == "-delete" && !c.has(inPlace):
+			c.on |= inPlace
+			for _, root := range roots {
+				c.access(root, sdk.Effect{Kind: sdk.KindWrite, Tree: true, FollowLinks: c.has(follow)})
+			}
+		}
+	}
+	c.output = c.findOutput(roots, terms)
+}
+
+// findTerms splits an expression into its terms, and plans the files that they name.
+func (c *call) findTerms(args []Arg) []*findTerm {
+	var terms []*findTerm
 	for len(args) > 0 {
 		primary := args[0]
 		args = args[1:]
-		if primary.Unknown {
+		term := &findTerm{name: primary.Text}
+		terms = append(terms, term)
+		roles, known := findValues(term.name)
+		switch {
+		case primary.Unknown:
 			c.unanalyzed("%s could be an action", primary.Text)
-			continue
-		}
-		switch primary.Text {
-		case "-follow":
+		case term.name == "-follow":
 			c.on |= follow
-		case "-delete":
-			deletes = true
-		case "-exec", "-ok", "-execdir", "-okdir":
-			if strings.HasSuffix(primary.Text, "dir") {
-				c.unanalyzed("%s runs a command in folders that are not known", primary.Text)
-			}
-			args = c.findCommand(args)
-		default:
-			roles, known := findValues(primary.Text)
-			if !known {
-				c.unlisted(primary.Text)
-			}
-			for _, r := range roles {
-				if len(args) > 0 {
-					c.requireOneWord(args[0])
-					c.apply(r, args[0])
-					args = args[1:]
-				}
-			}
+		case term.runs():
+			args = c.readFindCommand(term, args)
+		case !known:
+			c.unlisted(term.name)
+		}
+		for _, r := range roles[:min(len(roles), len(args))] {
+			c.requireOneWord(args[0])
+			c.apply(r, args[0])
+			term.values, args = append(term.values, args[0]), args[1:]
 		}
 	}
-	if deletes {
-		for _, root := range roots {
-			c.access(root, sdk.Effect{Kind: sdk.KindWrite, Tree: true, FollowLinks: c.has(follow)})
+	return terms
+}
+
+// findOutput describes what find prints, if that is only the names of files.
+func (c *call) findOutput(roots []Arg, terms []*findTerm) Output {
+	var prints []*findTerm
+	for _, term := range terms {
+		switch {
+		case term.name == "-print" || term.name == "-print0":
+			if len(prints) > 0 && prints[0].name != term.name {
+				return Output{}
+			}
+			prints = append(prints, term)
+		case term.runs(), strings.HasPrefix(term.name, "--"), strings.HasPrefix(term.name, "-fprint"),
+			slices.Contains([]string{"-printf", "-ls", "-fls", "-delete", "-quit"}, term.name):
+			return Output{}
 		}
 	}
+	if prints == nil {
+		prints = []*findTerm{{name: "-print"}}
+		terms = slices.Concat([]*findTerm{{name: "("}, {name: "-true"}}, terms, []*findTerm{{name: ")"}}, prints)
+	}
+	return c.listing(prints[0].name == "-print0", func() ([]string, bool) { return c.findNames(roots, terms, prints) })
 }
 
 // findRoots splits find's arguments into where it starts and its expression.
@@ -55,9 +101,11 @@ func (c *call) findRoots(args []Arg) (roots, expression []Arg) {
 		text := args[0].Text
 		if text == "-L" {
 			c.on |= follow
+		} else if text == "-d" {
+			c.on |= query // BSD's way to say -depth
 		} else if text == "-D" && len(args) > 1 {
 			args = args[1:]
-		} else if !slices.Contains([]string{"-H", "-P", "-E", "-X", "-d", "-s", "-x", "-f", "--"}, text) && !strings.HasPrefix(text, "-O") {
+		} else if !slices.Contains([]string{"-H", "-P", "-E", "-X", "-s", "-x", "-f", "--"}, text) && !strings.HasPrefix(text, "-O") {
 			break
 		}
 		args = args[1:]
@@ -77,7 +125,7 @@ func (c *call) findRoots(args []Arg) (roots, expression []Arg) {
 // findValues gives the roles of the words that a primary takes, and whether it is known.
 func findValues(primary string) ([]role, bool) {
 	switch primary {
-	case "(", ")", "!", ",", "-not", "-a", "-and", "-o", "-or", "-true", "-false", "-print", "-print0", "-ls", "-prune", "-quit", "-empty",
+	case "(", ")", "!", ",", "-not", "-a", "-and", "-o", "-or", "-true", "-false", "-print", "-print0", "-ls", "-prune", "-quit", "-empty", "-delete",
 		"-depth", "-xdev", "-mount", "-noleaf", "-daystart", "-readable", "-writable", "-executable", "-nouser", "-nogroup", "--help", "--version":
 		return nil, true
 	case "-fprint", "-fprint0", "-fls":
@@ -97,23 +145,47 @@ func findValues(primary string) ([]role, bool) {
 	return nil, isCount(Known(primary), "") // the number of BSD's -depth
 }
 
-// findCommand plans the command of an -exec, and returns what follows it.
-func (c *call) findCommand(args []Arg) []Arg {
-	var command []Arg
+// readFindCommand moves the command of an -exec into its term, and returns what follows it.
+func (c *call) readFindCommand(term *findTerm, args []Arg) []Arg {
 	for ; len(args) > 0 && !args[0].Is(";"); args = args[1:] {
 		if args[0].Is("{}") && len(args) > 1 && args[1].Is("+") {
-			command, args = append(command, Unknown("{}")), args[1:]
-			break
+			term.batched = true
+			return args[2:]
 		}
 		if args[0].Unknown && (args[0].Prefix == "" || strings.ContainsAny(args[0].Prefix[:1], ";+{")) {
 			c.unanalyzed("%s could end the command of -exec", args[0].Text)
 		}
-		command = append(command, args[0].filledIn("{}"))
+		term.values = append(term.values, args[0])
+	}
+	return args[min(1, len(args)):]
+}
+
+// findCommand plans the command of an -exec, with the files that it may get if those are known.
+func (c *call) findCommand(roots []Arg, terms []*findTerm, exec *findTerm) {
+	command := slices.Clone(exec.values)
+	holdsName := slices.ContainsFunc(command, func(arg Arg) bool { return strings.Contains(arg.TextOrTemplate(), "{}") })
+	if strings.HasSuffix(exec.name, "dir") {
+		c.unanalyzed("%s runs a command in folders that are not known", exec.name)
+	} else if len(command) > 0 && holdsName != exec.batched {
+		found := c.listing(true, func() ([]string, bool) { return c.findNames(roots, terms, []*findTerm{exec}) })
+		names, known := found.Args(true, "")
+		if known && exec.batched {
+			c.startWith(command, names, false)
+			return
+		}
+		if known && c.startForEach(command, "{}", names) {
+			return
+		}
+	}
+	for i, arg := range command {
+		command[i] = arg.filledIn("{}")
+	}
+	if exec.batched {
+		command = append(command, Unknown("{}"))
 	}
 	if len(command) > 0 {
 		c.Start(command, c.dir)
 	}
-	return args[min(1, len(args)):]
 }
 
 // planFd plans fd, whose -x takes the rest of the line as a command.

@@ -40,8 +40,12 @@ func (c *call) checkBareRepository() {
 	}
 }
 
-func gitOnlyLooks(subcommand Arg) bool {
-	return slices.ContainsFunc([]string{"diff", "log", "ls-files", "rev-parse", "show", "status"}, subcommand.Is)
+// gitOnlyLooks reports whether a subcommand and its arguments change nothing that the plan does not show.
+func gitOnlyLooks(words []Arg) bool {
+	if len(words) == 2 && words[0].Is("branch") && words[1].Is("--show-current") {
+		return true
+	}
+	return slices.ContainsFunc([]string{"blame", "diff", "grep", "log", "ls-files", "merge-base", "rev-list", "rev-parse", "show", "status"}, words[0].Is)
 }
 
 // planGitShow plans the subcommands that print files, or their history.

@@ -141,6 +141,12 @@ func planGitClone(c *call) {
 	repository := c.operands[0]
 	c.requireOneWord(repository)
 	c.maybe(repository)
+	if strings.Contains(repository.Start(), "://") {
+		c.connect(repository, "")
+	} else if remote(repository) {
+		host, _, _ := strings.Cut(repository.Start(), ":")
+		c.connect(Known(host), "ssh")
+	}
 	if len(c.operands) > 1 {
 		c.apply(roleMayWrite, c.operands[1])
 	} else if !repository.Unknown {

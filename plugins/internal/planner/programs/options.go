@@ -166,7 +166,7 @@ func (c *call) set(name string, opt option, value Arg) {
 // requireOneWord checks that arg is exactly one word, so that those after it keep their places.
 func (c *call) requireOneWord(arg Arg) {
 	splits := arg.Splits() && !arg.Numeric && !c.has(lenient)
-	if splits || c.has(literal) && (arg.Splits() || arg.Globbed) {
+	if splits || arg.Listed || c.has(literal) && (arg.Splits() || arg.Globbed) {
 		c.unanalyzed("%s may be any number of words", arg.Text)
 	}
 }

@@ -1,6 +1,7 @@
 package programs
 
 import (
+	"cmp"
 	"regexp"
 	"slices"
 	"strings"
@@ -22,12 +23,38 @@ func (c *call) knownOutput() Output {
 		return Output{}
 	}
 	switch {
-	case c.args[0].Is("git"):
-		return Output{Inert: len(c.words) < 8 && revisionQuery().MatchString(Joined(c.words[1:]).Text)}
-	case c.selectsLines():
-		return c.Input().Piped
+	case c.args[0].Is("git") && len(c.words) < 8 && revisionQuery().MatchString(Joined(c.words[1:]).Text):
+		return Output{Inert: true}
+	case c.name == "basename" || c.name == "dirname":
+		return Output{Line: c.pathPart()}
+	case c.selectsLines() && !c.piped.NUL:
+		return Output{Inert: c.piped.Inert, Names: c.piped.Names}
 	}
 	return c.output
+}
+
+// pathPart returns what basename or dirname prints for a clean path, or "".
+func (c *call) pathPart() string {
+	words := c.args[1:]
+	if len(words) == 0 || len(words) != len(c.operands) || slices.ContainsFunc(words, func(arg Arg) bool { return arg.Globbed }) {
+		return ""
+	}
+	name := words[0].Text
+	slash := strings.LastIndexByte(name, '/')
+	base := name[slash+1:]
+	switch {
+	case base == "" || strings.Contains(name, "//") || strings.Contains(name, "\n"):
+		return ""
+	case c.name == "basename" && len(words) == 2:
+		return cmp.Or(strings.TrimSuffix(base, words[1].Text), base)
+	case len(words) > 1:
+		return ""
+	case c.name == "basename":
+		return base
+	case slash < 0:
+		return "."
+	}
+	return cmp.Or(name[:slash], "/")
 }
 
 // selectsLines reports whether the program prints whole lines of its input, and nothing else.

@@ -28,9 +28,9 @@ type Planner interface {
 	Launch(launcher []sdk.Word, args []Arg, dir string)
 	// Script plans text that a new shell of the given name runs.
 	Script(shell string, text Arg, dir string)
-	// Export notes that a variable is set or removed for a command. Its value is
+	// Export notes that a variable is set or removed for a command in dir. Its value is
 	// empty if it is not known.
-	Export(name, value string)
+	Export(name, value, dir string)
 	// Input describes the standard input.
 	Input() Input
 	// Home is the user's home folder.
@@ -46,6 +46,11 @@ type Planner interface {
 	// ReadFile returns the content of a small file, if it is sure to be the same
 	// when the command reads it.
 	ReadFile(path string) (string, bool)
+	// MayList reports whether a program such as find will see no files but those
+	// that are on disk now.
+	MayList() bool
+	// UseListing notes that the plan relies on such a program's output.
+	UseListing()
 	// BSD reports whether the system's own programs are those of BSD or macOS.
 	BSD() bool
 }
@@ -54,6 +59,13 @@ type Planner interface {
 type Output struct {
 	// Inert says that it is made of words that are [Arg.Inert].
 	Inert bool
+	// Line is all of it, without the final newline, if that is known and not empty.
+	Line string
+	// Names is set if it consists of the names of files. It returns all that may
+	// be among them, and whether those are known.
+	Names func() ([]string, bool)
+	// NUL says that each name ends in a NUL byte and not in a newline.
+	NUL bool
 }
 
 // Input is what is known about a command's standard input.
@@ -62,8 +74,6 @@ type Input struct {
 	Data bool
 	// Text is its content, for a here-document or a here-string.
 	Text *Arg
-	// Piped is the output of the command before it in a pipeline.
-	Piped Output
 }
 
 // program is one row of the table.
@@ -146,6 +156,12 @@ func (e *entry) ready() *entry {
 	return e
 }
 
+// IsSystemProgram reports whether name is one of the basic programs whose every effect the table knows.
+func IsSystemProgram(name string) bool {
+	row := lookup(name)
+	return name == "git" || row != nil && row.modes&open == 0 && row.children == nil
+}
+
 // BaseName is the name by which a program's path is looked up.
 func BaseName(path string) string {
 	name := path[strings.LastIndexByte(path, '/')+1:]
@@ -165,9 +181,10 @@ type Result struct {
 	Output   Output
 }
 
-// Plan adds the run of args in dir, and all that it is known to do.
-func Plan(p Planner, args []Arg, dir string) Result {
-	c := call{Planner: p, name: BaseName(args[0].Text), args: args, words: args, dir: dir}
+// Plan adds the run of args in dir, and all that it is known to do. piped is
+// what is known of its input.
+func Plan(p Planner, args []Arg, dir string, piped Output) Result {
+	c := call{Planner: p, name: BaseName(args[0].Text), args: args, words: args, dir: dir, piped: piped}
 	row := lookup(c.name)
 	if row == nil || args[0].Unknown {
 		c.addRun(false)
@@ -175,6 +192,7 @@ func Plan(p Planner, args []Arg, dir string) Result {
 		return Result{}
 	}
 	complete := c.planAs(row, args[1:])
+	c.addListed()
 	if strings.Contains(args[0].Text, "/") {
 		return Result{Complete: complete} // it may be another program of that name
 	}

@@ -84,8 +84,8 @@ func (c *call) path(arg Arg) (string, bool) {
 
 func (c *call) access(arg Arg, effect sdk.Effect) {
 	path, ok := c.path(arg)
-	if ok {
-		effect.Path = path
+	effect.Path = path
+	if ok && !c.collectListed(arg, effect) {
 		c.Add(effect)
 	}
 }

@@ -37,14 +37,14 @@ func (c *call) skipVariables(args []Arg) []Arg {
 			break
 		}
 		c.requireOneWord(args[0])
-		c.Export(name, value)
+		c.Export(name, value, c.dir)
 	}
 	return args
 }
 
 func planEnv(c *call) {
 	for _, name := range c.values(exclude) {
-		c.Export(name.Text, "")
+		c.Export(name.Text, "", c.dir)
 	}
 	if len(c.operands) > 0 && c.operands[0].Is("-") {
 		c.unanalyzed("the option - changes what is run or touched")
@@ -101,6 +101,9 @@ func planXargs(c *call) {
 	if c.has(replace) && placeholders == nil {
 		placeholders = []Arg{Known("{}")}
 	}
+	if c.startWithPipedNames(command, placeholders) {
+		return
+	}
 	filled := false
 	for _, placeholder := range placeholders {
 		if placeholder.Unknown || placeholder.Text == "" || len(placeholders) > 1 {
@@ -117,6 +120,33 @@ func planXargs(c *call) {
 		command = append(command, Unknown("(input)"))
 	}
 	c.start(command)
+}
+
+// startWithPipedNames plans the command of xargs with the names that come through
+// its pipe, and reports whether those are known.
+func (c *call) startWithPipedNames(command, placeholders []Arg) bool {
+	nul, mayGetNone := false, true
+	for _, s := range c.settings {
+		switch s.name {
+		case "-0", "--null":
+			nul = true
+		case "-r", "--no-run-if-empty":
+			mayGetNone = false
+		case "-a", "--arg-file", "-d", "--delimiter", "-J":
+			return false
+		}
+	}
+	names, known := c.piped.Args(nul, `'"\`)
+	if !known || len(placeholders) > 1 {
+		return false
+	}
+	c.addRun(false)
+	if len(placeholders) == 0 {
+		c.startWith(command, names, mayGetNone)
+		return true
+	}
+	placeholder := placeholders[0]
+	return !placeholder.Unknown && placeholder.Text != "" && !c.cancelsReplace() && c.startForEach(command, placeholder.Text, names)
 }
 
 func (c *call) cancelsReplace() bool {

@@ -480,7 +480,10 @@ type Connect struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// HOST or HOST:PORT, where HOST is a name or an address. An IPv6 address
 	// with a port stands in brackets. No port means 80 and 443.
-	Host          string `protobuf:"bytes,1,opt,name=host,proto3" json:"host,omitempty"`
+	Host string `protobuf:"bytes,1,opt,name=host,proto3" json:"host,omitempty"`
+	// Only deny and ask rules apply, as to a URL in a command that can reach any
+	// host anyway.
+	Possible      bool `protobuf:"varint,2,opt,name=possible,proto3" json:"possible,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -520,6 +523,13 @@ func (x *Connect) GetHost() string {
 		return x.Host
 	}
 	return ""
+}
+
+func (x *Connect) GetPossible() bool {
+	if x != nil {
+		return x.Possible
+	}
+	return false
 }
 
 // Use is a call of the tool, judged by `tool` rules.
@@ -690,9 +700,10 @@ const file_errand_plugin_v1_effect_proto_rawDesc = "" +
 	"skipHidden\x12!\n" +
 	"\ffollow_links\x18\x06 \x01(\bR\vfollowLinks\x12\x16\n" +
 	"\x06listed\x18\a \x01(\bR\x06listed\x12\x14\n" +
-	"\x05files\x18\b \x03(\fR\x05files\"\x1d\n" +
+	"\x05files\x18\b \x03(\fR\x05files\"9\n" +
 	"\aConnect\x12\x12\n" +
-	"\x04host\x18\x01 \x01(\tR\x04host\"\x05\n" +
+	"\x04host\x18\x01 \x01(\tR\x04host\x12\x1a\n" +
+	"\bpossible\x18\x02 \x01(\bR\bpossible\"\x05\n" +
 	"\x03Use\"$\n" +
 	"\n" +
 	"Unanalyzed\x12\x16\n" +
