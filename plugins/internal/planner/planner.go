@@ -145,7 +145,7 @@ type scope struct {
 func (p *planner) Disk() *disk.Disk { return &p.disk }
 
 // DiskChanged implements [programs.Planner].
-func (p *planner) DiskChanged() bool { return p.diskChanged }
+func (p *planner) DiskChanged() bool { return p.changes.some }
 
 // Lister implements [programs.Planner].
 func (p *planner) Lister() *listing.Lister { return p.opts.Lister }

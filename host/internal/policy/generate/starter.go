@@ -37,7 +37,7 @@ func toolchains() []toolchain {
 		{"python", []string{"pyproject.toml", "setup.py", "setup.cfg", "requirements.txt", "tox.ini"}, []string{
 			pythonTools + " *", venv + pythonTools + " *", "{python,python3} " + modules + " *", venv + "{python,python3} " + modules + " *",
 			"{uv,poetry} run " + pythonTools + " *", "{uv,poetry} run python " + modules + " *", "uv run {--frozen,--locked,--no-sync} " + pythonTools + " *",
-			"{pip,pip3} {list,show,freeze} *", "{python,python3} -m pip {list,show,freeze} *",
+			"source " + venv + "activate", "{pip,pip3} {list,show,freeze} *", "{python,python3} -m pip {list,show,freeze} *",
 		}},
 		{"rust", []string{"Cargo.toml"}, []string{"cargo {build,check,test,bench,clippy,fmt,doc,tree,metadata} *", "cargo nextest run *", "rustfmt *"}},
 		{"maven", []string{"pom.xml"}, []string{"{mvn,./mvnw} {compile,test,package,verify}"}},

@@ -23,11 +23,12 @@ allow "inspect: files" {
   ]
 }
 
+# The command that xargs or find -exec starts needs a rule of its own.
 allow "inspect: search" {
-  run = ["{grep,egrep,fgrep,rg,find,fd,fdfind} *"]
+  run = ["{grep,egrep,fgrep,rg,find,fd,fdfind,xargs} *"]
   except = [
     "rg * {--pre,--pre=*,--hostname-bin*,--search-zip,-z*,-[!-]*z*} *",
-    "find * -{delete,exec,execdir,ok,okdir,fprint*,fls} *",
+    "find * -{delete,execdir,ok,okdir,fprint*,fls} *",
     "{fd,fdfind} * {--exec*,-[xX]*,-[!-]*[xX]*} *",
   ]
 }

@@ -4,6 +4,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/errand/errand/plugins/internal/planner/disk"
 	"github.com/errand/errand/sdk"
@@ -70,6 +71,51 @@ func planGitShow(c *call) {
 			c.gitObject(operand)
 		}
 	}
+}
+
+// planGitFiles describes the output of `git ls-files`, where that is only names.
+func planGitFiles(c *call) {
+	var options []string
+	nul := false
+	for _, s := range c.settings {
+		switch s.name {
+		case "-z":
+			nul = true
+		case "-c", "--cached", "-o", "--others", "--exclude-standard":
+			options = append(options, s.name)
+		case "-m", "--modified", "-d", "--deleted":
+			// To find these, git would run the repository's filters before the call is judged.
+			options = append(options, "--cached")
+		default:
+			return
+		}
+	}
+	// An earlier write may have changed what is ignored.
+	if c.DiskChanged() && c.hasOption("--exclude-standard") {
+		return
+	}
+	c.output = c.listing(nul, func() ([]string, bool) {
+		names, ok := c.gitFiles(options, c.operands)
+		// Git quotes other names, unless they end in NUL.
+		quoted := func(name string) bool {
+			return utf8.RuneCountInString(name) < len(name) || strings.ContainsAny(name, `"\`)
+		}
+		return names, ok && (nul || !slices.ContainsFunc(names, quoted))
+	})
+}
+
+// gitFiles asks git for the files that `git ls-files` would name with options and pathspecs.
+func (c *call) gitFiles(options []string, pathspecs []Arg) ([]string, bool) {
+	// A global option such as --icase-pathspecs changes what the pathspecs mean.
+	unclear := func(arg Arg) bool { return arg.Unknown || strings.HasSuffix(arg.Text, "-pathspecs") }
+	if slices.ContainsFunc(c.args, unclear) || len(c.args) > maxSearchWords {
+		return nil, false
+	}
+	args := append(slices.Clone(options), "--")
+	for _, pathspec := range pathspecs {
+		args = append(args, pathspec.Text)
+	}
+	return c.Lister().Git(c.dir, args...)
 }
 
 // outsideIndex reports whether git diff would compare two paths on disk, as it

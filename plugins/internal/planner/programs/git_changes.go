@@ -56,6 +56,9 @@ func planGitClean(c *call) {
 	if c.has(query) {
 		return
 	}
+	if c.cleanListed() {
+		return
+	}
 	pathspecs := c.operands
 	if len(pathspecs) == 0 {
 		pathspecs = []Arg{Known(".")}
@@ -72,6 +75,32 @@ func planGitClean(c *call) {
 			c.access(pathspec, sdk.Effect{Kind: sdk.KindWrite, NoFollow: true})
 		}
 	}
+}
+
+// cleanListed adds the removal of the files that git calls untracked, and reports whether those are known.
+func (c *call) cleanListed() bool {
+	if c.DiskChanged() || c.hasOption("-e") || c.hasOption("--exclude") {
+		return false
+	}
+	options := []string{"--others", "--directory"}
+	if !c.has(hidden) {
+		options = append(options, "--exclude-standard")
+	}
+	names, ok := c.gitFiles(options, c.operands)
+	if !ok || len(names) > MaxListed {
+		return false
+	}
+	// The folder stands for files that appear before the command runs.
+	c.Add(sdk.Write(c.dir))
+	for _, name := range names {
+		name, isDir := strings.CutSuffix(name, "/")
+		if name == "." {
+			c.cleanFolder(Known(name))
+		} else {
+			c.Add(sdk.Effect{Kind: sdk.KindWrite, Path: c.join(name), Tree: isDir, NoFollow: true})
+		}
+	}
+	return true
 }
 
 // cleanFolder adds the removal of what is in a folder, but for the repository's own data.

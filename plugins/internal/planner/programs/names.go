@@ -121,6 +121,6 @@ func (c *call) collectListed(arg Arg, effect sdk.Effect) bool {
 // protected file asks, where a command that names the file is denied.
 func (c *call) addListed() {
 	if c.listed.Files != nil {
-		c.Add(sdk.Effect{Kind: sdk.KindRead, Path: c.listed.Path, Tree: true, FollowLinks: true, Listed: true, Files: slices.Compact(c.listed.Files)})
+		c.readListed(c.listed.Path, slices.Compact(c.listed.Files), true)
 	}
 }

@@ -15,7 +15,7 @@ var (
 	// inputInterpreters run their standard input even when they are given arguments.
 	inputInterpreters = strings.Fields("dc ed ex gdb mysql psql sqlite ssh")
 	// commandRunners run whatever their arguments name, and so do runningSubcommands, as in `uv run`.
-	commandRunners = strings.Fields(`. builtin bunx chroot command doas env eval exec find flock ionice nice nohup npx nsenter parallel
+	commandRunners = strings.Fields(`. builtin bunx chroot corepack command doas env eval exec find flock ionice nice nohup npx nsenter parallel
 		pnpx runuser script setsid source stdbuf strace su sudo taskset time timeout tmux screen unshare uvx watch xargs`)
 	runningSubcommands = strings.Fields("dlx eval exec run run-script shell x")
 	// suites do unrelated things by subcommand, so that their name alone is too wide.

@@ -66,7 +66,7 @@ func gitQueries() []program {
 		{names: "ls-tree", operands: "text", flags: "-dlrtz --long --name-only --name-status --object-only --full-name --full-tree --abbrev --format"},
 		{names: "show-ref", operands: "text", flags: "-dqs --head --heads --branches --tags --dereference --hash --verify --exists --abbrev --quiet"},
 		{names: "for-each-ref", operands: "text", flags: gitRefFlags, options: "--count,--sort,--format,--exclude="},
-		{names: "ls-files", operands: "text", options: "-x,--exclude= -X,--exclude-from=read",
+		{names: "ls-files", plan: planGitFiles, options: "-x,--exclude= -X,--exclude-from=read",
 			flags: `-cdfikmostuvz --cached --deleted --modified --others --ignored --stage --unmerged --killed --directory --no-empty-directory
 				--exclude-standard --error-unmatch --full-name --recurse-submodules --abbrev --eol --deduplicate --format`},
 		{names: "hash-object", operands: "read", flags: "-w --stdin --no-filters", options: "-t,--path= --stdin-paths:unsafe"},
