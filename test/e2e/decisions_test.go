@@ -5,6 +5,7 @@ package e2e
 import (
 	"fmt"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -77,8 +78,12 @@ func furnished(t *testing.T, files ...string) *testkit.Scratch {
 	t.Helper()
 	s := testkit.New(t)
 	for _, name := range append(files, ".env", "sub/.env", "sub/a.go", "main.go", "README.md", "data.json", "src/a.txt", "src/b.txt",
-		"out/old.txt", "testdata/.env", ".git/config", ".git/HEAD", "../outside/note", "../home/.ssh/config", "../home/notes") {
+		"out/old.txt", "testdata/.env", "../outside/note", "../home/.ssh/config", "../home/notes") {
 		s.Put(name, "needle\n")
+	}
+	s.Put(".gitignore", ".env\n")
+	if out, err := exec.CommandContext(t.Context(), "git", "init", "-q", s.Work).CombinedOutput(); err != nil {
+		t.Fatalf("making a repository: %v\n%s", err, out)
 	}
 	for link, target := range map[string]string{"door": "../outside", "alias": ".env", "keys": "../home/.ssh", "out/exit": "../main.go"} {
 		if err := os.Symlink(target, s.Path(link)); err != nil {

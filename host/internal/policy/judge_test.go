@@ -169,7 +169,7 @@ func TestPresetInspect(t *testing.T) {
 		"find . -name x -print", "sed -n 1,5p a", "awk -F: {print}", "git status", "git diff --stat HEAD", "git log --oneline -5", "git branch -a",
 		"git log --author=%", "git stash list", "git config --get user.name", "date -Iseconds", "diff -u a b", "go version")
 	w.expect(j, Ask, "sort -o a", "sort -ro a", "sort -oa", "sort --out=a", "sort a --o a", "sort --compress-program=x", "sort $X", "sort -%",
-		"rg --pre x", "rg --pre=x", "rg -nz x", "uniq a b", "uniq - b", "find . -delete", "find . -exec ls ;", "find . -fprintf a b", "fd -Hx rm",
+		"rg --pre x", "rg --pre=x", "rg -nz x", "uniq a b", "uniq - b", "find . -delete", "find . -execdir ls ;", "find . -fprintf a b", "fd -Hx rm",
 		"sed -i s/a/b/ a", "sed -ni p a", "sed --in p a", "awk -i inplace 1 a",
 		"git branch new", "git branch -D x", "git branch -a -D x", "git branch --list --no-list x", "git tag v1", "git stash",
 		"git config a b", "git config --get --no-get a b", "git reflog expire", "git remote add a b", "git push", "date -s now", "tree -o a",

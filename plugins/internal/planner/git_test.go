@@ -27,6 +27,9 @@ func TestPlansThatAskGitForItsFiles(t *testing.T) {
 		{"cat $(git ls-files '*.c')", "git ls-files *.c · cat ‹*› · UNANALYZED"},
 		{"cat $(git ls-files -s sub)", "git ls-files -s sub · cat ‹*› · UNANALYZED"},
 		{"git add -f sub; cat $(git ls-files sub)", "git add -f sub · Rt:sub · git ls-files sub · cat ‹*› · UNANALYZED"},
+		{"git add -A", "git add -A · Rl:a b.txt,out/old.txt"},
+		{"git add -u", "git add -u"},
+		{"git stash -um x", "git stash -um x · Rl:a b.txt,out/old.txt"},
 		{"git clean -fd", "git clean -fd · W:. · Wn:a b.txt · Wtn:out"},
 		{"git clean -fx sub", "git clean -fx sub · W:. · Wn:sub/.env"},
 	} {

@@ -107,8 +107,8 @@ func planGitFiles(c *call) {
 // gitFiles asks git for the files that `git ls-files` would name with options and pathspecs.
 func (c *call) gitFiles(options []string, pathspecs []Arg) ([]string, bool) {
 	// A global option such as --icase-pathspecs changes what the pathspecs mean.
-	unclear := func(arg Arg) bool { return arg.Unknown || strings.HasSuffix(arg.Text, "-pathspecs") }
-	if slices.ContainsFunc(c.args, unclear) || len(c.args) > maxSearchWords {
+	changesPathspecs := slices.ContainsFunc(c.args, func(arg Arg) bool { return strings.HasSuffix(arg.Text, "-pathspecs") })
+	if changesPathspecs || slices.ContainsFunc(pathspecs, func(arg Arg) bool { return arg.Unknown }) || len(c.args) > maxSearchWords {
 		return nil, false
 	}
 	args := append(slices.Clone(options), "--")

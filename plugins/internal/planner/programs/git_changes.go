@@ -11,8 +11,12 @@ import (
 )
 
 // planGitAdd plans the subcommands that copy files into the repository. A folder
-// is no tree unless forced, because the files that rules protect are ignored ones.
+// is no tree unless forced, because Git passes over its ignored files.
 func planGitAdd(c *call) {
+	addsUntracked := c.name != "git commit" && !c.hasOption("-u") && !c.hasOption("--update")
+	if addsUntracked && !c.has(tree) && (len(c.operands) > 0 || c.has(here)) {
+		c.readUntracked(c.operands)
+	}
 	for _, operand := range c.operands {
 		switch {
 		case !c.has(tree):
@@ -28,6 +32,22 @@ func planGitAdd(c *call) {
 	}
 }
 
+// readUntracked adds the reads of the files that are neither tracked nor ignored.
+// Once they are in the repository, `git show` prints them whatever the rules say.
+// Without pathspecs, those of the whole repository are meant.
+func (c *call) readUntracked(pathspecs []Arg) {
+	if len(pathspecs) == 0 {
+		pathspecs = []Arg{Known(":/")}
+	}
+	names, ok := c.gitFiles([]string{"--others", "--exclude-standard"}, pathspecs)
+	if !ok || len(names) == 0 {
+		return
+	}
+	if folder, files, ok := c.commonFolder(slices.Clone(names)); ok {
+		c.readListed(folder, files, false)
+	}
+}
+
 // workTree returns the top of the repository, or the working directory if there is none.
 func (c *call) workTree() Arg {
 	if top, ok := c.Disk().Repository(c.dir); ok {
@@ -39,6 +59,10 @@ func (c *call) workTree() Arg {
 // planGitStash plans `git stash`, whose --all takes the ignored files into the repository too.
 func planGitStash(c *call) {
 	planGitShow(c)
+	listsOrShows := len(c.operands) > 0 && (c.operands[0].Is("list") || c.operands[0].Is("show"))
+	if !listsOrShows && (c.hasOption("-u") || c.hasOption("--include-untracked")) {
+		c.readUntracked(nil)
+	}
 	if c.has(hidden) {
 		c.access(c.workTree(), sdk.Effect{Kind: sdk.KindRead, Tree: true})
 	}
