@@ -51,7 +51,7 @@ func TestImportsRunOneWay(t *testing.T) {
 }
 
 func TestTheHostKnowsNothingOfBash(t *testing.T) {
-	forbid(t, "./host/...", "Deps", "mvdan.cc/sh", "github.com/creack/pty", "github.com/landlock-lsm")
+	forbid(t, "./host/...", "Deps", "mvdan.cc/sh", "github.com/creack/pty")
 }
 
 func TestPluginsNeedOnlyTheSDK(t *testing.T) {

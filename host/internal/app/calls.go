@@ -61,7 +61,7 @@ func (s *Session) Lookup(ctx context.Context, name string) (*gate.Target, error)
 		ApprovalWait:    config.version.config.Approvals.Wait,
 	}
 	if t.plugin != nil {
-		target.Tool = pluginTool{tool: t, config: config, secrets: &s.secrets}
+		target.Tool = pluginTool{tool: t, config: config, secrets: &s.secrets, sandbox: &s.sandbox}
 	}
 	return target, nil
 }

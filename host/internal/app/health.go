@@ -98,7 +98,7 @@ func (s *Session) Diagnose(ctx context.Context, plugin string) ([]sdk.Finding, e
 		return nil, err
 	}
 	defer release()
-	found, err := conn.Diagnose(ctx, &pluginv1.DiagnoseRequest{Session: c.sessionProto, Execution: c.execution})
+	found, err := conn.Diagnose(ctx, &pluginv1.DiagnoseRequest{Session: c.sessionProto, Execution: c.execution()})
 	if err != nil {
 		return nil, p.Unavailable(err)
 	}

@@ -4,9 +4,9 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
-	"slices"
 	"unicode/utf8"
 
+	"github.com/errand/errand/host/internal/confine"
 	"github.com/errand/errand/host/internal/gate"
 	"github.com/errand/errand/host/internal/record"
 	"github.com/errand/errand/internal/convert"
@@ -21,19 +21,30 @@ type pluginTool struct {
 	*tool
 	config  *sessionConfig
 	secrets *secrets
+	sandbox *confine.Session
 }
 
 // Plan implements [gate.Tool].
 func (t pluginTool) Plan(ctx context.Context, req gate.PlanRequest) (*gate.PlannedCall, error) {
+	if !t.GetRunsCommands() {
+		return t.plan(ctx, req, nil)
+	}
+	planned, err := t.plan(ctx, req, t.config.execution())
+	if err == nil && planned.Plan.Sandboxed && t.config.boundary.RunsOutside(planned.Plan) {
+		planned.Close()
+		return t.planOutside(ctx, req)
+	}
+	return planned, err
+}
+
+func (t pluginTool) plan(ctx context.Context, req gate.PlanRequest, execution *pluginv1.Execution) (*gate.PlannedCall, error) {
 	request := &pluginv1.PlanRequest{
 		CallId:      req.CallID,
 		Tool:        t.GetName(),
 		Input:       req.Input,
 		Session:     t.config.sessionProto,
 		WantPreview: req.WantPreview,
-	}
-	if t.GetRunsCommands() {
-		request.Execution = t.config.execution
+		Execution:   execution,
 	}
 	call, releasePlugin, err := t.plugin.Plan(ctx, request)
 	if err != nil {
@@ -49,28 +60,21 @@ func (t pluginTool) Plan(ctx context.Context, req gate.PlanRequest) (*gate.Plann
 	}
 
 	plan := convert.PlanFromProto(call.Plan)
-	checkSandboxClaim(&plan, request.GetExecution().GetSandbox() != nil)
+	checkSandboxClaim(&plan, execution.GetSandbox() != nil)
 	if len(plan.Variables) > 0 {
 		t.secrets.add(plan.Variables)
 	}
-	run := func(ctx context.Context, opts gate.RunOptions) (gate.Reply, error) { return t.run(ctx, call, opts) }
+	run := func(ctx context.Context, opts gate.RunOptions) (gate.Reply, error) {
+		if execution.GetSandbox() != nil {
+			return t.runWithSandbox(ctx, call, plan, opts)
+		}
+		return t.run(ctx, call, connRunOptions(opts))
+	}
 	return &gate.PlannedCall{Plan: plan, Run: run, Close: closeCall}, nil
 }
 
-// checkSandboxClaim believes that a plan is sandboxed only if the tool was given
-// a sandbox, and has the operator asked when it would run a program outside it.
-func checkSandboxClaim(plan *sdk.Plan, given bool) {
-	has := func(kind sdk.Kind) bool {
-		return slices.ContainsFunc(plan.Effects, func(e sdk.Effect) bool { return e.Kind == kind })
-	}
-	plan.Sandboxed = plan.Sandboxed && given
-	if given && !plan.Sandboxed && has(sdk.KindRun) && !has(sdk.KindEscalation) {
-		plan.Effects = append(plan.Effects, sdk.Effect{Kind: sdk.KindEscalation, Reason: "this tool runs its command outside the sandbox"})
-	}
-}
-
-func (t pluginTool) run(ctx context.Context, call *pluginconn.Planned, opts gate.RunOptions) (gate.Reply, error) {
-	result, err := call.Run(ctx, connRunOptions(opts))
+func (t pluginTool) run(ctx context.Context, call *pluginconn.Planned, opts pluginconn.RunOptions) (gate.Reply, error) {
+	result, err := call.Run(ctx, opts)
 	if err != nil {
 		return gate.Reply{}, sdk.Errorf(sdk.CodeUnavailable,
 			"The call was cut off: %v. It may have done part of its work and is not repeated, so check before you make it again.", t.plugin.Unavailable(err))

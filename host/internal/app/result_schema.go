@@ -4,7 +4,7 @@ import "encoding/json"
 
 // resultSchema turns the schema of a tool's output into that of its results,
 // which have a call_id and may be an error instead.
-func resultSchema(output []byte) json.RawMessage {
+func resultSchema(output []byte, runsCommands bool) json.RawMessage {
 	var schema struct {
 		Defs        json.RawMessage            `json:"$defs,omitempty"`
 		Definitions json.RawMessage            `json:"definitions,omitempty"`
@@ -20,6 +20,11 @@ func resultSchema(output []byte) json.RawMessage {
 	schema.Properties["call_id"] = json.RawMessage(`{"type":"string"}`)
 	schema.Properties["error"] = json.RawMessage(`{"type":"object","required":["code","message"],` +
 		`"properties":{"code":{"type":"string"},"message":{"type":"string"},"request_id":{"type":"string"}}}`)
+	if runsCommands {
+		for _, name := range []string{"blocked_hosts", "reached_hosts"} {
+			schema.Properties[name] = json.RawMessage(`{"type":"array","items":{"type":"string"}}`)
+		}
+	}
 	encoded, _ := json.Marshal(schema) // made of valid JSON
 	return encoded
 }

@@ -7,6 +7,7 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"github.com/errand/errand/host/internal/confine"
 	"github.com/errand/errand/sdk"
 )
 
@@ -28,6 +29,7 @@ type Session struct {
 	helper     *helper // nil unless create_agent made it
 	lastConfig atomic.Pointer[sessionConfig]
 	secrets    secrets
+	sandbox    confine.Session
 
 	ctx    context.Context // its calls stop when it ends
 	cancel context.CancelFunc
@@ -46,6 +48,7 @@ func (h *Host) openSession(parent context.Context, s *Session) (*Session, error)
 		return nil, errClosing
 	}
 	s.host = h
+	s.sandbox.Current = s.currentBoundary
 	s.id = strings.ToLower(rand.Text()[:16])
 	if _, err := s.currentConfig(); err != nil {
 		return nil, err
@@ -95,6 +98,7 @@ func (s *Session) Close() {
 		s.calls.Wait()
 		s.host.closeSessions(func(other *Session) bool { return other.helper != nil && other.helper.creator == s })
 		s.host.plugins.EndSession(s.id)
+		s.sandbox.Close()
 		s.host.sessions.Delete(s.id)
 	})
 }

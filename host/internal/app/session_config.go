@@ -8,9 +8,11 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"sync"
 	"sync/atomic"
 
 	"github.com/errand/errand/host/internal/config"
+	"github.com/errand/errand/host/internal/confine"
 	"github.com/errand/errand/host/internal/policy"
 	"github.com/errand/errand/internal/convert"
 	"github.com/errand/errand/internal/plaintext"
@@ -26,8 +28,11 @@ type sessionConfig struct {
 	helper       *helper
 	session      sdk.Session
 	sessionProto *pluginv1.Session
-	execution    *pluginv1.Execution
 	judge        *policy.Judge
+	// boundary is nil unless the agent has a sandbox.
+	boundary *confine.Boundary
+	// execution is worked out for the first command.
+	execution func() *pluginv1.Execution
 	// variablesKnown is set once the login shell has been asked for its variables.
 	variablesKnown atomic.Bool
 }
@@ -62,11 +67,16 @@ func (s *Session) currentConfig() (*sessionConfig, error) {
 		c.session.Agent = s.helper.name
 	}
 	c.sessionProto = &pluginv1.Session{Id: s.id, Agent: c.session.Agent, Workspace: []byte(workspace)}
-	protected := version.plugins.Protected()
-	c.execution = convert.ExecutionToProto(execution(version.config.Execution, agent.Sandbox, s.host.stateDir, protected))
-	c.judge = version.config.Policy.For(policy.Caller{
-		Agent: agent.Name, Workspace: workspace, Home: version.config.Home, StateDir: s.host.stateDir, Protected: protected,
-	})
+	caller := policy.Caller{
+		Agent: agent.Name, Workspace: workspace, Home: version.config.Home, StateDir: s.host.stateDir, Protected: version.plugins.Protected(),
+	}
+	if agent.Sandbox.Enabled {
+		c.boundary = confine.NewBoundary(version.config, agent.Sandbox, caller, s.id)
+		c.judge = c.boundary.Judge
+	} else {
+		c.judge = version.config.Policy.For(caller)
+	}
+	c.execution = sync.OnceValue(func() *pluginv1.Execution { return c.executionIn(c.boundary) })
 	s.lastConfig.Store(c)
 	return c, nil
 }
@@ -93,14 +103,14 @@ func resolveWorkspace(asked string, agent *config.Agent) (string, error) {
 	return "", sdk.Errorf(sdk.CodeUnavailable, "%s cannot be used: %v", what, err)
 }
 
-func execution(limits config.Execution, sandbox config.Sandbox, stateDir string, protected []string) sdk.Execution {
-	e := sdk.Execution{Timeout: limits.Timeout, OutputBytes: limits.OutputBytes}
-	if sandbox.Enabled {
-		e.Sandbox = &sdk.Sandbox{
-			Writable: sandbox.Writable, Hidden: append(slices.Clone(sandbox.Hidden), stateDir), Protected: protected, Network: sandbox.Network,
-		}
+// executionIn returns the limits on a command in a sandbox, which may be nil.
+func (c *sessionConfig) executionIn(boundary *confine.Boundary) *pluginv1.Execution {
+	limits := c.version.config.Execution
+	execution := sdk.Execution{Timeout: limits.Timeout, OutputBytes: limits.OutputBytes}
+	if boundary != nil {
+		execution.Sandbox = boundary.ForPlugins()
 	}
-	return e
+	return convert.ExecutionToProto(execution)
 }
 
 func (c *sessionConfig) holds(capability string) bool {

@@ -48,7 +48,7 @@ func (h *Host) Validate(ctx context.Context) (diags hcl.Diagnostics) {
 			diags = append(diags, diagnostic(hcl.DiagError, t.plugin.Range, ToolClash, conflict))
 		}
 	}
-	return slices.Concat(diags, c.checkCapabilities(version.config.Agents), lint.Tools(version.config.Policy, names))
+	return slices.Concat(diags, h.checkSandboxes(version), c.checkCapabilities(version.config.Agents), lint.Tools(version.config.Policy, names))
 }
 
 func (c *catalog) checkCapabilities(agents []config.Agent) (diags hcl.Diagnostics) {

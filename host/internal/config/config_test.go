@@ -109,8 +109,10 @@ func TestEverySetting(t *testing.T) {
 	equal(t, "working directory", builder.WorkingDirectory, filepath.Join(home, "src"))
 	equal(t, "capabilities", builder.Capabilities, []string{LocalExecution, "tickets"})
 	equal(t, "line of capabilities", builder.CapabilitiesRange.Start.Line, 27)
-	equal(t, "own sandbox", builder.Sandbox, Sandbox{true, []string{filepath.Join(dir, "cache")}, hidden, true})
-	equal(t, "inherited sandbox", outsider.Sandbox, Sandbox{Enabled: true, Hidden: hidden})
+	equal(t, "own sandbox", builder.Sandbox, Sandbox{
+		Enabled: true, Writable: []string{filepath.Join(dir, "cache")}, Hidden: hidden, Network: NetworkOpen, Range: builder.Sandbox.Range,
+	})
+	equal(t, "inherited sandbox", outsider.Sandbox, Sandbox{Enabled: true, Hidden: hidden, Range: outsider.Sandbox.Range})
 	equal(t, "runtimes", []string{builder.Runtime, outsider.Runtime}, []string{RuntimeNative, RuntimeExternal})
 
 	jira, terminal := c.Plugins[0], c.Plugins[1]

@@ -15,6 +15,8 @@ type Caller struct {
 	StateDir string
 	// Protected are the files and folders that no tool writes.
 	Protected []string
+	// Sandbox is nil unless commands must run in one.
+	Sandbox Sandbox
 }
 
 // Judge judges the calls of one session. It is safe for concurrent use.
@@ -43,6 +45,8 @@ type evaluation struct {
 	*Judge
 	ctx       context.Context
 	sandboxed bool
+	// sandbox is nil unless the call runs in one.
+	sandbox Sandbox
 	// protected is looked up on the first write.
 	protected []protectedPath
 	walks     walkState
@@ -56,6 +60,12 @@ func (j *Judge) Judge(ctx context.Context, tool string, plan sdk.Plan) Verdict {
 		effects = []sdk.Effect{sdk.Use()}
 	}
 	judgments := make([]Judgment, 0, len(effects))
+	if plan.Sandboxed {
+		ev.sandbox = j.roots.caller.Sandbox
+	}
+	if denial, broken := ev.brokenSandbox(); broken {
+		judgments = append(judgments, denial)
+	}
 	toolRule := j.toolRule(tool)
 	hasUse := slices.ContainsFunc(effects, func(e sdk.Effect) bool { return e.Kind == sdk.KindUse })
 	// A rule that restricts a tool holds for every call of it.
@@ -81,6 +91,7 @@ func (j *Judge) Judge(ctx context.Context, tool string, plan sdk.Plan) Verdict {
 		default:
 			judgment = invalid("the plugin planned an effect of a kind that errand does not know")
 		}
+		judgment = ev.inSandbox(effect, judgment)
 		// A verdict is shown and stored, and a list of files can be megabytes long.
 		effect.Listed, effect.Files = false, nil
 		judgment.Effect = effect

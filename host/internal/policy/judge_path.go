@@ -74,6 +74,9 @@ func (ev *evaluation) file(e sdk.Effect, f file, restricting restrictions) (Judg
 
 // withoutRule judges a path that no rule covers.
 func (ev *evaluation) withoutRule(kind sdk.Kind, target string) Judgment {
+	if judgment, ok := ev.inTempDir(kind, target); ok {
+		return judgment
+	}
 	switch {
 	case !ev.roots.hasInside:
 		return Judgment{Decision: ev.policy.OutsideWorkspace, Basis: BasisOutside, Why: "the workspace is the home folder or above it, so no path counts as inside"}

@@ -56,6 +56,8 @@ const (
 	BasisProtected Basis = "protected"
 	// BasisEscalation is a request to leave the sandbox.
 	BasisEscalation Basis = "escalation"
+	// BasisSandbox is what the sandbox permits or refuses in any case.
+	BasisSandbox Basis = "sandbox"
 	// BasisInvalid is an effect that cannot be judged.
 	BasisInvalid Basis = "invalid"
 	// BasisRemembered is a remembered approval.

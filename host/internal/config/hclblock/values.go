@@ -70,6 +70,24 @@ func (b *Block) Bool(name string, fallback bool) bool {
 	return value.True()
 }
 
+// BoolOr reads true, false or one word, and returns it as text. It returns "" if
+// the setting is absent or wrong.
+func (b *Block) BoolOr(name, word string) string {
+	expr, value := b.value(name)
+	if expr == nil {
+		return ""
+	}
+	if value.RawEquals(cty.StringVal(word)) {
+		return word
+	}
+	value, err := convert.Convert(value, cty.Bool)
+	if err != nil || value.IsNull() {
+		b.Errorf(expr.Range(), invalidValue, "%s must be true, false or %q.", name, word)
+		return ""
+	}
+	return strconv.FormatBool(value.True())
+}
+
 // Count reads a whole number from 1 to most.
 func (b *Block) Count(name string, fallback, most int64) int64 {
 	expr, value := b.value(name)
@@ -266,9 +284,19 @@ func (b *Block) AbsPaths(name string, fallback []string) []string {
 	return paths
 }
 
-// abs refuses the forms that only a shell would expand, since
-// `hidden = ["$HOME/.ssh"]` would silently hide nothing.
+// abs starts a relative path at the file's folder.
 func (f *File) abs(path Text) string {
+	clean := f.CleanPath(path)
+	if filepath.IsAbs(clean) {
+		return clean
+	}
+	return filepath.Join(filepath.Dir(f.Path), clean)
+}
+
+// CleanPath expands ~, and leaves a relative path relative. It refuses the forms
+// that only a shell would expand, since `hidden = ["$HOME/.ssh"]` would silently
+// hide nothing.
+func (f *File) CleanPath(path Text) string {
 	if rest, ok := CutHome(path.Value); ok {
 		return filepath.Join(f.Home, rest)
 	}
@@ -278,10 +306,8 @@ func (f *File) abs(path Text) string {
 	case path.Value[0] == '~', path.Value[0] == '$':
 		f.Errorf(path.Range, "Path is not expanded",
 			`Only ~ and ~/ stand for the home folder, and there are no variables. For a name that starts with %c, put ./ in front.`, path.Value[0])
-	case filepath.IsAbs(path.Value):
-		return filepath.Clean(path.Value)
 	}
-	return filepath.Join(filepath.Dir(f.Path), path.Value)
+	return filepath.Clean(path.Value)
 }
 
 // CutHome returns what follows the ~ of a path that starts at the home folder.

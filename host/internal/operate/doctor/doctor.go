@@ -99,4 +99,5 @@ func (e *examination) examine(ctx context.Context) {
 	sessions := e.agents(ctx, host, loaded)
 	e.plugins(cfg, plugins)
 	e.diagnose(ctx, plugins, sessions)
+	e.sandboxLevel(sessions)
 }

@@ -106,3 +106,16 @@ func (e *examination) addReported(p app.PluginStatus, f sdk.Finding) {
 	}
 	e.add(status, plaintext.Fit(f.Subject, 80), f.Detail, f.Fix)
 }
+
+// sandboxLevel says once what agents with the same findings have in common.
+func (e *examination) sandboxLevel(sessions []*app.Session) {
+	var seen []sdk.Finding
+	for _, session := range sessions {
+		for _, f := range session.DiagnoseSandbox() {
+			if !slices.Contains(seen, f) {
+				seen = append(seen, f)
+				e.addReported(app.PluginStatus{Standard: true}, f)
+			}
+		}
+	}
+}

@@ -1,0 +1,121 @@
+package confine
+
+import (
+	"io"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"syscall"
+)
+
+// repository is where a git repository keeps its parts.
+type repository struct {
+	// top is the top of the working tree, which holds .git.
+	top string
+	// gitDir is this working tree's own data, and commonDir what it shares with
+	// linked worktrees. In a plain checkout both are .git.
+	gitDir, commonDir string
+}
+
+// findRepository returns the repository that a folder belongs to.
+func findRepository(dir string) (repository, bool) {
+	for _, top := range append([]string{dir}, ancestors(dir)...) {
+		gitDir := filepath.Join(top, ".git")
+		if target, ok := strings.CutPrefix(readSmallFile(gitDir), "gitdir: "); ok {
+			gitDir = from(top, target)
+		}
+		if !exists(filepath.Join(gitDir, "HEAD")) {
+			continue
+		}
+		repo := repository{top: top, gitDir: resolve(gitDir)}
+		repo.commonDir = from(repo.gitDir, readSmallFile(filepath.Join(repo.gitDir, "commondir")))
+		return repo, true
+	}
+	return repository{}, false
+}
+
+// readSmallFile returns the text of one of git's small files, or "" if there is none.
+func readSmallFile(path string) string {
+	const limit = 1 << 20
+	// A command may have put a pipe in its place, which must not block.
+	file, err := os.OpenFile(path, os.O_RDONLY|syscall.O_NONBLOCK, 0)
+	if err != nil {
+		return ""
+	}
+	defer file.Close()
+	if info, err := file.Stat(); err != nil || !info.Mode().IsRegular() {
+		return ""
+	}
+	data, _ := io.ReadAll(io.LimitReader(file, limit))
+	return strings.TrimSpace(string(data))
+}
+
+// from resolves a path that may be relative to dir.
+func from(dir, path string) string {
+	if !filepath.IsAbs(path) {
+		path = dir + "/" + path
+	}
+	return resolve(path)
+}
+
+var worktreeSetting = regexp.MustCompile(`(?m)^\s*worktree\s*=\s*"?(.*?)"?\s*$`)
+
+// writable returns the folders that git writes. A command may have made the .git
+// file, so the data that it names counts only if that names this working tree too.
+func (r repository) writable() []string {
+	linkedWorktree := filepath.Dir(r.gitDir) == filepath.Join(r.commonDir, "worktrees") && checkoutOf(r.gitDir) == r.top
+	setting := worktreeSetting.FindStringSubmatch(readSmallFile(filepath.Join(r.gitDir, "config")))
+	submodule := r.gitDir == r.commonDir && setting != nil && from(r.gitDir, setting[1]) == r.top
+	if linkedWorktree || submodule {
+		return []string{r.top, r.commonDir}
+	}
+	return []string{r.top}
+}
+
+// checkoutOf returns the top of the linked worktree whose data is in gitDir.
+func checkoutOf(gitDir string) string {
+	return filepath.Dir(from(gitDir, readSmallFile(filepath.Join(gitDir, "gitdir"))))
+}
+
+// guarded returns the paths, existing or not, that say which programs git runs.
+// The user's own git would run those outside the sandbox.
+func (r repository) guarded(trees []string) []string {
+	paths := guardedIn(r.commonDir)
+	if dotGit := filepath.Join(r.top, ".git"); resolve(dotGit) != r.gitDir {
+		paths = append(paths, dotGit) // it is a file that says where the data is
+	}
+	worktrees, _ := filepath.Glob(filepath.Join(escapeGlob(r.commonDir), "worktrees", "*"))
+	for _, gitDir := range worktrees {
+		// One that a command added inside the workspace must stay removable.
+		if gitDir == r.gitDir || !withinAny(checkoutOf(gitDir), trees) {
+			paths = append(paths, filepath.Join(gitDir, "commondir"), filepath.Join(gitDir, "config.worktree"))
+		}
+	}
+	return append(paths, guardedInSubmodules(filepath.Join(r.commonDir, "modules"))...)
+}
+
+func guardedIn(gitDir string) (paths []string) {
+	// A commondir file would send git elsewhere for the others.
+	for _, name := range []string{"hooks", "config", "config.worktree", "commondir"} {
+		paths = append(paths, filepath.Join(gitDir, name))
+	}
+	return paths
+}
+
+func guardedInSubmodules(dir string) (paths []string) {
+	if !isFolder(dir) {
+		return nil
+	}
+	if exists(filepath.Join(dir, "HEAD")) {
+		return append(guardedIn(dir), guardedInSubmodules(filepath.Join(dir, "modules"))...)
+	}
+	entries, _ := os.ReadDir(dir) // what errand cannot list, git cannot either
+	for _, entry := range entries {
+		paths = append(paths, guardedInSubmodules(filepath.Join(dir, entry.Name()))...)
+	}
+	return paths
+}
+
+// escapeGlob makes text match only itself, for filepath.Glob and in git's ignore files.
+var escapeGlob = strings.NewReplacer(`\`, `\\`, `*`, `\*`, `?`, `\?`, `[`, `\[`, ` `, `\ `).Replace

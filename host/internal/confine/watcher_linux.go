@@ -1,0 +1,149 @@
+package confine
+
+import (
+	"bytes"
+	"encoding/binary"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"time"
+
+	"golang.org/x/sys/unix"
+)
+
+// maxPending bounds the changes that are remembered. Past it, everything counts as changed.
+const maxPending = 20_000
+
+// watcher tells which entries of some folders have been created, removed or
+// renamed. It uses inotify directly, because a command must see every change
+// made before it started, and a library that delivers events through a channel
+// cannot say when it has delivered all. It is not safe for concurrent use, but
+// for wait.
+type watcher struct {
+	// events is nil if inotify is not to be had.
+	events *os.File
+	fd     int
+	buffer []byte
+	// watched has the folder of each watch descriptor, and limit is how many are taken.
+	watched map[int32]string
+	limit   int
+	// polled has the change time of each folder that could not be watched.
+	polled map[string]int64
+
+	pending    map[string]bool
+	overflowed bool
+}
+
+func newWatcher() *watcher {
+	w := &watcher{buffer: make([]byte, 64<<10), watched: map[int32]string{}, polled: map[string]int64{}, pending: map[string]bool{}}
+	fd, err := unix.InotifyInit1(unix.IN_CLOEXEC | unix.IN_NONBLOCK)
+	if err != nil {
+		return w
+	}
+	w.events, w.fd = os.NewFile(uintptr(fd), "inotify"), fd
+	// The user's editors and dev servers draw on the same allowance.
+	allowance, _ := strconv.Atoi(readSmallFile("/proc/sys/fs/inotify/max_user_watches"))
+	w.limit = allowance / 4
+	return w
+}
+
+func (w *watcher) close() {
+	if w.events != nil {
+		w.events.Close()
+	}
+}
+
+func (w *watcher) add(dir string) {
+	const mask = unix.IN_CREATE | unix.IN_DELETE | unix.IN_MOVED_FROM | unix.IN_MOVED_TO | unix.IN_ONLYDIR | unix.IN_DONT_FOLLOW
+	if len(w.watched) < w.limit {
+		if id, err := unix.InotifyAddWatch(w.fd, dir, mask); err == nil {
+			w.watched[int32(id)] = dir
+			return
+		}
+	}
+	if changed, ok := changeTime(dir); ok {
+		// A folder that changes again within one tick of the clock keeps its time.
+		if time.Since(time.Unix(0, changed)) < 20*time.Millisecond {
+			changed = 0
+		}
+		w.polled[dir] = changed
+	}
+}
+
+func changeTime(dir string) (int64, bool) {
+	var info unix.Stat_t
+	err := unix.Lstat(dir, &info)
+	return info.Ctim.Nano(), err == nil && info.Mode&unix.S_IFMT == unix.S_IFDIR
+}
+
+// wait blocks until there are events to collect, and returns false once there can be no more.
+func (w *watcher) wait() bool {
+	if w.events == nil {
+		return false
+	}
+	raw, err := w.events.SyscallConn()
+	return err == nil && raw.Read(func(fd uintptr) bool {
+		queued, err := unix.IoctlGetInt(int(fd), unix.TIOCINQ)
+		return err != nil || queued > 0
+	}) == nil
+}
+
+// collect moves the kernel's events to the pending ones.
+func (w *watcher) collect() {
+	for w.events != nil {
+		n, err := unix.Read(w.fd, w.buffer)
+		if err != nil || n <= 0 {
+			return
+		}
+		// Each is a struct inotify_event: descriptor, mask, cookie, length and name.
+		for data := w.buffer[:n]; len(data) >= unix.SizeofInotifyEvent; {
+			id, mask := int32(binary.NativeEndian.Uint32(data)), binary.NativeEndian.Uint32(data[4:])
+			end := unix.SizeofInotifyEvent + int(binary.NativeEndian.Uint32(data[12:]))
+			w.note(id, mask, string(bytes.TrimRight(data[unix.SizeofInotifyEvent:end], "\x00")))
+			data = data[end:]
+		}
+	}
+}
+
+func (w *watcher) note(id int32, mask uint32, name string) {
+	dir, known := w.watched[id]
+	switch {
+	case mask&unix.IN_IGNORED != 0:
+		delete(w.watched, id)
+	case mask&unix.IN_Q_OVERFLOW != 0, len(w.pending) == maxPending:
+		w.overflowed = true
+	case known:
+		w.pending[filepath.Join(dir, name)] = true
+	}
+}
+
+// touches reports whether any of the paths may have changed, and keeps the changes.
+func (w *watcher) touches(paths map[string]bool) bool {
+	w.collect()
+	for path := range paths {
+		if w.pending[path] {
+			return true
+		}
+	}
+	return w.overflowed
+}
+
+// take returns the paths that have changed, along with all below them.
+func (w *watcher) take() []string {
+	w.collect()
+	for dir, before := range w.polled {
+		if now, ok := changeTime(dir); !ok || now != before {
+			w.pending[dir] = true
+			delete(w.polled, dir) // it is added again when it is next looked at
+		}
+	}
+	paths := slices.Collect(maps.Keys(w.pending))
+	if w.overflowed {
+		paths = []string{"/"}
+	}
+	clear(w.pending)
+	w.overflowed = false
+	return paths
+}

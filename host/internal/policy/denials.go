@@ -1,0 +1,85 @@
+package policy
+
+import (
+	"slices"
+
+	"github.com/errand/errand/host/internal/policy/pattern"
+	"github.com/errand/errand/sdk"
+)
+
+// Denials are the paths that deny rules keep from being read, or from being
+// written, for a sandbox to guard. Its methods take absolute paths and follow no
+// link in them.
+type Denials struct {
+	// Anchors are the literal starts of the patterns that do not match anywhere.
+	Anchors []string
+	// Floating says that some pattern matches anywhere.
+	Floating bool
+
+	restrictions restrictions
+	entries      []*pathEntry
+}
+
+// Denials returns what is denied of a read or a write. Where the start of a
+// pattern is a link, it goes by where that leads at this moment.
+func (j *Judge) Denials(kind sdk.Kind) *Denials {
+	rules := slices.DeleteFunc(j.policy.rulesFor(j.roots.caller.Agent), func(r *rule) bool { return r.decision != Deny })
+	of := func(p *patterns) []pattern.Path {
+		if kind == sdk.KindWrite {
+			return p.write
+		}
+		return p.read
+	}
+	d := &Denials{restrictions: indexPaths(j.roots, rules, of).restrictions()}
+	for _, index := range d.restrictions {
+		if index != nil {
+			d.entries = append(d.entries, index.all...)
+		}
+	}
+	for _, r := range rules {
+		for _, path := range of(&r.patterns) {
+			if path.Floating {
+				d.Floating = true
+			} else if base := j.roots.base(path); base != "" {
+				d.Anchors = append(d.Anchors, base)
+			}
+		}
+	}
+	return d
+}
+
+// File reports whether a rule denies the path itself.
+func (d *Denials) File(path string) bool {
+	return len(d.entries) > 0 && d.restrictions.find([]string{foldedKey(path)}) != nil
+}
+
+// Folder reports whether a rule denies a folder and all that is in it. An
+// exception that matches anywhere, such as **/.env.example, is not counted.
+func (d *Denials) Folder(path string) bool {
+	name := foldedKey(path)
+	whole := false
+	for _, index := range d.restrictions {
+		index.candidates(name, func(e *pathEntry) {
+			if whole || !e.glob.Whole() || !e.match(name) || e.excepts(name) {
+				return
+			}
+			asWritten := e.writtenBase + name[len(e.base):]
+			whole = !slices.ContainsFunc(e.except, func(except rootedGlob) bool {
+				return !except.floats() && (except.couldMatchBelow(name) || except.couldMatchBelow(asWritten))
+			})
+		})
+	}
+	return whole
+}
+
+// AnchoredBelow reports whether a pattern that does not match anywhere could
+// match something below a folder.
+func (d *Denials) AnchoredBelow(dir string) bool {
+	name := foldedKey(dir)
+	return slices.ContainsFunc(d.entries, func(e *pathEntry) bool { return !e.floats() && e.couldMatchBelow(name) })
+}
+
+// floats reports whether the pattern matches at any depth below the root.
+func (p rootedGlob) floats() bool {
+	return p.base == "" && p.glob.CouldMatchBelow("any/folder/at/any/depth")
+}
