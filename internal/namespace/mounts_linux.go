@@ -14,14 +14,17 @@ import (
 
 // Entries of the holder's working directory.
 const (
-	// emptyFolder is what a hidden folder shows. It can be listed but not entered.
-	emptyFolder = "empty"
+	// closedFolder is mounted over a folder for [Hide], and emptyFolder for [HideContents].
+	closedFolder = "closed"
+	emptyFolder  = "empty"
 	// rootCopy is a second mount of the whole file tree. Linux refuses to rename
 	// or remove a folder that is a mount point anywhere in the namespace, so a
 	// mount in the copy pins a folder. A mount in the real tree would too, but
 	// would also make every rename into or out of that folder fail.
 	rootCopy = "root"
 )
+
+var coverFolderModes = map[string]uint32{closedFolder: 0, emptyFolder: 0o444}
 
 // setUpMounts gives the holder a working directory that no command can reach,
 // by mounting it at /dev/pts and then mounting the pseudo-terminals on top.
@@ -32,7 +35,7 @@ func setUpMounts(opts Options) error {
 		func() error { return unix.Mount("", "/", "", unix.MS_REC|unix.MS_SLAVE, "") },
 		func() error { return unix.Mount("tmpfs", "/dev/pts", "tmpfs", restricted, "mode=700") },
 		func() error { return unix.Chdir("/dev/pts") },
-		func() error { return unix.Mkdir(emptyFolder, 0o444) },
+		func() error { return makeCoverFolders(opts.CoverDir) },
 		func() error { return unix.Mkdir(rootCopy, 0o700) },
 		func() error { return unix.Mount("/", rootCopy, "", unix.MS_BIND|unix.MS_REC, "") },
 		func() error {
@@ -45,6 +48,20 @@ func setUpMounts(opts Options) error {
 	for _, step := range steps {
 		if err := step(); err != nil {
 			return fmt.Errorf("cannot set up the mounts: %w", err)
+		}
+	}
+	return nil
+}
+
+// makeCoverFolders uses the folders that the host has prepared in dir, if it has.
+func makeCoverFolders(dir string) error {
+	for name, mode := range coverFolderModes {
+		err := unix.Mkdir(name, mode)
+		if err == nil && dir != "" {
+			err = unix.Mount(dir+"/"+name, name, "", unix.MS_BIND, "")
+		}
+		if err != nil {
+			return err
 		}
 	}
 	return nil
@@ -90,12 +107,16 @@ func (s *coverSet) add(covers []Cover) error {
 	}
 	for _, cover := range covers {
 		id, err := cover.mount(s.mounted[cover])
-		switch {
-		case err == nil:
+		if errors.Is(err, unix.ENOENT) {
+			id, err = cover.mount(0) // the file may have been replaced at that very moment
+		}
+		if err == nil {
 			s.mounted[cover] = id
-		case errors.Is(err, unix.ENOENT), errors.Is(err, unix.ENOTDIR), errors.Is(err, unix.EACCES):
-			// The path is gone, or lies in a folder that a command cannot enter either.
-		default:
+			continue
+		}
+		// A path that is gone needs no cover, nor one in a folder that a command cannot enter either.
+		_, lookup := describe(unix.AT_FDCWD, cover.mountPoint())
+		if !errors.Is(lookup, unix.ENOENT) && !errors.Is(lookup, unix.ENOTDIR) && !errors.Is(lookup, unix.EACCES) {
 			return fmt.Errorf("cannot guard %s: %w", cover.Path, err)
 		}
 	}
@@ -145,8 +166,10 @@ func (c Cover) cloneSource(target int, isFolder bool) (int, error) {
 	const clone = unix.OPEN_TREE_CLONE | unix.OPEN_TREE_CLOEXEC
 	switch {
 	case c.Kind == Hide && isFolder:
+		return unix.OpenTree(unix.AT_FDCWD, closedFolder, clone)
+	case c.Kind == HideContents && isFolder:
 		return unix.OpenTree(unix.AT_FDCWD, emptyFolder, clone)
-	case c.Kind == Hide:
+	case c.Kind == Hide, c.Kind == HideContents:
 		// Not even root can open a device on a nodev mount. An empty file would
 		// pass for the real content.
 		return unix.OpenTree(unix.AT_FDCWD, os.DevNull, clone)

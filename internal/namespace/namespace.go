@@ -22,6 +22,8 @@ type Options struct {
 	Network bool
 	// SharedMemory adds a /dev/shm of the session's own.
 	SharedMemory bool
+	// CoverDir, unless empty, is where root keeps the folders that it mounts over hidden ones.
+	CoverDir string
 }
 
 // Cover is a mount that guards one path.
@@ -46,6 +48,9 @@ const (
 	ReadOnly
 	// Replace shows Content, read-only, in place of a file's own.
 	Replace
-	// Hide makes a file impossible to open, and a folder empty.
+	// Hide makes a file or a folder impossible to open.
 	Hide
+	// HideContents is Hide, but a folder can be listed, and is empty. Programs that
+	// walk a source tree then do not fail on it.
+	HideContents
 )

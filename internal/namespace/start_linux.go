@@ -32,6 +32,10 @@ type Namespace struct {
 
 // Start starts a holder, which must be closed.
 func Start(opts Options) (*Namespace, error) {
+	attr := processAttributes(opts)
+	if !closeCoverFoldersToRoot(opts.CoverDir, attr.GidMappings) {
+		opts.CoverDir = ""
+	}
 	pair, err := unix.Socketpair(unix.AF_UNIX, unix.SOCK_STREAM|unix.SOCK_CLOEXEC, 0)
 	if err != nil {
 		return nil, os.NewSyscallError("socketpair", err)
@@ -44,7 +48,7 @@ func Start(opts Options) (*Namespace, error) {
 	}
 	cmd := &exec.Cmd{
 		Path: "/proc/self/exe", Args: []string{processName}, Dir: "/", Env: []string{"GOMAXPROCS=2", "GORACE=atexit_sleep_ms=0"},
-		Stdin: theirs, SysProcAttr: processAttributes(opts),
+		Stdin: theirs, SysProcAttr: attr,
 	}
 	err = cmd.Start()
 	theirs.Close()
@@ -120,6 +124,25 @@ func identityMap(file string, own int) (ranges []syscall.SysProcIDMap) {
 		return []syscall.SysProcIDMap{{ContainerID: own, HostID: own, Size: 1}}
 	}
 	return ranges
+}
+
+// closeCoverFoldersToRoot prepares folders in dir that root cannot enter in the
+// namespace, and reports whether it could. Root overrides a folder's mode only if
+// the folder's group exists there, so the last group is taken out of the map and
+// given the folders. Without this, root finds a hidden folder empty.
+func closeCoverFoldersToRoot(dir string, groups []syscall.SysProcIDMap) bool {
+	if dir == "" || len(groups) == 0 || groups[len(groups)-1].Size < 2 || os.MkdirAll(dir, 0o700) != nil {
+		return false
+	}
+	last := &groups[len(groups)-1]
+	for name, mode := range coverFolderModes {
+		_ = unix.Mkdir(dir+"/"+name, mode) // it exists after the first session
+		if unix.Lchown(dir+"/"+name, -1, last.HostID+last.Size-1) != nil {
+			return false
+		}
+	}
+	last.Size--
+	return true
 }
 
 func mayMapAllIDs() bool {

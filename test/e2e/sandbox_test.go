@@ -41,9 +41,9 @@ func TestTheSandboxGuardsErrandItself(t *testing.T) {
 		t.Errorf("the record does not say what was enforced:\n%s", row)
 	}
 
-	s.Set(testkit.Setup{Extra: fmt.Sprintf("sandbox {\nenabled = true\nwritable = [%q]\n}", s.Root)})
-	if outcome := s.Run("exec", "echo ran"); outcome.Code != 126 || outcome.Stdout != "" || !strings.Contains(outcome.Stderr, "inside the writable path") {
-		t.Errorf("with errand's own files writable: %+v", outcome)
+	s.Set(testkit.Setup{Extra: fmt.Sprintf("sandbox {\nenabled = true\nhidden = [%q]\n}", s.Root)})
+	if outcome := s.Run("exec", "echo ran"); outcome.Code != 126 || outcome.Stdout != "" || !strings.Contains(outcome.Stderr, "inside ") {
+		t.Errorf("with the workspace hidden: %+v", outcome)
 	}
 }
 

@@ -150,9 +150,12 @@ func (p *coverPlanner) cover(path string, kind namespace.CoverKind, named bool) 
 	if p.hidden[path] {
 		return
 	}
-	p.covers = append(p.covers, namespace.Cover{Path: path, Kind: kind})
 	p.covered[path] = true
 	p.hidden[path] = kind == namespace.Hide
+	if kind == namespace.Hide && withinAny(path, p.scanner.trees) {
+		kind = namespace.HideContents
+	}
+	p.covers = append(p.covers, namespace.Cover{Path: path, Kind: kind})
 	p.watched[path] = true
 	for _, dir := range ancestors(path) {
 		p.watched[dir] = true

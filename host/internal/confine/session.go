@@ -2,6 +2,7 @@ package confine
 
 import (
 	"fmt"
+	"path/filepath"
 	"sync"
 
 	"github.com/errand/errand/host/internal/policy"
@@ -98,6 +99,7 @@ func (s *Session) instanceFor(b *Boundary) (*instance, error) {
 	options := namespace.Options{TempDir: b.tempDir}
 	if l := b.layout(); l.noNamespaces == nil {
 		options.Mounts, options.Network, options.SharedMemory = true, !b.NetworkOpen(), l.ownSharedMemory
+		options.CoverDir = filepath.Join(b.caller.StateDir, "sandbox")
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()

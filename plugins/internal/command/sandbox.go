@@ -61,7 +61,7 @@ func isLoopback(endpoint string) bool {
 // errorSigns are messages, in lower case, that programs print when the sandbox
 // stops them. They are compiled on first use, to keep a plugin's start short.
 var errorSigns = sync.OnceValue(func() (signs struct{ files, network, agent *regexp.Regexp }) {
-	signs.files = regexp.MustCompile(`[:\](] ?(permission denied|operation not permitted|read-only file system|device or resource busy)|` +
+	signs.files = regexp.MustCompile(`[:\](-] ?(permission denied|operation not permitted|read-only file system|device or resource busy)|` +
 		`permissionerror|\b(eacces|eperm|erofs|ebusy)[:,]|bad system call|could not write config file`)
 	// Resolvers do not say why they could not ask.
 	signs.network = regexp.MustCompile(`could not resolve|failure in name resolution|eai_again|network is unreachable|enetunreach|` +
