@@ -19,6 +19,9 @@ type Plan struct {
 	// Background says that the call's processes go on running after it, at most
 	// until the session ends. They keep the call's access to the network.
 	Background bool
+	// ReadOnly says that the programs which the call runs write no file. History
+	// follows the whole workspace around any other call that runs one.
+	ReadOnly bool
 	// Preview is for the approver. It is wanted only when [Call.WantPreview] is set.
 	Preview Preview
 	// Variables are those, as NAME=VALUE, that the call's programs get from

@@ -78,7 +78,10 @@ func previewFromProto(p *pluginv1.Preview) Preview {
 
 // planFromProto reads a plan that holds no error.
 func planFromProto(p *pluginv1.Plan) Plan {
-	plan := Plan{NoEffect: p.GetNoEffect(), Sandboxed: p.GetSandboxed(), Background: p.GetBackground(), Preview: previewFromProto(p.GetPreview())}
+	plan := Plan{
+		NoEffect: p.GetNoEffect(), Sandboxed: p.GetSandboxed(), Background: p.GetBackground(), ReadOnly: p.GetReadOnly(),
+		Preview: previewFromProto(p.GetPreview()),
+	}
 	if len(p.GetVariables()) > 0 {
 		plan.Variables = wire.Strings(p.GetVariables())
 	}
@@ -89,7 +92,10 @@ func planFromProto(p *pluginv1.Plan) Plan {
 }
 
 func (p Plan) proto() *pluginv1.Plan {
-	out := &pluginv1.Plan{NoEffect: p.NoEffect, Sandboxed: p.Sandboxed, Background: p.Background, Preview: p.Preview.proto(), Variables: wire.Bytes(p.Variables)}
+	out := &pluginv1.Plan{
+		NoEffect: p.NoEffect, Sandboxed: p.Sandboxed, Background: p.Background, ReadOnly: p.ReadOnly,
+		Preview: p.Preview.proto(), Variables: wire.Bytes(p.Variables),
+	}
 	for _, effect := range p.Effects {
 		out.Effects = append(out.Effects, effect.proto())
 	}

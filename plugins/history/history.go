@@ -13,6 +13,7 @@ import (
 	"context"
 	"fmt"
 	"path/filepath"
+	"runtime"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -26,6 +27,8 @@ import (
 
 // Main serves the plugin.
 func Main() {
+	// A host may ask its plugins to use one thread, but a first scan has work for more.
+	runtime.SetDefaultGOMAXPROCS()
 	h := &history{}
 	sdk.Serve(sdk.Plugin{
 		Name:       "history",

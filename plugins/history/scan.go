@@ -1,20 +1,18 @@
 package history
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
 	"maps"
 	"os"
 	"path/filepath"
-	"runtime"
 	"slices"
 	"sync"
 	"sync/atomic"
 	"syscall"
 	"time"
-
-	"golang.org/x/sync/errgroup"
 
 	"github.com/errand/errand/internal/filestamp"
 	"github.com/errand/errand/plugins/history/internal/ignore"
@@ -24,9 +22,8 @@ import (
 const (
 	// namesPerJob splits a large folder among the workers.
 	namesPerJob = 256
-	// jobsPerRound is how many jobs run between two chances to yield the store.
-	jobsPerRound = 64
-	maxWorkers   = 4
+	// workers is how many jobs run at once. Each needs a few MiB.
+	workers = 4
 )
 
 // job is to observe some names in a folder, or all of them if names is nil.
@@ -50,6 +47,7 @@ func groupByFolder(paths []string) []job {
 }
 
 func splitJob(dir string, names []string) []job {
+	slices.Sort(names)
 	var jobs []job
 	for some := range slices.Chunk(names, namesPerJob) {
 		jobs = append(jobs, job{dir, some})
@@ -116,20 +114,10 @@ func (s *scan) runAll() error {
 // run does jobs, none of which is below another, and those that they lead to.
 func (s *scan) run(jobs []job) error {
 	for len(jobs) > 0 {
-		round := jobs[:min(len(jobs), jobsPerRound)]
-		found := make([][]job, len(round))
-		var workers errgroup.Group
-		workers.SetLimit(min(runtime.NumCPU(), maxWorkers))
-		for i, j := range round {
-			workers.Go(func() (err error) {
-				found[i], err = s.do(j)
-				return err
-			})
-		}
-		if err := workers.Wait(); err != nil {
+		var err error
+		if jobs, err = s.round(jobs); err != nil {
 			return err
 		}
-		jobs = append(jobs[len(round):], slices.Concat(found...)...)
 		if err := s.checkSize(); err != nil {
 			return err
 		}
@@ -138,6 +126,35 @@ func (s *scan) run(jobs []job) error {
 		}
 	}
 	return nil
+}
+
+// round does jobs side by side until the turn is up, and returns those that are left.
+func (s *scan) round(jobs []job) ([]job, error) {
+	if len(jobs) == 1 {
+		return s.do(jobs[0])
+	}
+	type outcome struct {
+		found []job
+		err   error
+	}
+	outcomes := make(chan outcome)
+	var err error
+	for running := 0; ; running-- {
+		for ; running < workers && len(jobs) > 0 && err == nil && !s.turnIsUp(); running++ {
+			j := jobs[0]
+			jobs = jobs[1:]
+			go func() {
+				found, err := s.do(j)
+				outcomes <- outcome{found, err}
+			}()
+		}
+		if running == 0 {
+			return jobs, err
+		}
+		done := <-outcomes
+		jobs = append(jobs, done.found...)
+		err = cmp.Or(err, done.err)
+	}
 }
 
 // row is the last known state of a path.
@@ -151,7 +168,15 @@ func (s *scan) do(j job) (next []job, err error) {
 	if j.names == nil && s.workspace != nil && s.workspace.watcher != nil {
 		s.workspace.watcher.Add(j.dir)
 	}
-	names, err := listFolder(j)
+	// Opening the folder fails if a link is on the way to it.
+	names := j.names
+	dir, err := folder.Open(j.dir)
+	if err == nil {
+		defer dir.Close()
+		if names == nil {
+			names, err = dir.Names(0)
+		}
+	}
 	gone := isGone(err)
 	switch {
 	case isOutOfReach(err):
@@ -174,7 +199,7 @@ func (s *scan) do(j job) (next []job, err error) {
 		path := filepath.Join(j.dir, name)
 		now := row{}
 		if !gone {
-			if now, err = s.look(path, known[name]); err != nil {
+			if now, err = s.look(dir, name, known[name]); err != nil {
 				return nil, fmt.Errorf("%s: %w", path, err)
 			}
 		}
@@ -184,19 +209,6 @@ func (s *scan) do(j job) (next []job, err error) {
 		s.store(path, known[name], now)
 	}
 	return next, s.Err()
-}
-
-// listFolder returns the names of a job. It fails if a link is on the way to them.
-func listFolder(j job) ([]string, error) {
-	dir, err := folder.Open(j.dir)
-	if err != nil {
-		return j.names, err
-	}
-	defer dir.Close()
-	if j.names != nil {
-		return j.names, nil
-	}
-	return dir.Names(0)
 }
 
 func isOutOfReach(err error) bool {
@@ -210,17 +222,22 @@ func (t *txn) rows(j job) map[string]row {
 	var r row
 	dest := []any{&name, &r.state, &r.reread}
 	add := func() { known[name] = r }
-	if j.names == nil {
+	switch {
+	case j.names == nil:
 		t.Each(dest, add, `SELECT name, state, reread FROM files WHERE dir = ?`, j.dir)
-	}
-	for _, wanted := range j.names {
-		t.Each(dest, add, `SELECT name, state, reread FROM files WHERE dir = ? AND name = ?`, j.dir, wanted)
+	case len(j.names) == namesPerJob:
+		t.Each(dest, add, `SELECT name, state, reread FROM files WHERE dir = ? AND name BETWEEN ? AND ?`, j.dir, slices.Min(j.names), slices.Max(j.names))
+	default:
+		for _, wanted := range j.names {
+			t.Each(dest, add, `SELECT name, state, reread FROM files WHERE dir = ? AND name = ?`, j.dir, wanted)
+		}
 	}
 	return known
 }
 
 // look returns the state of a path, whose content it stores if that may be new.
-func (s *scan) look(path string, last row) (row, error) {
+func (s *scan) look(dir *folder.Folder, name string, last row) (row, error) {
+	path := filepath.Join(dir.Path(), name)
 	looked := time.Now()
 	info, err := os.Lstat(path)
 	switch {
@@ -245,7 +262,7 @@ func (s *scan) look(path string, last row) (row, error) {
 		return last, nil
 	}
 	s.bytesRead.Add(now.stamp.Size)
-	now, err = now.read(path, last.state, s.Put)
+	now, err = now.read(dir, name, last.state, s.Put)
 	return row{state: now, reread: now.exists && isRecent(now.stamp, looked)}, err
 }
 

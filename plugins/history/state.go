@@ -137,12 +137,12 @@ func (s state) hasContent() bool { return s.exists && !s.isFolder() && s.notKept
 
 // read fills in the content of a state from describe. It gives the bytes to put,
 // which is [store.Hash] or [store.Tx.Put]. Last is an earlier state of the path.
-func (s state) read(path string, last state, put func(io.Reader) (store.Content, error)) (state, error) {
+func (s state) read(dir *folder.Folder, name string, last state, put func(io.Reader) (store.Content, error)) (state, error) {
 	if !s.hasContent() {
 		return s, nil
 	}
 	var err error
-	s.content, err = readContent(path, s, put)
+	s.content, err = readContent(dir, name, s, put)
 	switch {
 	case isGone(err):
 		return state{}, nil
@@ -160,21 +160,32 @@ func (s state) read(path string, last state, put func(io.Reader) (store.Content,
 	return s, nil
 }
 
-func readContent(path string, s state, put func(io.Reader) (store.Content, error)) (store.Content, error) {
+func readContent(dir *folder.Folder, name string, s state, put func(io.Reader) (store.Content, error)) (store.Content, error) {
 	if s.isLink() {
-		target, err := os.Readlink(path)
+		target, err := os.Readlink(filepath.Join(dir.Path(), name))
 		if err != nil {
 			return "", fs.ErrNotExist // it has just been removed or replaced
 		}
 		return put(strings.NewReader(target))
 	}
-	file, _, err := folder.OpenFile(path)
+	file, _, err := dir.OpenFile(name, os.O_RDONLY)
 	if err != nil {
 		return "", err
 	}
 	defer file.Close()
 	// A file that is growing is taken as it was when it was described.
 	return put(io.LimitReader(file, s.stamp.Size))
+}
+
+// readAt is read for a path whose folder is not open.
+func (s state) readAt(path string, last state, put func(io.Reader) (store.Content, error)) (state, error) {
+	parent, name := folder.Split(path)
+	dir, err := folder.Open(parent)
+	if err != nil {
+		return s, err
+	}
+	defer dir.Close()
+	return s.read(dir, name, last, put)
 }
 
 // isGone reports whether an error means that the expected thing is not at a path.

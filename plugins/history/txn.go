@@ -12,7 +12,7 @@ import (
 )
 
 // turnLength is how long a scan goes on before other processes get a turn.
-const turnLength = 250 * time.Millisecond
+const turnLength = 500 * time.Millisecond
 
 // txn is a turn at the store, with the calls that are open during it.
 type txn struct {
@@ -50,7 +50,7 @@ func (h *history) updateAsIs(ctx context.Context, do func(*txn) error) error {
 
 // load reads what other processes may have changed since this one's last turn.
 func (t *txn) load() {
-	t.since = time.Now()
+	defer func() { t.since = time.Now() }()
 	t.skipped = map[skippedFolder]bool{}
 	t.loadOpenCalls()
 	for _, c := range t.open {
@@ -62,12 +62,14 @@ func (t *txn) load() {
 	}
 }
 
+func (t *txn) turnIsUp() bool { return time.Since(t.since) >= turnLength }
+
 // pause lets others have a turn if this one has been long.
 func (t *txn) pause() error {
 	if err := t.ctx.Err(); err != nil {
 		return err
 	}
-	if time.Since(t.since) < turnLength {
+	if !t.turnIsUp() {
 		return t.Err()
 	}
 	if err := t.Yield(t.ctx, func() {}); err != nil {

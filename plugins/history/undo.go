@@ -162,11 +162,9 @@ func (t *txn) describePlan(p *undoPlan, diffs bool) (sdk.UndoResult, error) {
 // currentVersion reads a path from the disk. What cannot be read shows as empty.
 func currentVersion(path string, s state) version {
 	var text strings.Builder
-	if s.hasContent() {
-		_, _ = readContent(path, s, func(r io.Reader) (store.Content, error) {
-			_, err := io.Copy(&text, r)
-			return "", err
-		})
-	}
+	_, _ = s.readAt(path, state{}, func(r io.Reader) (store.Content, error) {
+		_, err := io.Copy(&text, r)
+		return "", err
+	})
 	return version{s, text.String()}
 }

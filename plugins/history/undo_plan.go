@@ -176,7 +176,7 @@ func (p *undoPlan) look(path string, last state) (*undoStep, error) {
 	if err != nil || !seen.Exists {
 		return &undoStep{}, err
 	}
-	now, err := p.h.describe(path, seen.Mode, seen.Stamp).read(path, last, store.Hash)
+	now, err := p.h.describe(path, seen.Mode, seen.Stamp).readAt(path, last, store.Hash)
 	return &undoStep{seen: seen, now: now}, err
 }
 

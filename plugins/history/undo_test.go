@@ -115,3 +115,14 @@ func TestTheNetDiffIsOneThatGitApplies(t *testing.T) {
 	p.sh("git apply -R ../patch")
 	before.Expect(t, p.work)
 }
+
+func TestPermissionsThatACallTookAwayComeBack(t *testing.T) {
+	p := start(t, "mkdir -p shut/in fixed; echo 1 >shut/in/f; echo 2 >fixed/f; echo 3 >secret")
+	before := testkit.ReadTree(t, p.work)
+	call := p.run("chmod 0 shut secret; echo x >fixed/f; chmod -R a-w fixed",
+		"modified fixed", "modified fixed/f", "modified secret", "modified shut")
+	p.run(":")
+	p.undo(call.ID)
+	before.Expect(t, p.work)
+	p.run("rm shut/in/f", "deleted shut/in/f")
+}

@@ -15,6 +15,7 @@ import (
 	"github.com/errand/errand/internal/supervisor"
 	"github.com/errand/errand/plugins/internal/planner"
 	"github.com/errand/errand/plugins/internal/planner/listing"
+	"github.com/errand/errand/plugins/internal/planner/programs"
 	"github.com/errand/errand/sdk"
 )
 
@@ -88,6 +89,7 @@ func (r *Runner) Plan(ctx context.Context, call *sdk.Call, req Request) (*Planne
 	if err != nil {
 		return nil, err
 	}
+	p.Plan.ReadOnly = programs.OnlyRead(p.Plan.Effects)
 	title := "run in " + p.dir
 	if leaving {
 		title += ", outside the sandbox"

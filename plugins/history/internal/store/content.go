@@ -20,6 +20,8 @@ import (
 // versions of a growing file share their beginning.
 const chunkSize = 1 << 20
 
+const smallChunk = 32 << 10
+
 // Content names the bytes of a file: it is the SHA-256 of each of its chunks, in order.
 type Content string
 
@@ -47,14 +49,15 @@ func Hash(r io.Reader) (Content, error) {
 // Put stores what r holds. Its error is that of r; see [Tx.Err] for the store's.
 func (t *Tx) Put(r io.Reader) (Content, error) {
 	return split(r, func(hash, chunk []byte, b *buffers) {
-		if t.Get([]any{new(int64)}, `SELECT pack FROM chunks WHERE hash = ?`, hash) {
+		// Looking a small chunk up takes longer than compressing it.
+		if len(chunk) > smallChunk && t.Get([]any{new(int64)}, `SELECT pack FROM chunks WHERE hash = ?`, hash) {
 			return
 		}
 		b.compressed = s2.Encode(b.compressed[:cap(b.compressed)], chunk)
 		b.sealed = t.store.cipher.Seal(b.sealed[:0], nil, b.compressed, hash)
 		t.mu.Lock()
 		defer t.mu.Unlock()
-		t.appendChunk(hash, b.sealed)
+		t.appendChunk(insertChunk, hash, b.sealed)
 	})
 }
 

@@ -47,8 +47,15 @@ type packWriter struct {
 
 var writerPool = sync.Pool{New: func() any { return bufio.NewWriterSize(nil, 256<<10) }}
 
-// appendChunk adds a chunk to the newest pack. The caller holds t.mu.
-func (t *Tx) appendChunk(hash, sealed []byte) {
+// The statements that appendChunk takes.
+const (
+	insertChunk = `INSERT OR IGNORE INTO chunks (hash, pack, start, length) VALUES (?, ?, ?, ?)`
+	moveChunk   = `REPLACE INTO chunks (hash, pack, start, length) VALUES (?, ?, ?, ?)`
+)
+
+// appendChunk adds a chunk to the newest pack, unless the statement changes no
+// row. The caller holds t.mu.
+func (t *Tx) appendChunk(statement string, hash, sealed []byte) {
 	if t.pack != nil && t.pack.size >= packSize {
 		t.closePack()
 	}
@@ -58,8 +65,9 @@ func (t *Tx) appendChunk(hash, sealed []byte) {
 	if t.err != nil {
 		return
 	}
-	// Two goroutines may bring the same chunk. The first copy is then left for pruning.
-	t.exec(`REPLACE INTO chunks (hash, pack, start, length) VALUES (?, ?, ?, ?)`, hash, t.pack.id, t.pack.size, len(sealed))
+	if t.exec(statement, hash, t.pack.id, t.pack.size, len(sealed)) == 0 {
+		return
+	}
 	_, err := t.pack.buffer.Write(sealed)
 	_ = t.fail(err)
 	t.pack.size += int64(len(sealed))
@@ -98,7 +106,9 @@ func (t *Tx) closePack() {
 	t.pack = nil
 	writerPool.Put(p.buffer)
 	_ = t.fail(p.file.Close())
-	t.exec(`UPDATE packs SET size = ? WHERE id = ?`, p.size, p.id)
+	if p.size != p.committed {
+		t.exec(`UPDATE packs SET size = ? WHERE id = ?`, p.size, p.id)
+	}
 }
 
 // abandon gives back the room that a failed transaction took.

@@ -87,7 +87,7 @@ func (t *Tx) moveChunks(chunks []storedChunk) {
 		if t.fail(err) != nil {
 			return
 		}
-		t.appendChunk([]byte(c.hash), sealed)
+		t.appendChunk(moveChunk, []byte(c.hash), sealed)
 		if t.err != nil {
 			return
 		}

@@ -140,11 +140,18 @@ func (t *Tx) prepare(query string) *sql.Stmt {
 	return statement
 }
 
-func (t *Tx) exec(query string, args ...any) {
-	if statement := t.prepare(query); statement != nil {
-		_, err := statement.Exec(args...)
-		_ = t.fail(err)
+// exec returns how many rows the statement changed.
+func (t *Tx) exec(query string, args ...any) (changed int64) {
+	statement := t.prepare(query)
+	if statement == nil {
+		return 0
 	}
+	result, err := statement.Exec(args...)
+	if err == nil {
+		changed, err = result.RowsAffected()
+	}
+	_ = t.fail(err)
+	return changed
 }
 
 func (t *Tx) get(dest []any, query string, args ...any) (found bool) {
