@@ -12,6 +12,7 @@ import (
 
 	"github.com/aymanbagabas/go-udiff"
 
+	"github.com/errand/errand/host/internal/atomicfile"
 	"github.com/errand/errand/host/internal/config"
 	"github.com/errand/errand/host/internal/config/internal/syntax"
 	"github.com/errand/errand/host/internal/state"
@@ -95,11 +96,11 @@ func (f File) Commit(ctx context.Context, changes ...Change) (*Draft, error) {
 	if err := state.RefuseUnderHost(f.StateDir, "change the configuration"); err != nil {
 		return nil, err
 	}
-	target, err := prepare(f.Path)
+	target, err := atomicfile.Prepare(f.Path)
 	if err != nil {
 		return nil, fmt.Errorf("cannot write the configuration: %w", err)
 	}
-	unlock, err := lock(ctx, target)
+	unlock, err := atomicfile.Lock(ctx, target)
 	if err != nil {
 		return nil, err
 	}
@@ -126,7 +127,7 @@ func (f File) commit(ctx context.Context, target string, changes []Change) (*Dra
 	if !draft.Changed() {
 		return draft, nil
 	}
-	err = replaceFile(target, draft.after, func() error {
+	err = atomicfile.Replace(target, draft.after, func() error {
 		if current, _, err := f.read(); err != nil || !bytes.Equal(current, draft.before) {
 			return errOvertaken
 		}

@@ -1,6 +1,6 @@
 //go:build unix
 
-package edit
+package atomicfile
 
 import (
 	"io/fs"

@@ -1,4 +1,6 @@
-package edit
+// Package atomicfile replaces an operator's file in one step, keeping its mode
+// and owner, and the link that leads to it.
+package atomicfile
 
 import (
 	"context"
@@ -15,9 +17,9 @@ import (
 // lockWait is long enough for another edit to start its plugins and run its policy's tests.
 const lockWait = time.Minute
 
-// prepare returns the file that path leads to, which may be missing, and
+// Prepare returns the file that path leads to, which may be missing, and
 // makes its folder. Renaming over a symbolic link would replace the link.
-func prepare(path string) (target string, err error) {
+func Prepare(path string) (target string, err error) {
 	if path, err = filepath.Abs(path); err != nil {
 		return "", err
 	}
@@ -31,7 +33,8 @@ func prepare(path string) (target string, err error) {
 	return resolved.Target, os.MkdirAll(filepath.Dir(resolved.Target), 0o700)
 }
 
-func lock(ctx context.Context, target string) (unlock func(), err error) {
+// Lock waits until no other errand is changing target.
+func Lock(ctx context.Context, target string) (unlock func(), err error) {
 	ctx, cancel := context.WithTimeout(ctx, lockWait)
 	defer cancel()
 	l := newLock(target)
@@ -43,14 +46,14 @@ func lock(ctx context.Context, target string) (unlock func(), err error) {
 	return func() { _ = l.Close() }, nil
 }
 
-// replaceFile puts data in the place of target, with its mode and owner,
+// Replace puts data in the place of target, with its mode and owner,
 // unless lastCheck objects just before the rename.
-func replaceFile(target string, data []byte, lastCheck func() error) (err error) {
+func Replace(target string, data []byte, lastCheck func() error) (err error) {
 	old, err := statWritable(target)
 	if err != nil {
 		return err
 	}
-	temp, err := os.CreateTemp(filepath.Dir(target), ".errand-config-*")
+	temp, err := os.CreateTemp(filepath.Dir(target), ".errand-edit-*")
 	if err != nil {
 		return err
 	}

@@ -1,4 +1,4 @@
-package edit
+package atomicfile
 
 import (
 	"io/fs"
