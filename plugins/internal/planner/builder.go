@@ -14,7 +14,7 @@ type field struct {
 	active []int
 	// wild says that the field may be a glob.
 	wild bool
-	// kept says that it is a word even if it is empty.
+	// kept says that it is a word even if it is empty, as "" is.
 	kept bool
 }
 
@@ -119,7 +119,7 @@ func (b *builder) unknownPart(v value, single bool) {
 	if v.list && (single || !b.splits) {
 		v = value{}
 	}
-	// A number holds no blank, so with anything before it the word stays one.
+	// A number holds no blank, so a word that has text before it is not split.
 	b.several = b.several || !single && b.splits && (!v.numeric || v.list || !b.current.kept)
 	b.nonNumeric = b.nonNumeric || !v.numeric
 	b.arbitrary = b.arbitrary || !v.inert

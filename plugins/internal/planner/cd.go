@@ -14,7 +14,7 @@ import (
 )
 
 // changeDir plans cd, pushd and popd. Where the new folder is not known, later
-// paths are planned from the old one, which is as good a guess as any.
+// paths are planned from the old one, so that deny rules still see them.
 func (p *planner) changeDir(args []arg, s state) outcome {
 	p.harmless(args)
 	name := args[0].Text

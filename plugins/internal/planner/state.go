@@ -161,7 +161,7 @@ func (p *planner) merge(a, b outcome) outcome {
 	return outcome{p.join(a.ok, b.ok), p.join(a.failed, b.failed)}
 }
 
-// collect joins s into a state that starts out absent.
+// collect joins s into *into, which is nil until the first call.
 func (p *planner) collect(into **state, s state) {
 	if *into != nil {
 		s = p.join(**into, s)
@@ -169,7 +169,7 @@ func (p *planner) collect(into **state, s state) {
 	*into = &s
 }
 
-// including is s, joined with a state that may be absent.
+// including returns s joined with other, which may be nil.
 func (p *planner) including(s state, other *state) state {
 	if other == nil {
 		return s

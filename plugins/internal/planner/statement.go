@@ -44,8 +44,8 @@ func (p *planner) statement(stmt *syntax.Stmt, s state) outcome {
 	return out
 }
 
-// tooDeep gives up on what starts at from. Asking a node for its end would
-// recurse as deep as it is, so the rest of the text is scanned, once.
+// tooDeep gives up on the node that starts at from. Finding its end would need
+// the same deep recursion, so all the rest of the text is scanned, once.
 func (p *planner) tooDeep(from syntax.Pos, s *state) {
 	p.unanalyzed("the command is nested too deeply to follow")
 	if !p.shell.scanned {

@@ -56,7 +56,7 @@ func isHarmlessValue(name, text string) bool {
 }
 
 // shellVariables mean something to the shell itself, exported or not. Some
-// change how it runs commands; it sets others behind the command's back, or
+// change how it runs commands; it sets others by itself, or
 // evaluates what is assigned to them.
 const shellVariables = ` _ PATH IFS HOME PWD OLDPWD CDPATH ENV SHELL SHELLOPTS GLOBIGNORE GLOBSORT EXECIGNORE POSIXLY_CORRECT
  PS0 PS1 PS2 PS3 PS4 PROMPT_COMMAND RANDOM SRANDOM SECONDS LINENO OPTIND OPTARG OPTERR REPLY MAPFILE PIPESTATUS DIRSTACK
@@ -147,8 +147,8 @@ func (p *planner) lookup(s *state, name string) value {
 	if len(p.venvFolders) > 0 && isActivationVariable(name) {
 		return value{}
 	}
-	// What nothing has set is empty, which makes it safe in arithmetic. It is not
-	// called known: a command that uses it expects a value.
+	// A variable that was never set is empty, which makes it safe in arithmetic. It
+	// still counts as unknown, since a command that uses it expects a value.
 	return value{unset: !exported && !s.incomplete && syntax.ValidName(name) && !isShellVariable(name) && !p.isHarmless(name) && harmlessWords(name) == ""}
 }
 

@@ -7,8 +7,8 @@ import (
 	"strings"
 )
 
-// walkBudget is apart from the budget of look-ups: a search is planned well
-// enough without its walk, and must not use up what the rest needs.
+// walkBudget is separate from the budget of look-ups, so that one large folder
+// does not use up what the rest of the command needs.
 const walkBudget = 30_000
 
 // Walk visits what is below root, shallow entries first, by its path from root.

@@ -29,7 +29,8 @@ type Arg struct {
 	Pipe bool
 }
 
-// Placeholder stands in a template for text that is not known. Read as shell, it is unknown again.
+// Placeholder stands in a template for text that is not known. It is a variable
+// expansion, so it stays unknown when the template is parsed as a script.
 const Placeholder = "${_}"
 
 // Known returns the word with the given value.

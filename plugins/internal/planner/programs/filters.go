@@ -103,7 +103,8 @@ func planParents(c *call) {
 			continue
 		}
 		for i := range len(folder.Text) {
-			if way := Known(folder.Text[:i]); strings.HasPrefix(folder.Text[i:]+"/", "/../") && !c.exists(way) {
+			way, rest := Known(folder.Text[:i]), folder.Text[i:]
+			if (rest == "/.." || strings.HasPrefix(rest, "/../")) && !c.exists(way) {
 				c.apply(roleWrite, way)
 			}
 		}

@@ -123,7 +123,7 @@ func (c *call) shortOptions(arg Arg, rest []Arg) []Arg {
 		case opt.role == roleNone:
 			c.set(name, opt, Arg{})
 		case i+1 < len(start) || arg.Unknown:
-			// Were the unknown rest empty, the next word would be the value.
+			// If the unknown rest is empty, the next word is the value.
 			if i+1 == len(start) && !opt.optional && len(rest) > 0 {
 				c.unknownOption(arg)
 			}
@@ -151,6 +151,11 @@ func (c *call) setFrom(name string, opt option, rest []Arg) []Arg {
 		rest = rest[1:]
 	}
 	c.requireOneWord(rest[0])
+	// Should some version of the program take no value here, that option would go unseen.
+	next, _, _ := strings.Cut(rest[0].Start(), "=")
+	if other := c.option[next]; strings.HasPrefix(next, "--") && opt.mode&given == 0 && (other.role > roleText || other.mode&unsafe != 0) {
+		c.unanalyzed("%s may be an option and not the value of %s", next, name)
+	}
 	c.set(name, opt, rest[0])
 	return rest[1:]
 }

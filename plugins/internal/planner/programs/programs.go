@@ -96,7 +96,7 @@ type program struct {
 	otherSubcommand func(*call)
 	// plan replaces operands where roles cannot say what the program does.
 	plan func(*call)
-	// raw leaves the options to plan as well.
+	// raw says that the plan function parses the options itself.
 	raw bool
 }
 
@@ -107,7 +107,8 @@ type entry struct {
 	option   map[string]option
 	roles    []role
 	children map[string]*entry
-	// sensitive says that some option changes the program's effects.
+	// sensitive says that some option changes the program's effects, so that an
+	// unknown word in the place of an option is unanalyzed.
 	sensitive bool
 }
 

@@ -45,8 +45,10 @@ func git() []program {
 func gitQueries() []program {
 	return []program{
 		gitGrep(),
-		{names: "diff diff-tree diff-index diff-files log show whatchanged shortlog reflog rev-list range-diff", plan: planGitShow,
+		{names: "diff diff-tree diff-index diff-files log show whatchanged reflog rev-list range-diff", plan: planGitShow,
 			flags: gitDiffFlags + gitLogFlags, options: gitDiffOptions + gitLogOptions},
+		{names: "shortlog", plan: planGitShow, flags: gitLogFlags + digits + "-ns --summary --committer",
+			options: "--output=write -w=? --grep,--author,--since,--until,--after,--before,--date,--max-count="},
 		{names: "cat-file", plan: planGitShow, flags: "-epst --batch-check --batch-all-objects", options: "--textconv,--filters:unsafe"},
 		{names: "blame annotate", plan: planGitShow,
 			flags: `-bceflnpstw --root --show-stats --porcelain --line-porcelain --incremental --show-name --show-number --show-email --abbrev

@@ -1,9 +1,9 @@
 package programs
 
 const (
-	// runner counts as itself and as the command that it starts.
+	// runner is a program that needs a rule, as does the command that it starts.
 	runner = wraps | ordered | literal
-	// wrapper is looked through.
+	// wrapper is a runner that needs no rule of its own.
 	wrapper = runner | harmless
 )
 
