@@ -58,6 +58,18 @@ func BenchmarkReadable(b *testing.B) {
 	}
 }
 
+func BenchmarkListedTree(b *testing.B) {
+	w := newWorld(b)
+	e := sdk.Effect{Kind: sdk.KindRead, Path: w.at("work"), Tree: true, Listed: true}
+	for n := range 10_000 {
+		e.Files = append(e.Files, fmt.Sprintf("cmd/internal/pkg%d/file%d.go", n/10, n))
+	}
+	j := w.judge(`deny "d" { read = ["**/.env", "**/*.pem"] }`)
+	for b.Loop() {
+		w.verdict(j, e)
+	}
+}
+
 func BenchmarkLoad(b *testing.B) {
 	w := newWorld(b)
 	for name, body := range map[string]string{"50 rules": manyRules(50), "inspect": `presets = ["inspect"]`} {

@@ -69,11 +69,16 @@ func (ev *evaluation) tree(e sdk.Effect, root file, allowedBy *pathEntry) Judgme
 func (w *walk) listed(root file, allowedBy *pathEntry) {
 	w.watchBelow(root, allowedBy)
 	holdsState := w.roots.hasState && root.holds(w.roots.state, false)
+	needles, selective := w.needles(root)
+	selective = selective && !holdsState && !w.effect.FollowLinks
 	folders := map[string]file{}
 	for _, rel := range w.effect.Files {
 		if !isBelow(rel) {
 			w.found = invalid("the plugin listed " + quote(rel) + ", which is not a path below the folder")
 			return
+		}
+		if selective && !containsAny(pattern.Fold(norm.NFC.String(rel)), needles) {
+			continue
 		}
 		f := root.child(rel)
 		if holdsState && f.within(w.roots.state) {
@@ -88,6 +93,26 @@ func (w *walk) listed(root file, allowedBy *pathEntry) {
 			w.regularFile(f)
 		}
 	}
+}
+
+// needles returns texts of which a path below root must contain one to match a
+// watched pattern, and whether there are few enough to try on each path. That
+// judges the files of a large search several times as fast (BenchmarkListedTree).
+func (w *walk) needles(root file) (needles []string, selective bool) {
+	const maxNeedles = 32
+	for _, watched := range w.watched {
+		needle := watched.glob.Needle()
+		// The folder's own path may supply it, as it does the empty one.
+		if len(needles) == maxNeedles || slices.ContainsFunc(root.names, func(name string) bool { return strings.Contains(name, needle) }) {
+			return nil, false
+		}
+		needles = append(needles, needle)
+	}
+	return needles, true
+}
+
+func containsAny(text string, needles []string) bool {
+	return slices.ContainsFunc(needles, func(needle string) bool { return strings.Contains(text, needle) })
 }
 
 // isBelow reports whether rel is a clean relative path. Unlike [fs.ValidPath], it takes any bytes.

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 
 	"golang.org/x/net/idna"
 )
@@ -108,7 +109,7 @@ func parseHostName(host string) (string, error) {
 	name, err := hostNames.ToASCII(host)
 	name = strings.TrimSuffix(name, ".")
 	labels := strings.Split(name, ".")
-	if err != nil || len(name) > maxHostName || slices.ContainsFunc(labels, invalidLabel) {
+	if err != nil || !utf8.ValidString(host) || len(name) > maxHostName || slices.ContainsFunc(labels, invalidLabel) {
 		return "", errors.New("it is neither a host name nor an address")
 	}
 	// Resolvers read 127.1, 2130706433 and 0x7f000001 as addresses, which would
@@ -163,7 +164,7 @@ func ParseHost(source string) (Host, error) {
 		return Host{}, errors.New("a * stands alone, or for the whole start of a name, as in *.example.com")
 	}
 	if _, err := netip.ParseAddr(name); err == nil && isDomain {
-		return Host{}, errors.New("an address cannot follow *.")
+		return Host{}, errors.New("a * stands for the start of a name, not of an address")
 	}
 	if name, err = parseHostName(name); err != nil {
 		return Host{}, err

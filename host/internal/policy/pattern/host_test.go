@@ -25,7 +25,7 @@ func TestEndpointHasOneSpelling(t *testing.T) {
 		}
 	}
 	for _, text := range []string{
-		"", ".", "a..b", "a b", "a\nb", "*.example.com", "https://example.com", "me@example.com", "example.com:", "example.com:0",
+		"", ".", "a..b", "a b", "a\x87", "a\nb", "*.example.com", "https://example.com", "me@example.com", "example.com:", "example.com:0",
 		"example.com:65536", "example.com:+80", ":80", "127.1", "2130706433", "0x7f000001", "010.0.0.1", "１２７.０.０.１", strings.Repeat("a", 64),
 	} {
 		if got, err := ParseEndpoint(text); err == nil {

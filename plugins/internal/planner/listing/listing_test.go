@@ -17,6 +17,8 @@ type checkout struct {
 	dir   string
 	env   []string
 	cache Cache
+	// options are those of each search.
+	options []string
 }
 
 func newCheckout(t *testing.T) *checkout {
@@ -42,11 +44,12 @@ func (c *checkout) lister() *Lister { return New(c.Context(), c.env, c.dir, &c.c
 
 func (c *checkout) searched() string {
 	c.Helper()
-	files, ok := c.lister().Ripgrep(c.dir, nil, nil)
+	files, ok := c.lister().Ripgrep(c.dir, c.options, nil)
 	if !ok {
 		c.Fatal("rg made no listing")
 	}
-	c.cache.filling.Wait()
+	c.cache.filling.Lock() // waits for the cache to be filled
+	defer c.cache.filling.Unlock()
 	return strings.Join(files, " ")
 }
 
@@ -55,7 +58,7 @@ func (c *checkout) fillCache() {
 	c.Helper()
 	for range 1000 {
 		c.searched()
-		if len(c.cache.entries) > 0 {
+		if len(c.cache.entries) > 0 && c.cache.entries[0].stamps != nil {
 			return
 		}
 		time.Sleep(20 * time.Millisecond)
@@ -83,6 +86,20 @@ func TestCachedListingFollowsEveryChange(t *testing.T) {
 				t.Errorf("got %q, want %q", got, want)
 			}
 		})
+	}
+}
+
+func TestFilteredListingIsCachedApart(t *testing.T) {
+	c := newCheckout(t)
+	c.options = []string{"-t", "go"}
+	c.fillCache()
+	c.shell("touch objects/.new.go")
+	if got := c.searched(); got != "objects/.new.go src/main.go" {
+		t.Errorf("with the filter, got %q", got)
+	}
+	c.options = nil
+	if got := c.searched(); got != "src/main.go" {
+		t.Errorf("without it, got %q", got)
 	}
 }
 

@@ -1,6 +1,7 @@
 package listing
 
 import (
+	"context"
 	"errors"
 	"os/exec"
 	"path/filepath"
@@ -19,13 +20,27 @@ func (l *Lister) Ripgrep(dir string, options, paths []string) ([]string, bool) {
 		if program == "" {
 			return nil, false
 		}
-		// Options make a listing depend on more than the cache watches.
-		if l.cache == nil || len(options) > 0 || l.RipgrepIsConfigured() {
-			files, _, ok := l.ripgrep(program, dir, args)
-			return files, ok
+		key := strings.Join(append([]string{program, l.getenv("HOME"), l.getenv("XDG_CONFIG_HOME"), dir}, args...), "\x00")
+		cacheable := l.cache != nil && !l.RipgrepIsConfigured() && !slices.ContainsFunc(options, dependsOnMore)
+		if cacheable {
+			if files, ok := l.cache.get(key); ok {
+				return files, true
+			}
 		}
-		return l.cachedRipgrep(program, dir, args, paths)
+		files, _, ok := l.ripgrep(l.ctx, program, dir, args)
+		if cacheable && ok && len(files) >= l.cache.minFiles() && len(files) <= MaxFiles {
+			// Most filters are used once, so a filtered listing is cached when it is needed again.
+			if len(options) == 0 || l.cache.noteMiss(key) {
+				l.cache.fill(key, func() ([]string, *snapshot) { return l.listForCache(program, dir, args, paths) })
+			}
+		}
+		return files, ok
 	})
+}
+
+// dependsOnMore reports whether an option makes a listing depend on files that the cache does not watch.
+func dependsOnMore(option string) bool {
+	return option == "-L" || option == "--follow" || option == "--ignore-file" || option == "--one-file-system"
 }
 
 // RipgrepIsConfigured reports whether rg takes further options from a file of
@@ -34,42 +49,33 @@ func (l *Lister) RipgrepIsConfigured() bool {
 	return l != nil && l.getenv("RIPGREP_CONFIG_PATH") != ""
 }
 
-func (l *Lister) cachedRipgrep(program, dir string, args, paths []string) ([]string, bool) {
-	key := strings.Join(slices.Concat([]string{program, l.getenv("HOME"), l.getenv("XDG_CONFIG_HOME"), dir}, paths), "\x00")
-	if files, ok := l.cache.get(key); ok {
-		return files, true
-	}
+// listForCache lists again, and stamps all that the listing depends on. It needs
+// rg's debug log, which can take longer than the search, so no call waits for it.
+func (l *Lister) listForCache(program, dir string, args, paths []string) ([]string, *snapshot) {
+	ctx := context.WithoutCancel(l.ctx)
 	if len(paths) == 0 {
 		paths = []string{"."}
 	}
 	s := &snapshot{began: time.Now()}
 	s.add(program)
 	s.addGlobalSettings(l.getenv("HOME"), l.getenv("XDG_CONFIG_HOME"))
+	s.addExcludesFile(ctx, l)
 	for _, path := range paths {
 		s.addParents(join(dir, path))
 	}
-	files, log, ok := l.ripgrep(program, dir, append([]string{"--debug"}, args...))
-	if !ok || len(files) < l.cache.minFiles() || len(files) > MaxFiles {
-		return files, ok
+	files, log, ok := l.ripgrep(ctx, program, dir, append([]string{"--debug"}, args...))
+	s.unreliable = s.unreliable || !ok
+	skipped := skippedPaths(log)
+	for _, path := range paths {
+		s.addTree(dir, path, skipped)
 	}
-	// The walk takes nearly as long as the listing did, so the call does not wait for it.
-	l.cache.filling.Go(func() {
-		s.addExcludesFile(l)
-		skipped := skippedPaths(log)
-		for _, path := range paths {
-			s.addTree(dir, path, skipped)
-		}
-		if !s.unreliable {
-			l.cache.put(cacheEntry{key: key, files: files, stamps: s.stamps})
-		}
-	})
-	return files, true
+	return files, s
 }
 
 // ripgrep runs rg, and returns the files that it names and its standard error.
-func (l *Lister) ripgrep(program, dir string, args []string) (files []string, log string, ok bool) {
+func (l *Lister) ripgrep(ctx context.Context, program, dir string, args []string) (files []string, log string, ok bool) {
 	var stderr cappedBuffer
-	cmd := exec.CommandContext(l.ctx, program, args...)
+	cmd := exec.CommandContext(ctx, program, args...)
 	cmd.Dir, cmd.Env, cmd.Stderr = dir, l.env, &stderr
 	out, err := output(cmd)
 	// rg exits with 1 if there is no file, and with 2 after any error. If it named

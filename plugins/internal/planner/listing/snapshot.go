@@ -72,9 +72,9 @@ func (s *snapshot) addGlobalSettings(home, configHome string) {
 }
 
 // addExcludesFile adds the ignore file that the user's git settings name, if they name one.
-func (s *snapshot) addExcludesFile(l *Lister) {
+func (s *snapshot) addExcludesFile(ctx context.Context, l *Lister) {
 	const notSet = 1 // an exit code of `git config`
-	out, err := l.git(context.WithoutCancel(l.ctx), "", "config", "--global", "--null", "--path", "--get-all", "core.excludesFile")
+	out, err := l.git(ctx, "", "config", "--global", "--null", "--path", "--get-all", "core.excludesFile")
 	exit, exited := errors.AsType[*exec.ExitError](err)
 	if err != nil && (!exited || exit.ExitCode() != notSet) {
 		s.unreliable = true

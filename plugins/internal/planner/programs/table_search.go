@@ -9,7 +9,7 @@ func searchers() []program {
 			flags: `-EFGPiywxzsvbnHhoqaILlcTZUV0123456789 --extended-regexp --fixed-strings --basic-regexp --perl-regexp --ignore-case
 				--word-regexp --line-regexp --null-data --no-messages --invert-match --byte-offset --line-number --line-buffered
 				--with-filename --no-filename --only-matching --quiet --silent --text --binary --files-without-match
-				--files-with-matches --count --initial-tab --null --color --colour --context`,
+				--files-with-matches --count --initial-tab --null --color --colour --context`, //nolint:misspell // grep takes both spellings
 			options: `-e,--regexp=:given -f,--file=read:given
 				-A,-B,-C,-m,-D,--after-context,--before-context,--max-count,--label,--devices,--binary-files,--exclude-dir,--group-separator=
 				--include=:include --exclude=:exclude --exclude-from=read:hidden
