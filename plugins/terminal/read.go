@@ -14,8 +14,10 @@ import (
 )
 
 const (
-	// untilWait is how long a pattern is waited for by default, and maxWait at most.
+	// untilWait and exitWait are the default waits for a pattern and for the exit.
+	// Many clients give up on a call after a minute.
 	untilWait = 10 * time.Second
+	exitWait  = 50 * time.Second
 	maxWait   = 10 * time.Minute
 	// quietTime is the pause in output that ends a wait for no pattern.
 	quietTime = 250 * time.Millisecond
@@ -25,8 +27,10 @@ const (
 
 type readInput struct {
 	TerminalID  string   `json:"terminal_id"`
-	WaitSeconds *float64 `json:"wait_seconds,omitempty" minimum:"0" jsonschema:"Longest wait. Default 0, or 10 with until"`
-	Until       string   `json:"until,omitempty" jsonschema:"Regular expression to wait for"`
+	WaitSeconds *float64 `json:"wait_seconds,omitempty" minimum:"0" jsonschema:"Default 0; until: 10; until_exit: 50"`
+	Until       string   `json:"until,omitempty" jsonschema:"Regex to wait for"`
+	UntilExit   bool     `json:"until_exit,omitempty"`
+	Screen      bool     `json:"screen,omitempty" jsonschema:"Show the display instead"`
 
 	until *regexp.Regexp
 }
@@ -39,14 +43,15 @@ type readResult struct {
 	// DroppedBytes counts what is missing from the middle of Output.
 	DroppedBytes int64    `json:"dropped_bytes"`
 	Notes        []string `json:"notes,omitempty"`
+
+	isScreen bool
 }
 
 func readTool(all *registry) sdk.Tool[readInput, readResult] {
 	return sdk.Tool[readInput, readResult]{
-		Name:  "terminal_read",
-		Title: "Read a terminal",
-		Description: "Return a terminal's output since the last read, and whether it still runs. " +
-			"A wait ends when the command exits, until matches or, without until, new output pauses.",
+		Name:         "terminal_read",
+		Title:        "Read a terminal",
+		Description:  "Return a terminal's new output. A wait ends at the exit, when until matches, or else when output pauses.",
 		Capability:   capability,
 		ReadOnly:     true,
 		RunsCommands: true,
@@ -63,16 +68,19 @@ func readTool(all *registry) sdk.Tool[readInput, readResult] {
 			}
 			waiting, cancel := context.WithTimeout(ctx, in.wait())
 			defer cancel()
-			if in.until != nil {
-				t.awaitMatch(waiting, in.until)
-			} else {
+			switch {
+			case in.until != nil:
+				t.awaitMatch(waiting, call, in)
+			case in.UntilExit:
+				t.await(waiting, nil, nil)
+			default:
 				t.awaitPause(waiting)
 			}
 			// A canceled call's result reaches nobody, so the output stays for the next.
 			if err := canceled(ctx); err != nil {
 				return readResult{}, err
 			}
-			return t.read(call, in.until), nil
+			return t.read(call, in), nil
 		},
 	}
 }
@@ -96,18 +104,24 @@ func (in *readInput) wait() time.Duration {
 	switch {
 	case in.WaitSeconds != nil:
 		return time.Duration(min(*in.WaitSeconds, maxWait.Seconds()) * float64(time.Second))
+	case in.UntilExit:
+		return exitWait
 	case in.until != nil:
 		return untilWait
 	}
 	return 0
 }
 
-// awaitMatch waits until the unread output matches, or the command or ctx ends.
-func (t *terminal) awaitMatch(ctx context.Context, pattern *regexp.Regexp) {
+// awaitMatch waits until the unread output or the screen matches, or the command or ctx ends.
+func (t *terminal) awaitMatch(ctx context.Context, call *sdk.Call, in *readInput) {
 	for {
 		began := time.Now()
-		raw, _, changed := t.peek(true)
-		if pattern.MatchString(transcript.Clean(raw)) {
+		raw, _, changed := t.peek(!in.Screen)
+		text := transcript.Clean(raw)
+		if in.Screen {
+			text = t.screen.text(call)
+		}
+		if in.until.MatchString(text) {
 			return
 		}
 		// Resting as long as the look took keeps a flood from taking a whole processor.
@@ -152,15 +166,23 @@ func (t *terminal) await(ctx context.Context, changed <-chan struct{}, timer <-c
 	}
 }
 
-func (t *terminal) read(call *sdk.Call, until *regexp.Regexp) readResult {
+func (t *terminal) read(call *sdk.Call, in *readInput) readResult {
 	// The state comes first: once it says ended, no output can follow.
 	r := readResult{state: t.state()}
 	taken := t.take(call.Execution.OutputBytes)
+	if in.Screen {
+		taken = transcript.NewStream(call.Execution.OutputBytes)
+		_, _ = io.WriteString(&taken, t.screen.text(call))
+		r.isScreen = true
+	}
 	r.Output, r.DroppedBytes = taken.Text(call.Execution.OutputBytes, call)
 	r.Output = call.MaskPiece(r.Output) // two reads may divide a secret
 	_, _ = io.WriteString(call.Stdout(), taken.MaskedRaw(call))
-	if until != nil {
-		r.Matched = new(until.MatchString(transcript.Clean(taken.Raw())))
+	if in.until != nil {
+		r.Matched = new(in.until.MatchString(transcript.Clean(taken.Raw())))
+	}
+	if in.Screen && t.screen.cropped {
+		r.Notes = append(r.Notes, fmt.Sprintf("The terminal is too large for a true screen: this one has %d columns and %d rows.", t.screen.cols, t.screen.rows))
 	}
 	if r.DroppedBytes > 0 {
 		r.Notes = append(r.Notes, fmt.Sprintf("%d bytes were dropped from the middle. Read more often, or call read_output with call_id %q for more.", r.DroppedBytes, call.ID))
@@ -182,7 +204,12 @@ func (r *readResult) Text() string {
 	for _, note := range r.Notes {
 		b.WriteString("\n" + note)
 	}
-	if r.Output == "" {
+	switch {
+	case r.isScreen && r.Output == "":
+		return b.String() + " The screen is blank.\n"
+	case r.isScreen:
+		return b.String() + "\n--- screen ---\n" + r.Output
+	case r.Output == "":
 		return b.String() + " No new output.\n"
 	}
 	return b.String() + "\n--- output ---\n" + r.Output

@@ -39,6 +39,9 @@ type terminal struct {
 	typing sync.Mutex
 	master *os.File
 
+	// screen is set when the command has started.
+	screen *screen
+
 	mu     sync.Mutex
 	unread transcript.Stream
 	// changed is closed when unread grows, if someone has asked for it.
@@ -65,6 +68,8 @@ func (t *terminal) start(job *executor.Job, cols, rows int) error {
 		return err
 	}
 	t.master = master
+	t.screen = newScreen(cols, rows)
+	go t.answerQueries()
 	var reading sync.WaitGroup
 	reading.Go(func() { t.collect(master) })
 	go func() {
@@ -73,6 +78,7 @@ func (t *terminal) start(job *executor.Job, cols, rows int) error {
 		// The output ends by itself, unless a process outside was handed the terminal.
 		_ = master.SetReadDeadline(time.Now().Add(5 * time.Second))
 		reading.Wait()
+		t.screen.close()
 		master.Close()
 	}()
 	return nil
@@ -105,6 +111,7 @@ func (t *terminal) collect(master *os.File) {
 		if err != nil || len(data)-whole > maxHeld {
 			whole = len(data)
 		}
+		t.screen.draw(data[:whole])
 		// The terminal put a CR before each LF.
 		t.append(bytes.ReplaceAll(data[:whole], []byte("\r\n"), []byte("\n")))
 		held = copy(buffer, data[whole:])

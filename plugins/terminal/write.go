@@ -26,6 +26,9 @@ type writeInput struct {
 	terminal *terminal
 }
 
+// onlyInterrupts reports whether the input is nothing but Ctrl-C.
+func (in *writeInput) onlyInterrupts() bool { return strings.Trim(in.Input, "\x03") == "" }
+
 type writeResult struct {
 	BytesWritten int `json:"bytes_written"`
 }
@@ -49,6 +52,9 @@ func writeTool(all *registry) sdk.Tool[writeInput, writeResult] {
 				return plan, err
 			}
 			t := in.terminal
+			if in.onlyInterrupts() {
+				return sdk.Plan{NoEffect: true}, nil // it does no more than terminal_stop
+			}
 			plan = sdk.Effects(sdk.Use())
 			plan.Background = true // what is typed runs after the call
 			// A terminal keeps the sandbox it started with, which may no longer be the operator's.
@@ -59,7 +65,9 @@ func writeTool(all *registry) sdk.Tool[writeInput, writeResult] {
 			return plan, nil
 		},
 		Run: func(ctx context.Context, call *sdk.Call, in *writeInput) (writeResult, error) {
-			all.background.assign(in.terminal, call.ID)
+			if !in.onlyInterrupts() {
+				all.background.assign(in.terminal, call.ID)
+			}
 			return writeResult{BytesWritten: len(in.Input)}, in.terminal.write(ctx, in.Input)
 		},
 	}
@@ -95,6 +103,17 @@ func (t *terminal) write(ctx context.Context, input string) error {
 		}
 	}
 	return nil
+}
+
+// answerQueries types the screen's answers, until the screen is closed.
+func (t *terminal) answerQueries() {
+	for answer := range t.screen.answers {
+		t.typing.Lock()
+		// A program that does not read its input gets no answer, and holds up no call.
+		_ = t.master.SetWriteDeadline(time.Now().Add(100 * time.Millisecond))
+		_, _ = t.master.Write(answer)
+		t.typing.Unlock()
+	}
 }
 
 func (r *writeResult) Text() string {
