@@ -9,6 +9,7 @@ import (
 
 	"github.com/errand/errand/plugins/fileio/internal/edit"
 	"github.com/errand/errand/plugins/internal/charset"
+	"github.com/errand/errand/plugins/internal/page"
 	"github.com/errand/errand/plugins/internal/rewrite"
 	"github.com/errand/errand/sdk"
 )
@@ -130,7 +131,7 @@ func (in *editInput) preview(ctx context.Context) sdk.Preview {
 	return preview
 }
 
-func runEdit(ctx context.Context, _ *sdk.Call, in *editInput) (editOutput, error) {
+func runEdit(ctx context.Context, call *sdk.Call, in *editInput) (editOutput, error) {
 	var e edited
 	if err := in.change.apply(ctx, func(old rewrite.Old) (_ []byte, err error) {
 		e, err = in.compose(ctx, old)
@@ -139,7 +140,13 @@ func runEdit(ctx context.Context, _ *sdk.Call, in *editInput) (editOutput, error
 		return editOutput{}, err
 	}
 	out := editOutput{Version: versionOf(e.data), Replacements: e.replacements, Note: guessNote(e.encoding), path: in.change.target.String()}
-	out.Diff, _ = in.change.diff(true, e.before, e.after, maxResultDiff)
+	diff, complete := in.change.diff(true, e.before, e.after, min(maxResultDiff, page.Limit(call)/2))
+	if !complete {
+		// The last line says that the diff is cut, which may be within the line before.
+		end := strings.LastIndexByte(strings.TrimSuffix(diff, "\n"), '\n')
+		diff = call.MaskPiece(diff[:end]) + diff[end:]
+	}
+	out.Diff = diff
 	return out, nil
 }
 
@@ -191,6 +198,8 @@ func (in *editInput) decode(old rewrite.Old) (text string, encoding charset.Enco
 	encoding, isText := charset.Detect(old.Data)
 	if named := in.change.encoding; named != nil {
 		encoding = named.Of(old.Data)
+		// Naming UTF-8 settles nothing for a file in another encoding: new text would mix the two.
+		encoding.Guessed = encoding.Name == charset.UTF8().Name && !encoding.BOM && !charset.MostlyUTF8(old.Data)
 	} else if !isText || charset.ImageType(old.Data) != "" {
 		return "", encoding, binaryError(t)
 	}

@@ -186,3 +186,11 @@ func TestUndecodableBytesAreNotWrittenOver(t *testing.T) {
 	f.write(input{"file_path": "f", "content": "\uFFFD"})
 	f.holds("f", "\uFFFD")
 }
+
+func TestNamingUTF8DoesNotMixEncodings(t *testing.T) {
+	f := start(t)
+	const gbk = "\xd6\xd0\xce\xc4 one\n"
+	f.put("f", gbk)
+	f.fails("edit_file", input{"file_path": "f", "old_string": "one", "new_string": "一", "encoding": "utf-8"}, sdk.CodeInvalidArgument, "gbk")
+	f.holds("f", gbk)
+}

@@ -11,6 +11,8 @@ import (
 	"strings"
 
 	"github.com/errand/errand/plugins/internal/folder"
+	"github.com/errand/errand/plugins/internal/ignore"
+	"github.com/errand/errand/plugins/internal/page"
 	"github.com/errand/errand/sdk"
 )
 
@@ -28,8 +30,9 @@ type listInput struct {
 }
 
 type listOutput struct {
-	Entries   []entry `json:"entries"`
+	Note      string  `json:"note,omitempty"`
 	Truncated bool    `json:"truncated"`
+	Entries   []entry `json:"entries"`
 }
 
 type entry struct {
@@ -44,7 +47,9 @@ type entry struct {
 type pendingDir struct {
 	named, actual string
 	depth         int
-	entry         int // its index among the entries
+	entry         int // its index among the entries, or -1
+	rules         ignore.Rules
+	inIgnored     bool // it is ignored, or lies in a directory that is
 }
 
 func listDirectory() sdk.AnyTool {
@@ -63,40 +68,90 @@ func listDirectory() sdk.AnyTool {
 	}
 }
 
-// runList goes level by level, so that the limit drops the deepest entries.
+// runList goes level by level, so that the limit drops the deepest entries. Ignored
+// directories come last, and are listed whole or not at all.
 func runList(ctx context.Context, call *sdk.Call, in *listInput) (listOutput, error) {
-	out := listOutput{Entries: []entry{}}
 	actual, err := in.target.judged()
 	if err != nil {
-		return out, err
+		return listOutput{}, err
 	}
 	named := in.target.path
 	if slices.Contains(strings.Split(filepath.ToSlash(named), "/"), "..") {
 		named = actual // joining names to it would drop the `..` without regard to links
 	}
-	queue := []pendingDir{{named: named, actual: actual, depth: cmp.Or(in.Depth, 1)}}
-	for i := 0; i < len(queue) && !out.Truncated; i++ {
+	top := pendingDir{named: named, actual: actual, depth: cmp.Or(in.Depth, 1), entry: -1}
+	if top.depth > 1 {
+		top.rules = ignore.For(actual, call.Session.Workspace)
+	}
+	l := &lister{target: in.target, entries: []entry{}}
+	if err := l.walk(ctx, []pendingDir{top}); err != nil {
+		return listOutput{}, err
+	}
+	limit, unignored := page.Limit(call), len(l.entries)
+	if err := l.walk(ctx, l.ignored); err != nil {
+		return listOutput{}, err
+	}
+	if len(l.entries) > unignored && (l.full || page.Size(l.first(len(l.entries))) > limit) {
+		out := l.first(unignored)
+		out.Note = "Ignored directories were not entered, for lack of room; give one as path to list it."
+		if page.Size(out) <= limit {
+			return out, nil
+		}
+	}
+	return page.Fit(limit, len(l.entries), l.first), nil
+}
+
+// lister gathers entries in the order in which they are worth showing.
+type lister struct {
+	target  target
+	entries []entry
+	full    bool
+	ignored []pendingDir // put off until all else is listed
+}
+
+func (l *lister) walk(ctx context.Context, queue []pendingDir) error {
+	for i := 0; i < len(queue) && !l.full; i++ {
 		dir, names, err := openSorted(queue[i].actual)
 		switch {
-		case err != nil && i > 0:
-			out.Entries[queue[i].entry].Error = cause(err).Error()
+		case err != nil && queue[i].entry >= 0:
+			l.entries[queue[i].entry].Error = cause(err).Error()
 			continue
 		case errors.Is(err, folder.ErrNotFolder):
-			return out, sdk.Errorf(sdk.CodeInvalidArgument, "%s is not a directory; use read_file for a file", in.target)
+			return sdk.Errorf(sdk.CodeInvalidArgument, "%s is not a directory; use read_file for a file", l.target)
 		case err != nil:
-			return out, in.target.explain(ctx, err)
+			return l.target.explain(ctx, err)
 		}
-		below, err := out.add(ctx, call, queue[i], dir, names)
+		below, err := l.add(ctx, queue[i], dir, names)
 		dir.Close()
 		if err != nil {
-			return out, in.target.explain(ctx, err)
+			return l.target.explain(ctx, err)
 		}
-		queue = append(queue, below...)
+		parent := queue[i]
+		for _, child := range below {
+			child.inIgnored = parent.inIgnored || parent.rules.Ignores(child.actual, true) || filepath.Base(child.actual) == "node_modules"
+			if child.inIgnored && !parent.inIgnored {
+				l.ignored = append(l.ignored, child)
+				continue
+			}
+			if child.depth > 1 && !child.inIgnored {
+				child.rules = parent.rules.Enter(child.actual)
+			}
+			queue = append(queue, child)
+		}
+	}
+	return nil
+}
+
+// first returns the result that has the first n entries.
+func (l *lister) first(n int) listOutput {
+	out := listOutput{Entries: slices.Clone(l.entries[:n]), Truncated: l.full || n < len(l.entries)}
+	if out.Truncated {
+		out.Note = fmt.Sprintf("Cut at %d entries; list a subdirectory, lower the depth, or use find_files.", n)
 	}
 	// With NUL for the separator, a directory's entries come right after it.
 	key := func(e entry) string { return strings.ReplaceAll(e.Path, string(filepath.Separator), "\x00") }
 	slices.SortFunc(out.Entries, func(a, b entry) int { return cmp.Compare(key(a), key(b)) })
-	return out, nil
+	return out
 }
 
 func openSorted(path string) (*folder.Folder, []string, error) {
@@ -114,7 +169,8 @@ func openSorted(path string) (*folder.Folder, []string, error) {
 }
 
 // add lists the names that the caller may read, and returns the directories to enter.
-func (out *listOutput) add(ctx context.Context, call *sdk.Call, p pendingDir, dir *folder.Folder, names []string) (below []pendingDir, err error) {
+func (l *lister) add(ctx context.Context, p pendingDir, dir *folder.Folder, names []string) (below []pendingDir, err error) {
+	call := l.target.call
 	for batch := range slices.Chunk(names, readableBatch) {
 		named, actual := make([]string, len(batch)), make([]string, len(batch))
 		for i, name := range batch {
@@ -128,8 +184,8 @@ func (out *listOutput) add(ctx context.Context, call *sdk.Call, p pendingDir, di
 			if !readable[i] {
 				continue
 			}
-			out.Truncated = len(out.Entries) == maxEntries
-			if out.Truncated {
+			l.full = len(l.entries) == maxEntries
+			if l.full {
 				return nil, nil
 			}
 			e := entry{Path: call.Rel(named[i])}
@@ -143,9 +199,9 @@ func (out *listOutput) add(ctx context.Context, call *sdk.Call, p pendingDir, di
 			case info.Mode.IsRegular():
 				e.Size = &info.Size
 			case info.Mode.IsDir() && p.depth > 1 && !isVersionControl(name):
-				below = append(below, pendingDir{named: named[i], actual: actual[i], depth: p.depth - 1, entry: len(out.Entries)})
+				below = append(below, pendingDir{named: named[i], actual: actual[i], depth: p.depth - 1, entry: len(l.entries)})
 			}
-			out.Entries = append(out.Entries, e)
+			l.entries = append(l.entries, e)
 		}
 	}
 	return below, nil
@@ -156,7 +212,13 @@ func isVersionControl(name string) bool {
 }
 
 func (out listOutput) Text() string {
+	if len(out.Entries) == 0 {
+		return "[No entries.]"
+	}
 	var b strings.Builder
+	if out.Note != "" {
+		b.WriteString("[" + out.Note + "]\n")
+	}
 	for _, e := range out.Entries {
 		b.WriteString(sdk.Word{Text: e.Path, Unknown: true}.String())
 		switch {
@@ -171,12 +233,6 @@ func (out listOutput) Text() string {
 			fmt.Fprintf(&b, " [%s]", e.Error)
 		}
 		b.WriteString("\n")
-	}
-	switch {
-	case out.Truncated:
-		fmt.Fprintf(&b, "[Cut at %d entries; list a subdirectory, lower the depth, or use find_files.]\n", maxEntries)
-	case len(out.Entries) == 0:
-		return "[No entries.]"
 	}
 	return b.String()
 }

@@ -18,7 +18,7 @@ func (f fixture) listing(in input) string {
 
 func TestListDirectory(t *testing.T) {
 	f := start(t)
-	equal(t, "an empty listing", string(f.Call("list_directory", nil).Output), `{"entries":[],"truncated":false}`)
+	equal(t, "an empty listing", string(f.Call("list_directory", nil).Output), `{"truncated":false,"entries":[]}`)
 	for _, name := range []string{".git/HEAD", "a/b/c", "a/z", "a.txt"} {
 		f.put(name, "12")
 	}
@@ -47,4 +47,19 @@ func TestWhatMayNotBeReadIsLeftOutBeforeTheLimit(t *testing.T) {
 	listing := f.listing(input{"depth": 5})
 	contains(t, listing, "Cut at 1000", "file998")
 	equal(t, "whether the deepest entry is listed", strings.Contains(listing, "deep"), false)
+}
+
+func TestIgnoredDirectoriesDoNotCrowdOutSources(t *testing.T) {
+	f := start(t)
+	f.put(".gitignore", "build/\n")
+	f.put("src/ui/deep/button.ts", "")
+	f.put("src/build/0", "")
+	contains(t, f.listing(input{"depth": 9}), "src/build/0")
+	for n := range maxEntries {
+		f.put(fmt.Sprintf("src/build/%d", n), "")
+	}
+	for _, path := range []string{".", "src"} {
+		listing := f.listing(input{"path": path, "depth": 9})
+		contains(t, listing, "[Ignored directories were not entered", "src/build/\nsrc/ui/\n", "button.ts")
+	}
 }

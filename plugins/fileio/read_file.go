@@ -6,19 +6,21 @@ import (
 	"crypto/sha256"
 	"errors"
 	"fmt"
-	"io"
+	"strconv"
 	"strings"
 
 	"github.com/errand/errand/plugins/fileio/internal/lines"
 	"github.com/errand/errand/plugins/internal/charset"
 	"github.com/errand/errand/plugins/internal/folder"
+	"github.com/errand/errand/plugins/internal/page"
 	"github.com/errand/errand/plugins/internal/rewrite"
 	"github.com/errand/errand/sdk"
 )
 
 const (
 	defaultLines = 2000
-	maxImage     = 8 << 20
+	// minPageBytes of text are returned however little room there is, so that the caller gets ahead.
+	minPageBytes = 64
 )
 
 type readInput struct {
@@ -32,25 +34,28 @@ type readInput struct {
 	encoding *charset.Encoding
 }
 
+// readOutput has Content last, so that a client that cuts it keeps the way to go on.
 type readOutput struct {
-	Content        string `json:"content"`
+	NextOffset     *int64 `json:"next_offset"`
+	NextByteOffset int64  `json:"next_byte_offset,omitempty"`
+	Note           string `json:"note,omitempty"`
 	Version        string `json:"version,omitempty"`
 	Encoding       string `json:"encoding,omitempty"`
 	Guessed        bool   `json:"encoding_guessed,omitempty"`
 	BOM            bool   `json:"bom,omitempty"`
-	NextOffset     *int64 `json:"next_offset"`
-	NextByteOffset int64  `json:"next_byte_offset,omitempty"`
 	MediaType      string `json:"media_type,omitempty"`
-	Note           string `json:"note,omitempty"`
+	Content        string `json:"content"`
 
-	image []byte
+	firstLine int64
+	cr        bool // lines end with a carriage return alone
+	image     []byte
 }
 
 func readFile() sdk.AnyTool {
 	return sdk.Tool[readInput, readOutput]{
 		Name:  "read_file",
 		Title: "Read a file",
-		Description: "Read a text file, up to 2000 lines or 256 KiB a call (go on from next_offset), " +
+		Description: "Read a text file, up to 2000 lines or 64 KiB a call (go on from next_offset), " +
 			"or view a PNG, JPEG, GIF or WebP image. Relative paths start at the workspace.",
 		Capability: capabilityRead,
 		ReadOnly:   true,
@@ -87,44 +92,59 @@ func (in *readInput) read(ctx context.Context, path string) (readOutput, error) 
 	}
 	defer file.Close()
 
+	if isPDF(file) {
+		return readOutput{}, sdk.Errorf(sdk.CodeInvalidArgument, "%s is a PDF, which read_file cannot show; get its text with a command such as `pdftotext FILE -`", in.target)
+	}
+
 	// The version is taken before the page, so a change in between makes it stale,
 	// and never vouches for text that the caller has not seen.
 	digest := sha256.New()
 	text, err := lines.Open(ctx, file, lines.Options{Encoding: in.encoding, Size: info.Size, ScanLimit: rewrite.MaxSize, Digest: digest})
-	if image, ok := errors.AsType[*lines.ImageError](err); ok {
-		return in.readImage(file, info.Size, image.MediaType)
-	} else if err != nil {
-		return readOutput{}, err
+	if errors.Is(err, lines.ErrImage) {
+		return in.readImage(file, info.Size)
 	}
-	defer text.Close()
-	page, err := text.Page(ctx, lines.Position{Line: cmp.Or(in.Offset, 1), Byte: in.ByteOffset}, cmp.Or(in.Limit, defaultLines))
 	if err != nil {
 		return readOutput{}, err
 	}
-
-	if in.ByteOffset > 0 || page.Next.Byte > 0 {
-		page.Text = in.target.call.MaskPiece(page.Text)
-	}
-	out := readOutput{
-		Content: page.Text, NextByteOffset: page.Next.Byte, Note: readNote(text, page),
-		Encoding: text.Encoding.Name, Guessed: text.Encoding.Guessed, BOM: text.Encoding.BOM,
-	}
+	defer text.Close()
+	version := ""
 	if text.Scanned {
-		out.Version = formatVersion(digest.Sum(nil))
+		version = formatVersion(digest.Sum(nil))
 	}
-	if page.Next.Line > 0 {
-		out.NextOffset = &page.Next.Line
+
+	// Escapes and line numbers add to the text, by a factor that is known only afterward.
+	limit := page.Limit(in.target.call)
+	for maxBytes := limit; ; {
+		out, err := in.readPage(ctx, text, max(maxBytes, minPageBytes))
+		out.Version = version
+		size := page.Size(out)
+		if err != nil || size <= limit || maxBytes <= minPageBytes {
+			return out, err
+		}
+		maxBytes = min(maxBytes, len(out.Content)) * limit / size * 63 / 64
 	}
-	return out, nil
 }
 
-func (in *readInput) readImage(file io.ReaderAt, size int64, mediaType string) (readOutput, error) {
-	if size > maxImage {
-		return readOutput{}, sdk.Errorf(sdk.CodeTooLarge, "%s is an image of %d bytes, and the limit is %d MiB; read a smaller copy", in.target, size, maxImage>>20)
+func (in *readInput) readPage(ctx context.Context, text *lines.File, maxBytes int) (readOutput, error) {
+	from := lines.Position{Line: cmp.Or(in.Offset, 1), Byte: in.ByteOffset}
+	read, err := text.Page(ctx, from, cmp.Or(in.Limit, defaultLines), maxBytes)
+	if err != nil {
+		return readOutput{}, err
 	}
-	data, err := io.ReadAll(io.NewSectionReader(file, 0, maxImage))
-	note := fmt.Sprintf("The file is an image (%s, %d bytes), which comes with this result over MCP.", mediaType, len(data))
-	return readOutput{Version: versionOf(data), MediaType: mediaType, Note: note, image: data}, err
+	// Masking changes the size of the text, so it cannot be left to the host.
+	mask := in.target.call.Mask
+	if from.Byte > 0 || read.Next.Byte > 0 {
+		mask = in.target.call.MaskPiece
+	}
+	out := readOutput{
+		Content: mask(read.Text), NextByteOffset: read.Next.Byte, Note: readNote(text, read),
+		Encoding: text.Encoding.Name, Guessed: text.Encoding.Guessed, BOM: text.Encoding.BOM,
+		firstLine: from.Line, cr: text.CR,
+	}
+	if read.Next.Line > 0 {
+		out.NextOffset = &read.Next.Line
+	}
+	return out, nil
 }
 
 func (in *readInput) explain(ctx context.Context, err error) error {
@@ -143,18 +163,18 @@ func binaryError(t target) error {
 }
 
 // readNote says what a model could not tell from the text, and how to go on.
-func readNote(text *lines.File, page lines.Page) string {
+func readNote(text *lines.File, read lines.Page) string {
 	note := guessNote(text.Encoding)
-	if page.Replaced {
+	if read.Replaced {
 		note += " Bytes that are not valid " + text.Encoding.Name + " are shown as U+FFFD."
 	}
 	if text.CR {
 		note += " Lines end with CR alone."
 	}
-	next := page.Next
+	next := read.Next
 	switch {
-	case page.Beyond:
-		note += fmt.Sprintf(" The offset is past the end: the file has %s.", count(page.Lines, "line"))
+	case read.Beyond:
+		note += fmt.Sprintf(" The offset is past the end: the file has %s.", count(read.Lines, "line"))
 	case next.Byte > 0:
 		note += fmt.Sprintf(" Line %d is cut; go on with offset %d and byte_offset %d.", next.Line, next.Line, next.Byte)
 	case next.Line > 0:
@@ -163,7 +183,7 @@ func readNote(text *lines.File, page lines.Page) string {
 	return strings.TrimSpace(note)
 }
 
-// Text puts the metadata on a first line, so that the content follows exactly as it is.
+// Text puts the metadata on a first line, and a number and a tab before each line of the file.
 func (out readOutput) Text() string {
 	facts := cmp.Or(out.Encoding, out.MediaType)
 	if out.BOM {
@@ -177,14 +197,17 @@ func (out readOutput) Text() string {
 	} else if out.Content == "" {
 		facts += ". The file is empty."
 	}
-	return "[" + facts + "]\n" + out.Content
-}
-
-func (out readOutput) Images() []sdk.Image {
-	if out.image == nil {
-		return nil
+	content := out.Content
+	if out.cr {
+		content = strings.ReplaceAll(content, "\r", "\n")
 	}
-	return []sdk.Image{{MediaType: out.MediaType, Data: out.image}}
+	text, number := []byte("["+facts+"]\n"), out.firstLine
+	for line := range strings.Lines(content) {
+		text = strconv.AppendInt(text, number, 10)
+		text = append(append(text, '\t'), line...)
+		number++
+	}
+	return string(text)
 }
 
 // count returns a number with its noun, such as "1 line" or "2 lines".

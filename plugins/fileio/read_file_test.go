@@ -8,12 +8,10 @@ import (
 	"testing"
 	"unicode/utf8"
 
-	"github.com/errand/errand/plugins/fileio/internal/lines"
+	"github.com/errand/errand/plugins/internal/page"
 	"github.com/errand/errand/plugins/internal/rewrite"
 	"github.com/errand/errand/sdk"
 )
-
-const png = "\x89PNG\r\n\x1a\n\x00\x00\x00\rIHDR"
 
 func TestReadRange(t *testing.T) {
 	f := start(t)
@@ -25,7 +23,7 @@ func TestReadRange(t *testing.T) {
 		text          string
 	}{
 		{"1\n2\n3\n4\n", 2, 2, "2\n3\n", 4, "go on with offset 4"},
-		{"1\n2\n3\n4\n", 3, 2, "3\n4\n", 0, "]\n3\n4\n"},
+		{"1\n2\n3\n4\n", 3, 2, "3\n4\n", 0, "]\n3\t3\n4\t4\n"},
 		{"1\r\n2\r\n3", 2, 1, "2\r\n", 3, "utf-8"},
 		{"1\n2\n3", 3, 9, "3", 0, "version"},
 		{"1\n2\n", 3, 1, "", 0, "the file has 2 lines"},
@@ -50,7 +48,7 @@ func TestReadStopsAtItsLimits(t *testing.T) {
 	equal(t, "next_offset", *f.read(input{"file_path": "many"}).NextOffset, 2001)
 	equal(t, "a larger limit's size", len(f.read(input{"file_path": "many", "limit": 9999}).Content), 5000)
 	f.put("wide", strings.Repeat(strings.Repeat("x", 999)+"\n", 500))
-	equal(t, "next_offset", *f.read(input{"file_path": "wide"}).NextOffset, lines.MaxBytes/1000+1)
+	equal(t, "next_offset", *f.read(input{"file_path": "wide"}).NextOffset, page.MaxBytes/1000+1)
 }
 
 func TestAnEnormousLineIsReadInPieces(t *testing.T) {
@@ -60,7 +58,7 @@ func TestAnEnormousLineIsReadInPieces(t *testing.T) {
 	var got strings.Builder
 	for in := (input{"file_path": "f"}); ; {
 		out := f.read(in)
-		if got.WriteString(out.Content); len(out.Content) > lines.MaxBytes || strings.ContainsRune(out.Content, utf8.RuneError) {
+		if got.WriteString(out.Content); len(out.Content) > page.MaxBytes || strings.ContainsRune(out.Content, utf8.RuneError) {
 			t.Fatalf("a piece of %d bytes is too long, or cuts a character", len(out.Content))
 		}
 		if out.NextOffset == nil {
@@ -79,30 +77,10 @@ func TestOnlyAFileThatCanBeEditedHasAVersion(t *testing.T) {
 	equal(t, "the length of the version", len(f.read(input{"file_path": "f", "limit": 1}).Version), 16)
 	f.putSparse("f", rewrite.MaxSize+1)
 	result := f.Call("read_file", input{"file_path": "f", "limit": 1})
-	equal(t, "the result", string(result.Output), `{"content":"one\n","encoding":"utf-8","next_offset":2,"note":"More follows; go on with offset 2."}`)
+	equal(t, "the result", string(result.Output), `{"next_offset":2,"note":"More follows; go on with offset 2.","encoding":"utf-8","content":"one\n"}`)
 	f.fails("edit_file", input{"file_path": "f", "old_string": "one", "new_string": ""}, sdk.CodeTooLarge, "64 MiB")
 	f.write(input{"file_path": "f", "content": "small"})
 	f.holds("f", "small")
-}
-
-func TestImages(t *testing.T) {
-	f := start(t)
-	for mediaType, data := range map[string]string{
-		"image/png":  png,
-		"image/jpeg": "\xFF\xD8\xFF\xE0\x00\x10JFIF",
-		"image/gif":  "GIF89a\x01\x00\x01\x00",
-		"image/webp": "RIFF\x1a\x00\x00\x00WEBPVP8L",
-	} {
-		f.put("picture", data)
-		result := f.Call("read_file", input{"file_path": "picture"})
-		if len(result.Images) != 1 || result.Images[0].MediaType != mediaType || string(result.Images[0].Data) != data {
-			t.Errorf("%s gave %v, %v", mediaType, result.Images, result.Err)
-		}
-	}
-	f.must(os.Truncate(f.put("picture", png), maxImage+1))
-	f.fails("read_file", input{"file_path": "picture"}, sdk.CodeTooLarge, "8 MiB")
-	f.put("notes.png", "GIF89a is a format\n")
-	equal(t, "content", f.read(input{"file_path": "notes.png"}).Content, "GIF89a is a format\n")
 }
 
 func TestWhatIsNotText(t *testing.T) {

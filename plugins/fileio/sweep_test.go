@@ -3,6 +3,7 @@ package fileio
 import (
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"github.com/errand/errand/internal/testkit"
@@ -11,7 +12,7 @@ import (
 
 func TestThePluginSweepsWhenItStarts(t *testing.T) {
 	state := t.TempDir()
-	note := filepath.Join(state, "locks", "writing", "left")
+	note := filepath.Join(state, "locks", "writing", strings.Repeat("0", 32))
 	if err := os.MkdirAll(filepath.Dir(note), 0o700); err != nil {
 		t.Fatal(err)
 	}

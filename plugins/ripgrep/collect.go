@@ -11,107 +11,73 @@ import (
 )
 
 const (
-	maxResultBytes = 512 << 10
-	hitOverhead    = 32 // about what a hit takes in JSON, besides its path and text
-	maxBatch       = 1024
-	maxWarnings    = 20
+	hitOverhead = 3 // the least that a hit takes in JSON, besides its path and text
+	maxWarnings = 20
+)
+
+// The notes of a result that is truncated.
+const (
+	noteLimit = "Truncated: there are more. Narrow the search, or raise limit."
+	noteFull  = "Truncated: the result is full, whatever the limit. Narrow the search with path, glob or the pattern."
 )
 
 // result is what the caller may see of a query. Its paths are as shown.
 type result struct {
 	hits      []hit
 	truncated bool
+	note      string
 	warnings  []string
 }
 
 // collector keeps the hits in files that the caller may read, up to the limits.
 // Other files count for nothing, so that nothing about them can be inferred.
 type collector struct {
-	query *query
-	scope *scope
-	// copies tells which files' hits to drop, because their copies will be searched.
-	copies *transcoder
+	query    *query
+	scope    *scope
+	maxBytes int
 	result
 	timedOut string // the warning, if time ran out
 
-	pending  []hit // the host has not been asked about these yet
-	awaiting int   // the matches in pending
-	matches  int   // in hits
-	refused  int   // hits that the host has refused
-	bytes    int
+	matches int // in hits
+	bytes   int
 }
 
-// add takes the next hit. It asks the host what is readable only when the answer
-// may end the search, so a search below its limit asks once.
-func (c *collector) add(ctx context.Context, h hit) error {
-	if !c.query.glob.selects(h.file) {
-		return nil
+// first returns the result with only its first n hits.
+func (r result) first(n int) result {
+	if n < len(r.hits) {
+		r.hits, r.truncated, r.note = r.hits[:n], true, noteFull
 	}
-	c.pending = append(c.pending, h)
-	if !h.context {
-		c.awaiting++
-	}
-	// Batches grow with the refusals, or a large denied folder would be asked about file by file.
-	if c.matches+c.awaiting > c.query.limit+c.refused || len(c.pending) == maxBatch {
-		return c.flush(ctx)
-	}
-	return nil
+	return r
 }
 
-func (c *collector) flush(ctx context.Context) error {
-	files := make([]string, len(c.pending))
-	for i, h := range c.pending {
-		files[i] = h.file
-	}
-	readable, err := c.scope.readable(ctx, files)
-	if err != nil {
-		return err
-	}
-	for _, h := range c.pending {
-		if !readable[h.file] {
-			c.refused++
+// forget takes back the hits of a file.
+func (c *collector) forget(file string) {
+	shown := c.scope.show(file)
+	for _, h := range c.hits {
+		if h.file != shown {
 			continue
 		}
-		if c.truncated {
-			break
-		}
-		copied, err := c.isCopied(h)
-		if err != nil {
-			return err
-		}
-		if !copied {
-			c.keep(h)
+		c.bytes -= h.size()
+		if !h.context {
+			c.matches--
 		}
 	}
-	c.pending, c.awaiting = c.pending[:0], 0
-	return nil
+	c.hits = slices.DeleteFunc(c.hits, func(h hit) bool { return h.file == shown })
 }
 
-// isCopied reports whether a hit's file is searched as a transcoded copy instead.
-func (c *collector) isCopied(h hit) (bool, error) {
-	if c.copies == nil || !c.query.searchesText {
-		return false, nil
-	}
-	// To rg, a file whose lines end with CR is one line, so such a hit may be wrong.
-	if h.line <= 1 && !h.context && !h.binary && !c.copies.hasLF(h.file) {
-		if err := c.copies.examine(h.file); err != nil {
-			return false, err
-		}
-	}
-	return c.copies.copied[h.file], nil
-}
+// size is no more than what the hit adds to the result.
+func (h hit) size() int { return len(h.file) + len(h.text) + hitOverhead }
 
 func (c *collector) keep(h hit) {
 	h.file = c.scope.show(h.file)
-	c.bytes += len(h.file) + len(h.text) + hitOverhead
+	c.bytes += h.size()
 	switch {
 	case h.binary:
 		c.warn(printable(h.file) + ": has a match but is binary, so its lines may not all be shown")
 	case !h.context && c.matches == c.query.limit:
-		c.truncate()
-	case c.bytes > maxResultBytes:
-		c.truncate()
-		c.warnings = slices.Insert(c.warnings, 0, fmt.Sprintf("the result is full at %d KiB, whatever the limit; narrow the search", maxResultBytes>>10))
+		c.truncate(noteLimit)
+	case c.bytes > c.maxBytes && len(c.hits) > 0:
+		c.truncate(noteFull)
 	default:
 		if !h.context {
 			c.matches++
@@ -124,8 +90,8 @@ func (c *collector) keep(h hit) {
 }
 
 // truncate ends the result, without the lines that led up to a match that is left out.
-func (c *collector) truncate() {
-	c.truncated = true
+func (c *collector) truncate(note string) {
+	c.truncated, c.note = true, note
 	end := len(c.hits)
 	for end > 0 && c.hits[end-1].context {
 		end--
@@ -145,17 +111,18 @@ func (c *collector) warn(warning string) {
 
 // finish returns the result, given what rg had trouble with.
 func (c *collector) finish(ctx context.Context, problems []problem) (result, error) {
-	if err := c.flush(ctx); err != nil {
-		return result{}, err
-	}
 	if err := c.report(ctx, problems); err != nil {
 		return result{}, err
 	}
-	if more := len(c.warnings) - maxWarnings; more > 0 {
-		c.warnings = append(c.warnings[:maxWarnings], fmt.Sprintf("and %d more warnings", more))
+	shown := min(len(c.warnings), maxWarnings)
+	for len(strings.Join(c.warnings[:shown], "")) > c.maxBytes/4 {
+		shown--
+	}
+	if more := len(c.warnings) - shown; more > 0 {
+		c.warnings = append(c.warnings[:shown], fmt.Sprintf("and %d more warnings", more))
 	}
 	if c.timedOut != "" {
-		c.truncate()
+		c.truncate("Truncated: time ran out.")
 		c.warn(c.timedOut)
 	}
 	if c.warnings == nil {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"strings"
 
+	"github.com/errand/errand/plugins/internal/page"
 	"github.com/errand/errand/sdk"
 )
 
@@ -17,9 +18,10 @@ type findInput struct {
 }
 
 type findOutput struct {
-	Files     []string `json:"files"`
+	Note      string   `json:"note,omitempty"`
 	Truncated bool     `json:"truncated"`
 	Warnings  []string `json:"warnings,omitempty"`
+	Files     []string `json:"files"`
 }
 
 func findFilesTool() sdk.AnyTool {
@@ -51,11 +53,16 @@ func runFind(ctx context.Context, call *sdk.Call, in *findInput) (findOutput, er
 	if err != nil {
 		return findOutput{}, err
 	}
+	first := func(n int) *findOutput { return newFindOutput(found.first(n)) }
+	return *page.Fit(page.Limit(call), len(found.hits), first), nil
+}
+
+func newFindOutput(found result) *findOutput {
 	files := make([]string, len(found.hits))
 	for i, h := range found.hits {
 		files[i] = h.file
 	}
-	return findOutput{Files: files, Truncated: found.truncated, Warnings: found.warnings}, nil
+	return &findOutput{Note: found.note, Truncated: found.truncated, Warnings: found.warnings, Files: files}
 }
 
 // Text lists one file on each line.
@@ -64,5 +71,5 @@ func (o *findOutput) Text() string {
 	for _, file := range o.Files {
 		b.WriteString(printable(file) + "\n")
 	}
-	return withNotes(b.String(), "No files found.", o.Truncated, o.Warnings)
+	return withNotes(b.String(), "No files found.", o.Note, o.Warnings)
 }

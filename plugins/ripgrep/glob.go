@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
+	"golang.org/x/text/unicode/norm"
 
 	"github.com/errand/errand/sdk"
 )
@@ -23,6 +24,9 @@ const (
 // that it matches.
 type glob struct {
 	pattern string // doublestar syntax, from the searched folder
+	// literal is the pattern with its brackets as plain characters, as in
+	// app/[slug]/page.tsx, or "" if it has none.
+	literal string
 	negated bool
 }
 
@@ -59,7 +63,11 @@ func parseGlob(text, root string) (glob, error) {
 	if pattern == "**" || strings.HasSuffix(pattern, "/**") {
 		pattern += "/*"
 	}
-	return glob{pattern: pattern, negated: negated}, nil
+	g := glob{pattern: norm.NFC.String(pattern), negated: negated}
+	if strings.Contains(pattern, "[") && !strings.Contains(pattern, `\`) {
+		g.literal = strings.NewReplacer("[", `\[`, "]", `\]`).Replace(g.pattern)
+	}
+	return g, nil
 }
 
 // selects reports whether a file, given by its path below the searched folder,
@@ -68,12 +76,16 @@ func (g glob) selects(file string) bool {
 	if g.pattern == "" {
 		return true
 	}
-	file = filepath.ToSlash(file)
-	matched := doublestar.MatchUnvalidated(g.pattern, file)
+	// An accent may be part of its letter or follow it, depending on what made the file.
+	file = norm.NFC.String(filepath.ToSlash(file))
 	if g.negated {
-		return !matched && !doublestar.MatchUnvalidated(g.pattern+"/**", file)
+		return !g.matches(file, "") && !g.matches(file, "/**")
 	}
-	return matched
+	return g.matches(file, "")
+}
+
+func (g glob) matches(file, suffix string) bool {
+	return doublestar.MatchUnvalidated(g.pattern+suffix, file) || g.literal != "" && doublestar.MatchUnvalidated(g.literal+suffix, file)
 }
 
 // args spare rg the files that selects would drop, as far as rg can be told

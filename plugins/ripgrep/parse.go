@@ -5,8 +5,10 @@ import (
 	"bytes"
 	"errors"
 	"io"
+	"slices"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 )
 
 // readBuffer is also the bound on a path in rg's output.
@@ -23,6 +25,8 @@ type hit struct {
 	clipped bool
 	count   int
 	binary  bool // a notice that the file has a match and is binary
+
+	nonASCII, hasCR bool // of the whole line
 }
 
 // parser reads rg's plain output under --null, in constant memory. That gives
@@ -34,6 +38,7 @@ type parser struct {
 	in        *bufio.Reader
 	multiline bool
 	mask      func(string) string // hides the parts of secrets in a clipped line
+	stdinName string              // the file that rg calls <stdin>
 	started   bool                // rg has printed something
 
 	file                 string // the heading in force
@@ -52,6 +57,9 @@ func (p *parser) name() (hit, error) {
 		return hit{}, err
 	}
 	p.started = true
+	if p.stdinName != "" && string(field) == "<stdin>\x00" {
+		return hit{file: p.stdinName}, nil
+	}
 	path, ok := strings.CutPrefix(string(field), here)
 	// A binary file that was named by itself gets a notice and no heading.
 	if end := strings.LastIndex(path, ": binary file matches ("); ok && end > 0 && errors.Is(err, io.EOF) {
@@ -139,7 +147,7 @@ func (p *parser) numberedLine() (hit, error) {
 
 	h := hit{file: p.file, line: line, context: column == 0}
 	from := max(0, focus-2*maxLineBytes)
-	if err := p.readWindow(from, focus+2*maxLineBytes); err != nil {
+	if err := p.readWindow(&h, from, focus+2*maxLineBytes); err != nil {
 		return hit{}, err
 	}
 	h.text, h.clipped = clip(p.window, focus-from, from > 0, p.mask)
@@ -163,11 +171,14 @@ func (p *parser) number() (n int, next byte) {
 }
 
 // readWindow reads the rest of a line, and keeps the bytes between two offsets.
-func (p *parser) readWindow(from, to int) error {
+// It notes in h what the line holds.
+func (p *parser) readWindow(h *hit, from, to int) error {
 	p.window = p.window[:0]
 	for {
 		chunk, err := p.in.ReadSlice('\n')
 		p.window = append(p.window, chunk[min(max(from, 0), len(chunk)):min(max(to, 0), len(chunk))]...)
+		h.hasCR = h.hasCR || bytes.IndexByte(chunk, '\r') >= 0
+		h.nonASCII = h.nonASCII || slices.ContainsFunc(chunk, func(b byte) bool { return b >= utf8.RuneSelf })
 		from, to = from-len(chunk), to-len(chunk)
 		if err == nil {
 			return nil

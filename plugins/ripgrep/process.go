@@ -35,9 +35,9 @@ func command(ctx context.Context, config *sdk.Config, program string, args ...st
 	return cmd
 }
 
-func start(ctx context.Context, config *sdk.Config, program, dir string, args []string) (*process, error) {
+func start(ctx context.Context, config *sdk.Config, program, dir string, args []string, stdin io.Reader) (*process, error) {
 	p := &process{cmd: command(ctx, config, program, args...)}
-	p.cmd.Dir, p.cmd.Stderr = dir, &p.stderr
+	p.cmd.Dir, p.cmd.Stdin, p.cmd.Stderr = dir, stdin, &p.stderr
 	stdout, err := p.cmd.StdoutPipe()
 	if err != nil {
 		return nil, err

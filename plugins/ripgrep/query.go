@@ -9,10 +9,13 @@ import (
 	"time"
 
 	"github.com/errand/errand/internal/plaintext"
+	"github.com/errand/errand/plugins/internal/page"
 	"github.com/errand/errand/sdk"
 )
 
 const defaultLimit = 200
+
+var versionControl = []string{".git", ".hg", ".svn", ".bzr", ".jj", ".sl", ".pijul", "_darcs"}
 
 // query is a planned run of rg, for either tool.
 type query struct {
@@ -27,9 +30,9 @@ type query struct {
 	context   int                        // lines that rg prints around a match
 	multiline bool
 
-	searchesText bool // false for a query of file names
-	// See candidateArgs.
-	candidatesBefore, candidatesIfNoMatch []string
+	// exactArgs give rg the caller's own pattern. They are nil in a query of file names.
+	exactArgs []string
+	widened   widened
 }
 
 func newQuery(call *sdk.Call, path, globText string, includeIgnored bool, limit int) (q query, err error) {
@@ -39,7 +42,7 @@ func newQuery(call *sdk.Call, path, globText string, includeIgnored bool, limit 
 	q = query{
 		path:           call.Path(path),
 		includeIgnored: includeIgnored,
-		limit:          min(cmp.Or(limit, defaultLimit), maxResultBytes/hitOverhead),
+		limit:          min(cmp.Or(limit, defaultLimit), page.MaxBytes/hitOverhead),
 	}
 	q.glob, err = parseGlob(globText, q.path)
 	return q, err
@@ -48,7 +51,7 @@ func newQuery(call *sdk.Call, path, globText string, includeIgnored bool, limit 
 // selection returns the arguments that choose rg's files, which are the same for both tools.
 func (q *query) selection(s *scope) []string {
 	var args []string
-	for _, name := range []string{".git", ".hg", ".svn", ".bzr", ".jj", ".sl", ".pijul", "_darcs"} {
+	for _, name := range versionControl {
 		args = append(args, "--glob=!"+name)
 	}
 	if q.includeIgnored {
@@ -57,7 +60,7 @@ func (q *query) selection(s *scope) []string {
 		args = append(args, "--no-require-git")
 	}
 	if q.fileType != "" {
-		args = append(args, "--type="+q.fileType)
+		args = append(args, typeArgs(q.fileType)...)
 	}
 	return append(args, q.glob.args(q.fileType != "")...)
 }
@@ -73,10 +76,8 @@ func (q *query) run(ctx context.Context, call *sdk.Call) (result, error) {
 		return result{}, err
 	}
 	timeout := time.Duration(sdk.Settings[settings](call.Config).TimeoutSeconds) * time.Second
-	copies := &transcoder{scope: s, copied: map[string]bool{}}
-	defer copies.removeCopies()
 	r := &runner{
-		collector: collector{query: q, scope: s, copies: copies},
+		collector: collector{query: q, scope: s, maxBytes: page.Limit(call)},
 		config:    call.Config, program: program, deadline: time.Now().Add(timeout),
 	}
 	err = r.search(ctx)
@@ -85,7 +86,11 @@ func (q *query) run(ctx context.Context, call *sdk.Call) (result, error) {
 	} else if err != nil {
 		return result{}, err
 	}
-	return r.finish(ctx, r.problems)
+	found, err := r.finish(ctx, r.problems)
+	if err == nil && len(found.hits) == 0 && !found.truncated {
+		found.note, err = q.skippedNote(ctx, s)
+	}
+	return found, err
 }
 
 // refusal explains why rg would not begin.

@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/errand/errand/plugins/internal/page"
 	"github.com/errand/errand/sdk"
 )
 
@@ -13,7 +14,7 @@ type searchInput struct {
 	Pattern        string `json:"pattern" jsonschema:"Rust regex"`
 	Path           string `json:"path,omitempty" jsonschema:"File or folder; default the workspace"`
 	Glob           string `json:"glob,omitempty" jsonschema:"Files to search: *.go, src/**/*.{ts,tsx}, !*.md"`
-	Type           string `json:"type,omitempty" jsonschema:"rg file type: go, py, js, ..."`
+	Type           string `json:"type,omitempty" jsonschema:"File type: go, py, tsx, ..."`
 	Literal        bool   `json:"literal,omitempty" jsonschema:"Pattern is plain text"`
 	IgnoreCase     bool   `json:"ignore_case,omitempty"`
 	Multiline      bool   `json:"multiline,omitempty" jsonschema:"Let \\n and (?s). span lines"`
@@ -25,10 +26,12 @@ type searchInput struct {
 	query query
 }
 
+// searchOutput has Matches last, so that a client that cuts it keeps the way to go on.
 type searchOutput struct {
-	Matches   []match  `json:"matches"`
+	Note      string   `json:"note,omitempty"`
 	Truncated bool     `json:"truncated"`
 	Warnings  []string `json:"warnings"`
+	Matches   []match  `json:"matches"`
 }
 
 // match is a line, or in the other modes a file.
@@ -60,15 +63,13 @@ func planSearch(_ context.Context, call *sdk.Call, in *searchInput) (plan sdk.Pl
 	if *q, err = newQuery(call, in.Path, in.Glob, in.IncludeIgnored, in.Limit); err != nil {
 		return plan, err
 	}
-	if q.args, err = patternArgs(in); err != nil {
+	if err := q.setPattern(in); err != nil {
 		return plan, err
 	}
 	if len(in.Type) > 100 || strings.ContainsRune(in.Type, 0) {
 		return plan, sdk.Errorf(sdk.CodeInvalidArgument, "type must be the name of an rg file type, such as go, py or js")
 	}
 	q.fileType = in.Type
-	q.searchesText = true
-	q.candidatesBefore, q.candidatesIfNoMatch = candidateArgs(in)
 
 	switch in.Mode {
 	case "files":
@@ -90,6 +91,11 @@ func runSearch(ctx context.Context, call *sdk.Call, in *searchInput) (searchOutp
 	if err != nil {
 		return searchOutput{}, err
 	}
+	first := func(n int) *searchOutput { return newSearchOutput(found.first(n)) }
+	return *page.Fit(page.Limit(call), len(found.hits), first), nil
+}
+
+func newSearchOutput(found result) *searchOutput {
 	matches := make([]match, len(found.hits))
 	for i, h := range found.hits {
 		matches[i] = match{Path: h.file, Line: h.line, Context: h.context, Clipped: h.clipped, Count: h.count}
@@ -97,7 +103,7 @@ func runSearch(ctx context.Context, call *sdk.Call, in *searchInput) (searchOutp
 			matches[i].Text = &h.text
 		}
 	}
-	return searchOutput{Matches: matches, Truncated: found.truncated, Warnings: found.warnings}, nil
+	return &searchOutput{Note: found.note, Truncated: found.truncated, Warnings: found.warnings, Matches: matches}
 }
 
 // Text lays the result out as rg does for a terminal, which models know.
@@ -122,5 +128,5 @@ func (o *searchOutput) Text() string {
 			fmt.Fprintf(&b, "%d%c%s\n", m.Line, mark, *m.Text)
 		}
 	}
-	return withNotes(b.String(), "No matches.", o.Truncated, o.Warnings)
+	return withNotes(b.String(), "No matches.", o.Note, o.Warnings)
 }

@@ -8,6 +8,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/errand/errand/internal/plaintext"
+	"github.com/errand/errand/plugins/internal/page"
 	"github.com/errand/errand/sdk"
 )
 
@@ -77,11 +78,11 @@ func TestResultsInEachMode(t *testing.T) {
 		{input{"pattern": "absent"}, ``, "No matches."},
 	} {
 		result := s.Call("search", c.in)
-		if want := `{"matches":[` + c.json + `],"truncated":false,"warnings":[]}`; string(result.Output) != want || result.Text != c.text {
+		if want := `{"truncated":false,"warnings":[],"matches":[` + c.json + `]}`; string(result.Output) != want || result.Text != c.text {
 			t.Errorf("%v gave %s, %q, %v\nwant %s, %q", c.in, result.Output, result.Text, result.Err, want, c.text)
 		}
 	}
-	if result := s.Call("find_files", input{"pattern": "*.c"}); string(result.Output) != `{"files":[],"truncated":false}` || result.Text != "No files found." {
+	if result := s.Call("find_files", input{"pattern": "*.c"}); string(result.Output) != `{"truncated":false,"files":[]}` || result.Text != "No files found." {
 		t.Errorf("find_files gave %s, %q", result.Output, result.Text)
 	}
 }
@@ -195,7 +196,7 @@ func TestSizeOfAResultIsBounded(t *testing.T) {
 	result := s.Call("search", input{"pattern": "x", "limit": 5000})
 	var out searchOutput
 	result.Decode(&out)
-	if size := len(result.Output); size > maxResultBytes*11/10 || size < maxResultBytes/2 || !out.Truncated || len(out.Warnings) != 1 {
+	if size := len(result.Output); size > page.MaxBytes || size < page.MaxBytes/2 || !out.Truncated || out.Note != noteFull {
 		t.Errorf("%d bytes, truncated %v, warnings %q", size, out.Truncated, out.Warnings)
 	}
 }

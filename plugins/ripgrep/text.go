@@ -1,6 +1,7 @@
 package ripgrep
 
 import (
+	"cmp"
 	"strconv"
 	"strings"
 	"unicode"
@@ -16,16 +17,15 @@ func printable(name string) string {
 	return name
 }
 
-// withNotes completes the readable form of a result.
-func withNotes(body, ifEmpty string, truncated bool, warnings []string) string {
-	if body == "" {
-		body = ifEmpty + "\n"
-	}
-	if truncated {
-		body += "[Truncated: there may be more. Narrow the search, or raise limit.]\n"
+// withNotes completes the readable form of a result. The notes come first, since
+// a client may cut the end.
+func withNotes(body, ifEmpty, note string, warnings []string) string {
+	var text strings.Builder
+	if note != "" {
+		text.WriteString("[" + note + "]\n")
 	}
 	for _, warning := range warnings {
-		body += "[Warning: " + warning + "]\n"
+		text.WriteString("[Warning: " + warning + "]\n")
 	}
-	return strings.TrimSuffix(body, "\n")
+	return text.String() + cmp.Or(strings.TrimSuffix(body, "\n"), ifEmpty)
 }

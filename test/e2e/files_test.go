@@ -2,6 +2,8 @@ package e2e
 
 import (
 	"fmt"
+	"image"
+	"image/png"
 	"os"
 	"strings"
 	"testing"
@@ -36,7 +38,11 @@ func TestEditsFromTwoHostsAllLand(t *testing.T) {
 
 func TestAnImageIsReadAsAnImage(t *testing.T) {
 	s := testkit.New(t)
-	s.Put("shot", "\x89PNG\r\n\x1a\n\x00\x00\x00\rIHDR")
+	var shot strings.Builder
+	if err := png.Encode(&shot, image.NewGray(image.Rect(0, 0, 4, 3))); err != nil {
+		t.Fatal(err)
+	}
+	s.Put("shot", shot.String())
 	content := s.MCP().OK("read_file", testkit.Input{"file_path": "shot"}).Content
 	if last := content[len(content)-1]; last.Type != "image" || last.MimeType != "image/png" {
 		t.Errorf("got %+v", content)

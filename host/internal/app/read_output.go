@@ -5,6 +5,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math"
+	"regexp"
 	"strings"
 
 	"github.com/errand/errand/host/internal/config"
@@ -15,43 +17,56 @@ import (
 // maxReadOutput bounds one answer of read_output. A larger limit is cut to it.
 const maxReadOutput = 1 << 20
 
+// lastCall stands for the call ID of the session's latest command.
+const lastCall = "last"
+
 type readOutputInput struct {
-	CallID string `json:"call_id"`
-	Stream string `json:"stream,omitempty" enum:"stdout,stderr" jsonschema:"Default stdout"`
-	Offset int64  `json:"offset,omitempty" minimum:"0" jsonschema:"In bytes, from 0"`
-	Limit  int64  `json:"limit,omitempty" minimum:"1" jsonschema:"In bytes"`
+	CallID  string `json:"call_id" jsonschema:"Or last"`
+	Stream  string `json:"stream,omitempty" enum:"stdout,stderr"`
+	Pattern string `json:"pattern,omitempty" jsonschema:"Regex; only matching lines"`
+	Offset  int64  `json:"offset,omitempty" minimum:"0" jsonschema:"In bytes"`
+	Limit   int64  `json:"limit,omitempty" minimum:"1" jsonschema:"In bytes"`
 }
 
+// readOutputOutput has Content last, so that a client that cuts it keeps the way to go on.
 type readOutputOutput struct {
-	Content      string `json:"content"`
-	Offset       int64  `json:"offset"`
+	CallID       string `json:"call_id"`
 	NextOffset   *int64 `json:"next_offset"`
+	Offset       int64  `json:"offset"`
 	TotalBytes   int64  `json:"total_bytes"`
 	DroppedBytes int64  `json:"dropped_bytes,omitempty"`
+	Running      bool   `json:"running,omitempty"`
+	Content      string `json:"content"`
+
+	searched bool
 }
 
 func (o readOutputOutput) Text() string {
-	var text strings.Builder
-	if o.DroppedBytes > 0 {
-		fmt.Fprintf(&text, "[%d bytes were not kept; this starts at offset %d]\n", o.DroppedBytes, o.Offset)
-	}
-	text.WriteString(o.Content)
-	if o.Content != "" && !strings.HasSuffix(o.Content, "\n") {
-		text.WriteByte('\n')
-	}
+	var facts []string
 	if o.NextOffset == nil {
-		fmt.Fprintf(&text, "[the end, of %d bytes]", o.TotalBytes)
+		facts = append(facts, fmt.Sprintf("the end, of %d bytes", o.TotalBytes))
 	} else {
-		fmt.Fprintf(&text, "[of %d bytes; go on with offset %d]", o.TotalBytes, *o.NextOffset)
+		facts = append(facts, fmt.Sprintf("of %d bytes; go on with call_id %s and offset %d", o.TotalBytes, o.CallID, *o.NextOffset))
 	}
-	return text.String()
+	if o.Running {
+		facts = append(facts, "the command still runs")
+	}
+	if o.DroppedBytes > 0 {
+		facts = append(facts, fmt.Sprintf("%d bytes were not kept; this starts at offset %d", o.DroppedBytes, o.Offset))
+	}
+	if o.searched && o.Content == "" {
+		facts = append(facts, "no line matches")
+	} else if o.searched {
+		facts = append(facts, "each line follows its offset")
+	}
+	return "[" + strings.Join(facts, "; ") + "]\n" + o.Content
 }
 
 func (h *Host) readOutputTool() sdk.Tool[readOutputInput, readOutputOutput] {
 	return sdk.Tool[readOutputInput, readOutputOutput]{
 		Name:        "read_output",
 		Title:       "Read a command's output",
-		Description: "Read the raw output of one of your earlier commands, such as the middle that was cut from its result, without running it again.",
+		Description: "Read or search the whole output of an earlier or running command, without running it again.",
 		Capability:  config.LocalExecution,
 		ReadOnly:    true,
 		Idempotent:  true,
@@ -65,6 +80,17 @@ func (h *Host) readOutput(ctx context.Context, call *sdk.Call, in *readOutputInp
 	if err != nil {
 		return out, err
 	}
+	var pattern *regexp.Regexp
+	if in.Pattern != "" {
+		if pattern, err = regexp.Compile(in.Pattern); err != nil {
+			return out, sdk.Errorf(sdk.CodeInvalidArgument, "pattern is not a regular expression: %.300v", err)
+		}
+	}
+	if in.CallID == lastCall {
+		if in.CallID, err = latestCommand(ctx, store, call.Session); err != nil {
+			return out, err
+		}
+	}
 	// Whose call it is comes first: not even a complaint about the range may tell
 	// of another agent's.
 	owner, err := store.ReadOutput(ctx, in.CallID, record.Stdout, 0, 1)
@@ -75,7 +101,11 @@ func (h *Host) readOutput(ctx context.Context, call *sdk.Call, in *readOutputInp
 		return out, err
 	}
 	limit := min(cmp.Or(in.Limit, int64(h.Config().Execution.OutputBytes)), maxReadOutput)
-	chunk, err := store.ReadOutput(ctx, in.CallID, cmp.Or(in.Stream, record.Stdout), in.Offset, limit)
+	readSize := limit
+	if pattern != nil {
+		readSize = math.MaxInt64 // all that the record has kept in one piece
+	}
+	chunk, err := store.ReadOutput(ctx, in.CallID, cmp.Or(in.Stream, record.Stdout), in.Offset, readSize)
 	if errors.Is(err, record.ErrRange) {
 		return out, &sdk.Error{Code: sdk.CodeInvalidArgument, Message: err.Error()}
 	}
@@ -83,10 +113,35 @@ func (h *Host) readOutput(ctx context.Context, call *sdk.Call, in *readOutputInp
 		return out, err
 	}
 	out = readOutputOutput{
-		Content: strings.ToValidUTF8(string(chunk.Data), "\uFFFD"), Offset: chunk.Offset, TotalBytes: chunk.Total, DroppedBytes: chunk.Dropped,
+		CallID: in.CallID, Offset: chunk.Offset, TotalBytes: chunk.Total, DroppedBytes: chunk.Dropped,
+		Running: chunk.State == record.Running, searched: pattern != nil,
 	}
-	if chunk.Next < chunk.Total || chunk.State == record.Running {
-		out.NextOffset = &chunk.Next
+	next := chunk.Next
+	if pattern != nil {
+		out.Content, next = matchingLines(chunk, pattern, int(limit))
+	} else {
+		out.Content = strings.ToValidUTF8(string(chunk.Data), "\uFFFD")
+	}
+	if next < chunk.Total || out.Running {
+		out.NextOffset = &next
 	}
 	return out, nil
+}
+
+// latestCommand returns the ID of the last call of local_exec that a session was allowed.
+func latestCommand(ctx context.Context, store *record.Store, session sdk.Session) (string, error) {
+	filter := record.Filter{Agent: session.Agent, Session: session.ID, Tool: "local_exec", Limit: 1}
+	for {
+		rows, err := store.List(ctx, filter)
+		if err != nil {
+			return "", err
+		}
+		if len(rows) == 0 {
+			return "", sdk.Errorf(sdk.CodeNotFound, "This session has run no command. Use the call_id from a result of local_exec.")
+		}
+		if rows[0].State != record.Refused {
+			return rows[0].CallID, nil
+		}
+		filter.Before = rows[0].CallID
+	}
 }

@@ -98,6 +98,14 @@ func (d *Detector) Encoding(atEnd bool) Encoding {
 	return e
 }
 
+// MostlyUTF8 reports whether a file has no more stray bytes than valid multi-byte
+// characters. Text in another encoding forms those only by accident.
+func MostlyUTF8(file []byte) bool {
+	var d Detector
+	d.Add(file)
+	return d.invalid+len(d.pending) <= d.valid
+}
+
 func detectBOM(head []byte) (e Encoding, ok bool) {
 	start := string(head[:min(len(head), 4)])
 	switch {

@@ -11,12 +11,8 @@ import (
 // ErrBinary means that a file does not hold text.
 var ErrBinary = errors.New("it is a binary file")
 
-// ImageError is returned for a file that is a picture.
-type ImageError struct {
-	MediaType string
-}
-
-func (e *ImageError) Error() string { return "it is an image (" + e.MediaType + ")" }
+// ErrImage means that a file is a picture.
+var ErrImage = errors.New("it is an image")
 
 // Options say how to read a file.
 type Options struct {
@@ -70,8 +66,8 @@ func (f *File) examine(ctx context.Context, opts Options) error {
 	detector, isText := charset.NewDetector(head)
 	if opts.Encoding != nil {
 		f.Encoding = opts.Encoding.Of(head)
-	} else if mediaType := charset.ImageType(head); mediaType != "" {
-		return &ImageError{MediaType: mediaType}
+	} else if charset.ImageType(head) != "" {
+		return ErrImage
 	} else if !isText {
 		return ErrBinary
 	} else {

@@ -13,7 +13,7 @@ import (
 	"github.com/errand/errand/plugins/internal/charset"
 )
 
-// MaxBytes is the most text that one read returns.
+// MaxBytes is how much of a file is read at once, and so bounds a page.
 const MaxBytes = 256 << 10
 
 // ErrBadByteOffset means that a byte offset is past its line's end or off a character.
@@ -45,9 +45,9 @@ type Page struct {
 	Beyond bool
 }
 
-// Page returns up to limit lines and [MaxBytes]. It cuts a line only if that
-// line alone is too long. It may revise the file's Encoding.
-func (f *File) Page(ctx context.Context, from Position, limit int64) (Page, error) {
+// Page returns up to limit lines and maxBytes, which is from 64 to [MaxBytes]. It
+// cuts a line only if that line alone is too long. It may revise the file's Encoding.
+func (f *File) Page(ctx context.Context, from Position, limit int64, maxBytes int) (Page, error) {
 	start, passed, err := f.seek(ctx, from.Line-1)
 	if err != nil {
 		return Page{}, err
@@ -72,17 +72,17 @@ func (f *File) Page(ctx context.Context, from Position, limit int64) (Page, erro
 	}
 
 	// Text can be larger than the bytes it comes from, by a factor known only afterward.
-	for budget := MaxBytes; ; {
+	for budget := maxBytes; ; {
 		size, next := f.cut(raw, budget, from, limit)
 		text := f.Encoding.DecodePart(raw[:size])
 		page := Page{Text: text, Next: next, Replaced: !utf8.ValidString(text)}
 		if page.Replaced {
 			page.Text = charset.Printable(text)
 		}
-		if len(page.Text) <= MaxBytes {
+		if len(page.Text) <= maxBytes {
 			return page, nil
 		}
-		budget = int(int64(size) * MaxBytes / int64(len(page.Text)) * 31 / 32)
+		budget = int(int64(size) * int64(maxBytes) / int64(len(page.Text)) * 31 / 32)
 	}
 }
 

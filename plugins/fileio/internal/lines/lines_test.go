@@ -48,7 +48,7 @@ func TestPagesAddUpToTheText(t *testing.T) {
 				t.Fatalf("%s: at %+v after %d lines", name, at, line-1)
 			}
 			limit := 1 + random.IntN(3)
-			page, err := f.Page(t.Context(), at, int64(limit))
+			page, err := f.Page(t.Context(), at, int64(limit), MaxBytes)
 			if err != nil || page.Text == "" || len(page.Text) > MaxBytes || strings.Count(page.Text, "\n") > limit {
 				t.Fatalf("%s: at %+v got %d bytes, %v", name, at, len(page.Text), err)
 			}
@@ -63,7 +63,7 @@ func TestPagesAddUpToTheText(t *testing.T) {
 
 func TestThePageCountsInAFileTooLargeToScan(t *testing.T) {
 	f := open(t, strings.NewReader(strings.Repeat("plain\n", 100_000)+"caf\xE9\n"), Options{ScanLimit: 1000})
-	page, err := f.Page(t.Context(), Position{Line: 100_001}, 1)
+	page, err := f.Page(t.Context(), Position{Line: 100_001}, 1, MaxBytes)
 	if page.Text != "café\n" || !f.Encoding.Guessed || f.Scanned || err != nil {
 		t.Errorf("got %+v, %v in %+v", page, err, f.Encoding)
 	}
@@ -84,7 +84,7 @@ func TestMemoryDoesNotGrowWithTheOffset(t *testing.T) {
 	f := open(t, endless{func() {}}, Options{})
 	var before, after runtime.MemStats
 	runtime.ReadMemStats(&before)
-	page, err := f.Page(t.Context(), Position{Line: 4 << 20}, 2)
+	page, err := f.Page(t.Context(), Position{Line: 4 << 20}, 2, MaxBytes)
 	runtime.ReadMemStats(&after)
 	if used := after.TotalAlloc - before.TotalAlloc; err != nil || len(page.Text) != 128 || used > 1<<20 {
 		t.Errorf("got %q, %v, with %d bytes allocated", page.Text, err, used)
@@ -100,7 +100,7 @@ func TestReadingStopsWhenCanceled(t *testing.T) {
 			cancel()
 		}
 	}}
-	if _, err := open(t, source, Options{}).Page(ctx, Position{Line: 1 << 60}, 1); !errors.Is(err, context.Canceled) {
+	if _, err := open(t, source, Options{}).Page(ctx, Position{Line: 1 << 60}, 1, MaxBytes); !errors.Is(err, context.Canceled) {
 		t.Errorf("seeking gave %v", err)
 	}
 	if _, err := Open(ctx, source, Options{ScanLimit: 1 << 60, Digest: io.Discard}); !errors.Is(err, context.Canceled) {

@@ -33,7 +33,10 @@ func TestEachWayOfSavingATextIsSearchedAlike(t *testing.T) {
 	slices.Sort(names)
 	var all []string
 	for _, name := range names {
-		all = append(all, name+":2:un café noir")
+		// A search of a folder takes these for binary.
+		if !strings.HasPrefix(name, "utf16raw") && !strings.HasPrefix(name, "utf32") {
+			all = append(all, name+":2:un café noir")
+		}
 	}
 	s.wantLines(input{"pattern": "café"}, all...)
 	s.wantLines(input{"pattern": `^UN CAFÉ \w+$`, "ignore_case": true}, all...)
@@ -45,10 +48,10 @@ func TestEachWayOfSavingATextIsSearchedAlike(t *testing.T) {
 				maps.Copy(in, scope)
 				return in
 			}
-			s.wantLines(with(input{"pattern": `^un caf\w noir$`}), name+":2:un café noir")
 			if scope["glob"] != nil && (dir == "utf16raw" || dir == "utf32") {
-				continue // a search of a folder for ASCII text takes these for binary
+				continue // as above
 			}
+			s.wantLines(with(input{"pattern": `^un caf\w noir$`}), name+":2:un café noir")
 			s.wantLines(with(input{"pattern": "noir"}), name+":2:un café noir")
 			if out := s.search(with(input{"pattern": "the", "mode": "count"})); len(out.Matches) != 1 || out.Matches[0].Count != 2 {
 				t.Errorf("%v counted %+v", scope, out.Matches)
@@ -67,7 +70,7 @@ func TestLinesThatEndWithCR(t *testing.T) {
 	}
 }
 
-func TestTranscodingObeysThePolicyAndIgnoreFiles(t *testing.T) {
+func TestASecondLookObeysThePolicyAndIgnoreFiles(t *testing.T) {
 	const text = "caf\xe9\n"
 	s := newScene(t, map[string]string{".ignore": "ignored\n", "ignored": text, "denied": text, "binary": text + "\x00", "shown": text})
 	s.Readable = func(path string) bool { return !strings.HasSuffix(path, "denied") }
