@@ -16,7 +16,7 @@ func TestTheLastOutputIsSearched(t *testing.T) {
 	other.Exec("echo of another session")
 
 	all := m.OK("read_output", testkit.Input{"call_id": "last", "pattern": `^FAIL \w$`})
-	if all.Str("content") != "3:FAIL a\n14:FAIL b\n" || all.Str("call_id") != id || all.Fields["next_offset"] != nil {
+	if all.Str("content") != "3:FAIL a\n14:FAIL b\n" || all.Str("of_call") != id || all.Fields["next_offset"] != nil {
 		t.Errorf("got %v", all.Fields)
 	}
 	first := m.OK("read_output", testkit.Input{"call_id": id, "pattern": "FAIL", "limit": 10})

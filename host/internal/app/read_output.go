@@ -30,7 +30,7 @@ type readOutputInput struct {
 
 // readOutputOutput has Content last, so that a client that cuts it keeps the way to go on.
 type readOutputOutput struct {
-	CallID       string `json:"call_id"`
+	CallID       string `json:"of_call"` // call_id is that of this call itself
 	NextOffset   *int64 `json:"next_offset"`
 	Offset       int64  `json:"offset"`
 	TotalBytes   int64  `json:"total_bytes"`
