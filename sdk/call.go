@@ -27,6 +27,10 @@ type Call struct {
 	Config *Config
 	// WantPreview says that an approver is about to see the plan.
 	WantPreview bool
+	// ChangedFiles has, for a tool with WantsChangedFiles, the absolute paths that
+	// the session's calls have created or modified, the latest first. It is empty
+	// while history is off. Some may be gone, or not [Call.Readable].
+	ChangedFiles []string
 
 	run *running // nil until the host says run
 }

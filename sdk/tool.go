@@ -42,6 +42,8 @@ type Tool[In, Out any] struct {
 	// RunsCommands makes the tool depend on `execution.enabled`, and fills in
 	// [Call.Execution].
 	RunsCommands bool
+	// WantsChangedFiles fills in [Call.ChangedFiles].
+	WantsChangedFiles bool
 
 	// Plan says what the call would do, and changes nothing. Without it, a call
 	// is a use of the tool. It runs before the policy is consulted and its error
@@ -102,6 +104,7 @@ func (t Tool[In, Out]) describe() (*pluginv1.Tool, error) {
 		Name: t.Name, Title: t.Title, Description: t.Description, Capability: t.Capability,
 		InputSchema: input, OutputSchema: output,
 		ReadOnly: t.ReadOnly, Idempotent: t.Idempotent, OpenWorld: t.OpenWorld, RunsCommands: t.RunsCommands,
+		WantsChangedFiles: t.WantsChangedFiles,
 	}, nil
 }
 

@@ -11,7 +11,7 @@ import (
 
 	"github.com/errand/errand/internal/filestamp"
 	"github.com/errand/errand/plugins/history/internal/ignore"
-	"github.com/errand/errand/plugins/history/internal/watch"
+	"github.com/errand/errand/plugins/internal/watch"
 	"github.com/errand/errand/sdk"
 )
 

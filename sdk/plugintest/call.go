@@ -9,6 +9,7 @@ import (
 	"github.com/errand/errand/internal/convert"
 	"github.com/errand/errand/internal/fspath"
 	"github.com/errand/errand/internal/pluginconn"
+	"github.com/errand/errand/internal/wire"
 	pluginv1 "github.com/errand/errand/proto/errand/plugin/v1"
 	"github.com/errand/errand/sdk"
 )
@@ -99,6 +100,7 @@ func (p *Plugin) plan(ctx context.Context, tool string, input any, preview bool)
 	planned, err := p.conn.Plan(ctx, &pluginv1.PlanRequest{
 		CallId: rand.Text(), Tool: tool, Input: p.encode(input),
 		Session: p.session(), Execution: convert.ExecutionToProto(p.Execution), WantPreview: preview,
+		ChangedFiles: wire.Bytes(p.ChangedFiles),
 	})
 	if err != nil {
 		return nil, failure(nil, err)

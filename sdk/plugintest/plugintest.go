@@ -62,6 +62,8 @@ type Options struct {
 	Execution sdk.Execution
 	// Readable answers [sdk.Call.Readable]. By default every path is.
 	Readable func(path string) bool
+	// ChangedFiles is what calls get as [sdk.Call.ChangedFiles].
+	ChangedFiles []string
 }
 
 // Plugin is a running plugin. It is stopped when the test ends. Its fields may

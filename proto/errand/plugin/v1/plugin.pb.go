@@ -210,9 +210,11 @@ type Tool struct {
 	Idempotent bool `protobuf:"varint,8,opt,name=idempotent,proto3" json:"idempotent,omitempty"`
 	OpenWorld  bool `protobuf:"varint,9,opt,name=open_world,json=openWorld,proto3" json:"open_world,omitempty"`
 	// The tool needs `execution.enabled`, and its calls carry an Execution.
-	RunsCommands  bool `protobuf:"varint,10,opt,name=runs_commands,json=runsCommands,proto3" json:"runs_commands,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
+	RunsCommands bool `protobuf:"varint,10,opt,name=runs_commands,json=runsCommands,proto3" json:"runs_commands,omitempty"`
+	// Its calls carry PlanRequest.changed_files.
+	WantsChangedFiles bool `protobuf:"varint,11,opt,name=wants_changed_files,json=wantsChangedFiles,proto3" json:"wants_changed_files,omitempty"`
+	unknownFields     protoimpl.UnknownFields
+	sizeCache         protoimpl.SizeCache
 }
 
 func (x *Tool) Reset() {
@@ -311,6 +313,13 @@ func (x *Tool) GetOpenWorld() bool {
 func (x *Tool) GetRunsCommands() bool {
 	if x != nil {
 		return x.RunsCommands
+	}
+	return false
+}
+
+func (x *Tool) GetWantsChangedFiles() bool {
+	if x != nil {
+		return x.WantsChangedFiles
 	}
 	return false
 }
@@ -894,7 +903,10 @@ type PlanRequest struct {
 	// Set for tools that run commands.
 	Execution *Execution `protobuf:"bytes,5,opt,name=execution,proto3" json:"execution,omitempty"`
 	// An approver is about to see the plan, so a preview is worth its cost.
-	WantPreview   bool `protobuf:"varint,6,opt,name=want_preview,json=wantPreview,proto3" json:"want_preview,omitempty"`
+	WantPreview bool `protobuf:"varint,6,opt,name=want_preview,json=wantPreview,proto3" json:"want_preview,omitempty"`
+	// For a tool that wants them, the absolute paths that the session's calls have
+	// created or modified, the latest first. The caller may not read all of them.
+	ChangedFiles  [][]byte `protobuf:"bytes,7,rep,name=changed_files,json=changedFiles,proto3" json:"changed_files,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -969,6 +981,13 @@ func (x *PlanRequest) GetWantPreview() bool {
 		return x.WantPreview
 	}
 	return false
+}
+
+func (x *PlanRequest) GetChangedFiles() [][]byte {
+	if x != nil {
+		return x.ChangedFiles
+	}
+	return nil
 }
 
 // Execution holds the operator's limits on a command.
@@ -2228,7 +2247,7 @@ const file_errand_plugin_v1_plugin_proto_rawDesc = "" +
 	"\x05tools\x18\x03 \x03(\v2\x16.errand.plugin.v1.ToolR\x05tools\x12'\n" +
 	"\x0fsettings_schema\x18\x04 \x01(\fR\x0esettingsSchema\x12\x1a\n" +
 	"\bapprover\x18\x05 \x01(\bR\bapprover\x12'\n" +
-	"\x0fshares_settings\x18\x06 \x01(\bR\x0esharesSettings\"\xbb\x02\n" +
+	"\x0fshares_settings\x18\x06 \x01(\bR\x0esharesSettings\"\xeb\x02\n" +
 	"\x04Tool\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x14\n" +
 	"\x05title\x18\x02 \x01(\tR\x05title\x12 \n" +
@@ -2245,7 +2264,8 @@ const file_errand_plugin_v1_plugin_proto_rawDesc = "" +
 	"\n" +
 	"open_world\x18\t \x01(\bR\topenWorld\x12#\n" +
 	"\rruns_commands\x18\n" +
-	" \x01(\bR\frunsCommands\"\xdb\x01\n" +
+	" \x01(\bR\frunsCommands\x12.\n" +
+	"\x13wants_changed_files\x18\v \x01(\bR\x11wantsChangedFiles\"\xdb\x01\n" +
 	"\x10ConfigureRequest\x12\x1a\n" +
 	"\bsettings\x18\x01 \x01(\fR\bsettings\x12\x12\n" +
 	"\x04home\x18\x02 \x01(\fR\x04home\x12\x1b\n" +
@@ -2284,14 +2304,15 @@ const file_errand_plugin_v1_plugin_proto_rawDesc = "" +
 	"\aSession\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x14\n" +
 	"\x05agent\x18\x02 \x01(\tR\x05agent\x12\x1c\n" +
-	"\tworkspace\x18\x03 \x01(\fR\tworkspace\"\xe3\x01\n" +
+	"\tworkspace\x18\x03 \x01(\fR\tworkspace\"\x88\x02\n" +
 	"\vPlanRequest\x12\x17\n" +
 	"\acall_id\x18\x01 \x01(\tR\x06callId\x12\x12\n" +
 	"\x04tool\x18\x02 \x01(\tR\x04tool\x12\x14\n" +
 	"\x05input\x18\x03 \x01(\fR\x05input\x123\n" +
 	"\asession\x18\x04 \x01(\v2\x19.errand.plugin.v1.SessionR\asession\x129\n" +
 	"\texecution\x18\x05 \x01(\v2\x1b.errand.plugin.v1.ExecutionR\texecution\x12!\n" +
-	"\fwant_preview\x18\x06 \x01(\bR\vwantPreview\"\x96\x01\n" +
+	"\fwant_preview\x18\x06 \x01(\bR\vwantPreview\x12#\n" +
+	"\rchanged_files\x18\a \x03(\fR\fchangedFiles\"\x96\x01\n" +
 	"\tExecution\x12\"\n" +
 	"\n" +
 	"timeout_ms\x18\x01 \x01(\x03H\x00R\ttimeoutMs\x88\x01\x01\x12!\n" +
