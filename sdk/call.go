@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strings"
 	"time"
 
@@ -31,6 +32,14 @@ type Call struct {
 	// the session's calls have created or modified, the latest first. It is empty
 	// while history is off. Some may be gone, or not [Call.Readable].
 	ChangedFiles []string
+	// ResultBytes is the room for the result's text and, unless TextOnly, for
+	// its JSON. It is zero for no limit. The host cuts a result that is larger,
+	// but a tool can usually choose a better place: see [Call.Overflow].
+	ResultBytes int
+	// TextOnly says that the model is shown the result's text, and not its JSON.
+	TextOnly bool
+	// OfferedTools names the tools that the agent has. See [Call.Offers].
+	OfferedTools []string
 
 	run *running // nil until the host says run
 }
@@ -73,6 +82,29 @@ type Sandbox struct {
 	Namespaces bool
 	// Connect says that commands reach the hosts that the policy allows.
 	Connect bool
+}
+
+// Offers reports whether the agent has a tool, so that advice names no other.
+// If the host has not said which it has, the answer is yes.
+func (c *Call) Offers(tool string) bool {
+	return len(c.OfferedTools) == 0 || slices.Contains(c.OfferedTools, tool)
+}
+
+// Overflow returns by how many bytes a result exceeds [Call.ResultBytes], or
+// zero if it fits. Pass a pointer to what Run would return.
+func (c *Call) Overflow(out any) int {
+	if c.ResultBytes == 0 {
+		return 0
+	}
+	result, err := resultProto(out)
+	if err != nil {
+		return 0 // the call fails with this error once Run returns
+	}
+	size := len(result.GetText())
+	if !c.TextOnly || size == 0 {
+		size = max(size, len(result.GetOutput()))
+	}
+	return max(0, size-c.ResultBytes)
 }
 
 // Path makes a path from the input absolute: a relative one starts at the

@@ -98,6 +98,8 @@ func (s *callStream) plan(ctx context.Context, req *pluginv1.PlanRequest) *plugi
 		s.call = newCall(config, req.GetSession(), req.GetExecution())
 		s.call.ID, s.call.WantPreview = req.GetCallId(), req.GetWantPreview()
 		s.call.ChangedFiles = wire.Strings(req.GetChangedFiles())
+		s.call.ResultBytes, s.call.TextOnly = int(req.GetResultBytes()), req.GetTextOnly()
+		s.call.OfferedTools = req.GetOfferedTools()
 		plan, s.run, err = tool.plan(ctx, s.call, req.GetInput())
 		return err
 	})

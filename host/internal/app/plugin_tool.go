@@ -45,6 +45,9 @@ func (t pluginTool) plan(ctx context.Context, req gate.PlanRequest, execution *p
 		Session:     t.config.sessionProto,
 		WantPreview: req.WantPreview,
 		Execution:   execution,
+		ResultBytes: int64(req.Format.MaxBytes),
+		TextOnly: req.Format.TextOnly,
+		OfferedTools: t.config.offeredTools(ctx),
 	}
 	call, releasePlugin, err := t.plugin.Plan(ctx, request)
 	if err != nil {

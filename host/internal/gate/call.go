@@ -26,6 +26,8 @@ type Request struct {
 	Client string
 	// TooLarge says that the input was over [MaxInput], and Input is only its start.
 	TooLarge bool
+	// Format says what the caller can pass on to its model.
+	Format Format
 	// Approval says how long the caller can wait, should the policy ask.
 	Approval approval.AskOptions
 	// LimitWait is for a client that gives up on slow calls. The call then waits
@@ -51,6 +53,9 @@ type call struct {
 	verdict policy.Verdict
 	grants  []policy.Coverage
 	outcome approval.Outcome
+	output  *output
+	reply   Reply
+	fields  []Field
 }
 
 func (g *Gate) newCall(session Session, req Request) *call {
@@ -69,11 +74,12 @@ func (g *Gate) Call(ctx context.Context, session Session, req Request) Result {
 	}
 	entry, err := c.beginRow()
 	if err != nil {
-		return c.failure(err, nil)
+		return c.fit(ctx, c.failure(err, nil), nil)
 	}
 	result := c.run(ctx, entry)
+	shown := c.fit(ctx, result, entry)
 	c.finishRow(entry, result)
-	return result
+	return shown
 }
 
 // admit returns nil when the call has a plan that may run.

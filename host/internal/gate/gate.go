@@ -65,6 +65,8 @@ type PlanRequest struct {
 	CallID      string
 	Input       json.RawMessage
 	WantPreview bool
+	// Format has the room that is left for the tool's own part of the result.
+	Format Format
 }
 
 // PlannedCall is a call that its tool is ready to run.

@@ -12,6 +12,8 @@ type output struct {
 	// watcher may be nil.
 	watcher        func(stream string, data []byte)
 	stdout, stderr *secret.Stream
+	// stdoutBytes and stderrBytes are the lengths of the streams in the record.
+	stdoutBytes, stderrBytes int64
 }
 
 func newOutput(secrets *secret.Masker, entry Entry, watcher func(string, []byte)) *output {
@@ -36,6 +38,11 @@ func (o *output) close() {
 }
 
 func (o *output) pass(stream string, data []byte, skipped int64) {
+	if stream == record.Stderr {
+		o.stderrBytes += skipped + int64(len(data))
+	} else {
+		o.stdoutBytes += skipped + int64(len(data))
+	}
 	if len(data) > 0 || skipped > 0 {
 		o.entry.Output(stream, data, skipped)
 	}

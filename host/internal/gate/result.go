@@ -31,7 +31,7 @@ func (c *call) success(reply Reply, fields []Field) Result {
 	if reply.Text == "" {
 		result.Text = string(result.JSON)
 	} else {
-		result.Text = c.resultText(reply.Text, fields, "call_id: "+c.CallID)
+		result.Text = c.resultText(reply.Text, fields, c.shownIDs(fields, ""))
 	}
 	return result
 }
@@ -41,40 +41,72 @@ func (c *call) failure(cause error, fields []Field) Result {
 	err.Message = c.secrets.Mask(err.Message)
 	result := Result{CallID: c.CallID, Err: &err}
 
-	ids := "call_id: " + c.CallID
 	if err.Code == sdk.CodeApprovalRequired {
 		result.Pending = c.outcome.Queued
-		ids = "request_id: " + err.RequestID + ", " + ids
 	}
 	result.JSON = c.resultJSON(encode(map[string]any{"error": err}), fields)
-	result.Text = c.resultText(fmt.Sprintf("%s: %s", err.Code, err.Message), fields, ids)
+	result.Text = c.resultText(fmt.Sprintf("%s: %s", err.Code, err.Message), fields, c.shownIDs(fields, err.RequestID))
 	return result
 }
 
-// resultJSON adds the fields and the call's id to a JSON object. They are
-// spliced in, which spares decoding and encoding a large result.
+// resultJSON puts the call's id and the fields at the start of a JSON object,
+// where a client that keeps only the start of a result still shows them. They
+// are spliced in, which spares decoding and encoding a large result.
 func (c *call) resultJSON(object json.RawMessage, fields []Field) json.RawMessage {
 	members := bytes.TrimSpace(object[1 : len(object)-1])
 	var added []byte
-	if len(members) > 0 {
-		added = append(added, ',')
-	}
 	for _, field := range fields {
-		added = fmt.Appendf(added, "%s:%s,", encode(field.Name), encode(field.Value))
+		added = fmt.Appendf(added, ",%s:%s", encode(field.Name), encode(field.Value))
 	}
-	added = fmt.Appendf(added, `"call_id":%q}`, c.CallID)
-	return c.secrets.MaskJSON(slices.Concat([]byte("{"), members, added))
+	id := fmt.Appendf(nil, `"call_id":%q`, c.CallID)
+	if len(members) == 0 {
+		return c.secrets.MaskJSON(slices.Concat([]byte("{"), id, added, []byte("}")))
+	}
+	clashes := bytes.Contains(members, []byte(`"call_id"`)) ||
+		slices.ContainsFunc(fields, func(f Field) bool { return bytes.Contains(members, encode(f.Name)) })
+	if clashes {
+		// Of two members with one name the last counts, and that must be the host's.
+		return c.secrets.MaskJSON(slices.Concat([]byte("{"), members, []byte(","), id, added, []byte("}")))
+	}
+	return c.secrets.MaskJSON(slices.Concat([]byte("{"), id, added, []byte(","), members, []byte("}")))
 }
 
-// resultText adds a line for each field, and one for the ids.
+// shownIDs returns the line of ids for the text. A model that reads only text is
+// spared the call's id unless it has a use for it, which is to undo the call.
+// A tool that cuts its output gives the id in its own advice.
+func (c *call) shownIDs(fields []Field, requestID string) string {
+	var ids []string
+	if requestID != "" {
+		ids = append(ids, "request_id: "+requestID)
+	}
+	changedFiles := slices.ContainsFunc(fields, func(f Field) bool { return f.Name == "changed_files" })
+	if !c.Format.TextOnly || changedFiles {
+		ids = append(ids, "call_id: "+c.CallID)
+	}
+	if len(ids) == 0 {
+		return ""
+	}
+	return "[" + strings.Join(ids, ", ") + "]"
+}
+
+// resultText adds a line for each field, and the ids. For a model that reads
+// only text they come first, since its client may cut off the end.
 func (c *call) resultText(text string, fields []Field, ids string) string {
-	lines := []string{strings.TrimSuffix(text, "\n")}
+	var lines []string
 	for _, field := range fields {
 		if field.Text != "" {
 			lines = append(lines, field.Text)
 		}
 	}
-	lines = append(lines, "["+ids+"]")
+	if ids != "" {
+		lines = append(lines, ids)
+	}
+	text = strings.TrimSuffix(text, "\n")
+	if c.Format.TextOnly {
+		lines = append(lines, text)
+	} else {
+		lines = slices.Insert(lines, 0, text)
+	}
 	return c.secrets.Mask(strings.Join(lines, "\n"))
 }
 

@@ -28,7 +28,7 @@ func (c *call) refuse(ctx context.Context, cause error) Result {
 		c.gate.Log.Error("a refused call could not be recorded", "call_id", c.CallID, "error", err)
 	}
 	c.gate.Log.Info("a call was refused", "call_id", c.CallID, "code", result.Err.Code)
-	return result
+	return c.fit(ctx, result, nil)
 }
 
 // beginRow records a call that is about to run.

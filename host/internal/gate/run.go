@@ -28,6 +28,8 @@ func (c *call) run(ctx context.Context, entry Entry) Result {
 		c.secrets = c.session.Secrets(context.WithoutCancel(ctx)) // the command may have made new ones
 	}
 
+	c.reply, c.fields = reply, fields
+
 	var result Result
 	if err != nil {
 		result = c.failure(err, fields)
@@ -39,13 +41,13 @@ func (c *call) run(ctx context.Context, entry Entry) Result {
 }
 
 func (c *call) runTool(ctx context.Context, entry Entry) (Reply, error) {
-	output := newOutput(c.secrets, entry, c.Output)
-	defer output.close()
+	c.output = newOutput(c.secrets, entry, c.Output)
+	defer c.output.close()
 	return c.planned.Run(ctx, RunOptions{
 		Verdict:  c.verdict,
 		Readable: func(paths []string) []bool { return c.target.Policy.Readable(c.verdict, paths) },
 		Secrets:  c.secrets,
-		Output:   output.write,
+		Output:   c.output.write,
 		Live:     c.Output != nil,
 	})
 }

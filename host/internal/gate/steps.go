@@ -45,7 +45,7 @@ func (c *call) plan(ctx context.Context, wantPreview bool) (err error) {
 		return sdk.Errorf(sdk.CodeTooLarge, "The input is over %d MiB. Send less in one call.", MaxInput>>20)
 	}
 	c.closePlan()
-	c.planned, err = c.target.Tool.Plan(ctx, PlanRequest{CallID: c.CallID, Input: c.Input, WantPreview: wantPreview})
+	c.planned, err = c.target.Tool.Plan(ctx, PlanRequest{CallID: c.CallID, Input: c.Input, WantPreview: wantPreview, Format: c.Format.forTool()})
 	return err
 }
 

@@ -8,11 +8,14 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/errand/errand/host/internal/frontend/mcp"
+	"github.com/errand/errand/host/internal/gate"
 	"github.com/errand/errand/host/internal/policy"
 )
 
 func (a *program) mcpCommand() *cobra.Command {
-	return &cobra.Command{
+	var results string
+	var options mcp.Options
+	cmd := &cobra.Command{
 		Use:   "mcp",
 		Short: "Serve the agent's tools over MCP on stdio",
 		Long: `Serve the agent's tools to one MCP client on stdin and stdout. The client starts
@@ -22,6 +25,13 @@ stderr, and never hold a command or its output.`,
   codex mcp add errand -- errand mcp --agent builder`,
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
+			if results != "structured" && results != "text" {
+				return usagef("--results is structured or text, not %q", results)
+			}
+			options.Format.TextOnly = results == "text"
+			if size := options.Format.MaxBytes; size != 0 && size < gate.MinResultBytes {
+				return usagef("--result-bytes must be at least %d, or 0 for no limit", gate.MinResultBytes)
+			}
 			// A client that has gone must not kill the host before it has closed its rows.
 			signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 			host, session, err := a.openSession()
@@ -31,7 +41,10 @@ stderr, and never hold a command or its output.`,
 			session.Warm(policy.CommandTool)
 			stdin, restore := pollableStdin()
 			defer restore()
-			return mcp.Serve(cmd.Context(), host, session, stdin, os.Stdout)
+			return mcp.Serve(cmd.Context(), host, session, options, stdin, os.Stdout)
 		},
 	}
+	cmd.Flags().StringVar(&results, "results", "structured", "the `form` of results: structured (JSON and text) or text")
+	cmd.Flags().IntVar(&options.Format.MaxBytes, "result-bytes", 0, "keep each result within `N` bytes (default: no limit)")
+	return cmd
 }

@@ -3,6 +3,7 @@ package mcp
 import (
 	"context"
 	"fmt"
+	"strings"
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
@@ -37,7 +38,7 @@ func (s *server) routeCall(ctx context.Context, req *mcp.CallToolRequest, next m
 		}
 	}
 
-	call := gate.Request{Tool: req.Params.Name, Input: req.Params.Arguments, TooLarge: raw.truncated, LimitWait: true}
+	call := gate.Request{Tool: req.Params.Name, Input: req.Params.Arguments, TooLarge: raw.truncated, LimitWait: true, Format: s.options.Format}
 	if client := req.ClientInfo(); client != nil {
 		call.Client = client.Name
 	}
@@ -73,9 +74,16 @@ func (s *server) callTool(ctx context.Context, req *mcp.CallToolRequest) (*mcp.C
 	default:
 		result = s.callShowingForm(ctx, req.Session, call)
 	}
+	if s.options.Format.TextOnly || len(result.Images) > 0 && dropsImagesBesideJSON(call.Client) {
+		result.JSON = nil
+	}
 	incoming.request.result = &result // the transport adds its content; see fillResult
 	return &mcp.CallToolResult{IsError: result.Err != nil}, nil
 }
+
+// dropsImagesBesideJSON reports whether a client shows its model no image of a
+// result that has structuredContent. Others insist on it if there is an output schema.
+func dropsImagesBesideJSON(client string) bool { return strings.HasPrefix(client, "codex") }
 
 func isStateless(req *mcp.CallToolRequest) bool {
 	revision, _ := req.Params.Meta[mcp.MetaKeyProtocolVersion].(string)

@@ -21,14 +21,16 @@ func fillResult(line *bytes.Buffer, empty json.RawMessage, result *gate.Result) 
 	for _, image := range result.Images {
 		content = append(content, &mcp.ImageContent{MIMEType: image.MediaType, Data: image.Data})
 	}
-	// The text is usually no longer than the JSON, which says the same.
-	line.Grow(len(empty) + 2*len(result.JSON) + 256)
+	// Escapes make the text a little longer.
+	line.Grow(len(empty) + len(result.JSON) + len(result.Text)*9/8 + 256)
 	before, after, _ := bytes.Cut(empty, []byte(`"content":[]`))
 	line.Write(before)
 	line.WriteString(`"content":`)
 	_ = json.NewEncoder(line).Encode(content) // plain data always encodes
 	line.Truncate(line.Len() - len("\n"))
-	line.WriteString(`,"structuredContent":`)
-	line.Write(result.JSON)
+	if result.JSON != nil {
+		line.WriteString(`,"structuredContent":`)
+		line.Write(result.JSON)
+	}
 	line.Write(after)
 }

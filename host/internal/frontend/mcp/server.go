@@ -17,6 +17,7 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/errand/errand/host/internal/app"
+	"github.com/errand/errand/host/internal/gate"
 	"github.com/errand/errand/internal/buildinfo"
 )
 
@@ -29,7 +30,15 @@ const instructions = "errand runs commands, edits files and searches on the user
 // the session to say, call by call, and it records the calls that it refuses.
 var catchAll = &mcp.Tool{Name: "catch_all", InputSchema: &jsonschema.Schema{Type: "object"}}
 
+// Options fit a server to its client.
+type Options struct {
+	// Format holds for every result. With TextOnly, there is no structuredContent
+	// and tools have no output schemas.
+	Format gate.Format
+}
+
 type server struct {
+	options Options
 	ctx       context.Context // ends with the connection
 	host      *app.Host
 	session   *app.Session
@@ -47,10 +56,11 @@ type server struct {
 }
 
 // Serve serves a client until it closes in, or ctx ends.
-func Serve(ctx context.Context, host *app.Host, session *app.Session, in io.Reader, out io.Writer) error {
+func Serve(ctx context.Context, host *app.Host, session *app.Session, options Options, in io.Reader, out io.Writer) error {
 	serving, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
 	s := &server{
+		options: options,
 		ctx:       serving,
 		host:      host,
 		session:   session,

@@ -1,6 +1,7 @@
 package mcp
 
 import (
+	"cmp"
 	"context"
 	"reflect"
 
@@ -16,14 +17,33 @@ func (s *server) listTools(ctx context.Context) []*mcp.Tool {
 	s.listed = s.session.Tools(ctx)
 	tools := make([]*mcp.Tool, len(s.listed))
 	for i, t := range s.listed {
-		tools[i] = &mcp.Tool{
-			Name: t.Name, Title: t.Title, Description: t.Description, InputSchema: t.InputSchema, OutputSchema: t.OutputSchema,
-			Annotations: &mcp.ToolAnnotations{
-				Title: t.Title, ReadOnlyHint: t.ReadOnly, DestructiveHint: new(!t.ReadOnly), IdempotentHint: t.Idempotent, OpenWorldHint: new(t.OpenWorld),
-			},
-		}
+		tools[i] = s.describe(t)
 	}
 	return tools
+}
+
+// maxDeclaredSize is the largest size of a result that Claude Code lets a tool declare.
+const maxDeclaredSize = 500_000
+
+func (s *server) describe(t app.Tool) *mcp.Tool {
+	format := s.options.Format
+	tool := &mcp.Tool{
+		Name: t.Name, Description: t.Description, InputSchema: t.InputSchema,
+		Annotations: &mcp.ToolAnnotations{ReadOnlyHint: t.ReadOnly, IdempotentHint: t.Idempotent, OpenWorldHint: new(t.OpenWorld)},
+		// Without these, Claude Code hides the tool behind a search, and shows its
+		// model only the first 2 KB of a large result.
+		Meta: mcp.Meta{
+			"anthropic/alwaysLoad":         true,
+			"anthropic/maxResultSizeChars": min(cmp.Or(format.MaxBytes, maxDeclaredSize), maxDeclaredSize),
+		},
+	}
+	// The lean form leaves out titles, and a hint that is MCP's default or has no meaning.
+	if !format.TextOnly {
+		tool.Title, tool.Annotations.Title = t.Title, t.Title
+		tool.Annotations.DestructiveHint = new(!t.ReadOnly)
+		tool.OutputSchema = t.OutputSchema
+	}
+	return tool
 }
 
 // announceChanges tells the client when its tools are no longer what it knows.
