@@ -14,7 +14,7 @@ import (
 type input struct {
 	Command        string   `json:"command"`
 	Directory      string   `json:"directory,omitempty" jsonschema:"Default: the workspace"`
-	TimeoutSeconds *float64 `json:"timeout_seconds,omitempty" jsonschema:"Can only shorten the operator's limit"`
+	TimeoutSeconds float64  `json:"timeout_seconds,omitempty" jsonschema:"Can only shorten the operator's limit"`
 	Connect        []string `json:"connect,omitempty" jsonschema:"Hosts to ask for, as in blocked_hosts"`
 	Unsandboxed    bool     `json:"unsandboxed,omitempty" jsonschema:"Ask to run outside the sandbox, after it blocked the command"`
 	Justification  string   `json:"justification,omitempty" jsonschema:"Why, for the approver"`
@@ -28,13 +28,13 @@ func localExec(runner *command.Runner) sdk.Tool[input, result] {
 		Title: "Run a command",
 		Description: "Run a Bash command on the user's machine and return its output and exit code. " +
 			"Each call is a fresh shell with no stdin or terminal: cd and variables do not carry over. " +
-			"All that it starts is stopped when it ends, so use terminal_start for servers. " +
-			"Long output is cut in the middle; read_output has the rest.",
+			"All that it starts is stopped when it ends. Use terminal_start for servers. " +
+			"If your client gives up on a call, read_output with call_id \"last\" has its output.",
 		Capability:   "local_execution",
 		OpenWorld:    true,
 		RunsCommands: true,
 		Plan: func(ctx context.Context, call *sdk.Call, in *input) (_ sdk.Plan, err error) {
-			if in.TimeoutSeconds != nil && *in.TimeoutSeconds <= 0 {
+			if in.TimeoutSeconds < 0 {
 				return sdk.Plan{}, sdk.Errorf(sdk.CodeInvalidArgument, "timeout_seconds must be more than 0; leave it out for the operator's limit")
 			}
 			request := command.Request{Command: in.Command, Directory: in.Directory, Connect: in.Connect, Unsandboxed: in.Unsandboxed, Justification: in.Justification}
@@ -61,17 +61,17 @@ func run(ctx context.Context, call *sdk.Call, in *input) (result, error) {
 	}
 	r := newResult(call, outcome, time.Since(began), output)
 	r.Sandbox = command.Confinement(call, job)
-	r.addNotes(call, job, outcome)
+	r.addOutput(call, job, outcome, output.Cleaned(call))
 	return r, nil
 }
 
 // timeout is the shorter of the caller's and the operator's, or zero for none.
 func (in *input) timeout(limit time.Duration) time.Duration {
 	const century = 100 * 365 * 24 * time.Hour // not far beyond, a Duration overflows
-	if in.TimeoutSeconds == nil || *in.TimeoutSeconds > century.Seconds() {
+	if in.TimeoutSeconds == 0 || in.TimeoutSeconds > century.Seconds() {
 		return limit
 	}
-	asked := max(time.Duration(*in.TimeoutSeconds*float64(time.Second)), time.Millisecond)
+	asked := max(time.Duration(in.TimeoutSeconds*float64(time.Second)), time.Millisecond)
 	if limit > 0 {
 		return min(asked, limit)
 	}

@@ -3,6 +3,7 @@ package shell
 import (
 	"cmp"
 	"fmt"
+	"sort"
 	"strings"
 	"time"
 	"unicode/utf8"
@@ -19,8 +20,6 @@ type result struct {
 	ExitCode         *int              `json:"exit_code"`
 	Signal           *string           `json:"signal"`
 	DurationMS       int64             `json:"duration_ms"`
-	Stdout           string            `json:"stdout"`
-	Stderr           string            `json:"stderr"`
 	StdoutBytes      int64             `json:"stdout_bytes"`
 	StderrBytes      int64             `json:"stderr_bytes"`
 	Truncated        bool              `json:"truncated"`
@@ -28,16 +27,22 @@ type result struct {
 	// Sandbox says what was enforced, when the operator has switched one on.
 	Sandbox string `json:"sandbox,omitempty"`
 	// Notes say what a model should know or do next. They are in the JSON
-	// because some clients show a model nothing else.
-	Notes []string `json:"notes,omitempty"`
+	// because some clients show a model nothing else, and before the output
+	// because some keep only the start.
+	Notes  []string `json:"notes,omitempty"`
+	Stdout string   `json:"stdout"`
+	Stderr string   `json:"stderr"`
+
+	// brief leaves out of the text what says only that all went as usual.
+	brief bool
 }
 
 func newResult(call *sdk.Call, outcome supervisor.Outcome, took time.Duration, output *transcript.Capture) result {
 	r := result{
 		Status: outcome.Status, DurationMS: took.Milliseconds(), StoppedProcesses: outcome.Stopped,
 		StdoutBytes: output.Stdout.Size(), StderrBytes: output.Stderr.Size(),
+		brief: call.TextOnly,
 	}
-	r.Stdout, r.Stderr, r.Truncated = output.Text(call)
 	if outcome.Status == supervisor.Exited {
 		r.ExitCode = &outcome.ExitCode
 	}
@@ -47,18 +52,45 @@ func newResult(call *sdk.Call, outcome supervisor.Outcome, took time.Duration, o
 	return r
 }
 
+// addOutput fills in as much output as the operator's budget and the client's
+// limit allow, and the notes, which depend on it.
+func (r *result) addOutput(call *sdk.Call, job *executor.Job, outcome supervisor.Outcome, output transcript.Cleaned) {
+	fitsWith := func(budget int) bool {
+		r.Stdout, r.Stderr, r.Truncated = output.Within(budget)
+		r.Notes = nil
+		r.addNotes(call, job, outcome)
+		return call.Overflow(r) == 0
+	}
+	budget := call.Execution.OutputBytes
+	if call.ResultBytes > 0 {
+		budget = min(budget, call.ResultBytes)
+	}
+	if fitsWith(budget) {
+		return
+	}
+	// In JSON a byte of output takes from one to six, so the budget is searched for.
+	tooLarge := sort.Search(budget, func(budget int) bool { return !fitsWith(budget) })
+	fitsWith(max(0, tooLarge-1))
+}
+
 // addNotes tells the model what happened besides the output, and what to do next.
 func (r *result) addNotes(call *sdk.Call, job *executor.Job, outcome supervisor.Outcome) {
 	note := func(format string, args ...any) { r.Notes = append(r.Notes, fmt.Sprintf(format, args...)) }
+	withTerminal := func(advice string) string {
+		if call.Offers("terminal_start") {
+			return advice
+		}
+		return ""
+	}
 	if r.Status == supervisor.TimedOut {
-		note("The command was stopped at its time limit of %v. Split the work, or run it with terminal_start.", job.Timeout)
+		note("The command was stopped at its time limit of %v. Split the work%s.", job.Timeout, withTerminal(", or run it with terminal_start"))
 	}
 	if outcome.Lost {
 		note("The errand process that supervised the command was killed, so the command was killed too.")
 	}
 	if r.StoppedProcesses > 0 && r.Status == supervisor.Exited {
-		note("errand stopped %s that the command left running: nothing outlives a call, and nothing crashed. "+
-			"To keep a server or watcher running, use terminal_start.", processes(r.StoppedProcesses))
+		note("errand stopped %s that the command left running: nothing outlives a call, and nothing crashed.%s",
+			processes(r.StoppedProcesses), withTerminal(" To keep a server or watcher running, use terminal_start."))
 	} else if r.StoppedProcesses > 0 {
 		note("errand also stopped %s that the command had started.", processes(r.StoppedProcesses))
 	}
@@ -106,16 +138,23 @@ func (r *result) Text() string {
 	case supervisor.Canceled:
 		b.WriteString("Canceled")
 	}
-	fmt.Fprintf(&b, " after %d ms.", r.DurationMS)
+	if !r.brief {
+		fmt.Fprintf(&b, " after %d ms", r.DurationMS)
+	}
+	b.WriteByte('.')
 	if r.Stdout == "" && r.Stderr == "" {
 		b.WriteString(" No output.")
 	}
 	b.WriteByte('\n')
-	if r.Sandbox != "" {
+	succeeded := r.ExitCode != nil && *r.ExitCode == 0
+	if r.Sandbox != "" && (!r.brief || !succeeded) {
 		b.WriteString("Sandbox: " + r.Sandbox + "\n")
 	}
 	for _, note := range r.Notes {
 		b.WriteString(note + "\n")
+	}
+	if r.brief && r.Stderr == "" && len(r.Notes) == 0 {
+		return b.String() + r.Stdout
 	}
 	for _, stream := range [][2]string{{"stdout", r.Stdout}, {"stderr", r.Stderr}} {
 		name, text := stream[0], stream[1]

@@ -7,6 +7,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"github.com/errand/errand/host/internal/config"
@@ -31,6 +32,7 @@ type catalog struct {
 	byName     map[string]*tool
 	conflicts  map[string]nameConflict
 	failures   []error // of plugins whose tools are not known
+	lastOffer  atomic.Pointer[offer]
 }
 
 // nameConflict is two claims to one tool name. Neither gets it.

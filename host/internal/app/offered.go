@@ -2,18 +2,18 @@ package app
 
 import "context"
 
-// offer is the names of the tools that one session is offered from one catalog.
+// offer is the names of the tools that one session is offered.
 type offer struct {
-	catalog *catalog
-	names   []string
+	config *sessionConfig
+	names  []string
 }
 
-// offeredTools names the tools on offer. Every plan carries the list, so it is
-// kept until the catalog changes.
+// offeredTools names the tools on offer. Every plan carries the list, so the
+// catalog keeps the last one.
 func (c *sessionConfig) offeredTools(ctx context.Context) []string {
 	catalog := c.version.catalog(ctx, 0)
-	last := c.offer.Load()
-	if last != nil && last.catalog == catalog {
+	last := catalog.lastOffer.Load()
+	if last != nil && last.config == c {
 		return last.names
 	}
 	var names []string
@@ -23,6 +23,6 @@ func (c *sessionConfig) offeredTools(ctx context.Context) []string {
 			names = append(names, t.GetName())
 		}
 	}
-	c.offer.Store(&offer{catalog: catalog, names: names})
+	catalog.lastOffer.Store(&offer{config: c, names: names})
 	return names
 }

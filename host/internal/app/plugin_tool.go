@@ -39,14 +39,14 @@ func (t pluginTool) Plan(ctx context.Context, req gate.PlanRequest) (*gate.Plann
 
 func (t pluginTool) plan(ctx context.Context, req gate.PlanRequest, execution *pluginv1.Execution) (*gate.PlannedCall, error) {
 	request := &pluginv1.PlanRequest{
-		CallId:      req.CallID,
-		Tool:        t.GetName(),
-		Input:       req.Input,
-		Session:     t.config.sessionProto,
-		WantPreview: req.WantPreview,
-		Execution:   execution,
-		ResultBytes: int64(req.Format.MaxBytes),
-		TextOnly: req.Format.TextOnly,
+		CallId:       req.CallID,
+		Tool:         t.GetName(),
+		Input:        req.Input,
+		Session:      t.config.sessionProto,
+		WantPreview:  req.WantPreview,
+		Execution:    execution,
+		ResultBytes:  int64(req.Format.MaxBytes),
+		TextOnly:     req.Format.TextOnly,
 		OfferedTools: t.config.offeredTools(ctx),
 	}
 	call, releasePlugin, err := t.plugin.Plan(ctx, request)

@@ -105,7 +105,7 @@ func TestObserversSurroundTheRunAndAddToItsResult(t *testing.T) {
 	f.observers = []Observer{fakeObserver{fake: f, name: "a"}, fakeObserver{fake: f, name: "b"}}
 	result := f.call(t.Context(), Request{CallID: "id", Tool: "tool"})
 	f.expectSteps("plan begin start-a start-b run stop-b stop-a finish")
-	if want := `{"ok":true,"b":[1],"a":[1],"call_id":"id"}`; string(result.JSON) != want || string(f.rows[0].Result) != want {
+	if want := `{"call_id":"id","b":[1],"a":[1],"ok":true}`; string(result.JSON) != want || string(f.rows[0].Result) != want {
 		t.Errorf("got %s, and recorded %s", result.JSON, f.rows[0].Result)
 	}
 	if result.Text != "done\n[b]\n[a]\n[call_id: id]" {

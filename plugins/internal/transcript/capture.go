@@ -36,9 +36,21 @@ func NewCapture(budget int) *Capture {
 // Text returns both streams, cleaned, masked, and together within the budget. Each may
 // use half of it, and what the other leaves.
 func (c *Capture) Text(secrets Masker) (stdout, stderr string, truncated bool) {
-	out, err := c.Stdout.excerpt(secrets), c.Stderr.excerpt(secrets)
-	stderr, errOmitted := err.fit(max(c.budget/2, c.budget-out.size()))
-	stdout, outOmitted := out.fit(c.budget - len(stderr))
+	return c.Cleaned(secrets).Within(c.budget)
+}
+
+// Cleaned is both streams of a command, cleaned and masked, and not yet cut.
+type Cleaned struct{ stdout, stderr excerpt }
+
+// Cleaned does the costly part of [Capture.Text], for a caller that tries several budgets.
+func (c *Capture) Cleaned(secrets Masker) Cleaned {
+	return Cleaned{stdout: c.Stdout.excerpt(secrets), stderr: c.Stderr.excerpt(secrets)}
+}
+
+// Within cuts the streams as [Capture.Text] does.
+func (c Cleaned) Within(budget int) (stdout, stderr string, truncated bool) {
+	stderr, errOmitted := c.stderr.fit(max(budget/2, budget-c.stdout.size()))
+	stdout, outOmitted := c.stdout.fit(budget - len(stderr))
 	return stdout, stderr, outOmitted+errOmitted > 0
 }
 

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"fmt"
 	"os"
 	"os/signal"
 	"syscall"
@@ -23,15 +24,17 @@ this itself; when it disconnects, all that it was running is stopped. Logs go to
 stderr, and never hold a command or its output.`,
 		Example: `  claude mcp add errand -- errand mcp
   codex mcp add errand -- errand mcp --agent builder`,
-		Args: cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) error {
+		Args: func(cmd *cobra.Command, args []string) error {
 			if results != "structured" && results != "text" {
-				return usagef("--results is structured or text, not %q", results)
+				return fmt.Errorf("--results is structured or text, not %q", results)
 			}
-			options.Format.TextOnly = results == "text"
 			if size := options.Format.MaxBytes; size != 0 && size < gate.MinResultBytes {
-				return usagef("--result-bytes must be at least %d, or 0 for no limit", gate.MinResultBytes)
+				return fmt.Errorf("--result-bytes must be at least %d, or 0 for no limit", gate.MinResultBytes)
 			}
+			return cobra.NoArgs(cmd, args)
+		},
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			options.Format.TextOnly = results == "text"
 			// A client that has gone must not kill the host before it has closed its rows.
 			signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 			host, session, err := a.openSession()

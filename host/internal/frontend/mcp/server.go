@@ -38,7 +38,7 @@ type Options struct {
 }
 
 type server struct {
-	options Options
+	options   Options
 	ctx       context.Context // ends with the connection
 	host      *app.Host
 	session   *app.Session
@@ -60,7 +60,7 @@ func Serve(ctx context.Context, host *app.Host, session *app.Session, options Op
 	serving, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
 	s := &server{
-		options: options,
+		options:   options,
 		ctx:       serving,
 		host:      host,
 		session:   session,

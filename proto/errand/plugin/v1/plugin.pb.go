@@ -906,7 +906,14 @@ type PlanRequest struct {
 	WantPreview bool `protobuf:"varint,6,opt,name=want_preview,json=wantPreview,proto3" json:"want_preview,omitempty"`
 	// For a tool that wants them, the absolute paths that the session's calls have
 	// created or modified, the latest first. The caller may not read all of them.
-	ChangedFiles  [][]byte `protobuf:"bytes,7,rep,name=changed_files,json=changedFiles,proto3" json:"changed_files,omitempty"`
+	ChangedFiles [][]byte `protobuf:"bytes,7,rep,name=changed_files,json=changedFiles,proto3" json:"changed_files,omitempty"`
+	// The room for the result's text and, unless `text_only`, for its JSON. Zero
+	// for no limit. The host cuts a result that is larger.
+	ResultBytes int64 `protobuf:"varint,10,opt,name=result_bytes,json=resultBytes,proto3" json:"result_bytes,omitempty"`
+	// The model is shown the result's text, and not its JSON.
+	TextOnly bool `protobuf:"varint,11,opt,name=text_only,json=textOnly,proto3" json:"text_only,omitempty"`
+	// The names of the tools that the agent is offered.
+	OfferedTools  []string `protobuf:"bytes,12,rep,name=offered_tools,json=offeredTools,proto3" json:"offered_tools,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -986,6 +993,27 @@ func (x *PlanRequest) GetWantPreview() bool {
 func (x *PlanRequest) GetChangedFiles() [][]byte {
 	if x != nil {
 		return x.ChangedFiles
+	}
+	return nil
+}
+
+func (x *PlanRequest) GetResultBytes() int64 {
+	if x != nil {
+		return x.ResultBytes
+	}
+	return 0
+}
+
+func (x *PlanRequest) GetTextOnly() bool {
+	if x != nil {
+		return x.TextOnly
+	}
+	return false
+}
+
+func (x *PlanRequest) GetOfferedTools() []string {
+	if x != nil {
+		return x.OfferedTools
 	}
 	return nil
 }
@@ -2304,7 +2332,7 @@ const file_errand_plugin_v1_plugin_proto_rawDesc = "" +
 	"\aSession\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x14\n" +
 	"\x05agent\x18\x02 \x01(\tR\x05agent\x12\x1c\n" +
-	"\tworkspace\x18\x03 \x01(\fR\tworkspace\"\x88\x02\n" +
+	"\tworkspace\x18\x03 \x01(\fR\tworkspace\"\xed\x02\n" +
 	"\vPlanRequest\x12\x17\n" +
 	"\acall_id\x18\x01 \x01(\tR\x06callId\x12\x12\n" +
 	"\x04tool\x18\x02 \x01(\tR\x04tool\x12\x14\n" +
@@ -2312,7 +2340,11 @@ const file_errand_plugin_v1_plugin_proto_rawDesc = "" +
 	"\asession\x18\x04 \x01(\v2\x19.errand.plugin.v1.SessionR\asession\x129\n" +
 	"\texecution\x18\x05 \x01(\v2\x1b.errand.plugin.v1.ExecutionR\texecution\x12!\n" +
 	"\fwant_preview\x18\x06 \x01(\bR\vwantPreview\x12#\n" +
-	"\rchanged_files\x18\a \x03(\fR\fchangedFiles\"\x96\x01\n" +
+	"\rchanged_files\x18\a \x03(\fR\fchangedFiles\x12!\n" +
+	"\fresult_bytes\x18\n" +
+	" \x01(\x03R\vresultBytes\x12\x1b\n" +
+	"\ttext_only\x18\v \x01(\bR\btextOnly\x12#\n" +
+	"\roffered_tools\x18\f \x03(\tR\fofferedTools\"\x96\x01\n" +
 	"\tExecution\x12\"\n" +
 	"\n" +
 	"timeout_ms\x18\x01 \x01(\x03H\x00R\ttimeoutMs\x88\x01\x01\x12!\n" +
