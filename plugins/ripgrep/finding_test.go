@@ -42,6 +42,7 @@ func TestAWidenedPatternAddsNoFalseMatch(t *testing.T) {
 	s.wantLines(input{"pattern": `caf\w$`}, "1252:1:café", "utf8:1:cafe", "utf8:2:café")
 	s.wantLines(input{"pattern": `caf..`}, "1252:3:cafés")
 	s.wantLines(input{"pattern": `\bcafé\b`}, "1252:1:café", "utf8:2:café")
+	s.wantLines(input{"pattern": `caf\b`}, "1252:2:caf—", "utf8:3:caf—")
 	s.wantLines(input{"pattern": `[é]s`}, "1252:3:cafés")
 	s.wantLines(input{"pattern": `\s$`}, "crlf:3:b ")
 	for _, m := range s.search(input{"pattern": "é", "mode": "count"}).Matches {

@@ -65,6 +65,8 @@ func widen(pattern string) widened {
 		case t == `\b` && hasLetters:
 			// To rg, a letter of Windows-1252 is no part of a word.
 			t, w.loose = `(?:)`, true
+		case t == `\b`:
+			w.nonASCII = true
 		case char >= utf8.RuneSelf:
 			if bytes := windows1252Bytes(char); bytes != "" {
 				t, w.nonASCII = `(?:`+t+`|(?-u:[`+bytes+`]))`, true

@@ -29,7 +29,9 @@ func (p *parser) hunk(inGitDiff bool) (Hunk, error) {
 			continue
 		}
 		// Editors and models drop the space of an empty line of context.
-		if line == "" && left.old <= 0 {
+		// One past the header's count, at the hunk's end, is only a gap.
+		blank := line == "" || h.Before >= 0 && strings.TrimSpace(line) == ""
+		if blank && left.old <= 0 {
 			spareBlanks++
 		} else {
 			spareBlanks = 0

@@ -48,6 +48,9 @@ type Line struct {
 // Parse returns the changes in a patch, in order. Text before the patch, such as
 // a commit message or a Markdown fence, is skipped.
 func Parse(text string) ([]File, error) {
+	if !strings.Contains(text, "\n") {
+		text = strings.ReplaceAll(text, "\r", "\n")
+	}
 	lines := strings.Split(strings.TrimSuffix(strings.TrimPrefix(text, "\uFEFF"), "\n"), "\n")
 	start := slices.IndexFunc(lines, func(line string) bool {
 		return hasAnyPrefix(line, "diff --git ", "--- ", beginPatch, addFile, updateFile, deleteFile)

@@ -15,6 +15,7 @@ var cases = []struct{ name, text, patch, want, failure string }{
 	{name: "wrong numbers", text: "a\nb\nc\n", patch: header + "@@ -7,9 +7,1 @@\n a\n-b\n+B\n", want: "a\nB\nc\n"},
 	{name: "no numbers, in a fence", text: "a\n\nb\n", patch: "Here:\n```diff\n" + header + "@@ ... @@\n a\n\n-b\n+B\n\n```\n", want: "a\n\nB\n"},
 	{name: "a patch saved with CRLF", text: "a\n", patch: "--- a/f\r\n+++ b/f\r\n@@ -1 +1 @@\r\n-a\r\n+b\r\n", want: "b\n"},
+	{name: "a patch saved with CR, and a gap", text: "a\n", patch: "--- a/f\r+++ b/f\r@@ -1 +1 @@\r-a\r+b\r  \r", want: "b\n"},
 	{name: "CR line ends", text: "a\rb\r", patch: header + "@@\n-b\n+c\n+d\n", want: "a\rc\rd\r"},
 	{name: "no final newline", text: "a\r\nb", patch: header + "@@\n b\n+c\n", want: "a\r\nb\r\nc"},
 	{name: "trailing space", text: "a \nb\n", patch: header + "@@\n a\n-b\n", want: "a \n"},
