@@ -184,11 +184,11 @@ func (t *txn) rank(c *call, path string, newFolder bool) int {
 	} else if !c.unseen || !t.follows(c.session.Workspace, path) {
 		return 0
 	}
-	if c.id == t.ending {
-		rank += ending
-	}
-	// A client may never carry out its call; one that reports its end has.
-	if !c.background && !c.abandoned && c.clientCallID == "" || !c.background && c.id == t.ending {
+	switch {
+	case c.background:
+	case c.id == t.ending:
+		rank += active + ending
+	case !c.abandoned && c.clientCallID == "": // a client may never carry out its call
 		rank += active
 	}
 	return rank

@@ -63,6 +63,9 @@ func (s *Session) Lookup(ctx context.Context, name string) (*gate.Target, error)
 	if t.plugin != nil {
 		target.Tool = pluginTool{tool: t, config: config, secrets: &s.secrets, sandbox: &s.sandbox}
 	}
+	if config.version.config.KeepsHistory() {
+		target.Observers = append(target.Observers, s.historyObserver(t))
+	}
 	return target, nil
 }
 

@@ -1,10 +1,15 @@
 package app
 
-import "encoding/json"
+import (
+	"encoding/json"
+	"maps"
+
+	"github.com/errand/errand/host/internal/history"
+)
 
 // resultSchema turns the schema of a tool's output into that of its results,
 // which have a call_id and may be an error instead.
-func resultSchema(output []byte, runsCommands bool) json.RawMessage {
+func resultSchema(output []byte, runsCommands, readOnly bool) json.RawMessage {
 	var schema struct {
 		Defs        json.RawMessage            `json:"$defs,omitempty"`
 		Definitions json.RawMessage            `json:"definitions,omitempty"`
@@ -24,6 +29,9 @@ func resultSchema(output []byte, runsCommands bool) json.RawMessage {
 		for _, name := range []string{"blocked_hosts", "reached_hosts"} {
 			schema.Properties[name] = json.RawMessage(`{"type":"array","items":{"type":"string"}}`)
 		}
+	}
+	if !readOnly {
+		maps.Copy(schema.Properties, history.Schemas)
 	}
 	encoded, _ := json.Marshal(schema) // made of valid JSON
 	return encoded

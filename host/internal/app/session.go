@@ -36,6 +36,12 @@ type Session struct {
 	mu     sync.Mutex // no call begins once ctx has ended
 	calls  sync.WaitGroup
 	closed sync.Once
+
+	// background has a task for each call that has left a program running. They
+	// outlast ctx, since the programs do, and end at the latest with backgroundCtx.
+	background     sync.WaitGroup
+	backgroundCtx  context.Context
+	stopBackground context.CancelFunc
 }
 
 // OpenSession starts a session, which must be closed.
@@ -54,6 +60,7 @@ func (h *Host) openSession(parent context.Context, s *Session) (*Session, error)
 		return nil, err
 	}
 	s.ctx, s.cancel = context.WithCancel(parent)
+	s.backgroundCtx, s.stopBackground = context.WithCancel(context.Background())
 	h.sessions.Store(s.id, s)
 	return s, nil
 }
@@ -99,6 +106,8 @@ func (s *Session) Close() {
 		s.host.closeSessions(func(other *Session) bool { return other.helper != nil && other.helper.creator == s })
 		s.host.plugins.EndSession(s.id)
 		s.sandbox.Close()
+		s.stopBackground()
+		s.background.Wait()
 		s.host.sessions.Delete(s.id)
 	})
 }

@@ -125,6 +125,8 @@ func (c *sessionConfig) checkOffered(t *tool) error {
 	case !t.enabled():
 		return sdk.Errorf(sdk.CodeDisabled, "The plugin %q, which has %s, is switched off. The operator can set `enabled = true` at %s:%d.",
 			t.plugin.Name, t.GetName(), t.plugin.Range.Filename, t.plugin.Range.Start.Line)
+	case t.plugin != nil && t.plugin.Name == c.version.config.History.Plugin && !c.version.config.History.Enabled:
+		return sdk.Errorf(sdk.CodeDisabled, "History is switched off. The operator can switch it on with `errand config set history.enabled true`.")
 	case switchedOff:
 		message := "Local commands are switched off. The operator can switch them on with `errand config set execution.enabled true`."
 		if !c.holds(t.capability) {

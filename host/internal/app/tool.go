@@ -92,7 +92,7 @@ type Tool struct {
 func (t *tool) describe() Tool {
 	described := Tool{
 		Name: t.GetName(), Title: t.GetTitle(), Description: t.GetDescription(), Capability: t.capability,
-		InputSchema: t.GetInputSchema(), OutputSchema: resultSchema(t.GetOutputSchema(), t.GetRunsCommands()),
+		InputSchema: t.GetInputSchema(), OutputSchema: resultSchema(t.GetOutputSchema(), t.GetRunsCommands(), t.GetReadOnly()),
 		ReadOnly: t.GetReadOnly(), Idempotent: t.GetIdempotent(), OpenWorld: t.GetOpenWorld(),
 	}
 	if t.plugin != nil {

@@ -49,7 +49,7 @@ func DefaultCapabilities() []string {
 
 // StandardPlugins lists the plugins that are installed beside errand.
 func StandardPlugins() []string {
-	return []string{"shell", "fileio", "ripgrep", "approvals", "terminal"}
+	return []string{"shell", "fileio", "ripgrep", "approvals", "terminal", "history"}
 }
 
 // Config is one version of the configuration, with defaults filled in and
@@ -73,6 +73,7 @@ type Config struct {
 	Plugins   []Plugin
 	Approvals Approvals
 	Record    Record
+	History   History
 	Sandbox   Sandbox
 	Policy    *policy.Policy
 

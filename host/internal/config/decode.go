@@ -20,6 +20,7 @@ func (c *Config) decode(top *hclblock.Block) {
 	c.Sandbox = decodeSandbox(sandbox, Sandbox{})
 	c.Plugins = decodePlugins(top.Unique("plugin"))
 	c.Approvals = decodeApprovals(top.Single("approvals"), c.pluginNames())
+	c.History = decodeHistory(top.Single("history"), c.pluginNames())
 	c.Agents = c.decodeAgents(top.Unique("agent"))
 	c.Policy = decode.Policy(top.Single("policy"))
 	if !slices.ContainsFunc(c.Agents, func(a Agent) bool { return a.Sandbox.Enabled }) {

@@ -24,6 +24,7 @@ func (c *Config) MarshalJSON() ([]byte, error) {
 		"plugins":     plugins,
 		"approvals":   c.Approvals.json(),
 		"record":      c.Record.json(),
+		"history":     c.History.json(),
 		"sandbox":     c.Sandbox.json(),
 		"policy": object{
 			"default":           c.Policy.Default,

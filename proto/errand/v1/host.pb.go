@@ -107,10 +107,10 @@ var File_errand_v1_host_proto protoreflect.FileDescriptor
 
 const file_errand_v1_host_proto_rawDesc = "" +
 	"\n" +
-	"\x14errand/v1/host.proto\x12\terrand.v1\x1a\x18errand/v1/approval.proto\x1a\x14errand/v1/call.proto\x1a\x17errand/v1/session.proto\"\x0f\n" +
+	"\x14errand/v1/host.proto\x12\terrand.v1\x1a\x18errand/v1/approval.proto\x1a\x14errand/v1/call.proto\x1a\x17errand/v1/history.proto\x1a\x17errand/v1/session.proto\"\x0f\n" +
 	"\rSignInRequest\"\"\n" +
 	"\x0eSignInResponse\x12\x10\n" +
-	"\x03url\x18\x01 \x01(\tR\x03url2\x85\b\n" +
+	"\x03url\x18\x01 \x01(\tR\x03url2\xdf\t\n" +
 	"\x04Host\x12L\n" +
 	"\vOpenSession\x12\x1d.errand.v1.OpenSessionRequest\x1a\x1e.errand.v1.OpenSessionResponse\x12I\n" +
 	"\n" +
@@ -126,7 +126,10 @@ const file_errand_v1_host_proto_rawDesc = "" +
 	"\x06Answer\x12\x18.errand.v1.AnswerRequest\x1a\x19.errand.v1.AnswerResponse\x12I\n" +
 	"\n" +
 	"ListGrants\x12\x1c.errand.v1.ListGrantsRequest\x1a\x1d.errand.v1.ListGrantsResponse\x12L\n" +
-	"\vRevokeGrant\x12\x1d.errand.v1.RevokeGrantRequest\x1a\x1e.errand.v1.RevokeGrantResponse\x12=\n" +
+	"\vRevokeGrant\x12\x1d.errand.v1.RevokeGrantRequest\x1a\x1e.errand.v1.RevokeGrantResponse\x12O\n" +
+	"\fListSessions\x12\x1e.errand.v1.ListSessionsRequest\x1a\x1f.errand.v1.ListSessionsResponse\x12N\n" +
+	"\vListChanges\x12\x1d.errand.v1.ListChangesRequest\x1a\x1e.errand.v1.ListChangesResponse0\x01\x127\n" +
+	"\x04Undo\x12\x16.errand.v1.UndoRequest\x1a\x17.errand.v1.UndoResponse\x12=\n" +
 	"\x06SignIn\x12\x18.errand.v1.SignInRequest\x1a\x19.errand.v1.SignInResponseB:Z8github.com/errand/errand/proto/errand/v1;errandv1b\x06proto3"
 
 var (
@@ -158,19 +161,25 @@ var file_errand_v1_host_proto_goTypes = []any{
 	(*AnswerRequest)(nil),          // 12: errand.v1.AnswerRequest
 	(*ListGrantsRequest)(nil),      // 13: errand.v1.ListGrantsRequest
 	(*RevokeGrantRequest)(nil),     // 14: errand.v1.RevokeGrantRequest
-	(*OpenSessionResponse)(nil),    // 15: errand.v1.OpenSessionResponse
-	(*GetSessionResponse)(nil),     // 16: errand.v1.GetSessionResponse
-	(*CloseSessionResponse)(nil),   // 17: errand.v1.CloseSessionResponse
-	(*WatchSessionResponse)(nil),   // 18: errand.v1.WatchSessionResponse
-	(*ListToolsResponse)(nil),      // 19: errand.v1.ListToolsResponse
-	(*CheckResponse)(nil),          // 20: errand.v1.CheckResponse
-	(*CallResponse)(nil),           // 21: errand.v1.CallResponse
-	(*CancelResponse)(nil),         // 22: errand.v1.CancelResponse
-	(*ListApprovalsResponse)(nil),  // 23: errand.v1.ListApprovalsResponse
-	(*WatchApprovalsResponse)(nil), // 24: errand.v1.WatchApprovalsResponse
-	(*AnswerResponse)(nil),         // 25: errand.v1.AnswerResponse
-	(*ListGrantsResponse)(nil),     // 26: errand.v1.ListGrantsResponse
-	(*RevokeGrantResponse)(nil),    // 27: errand.v1.RevokeGrantResponse
+	(*ListSessionsRequest)(nil),    // 15: errand.v1.ListSessionsRequest
+	(*ListChangesRequest)(nil),     // 16: errand.v1.ListChangesRequest
+	(*UndoRequest)(nil),            // 17: errand.v1.UndoRequest
+	(*OpenSessionResponse)(nil),    // 18: errand.v1.OpenSessionResponse
+	(*GetSessionResponse)(nil),     // 19: errand.v1.GetSessionResponse
+	(*CloseSessionResponse)(nil),   // 20: errand.v1.CloseSessionResponse
+	(*WatchSessionResponse)(nil),   // 21: errand.v1.WatchSessionResponse
+	(*ListToolsResponse)(nil),      // 22: errand.v1.ListToolsResponse
+	(*CheckResponse)(nil),          // 23: errand.v1.CheckResponse
+	(*CallResponse)(nil),           // 24: errand.v1.CallResponse
+	(*CancelResponse)(nil),         // 25: errand.v1.CancelResponse
+	(*ListApprovalsResponse)(nil),  // 26: errand.v1.ListApprovalsResponse
+	(*WatchApprovalsResponse)(nil), // 27: errand.v1.WatchApprovalsResponse
+	(*AnswerResponse)(nil),         // 28: errand.v1.AnswerResponse
+	(*ListGrantsResponse)(nil),     // 29: errand.v1.ListGrantsResponse
+	(*RevokeGrantResponse)(nil),    // 30: errand.v1.RevokeGrantResponse
+	(*ListSessionsResponse)(nil),   // 31: errand.v1.ListSessionsResponse
+	(*ListChangesResponse)(nil),    // 32: errand.v1.ListChangesResponse
+	(*UndoResponse)(nil),           // 33: errand.v1.UndoResponse
 }
 var file_errand_v1_host_proto_depIdxs = []int32{
 	2,  // 0: errand.v1.Host.OpenSession:input_type -> errand.v1.OpenSessionRequest
@@ -186,23 +195,29 @@ var file_errand_v1_host_proto_depIdxs = []int32{
 	12, // 10: errand.v1.Host.Answer:input_type -> errand.v1.AnswerRequest
 	13, // 11: errand.v1.Host.ListGrants:input_type -> errand.v1.ListGrantsRequest
 	14, // 12: errand.v1.Host.RevokeGrant:input_type -> errand.v1.RevokeGrantRequest
-	0,  // 13: errand.v1.Host.SignIn:input_type -> errand.v1.SignInRequest
-	15, // 14: errand.v1.Host.OpenSession:output_type -> errand.v1.OpenSessionResponse
-	16, // 15: errand.v1.Host.GetSession:output_type -> errand.v1.GetSessionResponse
-	17, // 16: errand.v1.Host.CloseSession:output_type -> errand.v1.CloseSessionResponse
-	18, // 17: errand.v1.Host.WatchSession:output_type -> errand.v1.WatchSessionResponse
-	19, // 18: errand.v1.Host.ListTools:output_type -> errand.v1.ListToolsResponse
-	20, // 19: errand.v1.Host.Check:output_type -> errand.v1.CheckResponse
-	21, // 20: errand.v1.Host.Call:output_type -> errand.v1.CallResponse
-	22, // 21: errand.v1.Host.Cancel:output_type -> errand.v1.CancelResponse
-	23, // 22: errand.v1.Host.ListApprovals:output_type -> errand.v1.ListApprovalsResponse
-	24, // 23: errand.v1.Host.WatchApprovals:output_type -> errand.v1.WatchApprovalsResponse
-	25, // 24: errand.v1.Host.Answer:output_type -> errand.v1.AnswerResponse
-	26, // 25: errand.v1.Host.ListGrants:output_type -> errand.v1.ListGrantsResponse
-	27, // 26: errand.v1.Host.RevokeGrant:output_type -> errand.v1.RevokeGrantResponse
-	1,  // 27: errand.v1.Host.SignIn:output_type -> errand.v1.SignInResponse
-	14, // [14:28] is the sub-list for method output_type
-	0,  // [0:14] is the sub-list for method input_type
+	15, // 13: errand.v1.Host.ListSessions:input_type -> errand.v1.ListSessionsRequest
+	16, // 14: errand.v1.Host.ListChanges:input_type -> errand.v1.ListChangesRequest
+	17, // 15: errand.v1.Host.Undo:input_type -> errand.v1.UndoRequest
+	0,  // 16: errand.v1.Host.SignIn:input_type -> errand.v1.SignInRequest
+	18, // 17: errand.v1.Host.OpenSession:output_type -> errand.v1.OpenSessionResponse
+	19, // 18: errand.v1.Host.GetSession:output_type -> errand.v1.GetSessionResponse
+	20, // 19: errand.v1.Host.CloseSession:output_type -> errand.v1.CloseSessionResponse
+	21, // 20: errand.v1.Host.WatchSession:output_type -> errand.v1.WatchSessionResponse
+	22, // 21: errand.v1.Host.ListTools:output_type -> errand.v1.ListToolsResponse
+	23, // 22: errand.v1.Host.Check:output_type -> errand.v1.CheckResponse
+	24, // 23: errand.v1.Host.Call:output_type -> errand.v1.CallResponse
+	25, // 24: errand.v1.Host.Cancel:output_type -> errand.v1.CancelResponse
+	26, // 25: errand.v1.Host.ListApprovals:output_type -> errand.v1.ListApprovalsResponse
+	27, // 26: errand.v1.Host.WatchApprovals:output_type -> errand.v1.WatchApprovalsResponse
+	28, // 27: errand.v1.Host.Answer:output_type -> errand.v1.AnswerResponse
+	29, // 28: errand.v1.Host.ListGrants:output_type -> errand.v1.ListGrantsResponse
+	30, // 29: errand.v1.Host.RevokeGrant:output_type -> errand.v1.RevokeGrantResponse
+	31, // 30: errand.v1.Host.ListSessions:output_type -> errand.v1.ListSessionsResponse
+	32, // 31: errand.v1.Host.ListChanges:output_type -> errand.v1.ListChangesResponse
+	33, // 32: errand.v1.Host.Undo:output_type -> errand.v1.UndoResponse
+	1,  // 33: errand.v1.Host.SignIn:output_type -> errand.v1.SignInResponse
+	17, // [17:34] is the sub-list for method output_type
+	0,  // [0:17] is the sub-list for method input_type
 	0,  // [0:0] is the sub-list for extension type_name
 	0,  // [0:0] is the sub-list for extension extendee
 	0,  // [0:0] is the sub-list for field type_name
@@ -215,6 +230,7 @@ func file_errand_v1_host_proto_init() {
 	}
 	file_errand_v1_approval_proto_init()
 	file_errand_v1_call_proto_init()
+	file_errand_v1_history_proto_init()
 	file_errand_v1_session_proto_init()
 	type x struct{}
 	out := protoimpl.TypeBuilder{

@@ -5,11 +5,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"time"
 
 	"github.com/dustin/go-humanize"
 	"github.com/dustin/go-humanize/english"
 	"github.com/spf13/cobra"
 
+	"github.com/errand/errand/host/internal/operate"
 	"github.com/errand/errand/host/internal/record"
 )
 
@@ -19,7 +21,8 @@ func (a *program) recordsPruneCommand() *cobra.Command {
 		Use:   "prune",
 		Short: "Remove the calls that are past the record's limits",
 		Long: `Bring the record within retain_days and max_bytes, as running hosts do now and
-then. To make room, old output goes before any call. Running calls are spared.`,
+then. To make room, old output goes before any call. Running calls are spared.
+The history of changed files is pruned too.`,
 		Example: "  errand records prune\n  errand records prune --until 7d",
 		Args:    cobra.NoArgs,
 		PreRunE: func(cmd *cobra.Command, _ []string) error {
@@ -38,8 +41,19 @@ then. To make room, old output goes before any call. Running calls are spared.`,
 			done, err := store.Prune(ctx, limits)
 			if err != nil {
 				return err
-			} else if a.json {
-				return printJSON(done)
+			}
+			historyFreed, err := a.pruneHistory(ctx, limits.Before)
+			if err != nil {
+				return fmt.Errorf("the record was pruned, but not the history: %w", err)
+			}
+			if a.json {
+				return printJSON(struct {
+					record.Pruned
+					HistoryFreedBytes int64 `json:"history_freed_bytes"`
+				}{done, historyFreed})
+			}
+			if historyFreed > 0 {
+				defer fmt.Printf("Freed %s of history.\n", humanize.IBytes(uint64(historyFreed)))
 			}
 			trimmed := ""
 			if done.Trimmed > 0 {
@@ -53,4 +67,12 @@ then. To make room, old output goes before any call. Running calls are spared.`,
 	cmd.Flags().Var(recordTime{&limits.Before}, "until", "also remove all calls before `WHEN`: an age (7d) or a date (2026-01-31)")
 	cmd.Flags().Int64Var(&limits.MaxBytes, "max-bytes", 0, "keep at most `N` bytes, in place of max_bytes")
 	return cmd
+}
+
+func (a *program) pruneHistory(ctx context.Context, before time.Time) (freed int64, err error) {
+	host, err := a.openHost()
+	if err != nil {
+		return 0, err
+	}
+	return operate.PruneHistory(ctx, host, before)
 }

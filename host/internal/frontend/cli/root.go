@@ -94,6 +94,7 @@ Start with "errand config init", then connect a client to "errand mcp".`,
 		}
 	}
 	section("run", "Run tools:", a.execCommand(), a.callCommand(), a.toolsCommand(), a.mcpCommand(), a.serveCommand())
+	section("history", "Review and undo:", a.changesCommand(), a.undoCommand(), a.sessionsCommand())
 	section("operate", "Operate:", a.configCommand(), a.agentCommand(), a.policyCommand(), a.approvalsCommand(),
 		a.recordsCommand(), a.pluginCommand(), a.consoleCommand(), a.doctorCommand())
 	root.AddCommand(a.versionCommand())

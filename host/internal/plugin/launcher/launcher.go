@@ -8,6 +8,7 @@ import (
 	"os"
 	"slices"
 	"sync"
+	"time"
 
 	"github.com/hashicorp/go-hclog"
 
@@ -88,6 +89,7 @@ func (l *Launcher) Apply(set *Set) {
 			wanted[p.instance] = true
 			p.instance.want(&pluginv1.ConfigureRequest{
 				Settings: p.Settings, Home: []byte(set.Config.Home), StateDir: []byte(l.opts.StateDir), Environment: environment,
+				History: historyLimits(set.Config),
 			})
 		}
 	}
@@ -100,6 +102,12 @@ func (l *Launcher) Apply(set *Set) {
 			l.retired = append(l.retired, i)
 		}
 	}
+}
+
+// historyLimits keeps a call's changes for as long as the record keeps its row.
+func historyLimits(c *config.Config) *pluginv1.HistoryLimits {
+	retain := time.Duration(c.Record.RetainDays) * 24 * time.Hour
+	return &pluginv1.HistoryLimits{MaxFileBytes: c.History.MaxFileBytes, MaxBytes: c.History.MaxBytes, RetainMs: retain.Milliseconds()}
 }
 
 func (s *Set) environment(ctx context.Context) *pluginv1.Environment {
