@@ -46,7 +46,10 @@ type builtinTool struct {
 
 // Plan implements [gate.Tool].
 func (t builtinTool) Plan(ctx context.Context, req gate.PlanRequest) (*gate.PlannedCall, error) {
-	call := &sdk.Call{ID: req.CallID, Session: t.session, WantPreview: req.WantPreview}
+	call := &sdk.Call{
+		ID: req.CallID, Session: t.session, WantPreview: req.WantPreview,
+		ResultBytes: req.Format.MaxBytes, TextOnly: req.Format.TextOnly,
+	}
 	plan, run, err := convert.PlanTool(t.tool, ctx, call, req.Input)
 	if err != nil {
 		return nil, err
