@@ -23,8 +23,13 @@ import (
 //	enum:"a,b"             the values that a string may have
 //	minimum:"1"            the bounds of a number, with maximum
 //
-// Input is checked against the schema before Plan sees it. If Out implements
-// [Texter] or [Imager], the result carries that text or those images too.
+// Input is checked against the schema before Plan sees it. A number, boolean,
+// array or object may come as a string. An optional field is absent if it is
+// null, or "" or 0 where the schema rules that value out. Fields that clients add
+// for their own use, such as toolCallId, are dropped unless In has them.
+//
+// If Out implements [Texter] or [Imager], the result carries that text or those
+// images too.
 type Tool[In, Out any] struct {
 	// Name is what a model calls, such as "read_file". It is unique in a host.
 	Name string
@@ -116,7 +121,7 @@ func (t Tool[In, Out]) Decode(input []byte) (*In, error) {
 		return nil, err
 	}
 	in := new(In)
-	if err := schema.Decode(s, input, in); err != nil {
+	if err := schema.DecodeArguments(s, input, in); err != nil {
 		return nil, Errorf(CodeInvalidArgument, "%s: %v", t.Name, err)
 	}
 	return in, nil

@@ -102,7 +102,7 @@ func TestBadInput(t *testing.T) {
 		{fields{"command": " \n\t"}, sdk.CodeInvalidArgument, "blank"},
 		{fields{"command": "echo a\x00b"}, sdk.CodeInvalidArgument, "NUL"},
 		{fields{"command": ":" + strings.Repeat(" ", 1<<20)}, sdk.CodeTooLarge, "1 MiB"},
-		{fields{"command": "true", "timeout_seconds": 0}, sdk.CodeInvalidArgument, "timeout_seconds"},
+		{fields{"command": "true", "timeout_seconds": -1}, sdk.CodeInvalidArgument, "timeout_seconds"},
 		{fields{"command": "true", "timeout_seconds": -1}, sdk.CodeInvalidArgument, "timeout_seconds"},
 		{fields{"command": "true", "directory": "a\x00"}, sdk.CodeInvalidArgument, "NUL"},
 		{fields{"command": "true", "directory": "gone"}, sdk.CodeNotFound, "gone"},

@@ -42,6 +42,10 @@ func refine(s *jsonschema.Schema, t reflect.Type, nullable bool) error {
 	if i := slices.Index(s.Types, "null"); !nullable && i >= 0 && len(s.Types) == 2 {
 		s.Type, s.Types = s.Types[1-i], nil
 	}
+	isObject := s.Type == "object" || slices.Contains(s.Types, "object")
+	if isObject && s.Properties == nil {
+		s.Properties = map[string]*jsonschema.Schema{} // some clients refuse an object without
+	}
 	switch t.Kind() {
 	case reflect.Pointer:
 		return refine(s, t.Elem(), nullable)
