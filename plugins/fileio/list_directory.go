@@ -91,14 +91,14 @@ func runList(ctx context.Context, call *sdk.Call, in *listInput) (listOutput, er
 	if err := l.walk(ctx, l.ignored); err != nil {
 		return listOutput{}, err
 	}
-	if len(l.entries) > unignored && (l.full || page.Size(l.first(len(l.entries))) > limit) {
+	if len(l.entries) > unignored && (l.full || page.Size(call, l.first(len(l.entries))) > limit) {
 		out := l.first(unignored)
 		out.Note = "Ignored directories were not entered, for lack of room; give one as path to list it."
-		if page.Size(out) <= limit {
+		if page.Size(call, out) <= limit {
 			return out, nil
 		}
 	}
-	return page.Fit(limit, len(l.entries), l.first), nil
+	return page.Fit(call, len(l.entries), l.first), nil
 }
 
 // lister gathers entries in the order in which they are worth showing.
@@ -146,7 +146,10 @@ func (l *lister) walk(ctx context.Context, queue []pendingDir) error {
 func (l *lister) first(n int) listOutput {
 	out := listOutput{Entries: slices.Clone(l.entries[:n]), Truncated: l.full || n < len(l.entries)}
 	if out.Truncated {
-		out.Note = fmt.Sprintf("Cut at %d entries; list a subdirectory, lower the depth, or use find_files.", n)
+		out.Note = fmt.Sprintf("Cut at %d entries; list a subdirectory, or lower the depth.", n)
+		if l.target.call.Offers("find_files") {
+			out.Note += " find_files picks files by name."
+		}
 	}
 	// With NUL for the separator, a directory's entries come right after it.
 	key := func(e entry) string { return strings.ReplaceAll(e.Path, string(filepath.Separator), "\x00") }

@@ -117,7 +117,7 @@ func (in *readInput) read(ctx context.Context, path string) (readOutput, error) 
 	for maxBytes := limit; ; {
 		out, err := in.readPage(ctx, text, max(maxBytes, minPageBytes))
 		out.Version = version
-		size := page.Size(out)
+		size := page.Size(in.target.call, out)
 		if err != nil || size <= limit || maxBytes <= minPageBytes {
 			return out, err
 		}

@@ -13,7 +13,13 @@ import (
 
 // suggest names files like the missing target, of those that the caller may read.
 func (t target) suggest(ctx context.Context) string {
-	const shown, fallback = 5, "Look for it with list_directory or find_files."
+	const shown = 5
+	fallback := "Check the path."
+	if t.call.Offers("find_files") {
+		fallback = "Look for it with find_files."
+	} else if t.call.Offers("list_directory") {
+		fallback = "Look for it with list_directory."
+	}
 	judged, err := t.judged()
 	if err != nil {
 		return fallback

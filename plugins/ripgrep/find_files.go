@@ -54,7 +54,7 @@ func runFind(ctx context.Context, call *sdk.Call, in *findInput) (findOutput, er
 		return findOutput{}, err
 	}
 	first := func(n int) *findOutput { return newFindOutput(found.first(n)) }
-	return *page.Fit(page.Limit(call), len(found.hits), first), nil
+	return *page.Fit(call, len(found.hits), first), nil
 }
 
 func newFindOutput(found result) *findOutput {

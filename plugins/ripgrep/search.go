@@ -92,7 +92,7 @@ func runSearch(ctx context.Context, call *sdk.Call, in *searchInput) (searchOutp
 		return searchOutput{}, err
 	}
 	first := func(n int) *searchOutput { return newSearchOutput(found.first(n)) }
-	return *page.Fit(page.Limit(call), len(found.hits), first), nil
+	return *page.Fit(call, len(found.hits), first), nil
 }
 
 func newSearchOutput(found result) *searchOutput {

@@ -101,18 +101,32 @@ func (h *Host) readOutput(ctx context.Context, call *sdk.Call, in *readOutputInp
 		return out, err
 	}
 	limit := min(cmp.Or(in.Limit, int64(h.Config().Execution.OutputBytes)), maxReadOutput)
+	for {
+		out, err = in.read(ctx, store, pattern, limit)
+		excess := call.Overflow(&out)
+		if err != nil || excess == 0 || limit == 1 {
+			return out, err
+		}
+		// JSON escapes can make the excess larger than the content itself.
+		limit = min(limit, int64(len(out.Content)))
+		limit = max(limit-int64(excess), limit/2, 1)
+	}
+}
+
+// read returns up to limit bytes of the output, or of its lines that match.
+func (in *readOutputInput) read(ctx context.Context, store *record.Store, pattern *regexp.Regexp, limit int64) (readOutputOutput, error) {
 	readSize := limit
 	if pattern != nil {
 		readSize = math.MaxInt64 // all that the record has kept in one piece
 	}
 	chunk, err := store.ReadOutput(ctx, in.CallID, cmp.Or(in.Stream, record.Stdout), in.Offset, readSize)
 	if errors.Is(err, record.ErrRange) {
-		return out, &sdk.Error{Code: sdk.CodeInvalidArgument, Message: err.Error()}
+		return readOutputOutput{}, &sdk.Error{Code: sdk.CodeInvalidArgument, Message: err.Error()}
 	}
 	if err != nil {
-		return out, err
+		return readOutputOutput{}, err
 	}
-	out = readOutputOutput{
+	out := readOutputOutput{
 		CallID: in.CallID, Offset: chunk.Offset, TotalBytes: chunk.Total, DroppedBytes: chunk.Dropped,
 		Running: chunk.State == record.Running, searched: pattern != nil,
 	}

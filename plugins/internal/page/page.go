@@ -2,6 +2,7 @@
 package page
 
 import (
+	"bytes"
 	"encoding/json"
 	"sort"
 
@@ -13,22 +14,31 @@ const MaxBytes = 64 << 10
 
 // Limit returns the size that the call's result may have.
 func Limit(call *sdk.Call) int {
-	return MaxBytes
+	if call.ResultBytes == 0 {
+		return MaxBytes
+	}
+	return min(call.ResultBytes, MaxBytes)
 }
 
-// Size returns the size of the larger of a result's two forms, JSON and text.
-func Size(result sdk.Texter) int {
-	encoded, _ := json.Marshal(result) // the SDK reports a result that does not encode
-	return max(len(encoded), len(result.Text()))
+// Size returns the size of the largest form of a result that the model may see.
+func Size(call *sdk.Call, result sdk.Texter) int {
+	if call.TextOnly {
+		return len(result.Text())
+	}
+	var encoded bytes.Buffer
+	encoder := json.NewEncoder(&encoded)
+	encoder.SetEscapeHTML(false) // as in the SDK
+	_ = encoder.Encode(result)   // the SDK reports a result that does not encode
+	return max(encoded.Len(), len(result.Text()))
 }
 
-// Fit returns the result with the most items, of n, that is within limit. It holds
+// Fit returns the result with the most items, of n, that is within [Limit]. It holds
 // at least one, so that a caller gets ahead. first(k) is the result with k items.
-func Fit[Result sdk.Texter](limit, n int, first func(k int) Result) Result {
-	whole := first(n)
-	if n <= 1 || Size(whole) <= limit {
+func Fit[Result sdk.Texter](call *sdk.Call, n int, first func(k int) Result) Result {
+	limit, whole := Limit(call), first(n)
+	if n <= 1 || Size(call, whole) <= limit {
 		return whole
 	}
-	tooMany := sort.Search(n, func(k int) bool { return Size(first(k)) > limit })
+	tooMany := sort.Search(n, func(k int) bool { return Size(call, first(k)) > limit })
 	return first(max(tooMany-1, 1))
 }
