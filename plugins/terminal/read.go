@@ -175,24 +175,43 @@ func (t *terminal) read(call *sdk.Call, in *readInput) readResult {
 		_, _ = io.WriteString(&taken, t.screen.text(call))
 		r.isScreen = true
 	}
-	r.Output, r.DroppedBytes = taken.Text(call.Execution.OutputBytes, call)
-	r.Output = call.MaskPiece(r.Output) // two reads may divide a secret
 	_, _ = io.WriteString(call.Stdout(), taken.MaskedRaw(call))
 	if in.until != nil {
 		r.Matched = new(in.until.MatchString(transcript.Clean(taken.Raw())))
 	}
-	if in.Screen && t.screen.cropped {
-		r.Notes = append(r.Notes, fmt.Sprintf("The terminal is too large for a true screen: this one has %d columns and %d rows.", t.screen.cols, t.screen.rows))
+
+	// In JSON a byte of output takes from one to six, so the budget is lowered until the result fits.
+	budget := call.Execution.OutputBytes
+	for {
+		r.Output, r.DroppedBytes = taken.Text(budget, call)
+		r.Output = call.MaskPiece(r.Output) // two reads may divide a secret
+		r.Notes = t.notes(call, &r)
+		excess := call.Overflow(&r)
+		if excess == 0 || budget == 0 {
+			return r
+		}
+		budget = min(budget, len(r.Output))
+		budget = max(budget-excess, budget/2)
+	}
+}
+
+func (t *terminal) notes(call *sdk.Call, r *readResult) (notes []string) {
+	if r.isScreen && t.screen.cropped {
+		notes = append(notes, fmt.Sprintf("The terminal is too large for a true screen: this one has %d columns and %d rows.", t.screen.cols, t.screen.rows))
 	}
 	if r.DroppedBytes > 0 {
-		r.Notes = append(r.Notes, fmt.Sprintf("%d bytes were dropped from the middle. Read more often, or call read_output with call_id %q for more.", r.DroppedBytes, call.ID))
+		advice := "Read more often."
+		if call.Offers("read_output") {
+			advice = fmt.Sprintf("Read more often, or call read_output with call_id %q for more.", call.ID)
+		}
+		notes = append(notes, fmt.Sprintf("%d bytes were dropped from the middle. %s", r.DroppedBytes, advice))
 	}
 	if t.sandbox != nil {
 		if explanation := command.Explain(t.sandbox, r.Output); explanation != "" {
-			r.Notes = append(r.Notes, explanation)
+			notes = append(notes, explanation)
 		}
 	}
-	return r
+	return notes
 }
 
 func (r *readResult) Text() string {

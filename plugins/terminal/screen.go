@@ -13,6 +13,9 @@ import (
 // maxCells and maxRows bound a screen, since the emulator takes over 200 bytes a cell.
 const maxCells, maxRows = 100_000, 500
 
+// maxBacklog is how much plain text may wait to be drawn, in bytes.
+const maxBacklog = 512 << 10
+
 // screen is what a person would see on a terminal. It is safe for concurrent use.
 type screen struct {
 	cols, rows int
@@ -25,6 +28,8 @@ type screen struct {
 
 	mu       sync.Mutex
 	emulator *vt.Emulator // nil once the screen is closed
+	// backlog is plain text that has not been drawn yet.
+	backlog []byte
 	// covered has the cells that the alternate screen hides, while it is shown.
 	covered []uv.Cell
 	// last has the rows that were shown when the screen was closed.
@@ -125,10 +130,41 @@ func (s *screen) forwardAnswers(emulator *vt.Emulator) {
 	}
 }
 
-// draw takes a program's output.
+// draw takes a program's output. Plain text waits until it is needed, so that
+// most of a flood, which would only scroll by, is never drawn.
 func (s *screen) draw(output []byte) {
+	const escapesAndShifts = "\x1b\a\x0e\x0f\x18\x1a"
 	s.mu.Lock()
 	defer s.mu.Unlock()
+	if bytes.ContainsAny(output, escapesAndShifts) {
+		s.drawBacklog()
+		s.emulate(output)
+		return
+	}
+	s.backlog = append(s.backlog, output...)
+	if len(s.backlog) >= maxBacklog {
+		s.drawBacklog()
+	}
+}
+
+// drawBacklog draws the first lines, which bring the cursor to where the screen
+// scrolls, and the last ones, which push out all that came between.
+func (s *screen) drawBacklog() {
+	lineEnd := []byte("\r\n")
+	rest := s.backlog
+	for range s.rows {
+		_, rest, _ = bytes.Cut(rest, lineEnd)
+	}
+	lastLines := len(rest)
+	for range s.rows + 1 {
+		lastLines = max(0, bytes.LastIndex(rest[:lastLines], lineEnd))
+	}
+	s.emulate(s.backlog[:len(s.backlog)-len(rest)])
+	s.emulate(rest[lastLines:])
+	s.backlog = s.backlog[:0]
+}
+
+func (s *screen) emulate(output []byte) {
 	// Some sequences, such as margins beyond the screen, make the emulator panic.
 	// That costs this screen its content, and not every session its terminals.
 	defer func() {
@@ -146,7 +182,7 @@ func (s *screen) close() {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	_ = s.emulator.Close() // it never fails
-	s.emulator, s.covered, s.last = nil, nil, last
+	s.emulator, s.covered, s.backlog, s.last = nil, nil, nil, last
 	s.forwarding.Wait()
 	close(s.answers)
 }
@@ -158,6 +194,7 @@ func (s *screen) paddedRows() []string {
 	if s.emulator == nil {
 		return s.last
 	}
+	s.drawBacklog()
 	rows := make([]string, s.rows)
 	for y := range rows {
 		var row strings.Builder

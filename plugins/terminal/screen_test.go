@@ -57,6 +57,36 @@ func TestAScreenSurvivesAnyOutput(t *testing.T) {
 	}
 }
 
+func TestSkippingAFloodLeavesTheSameScreen(t *testing.T) {
+	pieces := []string{"a", "bc", "日", "\r\n", "\r\n", "\r\n", "\r", "\t", "\b"}
+	random := rand.New(rand.NewPCG(3, 4))
+	for _, start := range []string{"", "top\x1b[2;4r"} {
+		for size := range 150 {
+			var text []byte
+			for range size {
+				text = append(text, pieces[random.IntN(len(pieces))]...)
+			}
+			skipping, whole := newScreen(60, 5), newScreen(60, 5)
+			skipping.draw([]byte(start))
+			skipping.draw(text)
+			whole.emulate(append([]byte(start), text...))
+			skipping.close()
+			whole.close()
+			if got, want := skipping.text(masker), whole.text(masker); got != want {
+				t.Fatalf("after %q and %q, got %q, want %q", start, text, got, want)
+			}
+		}
+	}
+}
+
+func TestAReadFitsTheClientsLimit(t *testing.T) {
+	p := plugintest.Start(t, plugintest.Options{ResultBytes: 2000})
+	got := open(t, p, `yes '"a"' | head -5000; echo last`).call("terminal_read", fields{"until_exit": true})
+	if len(got.Output) > 2000 || len(got.Output) < 900 || !strings.HasSuffix(got.Text, "last\n") {
+		t.Errorf("got %d bytes: %s", len(got.Output), got.Text)
+	}
+}
+
 func TestAFloodOnTheAlternateScreenIsNotKept(t *testing.T) {
 	s := newScreen(defaultCols, defaultRows)
 	defer s.close()

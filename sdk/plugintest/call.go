@@ -100,7 +100,7 @@ func (p *Plugin) plan(ctx context.Context, tool string, input any, preview bool)
 	planned, err := p.conn.Plan(ctx, &pluginv1.PlanRequest{
 		CallId: rand.Text(), Tool: tool, Input: p.encode(input),
 		Session: p.session(), Execution: convert.ExecutionToProto(p.Execution), WantPreview: preview,
-		ChangedFiles: wire.Bytes(p.ChangedFiles),
+		ChangedFiles: wire.Bytes(p.ChangedFiles), ResultBytes: int64(p.ResultBytes),
 	})
 	if err != nil {
 		return nil, failure(nil, err)

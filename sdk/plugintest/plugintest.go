@@ -62,6 +62,8 @@ type Options struct {
 	Execution sdk.Execution
 	// Readable answers [sdk.Call.Readable]. By default every path is.
 	Readable func(path string) bool
+	// ResultBytes is what calls get as [sdk.Call.ResultBytes].
+	ResultBytes int
 	// ChangedFiles is what calls get as [sdk.Call.ChangedFiles].
 	ChangedFiles []string
 }
