@@ -39,7 +39,9 @@ type Plugin struct {
 	// running have ended, or ctx has. Until then, history gives that call their
 	// changes. Without it, history follows the call only while it runs.
 	Wait func(ctx context.Context, callID string)
-	// EndSession releases what the plugin keeps for a session that is over.
+	// EndSession releases what the plugin keeps for a session that is over. It is
+	// also called when a session loses a tool whose [Plan.Background] processes may
+	// still run. If the operator gives the tool back, calls of that session follow.
 	EndSession func(ctx context.Context, sessionID string)
 	// Diagnose reports on what the plugin depends on, for `errand doctor`.
 	// Of call, only Session, Execution and Config are set.

@@ -5,14 +5,14 @@ execution {
 }
 
 agent "mender" {
-  capabilities = ["local_execution", "file_read", "file_write", "search"]
+  capabilities = ["local_execution", "file_read", "file_write", "search", "code_intelligence"]
 }
 
 policy {
   default = "deny"
 
   allow "mend" {
-    run   = ["go test *"]
+    run   = ["go test *", "gopls serve"]
     write = ["**/*.go"]
   }
 }

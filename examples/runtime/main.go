@@ -4,6 +4,10 @@
 //
 //	cp -r examples/runtime/testdata/project /tmp/project
 //	go run ./examples/runtime /tmp/project
+//
+// With gopls installed, it can rename a function in all files instead:
+//
+//	go run ./examples/runtime -rename Sum=Total /tmp/project
 package main
 
 import (
@@ -12,24 +16,34 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
+	"strings"
 
 	"github.com/errand/errand/sdk/client"
 )
 
 func main() {
 	socket := flag.String("socket", "", "the server's socket (default the one in the state folder)")
+	renaming := flag.String("rename", "", "rename a function, given as OLD=NEW")
 	flag.Parse()
 	if flag.NArg() != 1 {
-		fmt.Fprintln(os.Stderr, "usage: runtime [-socket PATH] WORKSPACE")
+		fmt.Fprintln(os.Stderr, "usage: runtime [-socket PATH] [-rename OLD=NEW] WORKSPACE")
 		os.Exit(2)
 	}
-	if err := run(*socket, flag.Arg(0)); err != nil {
+	task := mend
+	if *renaming != "" {
+		oldName, newName, _ := strings.Cut(*renaming, "=")
+		task = rename(oldName, newName)
+	}
+	if err := run(*socket, flag.Arg(0), task); err != nil {
 		fmt.Fprintln(os.Stderr, "runtime:", err)
 		os.Exit(1)
 	}
 }
 
-func run(socket, workspace string) error {
+// script stands in for a model.
+type script = func(context.Context, *client.Session) error
+
+func run(socket, workspace string, task script) error {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
 	defer stop()
 	errand, err := client.Dial(ctx, socket)
@@ -41,5 +55,5 @@ func run(socket, workspace string) error {
 	if err != nil {
 		return err
 	}
-	return mend(ctx, session)
+	return task(ctx, session)
 }

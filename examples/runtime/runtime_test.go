@@ -4,7 +4,6 @@ package main
 
 import (
 	"os"
-	"os/exec"
 	"slices"
 	"strings"
 	"testing"
@@ -17,16 +16,10 @@ func TestTheScriptMendsTheProject(t *testing.T) {
 	if err := os.CopyFS(s.Work, os.DirFS("testdata/project")); err != nil {
 		t.Fatal(err)
 	}
-	// The scratch home has no compiled standard library, and no downloaded toolchain.
-	goEnv, err := exec.Command("go", "env", "GOCACHE", "GOROOT").Output()
-	if err != nil {
-		t.Fatal(err)
-	}
-	cache, root, _ := strings.Cut(strings.TrimSpace(string(goEnv)), "\n")
-	s.Env = append(s.Env, "GOCACHE="+cache, "PATH="+root+"/bin:"+os.Getenv("PATH"), "CGO_ENABLED=0")
+	s.UseGo()
 	server := s.Serve("--console", "off", "--config", testkit.Root()+"/examples/runtime/config.hcl")
 
-	if err := run(server.Socket, s.Work); err != nil {
+	if err := run(server.Socket, s.Work, mend); err != nil {
 		t.Fatal(err)
 	}
 	if code := s.Get("sum.go"); !strings.Contains(code, correction) {

@@ -50,7 +50,7 @@ func TestStandardAndExamplePluginsPassVerify(t *testing.T) {
 			passed = append(passed, report.Plugin)
 		}
 	}
-	if want := strings.Fields("approvals fileio history ripgrep shell terminal hello wordcount http-approver toolbox"); !slices.Equal(passed, want) {
+	if want := strings.Fields("approvals fileio history lsp ripgrep shell terminal hello wordcount http-approver toolbox"); !slices.Equal(passed, want) {
 		t.Errorf("verified %v", passed)
 	}
 }

@@ -61,7 +61,8 @@ func (s *Session) Lookup(ctx context.Context, name string) (*gate.Target, error)
 		ApprovalWait:    config.version.config.Approvals.Wait,
 	}
 	if t.plugin != nil {
-		target.Tool = pluginTool{tool: t, config: config, secrets: &s.secrets, sandbox: &s.sandbox}
+		target.Tool = pluginTool{tool: t, config: config, secrets: &s.secrets, sandbox: &s.sandbox, changedFiles: s.changedFiles}
+		target.Observers = append(target.Observers, revoker{session: s, tool: t})
 	}
 	if config.version.config.KeepsHistory() {
 		target.Observers = append(target.Observers, s.historyObserver(t))

@@ -58,11 +58,17 @@ func waitForBackground(ctx context.Context, t *tool, callID string) {
 	_, _ = pluginv1.NewPluginClient(conn.GRPC()).Wait(ctx, &pluginv1.WaitRequest{CallId: callID})
 }
 
-// ChangedFiles returns the absolute paths of the files that the session's calls
+// changedFiles returns the absolute paths of the files that the session's calls
 // have created or modified, the latest first. Some may be gone by now, and the
 // agent may not be allowed to read all of them.
-func (s *Session) ChangedFiles(ctx context.Context) ([]string, error) {
+func (s *Session) changedFiles(ctx context.Context) []string {
+	if !s.host.Config().KeepsHistory() {
+		return nil
+	}
 	changes, err := s.host.History().Changes(ctx, sdk.Selection{SessionID: s.id})
+	if err != nil && sdk.AsError(err).Code != sdk.CodeNotFound {
+		s.host.log.Warn("the session's changed files are not known", "cause", err)
+	}
 	var paths []string
 	seen := map[string]bool{}
 	for _, change := range slices.Backward(changes) {
@@ -71,7 +77,7 @@ func (s *Session) ChangedFiles(ctx context.Context) ([]string, error) {
 		}
 		seen[change.Path] = seen[change.Path] || !change.Undone
 	}
-	return paths, err
+	return paths
 }
 
 // Judge returns the policy as it holds for the session at this moment.

@@ -55,6 +55,7 @@ type Host struct {
 	watchFile    sync.Once
 
 	sessions sync.Map // id to *Session
+	revokers sync.Map // has the key of each revoker that is watching
 	ctx      context.Context
 	cancel   context.CancelFunc
 	tasks    sync.WaitGroup

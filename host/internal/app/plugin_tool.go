@@ -11,6 +11,7 @@ import (
 	"github.com/errand/errand/host/internal/record"
 	"github.com/errand/errand/internal/convert"
 	"github.com/errand/errand/internal/pluginconn"
+	"github.com/errand/errand/internal/wire"
 	pluginv1 "github.com/errand/errand/proto/errand/plugin/v1"
 	"github.com/errand/errand/sdk"
 )
@@ -22,6 +23,8 @@ type pluginTool struct {
 	config  *sessionConfig
 	secrets *secrets
 	sandbox *confine.Session
+	// changedFiles returns the paths that the session has changed.
+	changedFiles func(context.Context) []string
 }
 
 // Plan implements [gate.Tool].
@@ -48,6 +51,9 @@ func (t pluginTool) plan(ctx context.Context, req gate.PlanRequest, execution *p
 		ResultBytes:  int64(req.Format.MaxBytes),
 		TextOnly:     req.Format.TextOnly,
 		OfferedTools: t.config.offeredTools(ctx),
+	}
+	if t.GetWantsChangedFiles() {
+		request.ChangedFiles = wire.Bytes(t.changedFiles(ctx))
 	}
 	call, releasePlugin, err := t.plugin.Plan(ctx, request)
 	if err != nil {

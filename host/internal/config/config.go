@@ -34,12 +34,13 @@ const (
 	FileWrite          = "file_write"
 	Search             = "search"
 	Terminal           = "terminal"
+	CodeIntelligence   = "code_intelligence"
 	ResourceManagement = "resource_management"
 )
 
 // StandardCapabilities lists the capabilities that need no plugin block.
 func StandardCapabilities() []string {
-	return []string{LocalExecution, FileRead, FileWrite, Search, Terminal, ResourceManagement}
+	return []string{LocalExecution, FileRead, FileWrite, Search, Terminal, CodeIntelligence, ResourceManagement}
 }
 
 // DefaultCapabilities lists what the built-in agent holds.
@@ -49,7 +50,7 @@ func DefaultCapabilities() []string {
 
 // StandardPlugins lists the plugins that are installed beside errand.
 func StandardPlugins() []string {
-	return []string{"shell", "fileio", "ripgrep", "approvals", "terminal", "history"}
+	return []string{"shell", "fileio", "ripgrep", "approvals", "terminal", "history", "lsp"}
 }
 
 // Config is one version of the configuration, with defaults filled in and

@@ -116,7 +116,7 @@ func TestEverySetting(t *testing.T) {
 	equal(t, "runtimes", []string{builder.Runtime, outsider.Runtime}, []string{RuntimeNative, RuntimeExternal})
 
 	jira, terminal := c.Plugins[0], c.Plugins[1]
-	equal(t, "plugins", c.pluginNames(), []string{"jira", "terminal", "shell", "fileio", "ripgrep", "approvals", "history"})
+	equal(t, "plugins", c.pluginNames(), []string{"jira", "terminal", "shell", "fileio", "ripgrep", "approvals", "history", "lsp"})
 	equal(t, "directory", jira.Directory, filepath.Join(dir, "plugins", "jira"))
 	equal(t, "settings", string(jira.Settings), `{"retry":{"on":[true,null],"times":3},"site":"example"}`)
 	equal(t, "line of a setting", jira.SettingRanges["retry"].Start.Line, 40)

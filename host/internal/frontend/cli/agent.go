@@ -24,6 +24,7 @@ The standard capabilities, besides those that other plugins define:
   file_write            write and edit files
   search                search text and find files
   terminal              run programs on a terminal (also needs execution.enabled)
+  code_intelligence     ask language servers (also needs execution.enabled)
   resource_management   create helper agents for a session`
 
 func (a *program) agentCommand() *cobra.Command {

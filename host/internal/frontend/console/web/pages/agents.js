@@ -12,6 +12,7 @@ const described = new Map([
   ["file_write", ["Write files", "Create and edit files"]],
   ["search", ["Search", "Search text and find files"]],
   ["terminal", ["Terminals", "Run interactive programs"]],
+  ["code_intelligence", ["Language servers", "Find errors, look up and rename symbols"]],
   ["resource_management", ["Helper agents", "Create helpers for a session"]],
 ]);
 
@@ -62,7 +63,7 @@ function agentForm(editing, capabilities, agent, redraw) {
     const dirty = !agent || directory.value !== directory.defaultValue || boxes.some((box) => box.checked !== box.defaultChecked);
     form.classList.toggle("dirty", dirty);
     save.disabled = !dirty;
-    const runsCommands = boxes.some(({ value, checked }) => checked && ["local_execution", "terminal"].includes(value));
+    const runsCommands = boxes.some(({ value, checked }) => checked && ["local_execution", "terminal", "code_intelligence"].includes(value));
     fill(advice, runsCommands && !editing.settings.enabled &&
       notice("info", "Local commands are switched off for every agent. ", h("a", { href: "#/settings" }, "Switch them on in Settings")));
   }
