@@ -1,0 +1,167 @@
+package settings
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+)
+
+// Edit sets a value, or adds an element to a list.
+type Edit struct {
+	Path  Path `json:"path"`
+	Value any  `json:"value"`
+	// Add says that Path is a list, which gets Value as an element.
+	Add bool `json:"add,omitempty"`
+	// Marker is text that only errand would write. A value that holds it is taken
+	// for an earlier form of this edit, even if no journal tells of it.
+	Marker string `json:"marker,omitempty"`
+	// Previous is, in a journal, the value that the edit replaced.
+	Previous any `json:"previous,omitempty"`
+}
+
+// Journal is what it takes to put a document back as it was.
+type Journal struct {
+	Edits []Edit `json:"edits"`
+	// Made lists the tables and lists that were made for the edits, outer ones first.
+	Made []Path `json:"made,omitempty"`
+}
+
+// JournalFor guesses the journal of edits whose real one is lost.
+func JournalFor(edits []Edit) Journal {
+	journal := Journal{Edits: edits}
+	for _, e := range edits {
+		journal.Made = append(journal.Made, e.containers()...)
+	}
+	return journal
+}
+
+// containers returns the tables, and the list, that hold the edit's value.
+func (e Edit) containers() (paths []Path) {
+	for n := 1; n < len(e.Path); n++ {
+		paths = append(paths, e.Path[:n])
+	}
+	if e.Add {
+		paths = append(paths, e.Path)
+	}
+	return paths
+}
+
+func (e Edit) same(other Edit) bool {
+	return slices.Equal(e.Path, other.Path) && e.Add == other.Add && Equal(e.Value, other.Value)
+}
+
+func (e Edit) marks(value any) bool {
+	return e.Marker != "" && strings.Contains(encode(value), e.Marker)
+}
+
+// Has reports whether the document is as the edit would leave it.
+func (d *Document) Has(e Edit) bool {
+	if e.Add {
+		return slices.ContainsFunc(d.List(e.Path...), func(element any) bool { return Equal(element, e.Value) })
+	}
+	return Equal(d.Get(e.Path...), e.Value)
+}
+
+// HasMarkerOf reports whether the document has the edit, or an earlier form of it, by its marker.
+func (d *Document) HasMarkerOf(e Edit) bool { return e.marks(d.Get(e.Path...)) }
+
+// Index returns the place that an added element has, or will have, in its list.
+func (d *Document) Index(e Edit) int {
+	index := 0
+	for _, element := range d.List(e.Path...) {
+		if Equal(element, e.Value) {
+			break
+		}
+		if !e.marks(element) {
+			index++
+		}
+	}
+	return index
+}
+
+// Apply makes the wanted edits and takes back the journal's other ones. It
+// returns the new journal. With none wanted, it restores the document.
+func (d *Document) Apply(wanted []Edit, old Journal) (Journal, error) {
+	journal := Journal{Made: slices.Clone(old.Made)}
+	for _, e := range old.Edits {
+		if slices.ContainsFunc(wanted, e.same) {
+			journal.Edits = append(journal.Edits, e)
+		} else if err := d.revert(e); err != nil {
+			return Journal{}, err
+		}
+	}
+	for _, e := range wanted {
+		if err := d.apply(e, &journal); err != nil {
+			return Journal{}, err
+		}
+	}
+	for _, path := range slices.Backward(journal.Made) {
+		text := encode(d.Get(path...))
+		if text != "{}" && text != "[]" {
+			continue
+		}
+		if err := d.reload(d.syntax.remove(path)); err != nil {
+			return Journal{}, err
+		}
+	}
+	journal.Made = slices.DeleteFunc(journal.Made, func(path Path) bool { return d.Get(path...) == nil })
+	return journal, nil
+}
+
+func (d *Document) apply(e Edit, journal *Journal) error {
+	if d.Has(e) && e.Marker == "" {
+		return nil // if the journal lacks it, it is the user's own and stays so
+	}
+	if !e.Add && !e.marks(d.Get(e.Path...)) {
+		e.Previous = d.Get(e.Path...)
+	}
+	if !slices.ContainsFunc(journal.Edits, e.same) {
+		journal.Edits = append(journal.Edits, e)
+	}
+	if d.Has(e) {
+		return nil
+	}
+	for _, path := range e.containers() {
+		value := d.Get(path...)
+		_, isTable := value.(map[string]any)
+		_, isList := value.([]any)
+		wantList := len(path) == len(e.Path)
+		switch {
+		case value == nil:
+			journal.Made = append(journal.Made, path)
+		case wantList && !isList:
+			return fmt.Errorf("%s is not a list", path)
+		case !wantList && !isTable:
+			return fmt.Errorf("%s is not a table of settings", path)
+		}
+	}
+	if !e.Add {
+		return d.reload(d.syntax.set(e.Path, e.Value))
+	}
+	if err := d.revert(e); err != nil {
+		return err
+	}
+	return d.reload(d.syntax.add(e.Path, e.Value))
+}
+
+// revert leaves alone a value that the user has changed since, unless it bears the marker.
+func (d *Document) revert(e Edit) error {
+	isOurs := func(value any) bool { return Equal(value, e.Value) || e.marks(value) }
+	switch {
+	case e.Add:
+		for index, element := range slices.Backward(d.List(e.Path...)) {
+			if !isOurs(element) {
+				continue
+			}
+			if err := d.reload(d.syntax.removeElement(e.Path, index)); err != nil {
+				return err
+			}
+		}
+		return nil
+	case !isOurs(d.Get(e.Path...)):
+		return nil
+	case e.Previous != nil:
+		return d.reload(d.syntax.set(e.Path, e.Previous))
+	}
+	return d.reload(d.syntax.remove(e.Path))
+}
