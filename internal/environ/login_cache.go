@@ -37,15 +37,25 @@ type answer struct {
 // Added returns what the login shell adds, from the cache while that is good.
 // With an error it may still return the last answer that the same files gave.
 func (l *Login) Added(ctx context.Context) ([]string, error) {
+	if cached, good := l.loadCurrent(); good {
+		return cached.result()
+	}
+	return l.Probe(ctx)
+}
+
+// Cached returns what [Login.Added] would, if that takes no probe. It needs no Pool.
+func (l *Login) Cached() (added []string, ok bool) {
+	cached, good := l.loadCurrent()
+	return cached.env, good
+}
+
+func (l *Login) loadCurrent() (cached answer, good bool) {
 	cached, age := load(l.cacheFile())
 	life := answerLife
 	if cached.failure != "" {
 		life = failureLife
 	}
-	if cached.inputs != l.inputs() || age > life || age < -time.Minute {
-		return l.Probe(ctx)
-	}
-	return cached.result()
+	return cached, cached.inputs == l.inputs() && age <= life && age >= -time.Minute
 }
 
 // Probe is [Login.Added] without trust in the cache, which it renews.

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"maps"
 	"os"
+	"path/filepath"
 	"slices"
 	"sync"
 
@@ -12,6 +13,7 @@ import (
 	"github.com/errand/errand/host/internal/gate"
 	"github.com/errand/errand/host/internal/policy"
 	"github.com/errand/errand/host/internal/record"
+	"github.com/errand/errand/internal/environ"
 	"github.com/errand/errand/internal/secret"
 	"github.com/errand/errand/sdk"
 )
@@ -35,12 +37,18 @@ func (s *Session) Secrets(ctx context.Context) *secret.Masker {
 	return s.secrets.current(context.WithoutCancel(ctx), config)
 }
 
-// learnLoginVariables plans a command that is never run, unless one has been
-// planned already. Only a plan tells what the login shell adds to the
-// environment, and any tool may come across those values.
+// learnLoginVariables finds out what the login shell adds to the environment,
+// since any tool may come across those values. If the shell plugin has not cached
+// that, it is asked to plan a command that is never run.
 func (s *Session) learnLoginVariables(ctx context.Context, config *sessionConfig) {
 	settings := config.version.config
 	if !settings.Execution.Enabled || !settings.Environment.LoginShell || config.variablesKnown.Load() {
+		return
+	}
+	login := environ.Login{Shell: os.Getenv("SHELL"), Host: os.Environ(), Unset: settings.Environment.Unset, Home: settings.Home, StateDir: s.host.stateDir}
+	if variables, ok := login.Cached(); ok {
+		s.secrets.add(variables)
+		config.variablesKnown.Store(true)
 		return
 	}
 	target, err := s.Lookup(ctx, policy.CommandTool)
@@ -81,7 +89,7 @@ func (s *secrets) current(ctx context.Context, config *sessionConfig) *secret.Ma
 	environment := config.version.config.Environment
 	if s.config != config {
 		s.config = config
-		s.dotenv = dotenv.NewIndex(config.session.Workspace)
+		s.dotenv = dotenv.NewCachedIndex(config.session.Workspace, filepath.Join(config.version.host.stateDir, "dotenv-index"))
 		s.outdated = true
 		s.addLocked(os.Environ())
 		for name, value := range environment.Set {

@@ -1,6 +1,7 @@
 package app
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"strings"
@@ -11,12 +12,16 @@ import (
 	"github.com/errand/errand/sdk"
 )
 
+const sessionIDLength = 16
+
 // SessionOptions choose the agent and the workspace. Both may be empty.
 type SessionOptions struct {
 	// Agent defaults to `default`, else to the only one.
 	Agent string
 	// Workspace defaults to the agent's working directory, else to the current one.
 	Workspace string
+	// Root is the folder that the client works in. It takes the place of the current one.
+	Root string
 	// IgnoreGrants ignores remembered approvals, so as to see the policy alone.
 	IgnoreGrants bool
 }
@@ -24,9 +29,12 @@ type SessionOptions struct {
 // Session is one agent in one workspace. It is safe for concurrent use.
 type Session struct {
 	id         string
+	tempName   string // tells the sandbox's temporary folder from others
 	host       *Host
 	options    SessionOptions
-	helper     *helper // nil unless create_agent made it
+	helper     *helper  // nil unless create_agent made it
+	parent     *Session // nil unless ForRun made it
+	joined     bool     // another host may have the same session open
 	lastConfig atomic.Pointer[sessionConfig]
 	secrets    secrets
 	sandbox    confine.Session
@@ -55,7 +63,12 @@ func (h *Host) openSession(parent context.Context, s *Session) (*Session, error)
 	}
 	s.host = h
 	s.sandbox.Current = s.currentBoundary
-	s.id = strings.ToLower(rand.Text()[:16])
+	random := strings.ToLower(rand.Text()[:sessionIDLength])
+	s.id = cmp.Or(s.id, random)
+	s.tempName = s.id
+	if s.parent != nil {
+		s.tempName = random // each of a run's subagents has a host, and removes its folder
+	}
 	if _, err := s.currentConfig(); err != nil {
 		return nil, err
 	}
@@ -103,8 +116,12 @@ func (s *Session) Close() {
 		s.cancel()
 		s.mu.Unlock()
 		s.calls.Wait()
-		s.host.closeSessions(func(other *Session) bool { return other.helper != nil && other.helper.creator == s })
-		s.host.plugins.EndSession(s.id)
+		s.host.closeSessions(func(other *Session) bool {
+			return other.parent == s || other.helper != nil && other.helper.creator == s
+		})
+		if !s.joined {
+			s.host.plugins.EndSession(s.id)
+		}
 		s.sandbox.Close()
 		s.stopBackground()
 		s.background.Wait()

@@ -13,8 +13,10 @@ import (
 
 	"github.com/errand/errand/host/internal/config"
 	"github.com/errand/errand/host/internal/confine"
+	"github.com/errand/errand/host/internal/connection"
 	"github.com/errand/errand/host/internal/policy"
 	"github.com/errand/errand/internal/convert"
+	"github.com/errand/errand/internal/filestamp"
 	"github.com/errand/errand/internal/plaintext"
 	pluginv1 "github.com/errand/errand/proto/errand/plugin/v1"
 	"github.com/errand/errand/sdk"
@@ -23,6 +25,8 @@ import (
 // sessionConfig is what one version of the configuration means for one session.
 type sessionConfig struct {
 	version *configVersion
+	// connections is the state of the list of connected clients.
+	connections filestamp.Stamp
 	// agent is the configured one, which for a helper is its first creator.
 	agent        *config.Agent
 	helper       *helper
@@ -41,7 +45,8 @@ type sessionConfig struct {
 func (s *Session) currentConfig() (*sessionConfig, error) {
 	version := s.host.current()
 	last := s.lastConfig.Load()
-	if last != nil && last.version == version {
+	connections := connection.Stamp(s.host.stateDir)
+	if last != nil && last.version == version && last.connections == connections {
 		return last, nil
 	}
 	// A session stays with its agent when others are added. The built-in one
@@ -58,11 +63,11 @@ func (s *Session) currentConfig() (*sessionConfig, error) {
 		return nil, sdk.Errorf(sdk.CodeNotGranted, "The agent %q was removed from %s. The operator can add it again, or start a new session.",
 			name, version.config.Path)
 	}
-	workspace, err := resolveWorkspace(s.options.Workspace, agent)
+	workspace, err := resolveWorkspace(s.options, agent)
 	if err != nil {
 		return nil, err
 	}
-	c := &sessionConfig{version: version, agent: agent, helper: s.helper, session: sdk.Session{ID: s.id, Agent: agent.Name, Workspace: workspace}}
+	c := &sessionConfig{version: version, connections: connections, agent: agent, helper: s.helper, session: sdk.Session{ID: s.id, Agent: agent.Name, Workspace: workspace}}
 	if s.helper != nil {
 		c.session.Agent = s.helper.name
 	}
@@ -70,8 +75,11 @@ func (s *Session) currentConfig() (*sessionConfig, error) {
 	caller := policy.Caller{
 		Agent: agent.Name, Workspace: workspace, Home: version.config.Home, StateDir: s.host.stateDir, Protected: version.plugins.Protected(),
 	}
+	if err := protectConnections(&caller); err != nil {
+		return nil, err
+	}
 	if agent.Sandbox.Enabled {
-		c.boundary = confine.NewBoundary(version.config, agent.Sandbox, caller, s.id)
+		c.boundary = confine.NewBoundary(version.config, agent.Sandbox, caller, s.tempName)
 		c.judge = c.boundary.Judge
 	} else {
 		c.judge = version.config.Policy.For(caller)
@@ -81,8 +89,9 @@ func (s *Session) currentConfig() (*sessionConfig, error) {
 	return c, nil
 }
 
-func resolveWorkspace(asked string, agent *config.Agent) (string, error) {
-	dir, err := config.Abs(cmp.Or(asked, agent.WorkingDirectory, "."))
+func resolveWorkspace(opts SessionOptions, agent *config.Agent) (string, error) {
+	asked := opts.Workspace
+	dir, err := config.Abs(cmp.Or(asked, agent.WorkingDirectory, opts.Root, "."))
 	if err != nil {
 		return "", err
 	}

@@ -33,6 +33,8 @@ var skipped = []string{".git", ".hg", ".svn", "node_modules", ".venv", "venv", "
 type Index struct {
 	folders, files map[string]filestamp.Stamp
 	nextSearch     time.Time
+	// cacheFile is empty unless the index is shared.
+	cacheFile string
 }
 
 // NewIndex returns an index of the files below root. It reads nothing yet.
@@ -43,7 +45,11 @@ func NewIndex(root string) *Index {
 // Changed returns the files that are new, or may have changed, since it was last called.
 func (x *Index) Changed() []string {
 	if len(x.folders) <= fewFolders || time.Now().After(x.nextSearch) {
-		x.search()
+		first := x.nextSearch.IsZero()
+		// Saving costs as much as searching, which a long session need not repeat.
+		if x.search() && first {
+			_ = x.save() // the next host then lists the folders again
+		}
 		x.nextSearch = time.Now().Add(time.Duration(len(x.folders)) * restPerFolder)
 	}
 	var changed []string
@@ -60,8 +66,9 @@ func (x *Index) Changed() []string {
 	return changed
 }
 
-// search lists each folder that is new, or whose entries have changed.
-func (x *Index) search() {
+// search lists each folder that is new, or whose entries have changed, and
+// reports whether there was one.
+func (x *Index) search() (listed bool) {
 	queue := slices.Collect(maps.Keys(x.folders))
 	for len(queue) > 0 {
 		folder := queue[0]
@@ -74,8 +81,10 @@ func (x *Index) search() {
 		if filestamp.Of(info) != x.folders[folder] {
 			x.folders[folder] = settledStamp(info)
 			queue = append(queue, x.list(folder)...)
+			listed = true
 		}
 	}
+	return listed
 }
 
 // list notes the dotenv files in a folder, and returns its new subfolders.

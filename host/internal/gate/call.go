@@ -45,6 +45,8 @@ type call struct {
 	Request
 	gate    *Gate
 	session Session
+	// delegated and clientAsks are set for a [Delegation].
+	delegated, clientAsks bool
 
 	hasSlot bool
 	target  *Target
@@ -68,7 +70,10 @@ func (g *Gate) newCall(session Session, req Request) *call {
 func (g *Gate) Call(ctx context.Context, session Session, req Request) Result {
 	c := g.newCall(session, req)
 	defer c.release()
+	return c.do(ctx)
+}
 
+func (c *call) do(ctx context.Context) Result {
 	if err := c.admit(ctx); err != nil {
 		return c.refuse(ctx, err)
 	}
@@ -88,7 +93,7 @@ func (c *call) admit(ctx context.Context) error {
 		return err
 	}
 	c.loadGrants(ctx)
-	if c.verdict.Decision == policy.Ask {
+	if c.verdict.Decision == policy.Ask && !c.clientAsks {
 		return c.getApproval(ctx)
 	}
 	return nil
@@ -112,6 +117,9 @@ func (c *call) prepare(ctx context.Context, wantPreview bool) error {
 	c.secrets = c.session.Secrets(ctx) // after the plan, which may have told of more
 	c.judge(ctx)
 	if err := c.checkDenial(); err != nil {
+		return err
+	}
+	if err := c.checkUnmaskedReads(); err != nil {
 		return err
 	}
 	return c.checkMarkers()

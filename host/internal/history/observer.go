@@ -34,6 +34,9 @@ func CallFor(allowed gate.AllowedCall) (sdk.HistoryCall, bool) {
 type Observer struct {
 	History sdk.History
 	Log     hclog.Logger
+	// ClientCallID is set for a call that a client carries out after the gate has
+	// let it through. Whoever hears of its end tells History.
+	ClientCallID string
 	// AfterBackground returns at once, and calls end when the programs that a call
 	// has left running are gone.
 	AfterBackground func(callID string, end func())
@@ -45,6 +48,7 @@ func (o Observer) Start(ctx context.Context, allowed gate.AllowedCall) (func(con
 	if !mayWrite {
 		return nil, nil
 	}
+	call.ClientCallID = o.ClientCallID
 	err := o.History.Begin(ctx, call)
 	if err != nil && ctx.Err() != nil {
 		// The plugin may have begun the call just as the request was canceled.
@@ -57,6 +61,9 @@ func (o Observer) Start(ctx context.Context, allowed gate.AllowedCall) (func(con
 	}
 	if err != nil {
 		return func(context.Context) []gate.Field { return o.failed(call, err) }, nil
+	}
+	if o.ClientCallID != "" {
+		return nil, nil
 	}
 
 	return func(ctx context.Context) []gate.Field {

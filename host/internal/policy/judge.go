@@ -15,6 +15,12 @@ type Caller struct {
 	StateDir string
 	// Protected are the files and folders that no tool writes.
 	Protected []string
+	// Connections are the files that connect a client to errand, which no tool
+	// writes either.
+	Connections []string
+	// ClientSettings are the files in the workspace that could override those. They
+	// need not exist, so a write to the workspace as a whole is left to the rules.
+	ClientSettings []string
 	// Sandbox is nil unless commands must run in one.
 	Sandbox Sandbox
 }

@@ -17,7 +17,15 @@ type protectedPath struct {
 	// all as [foldedKey] writes them.
 	target string
 	links  []string
+	why    string
+	// inAnyWorkspace is set for one of [Caller.ClientSettings].
+	inAnyWorkspace bool
 }
+
+const (
+	whyOwnFile    = "no tool may change errand's configuration, state, plugins or programs"
+	whyConnection = "no tool may change the settings that connect a client to errand"
+)
 
 const whyHoldsState = "it holds errand's state folder, which no tool may read; use the search tool, or name a smaller folder"
 
@@ -48,19 +56,30 @@ func (ev *evaluation) writeProtection(e sdk.Effect, f file) string {
 	reachesBelow := (e.Tree || e.NoFollow) && !e.Possible
 	for _, p := range ev.protected {
 		if f.within(p.target) || slices.Contains(p.links, f.names[0]) || f.Shared && hardLinked(f.Target, p.path) {
-			return "no tool may change errand's configuration, state, plugins or programs"
+			return p.why
+		}
+		if p.inAnyWorkspace && keyWithin(foldedKey(ev.roots.caller.Workspace), f.names[0]) {
+			continue
 		}
 		holds := func(path string) bool { return f.holds(path, e.SkipHidden) }
 		if reachesBelow && (holds(p.target) || slices.ContainsFunc(p.links, holds)) {
-			return "it holds " + quote(p.path) + ", and no tool may change errand's configuration, state, plugins or programs"
+			return "it holds " + quote(p.path) + ", and " + p.why
 		}
 	}
 	return ""
 }
 
 func lookUpProtected(caller Caller) []protectedPath {
-	paths := make([]protectedPath, 0, len(caller.Protected)+1)
-	for _, path := range append([]string{caller.StateDir}, caller.Protected...) {
+	return slices.Concat(
+		resolveProtected(append([]string{caller.StateDir}, caller.Protected...), protectedPath{why: whyOwnFile}),
+		resolveProtected(caller.Connections, protectedPath{why: whyConnection}),
+		resolveProtected(caller.ClientSettings, protectedPath{why: whyConnection, inAnyWorkspace: true}),
+	)
+}
+
+// resolveProtected fills in a copy of kind for each name.
+func resolveProtected(names []string, kind protectedPath) (paths []protectedPath) {
+	for _, path := range names {
 		if path == "" {
 			continue
 		}
@@ -74,7 +93,9 @@ func lookUpProtected(caller Caller) []protectedPath {
 		if err != nil {
 			resolved.Target = filepath.Clean(path)
 		}
-		p := protectedPath{path: path, target: foldedKey(resolved.Target)}
+		p := kind
+		p.path = path
+		p.target = foldedKey(resolved.Target)
 		for _, hop := range resolved.Hops {
 			p.links = append(p.links, foldedKey(hop.Link))
 		}

@@ -10,6 +10,13 @@ const (
 	StatusCanceled = "canceled"
 )
 
+// DelegatedResult is the result of a call that a client was left to carry out
+// itself, and OutcomeDelegated is its [Row.Outcome].
+const (
+	OutcomeDelegated = "delegated"
+	DelegatedResult  = `{"delegated_to_client":true}`
+)
+
 // Ending is what a call's result says of how the call ended.
 type Ending struct {
 	// Error is set if the call could not be carried out.

@@ -73,5 +73,5 @@ type Row struct {
 
 // Succeeded reports whether the call ran and ended well.
 func (r Row) Succeeded() bool {
-	return r.State == Finished && (r.Outcome == "ok" || r.Outcome == "exit 0")
+	return r.State == Finished && (r.Outcome == "ok" || r.Outcome == "exit 0" || r.Outcome == OutcomeDelegated)
 }

@@ -38,6 +38,9 @@ func summarize(input []byte) string {
 
 // outcome says in a word how a call ended.
 func outcome(result []byte) string {
+	if bytes.HasSuffix(result, []byte(strings.TrimPrefix(DelegatedResult, "{"))) {
+		return OutcomeDelegated
+	}
 	// Most results, file contents above all, need not be parsed.
 	if !bytes.Contains(result, []byte(`error"`)) && !bytes.Contains(result, []byte(`xit_code"`)) {
 		return "ok"

@@ -20,6 +20,7 @@ var unusedFlags = map[string][]string{
 	"config show":     {"agent", "workspace"},
 	"config unset":    {"agent", "workspace"},
 	"console":         {"agent", "workspace"},
+	"hook":            {"json"},
 	"mcp":             {"json"},
 	"plugin install":  {"workspace"},
 	"plugin list":     {"agent", "workspace"},

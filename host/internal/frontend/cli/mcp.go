@@ -22,8 +22,8 @@ func (a *program) mcpCommand() *cobra.Command {
 		Long: `Serve the agent's tools to one MCP client on stdin and stdout. The client starts
 this itself; when it disconnects, all that it was running is stopped. Logs go to
 stderr, and never hold a command or its output.`,
-		Example: `  claude mcp add errand -- errand mcp
-  codex mcp add errand -- errand mcp --agent builder`,
+		Example: `  errand mcp --agent builder
+  errand mcp --results text --result-bytes 30000`,
 		Args: func(cmd *cobra.Command, args []string) error {
 			if results != "structured" && results != "text" {
 				return fmt.Errorf("--results is structured or text, not %q", results)
@@ -41,6 +41,7 @@ stderr, and never hold a command or its output.`,
 			if err != nil {
 				return err
 			}
+			session.Announce()
 			session.Warm(policy.CommandTool)
 			stdin, restore := pollableStdin()
 			defer restore()

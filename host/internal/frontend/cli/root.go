@@ -74,7 +74,7 @@ func (a *program) rootCommand() *cobra.Command {
 machine, under a policy that you write. Every call is judged before it runs, and
 recorded.
 
-Start with "errand config init", then connect a client to "errand mcp".`,
+Start with "errand config init", then "errand connect" a client.`,
 		Version:       buildinfo.Version(),
 		SilenceErrors: true,
 		SilenceUsage:  true,
@@ -93,9 +93,9 @@ Start with "errand config init", then connect a client to "errand mcp".`,
 			root.AddCommand(cmd)
 		}
 	}
-	section("run", "Run tools:", a.execCommand(), a.callCommand(), a.toolsCommand(), a.mcpCommand(), a.serveCommand())
+	section("run", "Run tools:", a.execCommand(), a.callCommand(), a.toolsCommand(), a.mcpCommand(), a.serveCommand(), a.hookCommand())
 	section("history", "Review and undo:", a.changesCommand(), a.undoCommand(), a.sessionsCommand())
-	section("operate", "Operate:", a.configCommand(), a.agentCommand(), a.policyCommand(), a.approvalsCommand(),
+	section("operate", "Operate:", a.configCommand(), a.connectCommand(), a.agentCommand(), a.policyCommand(), a.approvalsCommand(),
 		a.recordsCommand(), a.pluginCommand(), a.consoleCommand(), a.doctorCommand())
 	root.AddCommand(a.versionCommand())
 	root.InitDefaultCompletionCmd()

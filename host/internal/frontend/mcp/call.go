@@ -3,11 +3,11 @@ package mcp
 import (
 	"context"
 	"fmt"
-	"strings"
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"github.com/errand/errand/host/internal/app"
 	"github.com/errand/errand/host/internal/gate"
 	"github.com/errand/errand/sdk"
 )
@@ -21,6 +21,7 @@ const firstStatelessRevision = "2026-07-28"
 // stands between them.
 type incomingCall struct {
 	call    gate.Request
+	session *app.Session
 	request *request
 }
 
@@ -43,6 +44,11 @@ func (s *server) routeCall(ctx context.Context, req *mcp.CallToolRequest, next m
 		call.Client = client.Name
 	}
 
+	session, err := s.sessionOf(req)
+	if err != nil {
+		return nil, err
+	}
+
 	progress := startProgress(ctx, req.Session, progressToken(req, raw))
 	defer progress.stop()
 	releaseSlot := s.slots.acquire(ctx)
@@ -54,7 +60,7 @@ func (s *server) routeCall(ctx context.Context, req *mcp.CallToolRequest, next m
 	call.Running = func(string) { progress.set("Running") }
 
 	req.Params.Name = catchAll.Name
-	return next(context.WithValue(ctx, incomingCallKey{}, incomingCall{call: call, request: raw}), "tools/call", req)
+	return next(context.WithValue(ctx, incomingCallKey{}, incomingCall{call: call, session: session, request: raw}), "tools/call", req)
 }
 
 // callTool makes a call in the session. A refusal is a result with isError.
@@ -64,15 +70,15 @@ func (s *server) callTool(ctx context.Context, req *mcp.CallToolRequest) (*mcp.C
 	var result gate.Result
 	switch {
 	case !showsForms(req) || !s.host.Config().Approvals.Elicitation:
-		result = s.session.Call(ctx, call)
+		result = incoming.session.Call(ctx, call)
 	case isStateless(req):
 		var form *mcp.CallToolResult
-		result, form = s.callReturningForm(ctx, req.Params, call)
+		result, form = s.callReturningForm(ctx, req.Params, incoming.session, call)
 		if form != nil {
 			return form, nil
 		}
 	default:
-		result = s.callShowingForm(ctx, req.Session, call)
+		result = s.callShowingForm(ctx, req.Session, incoming.session, call)
 	}
 	if s.options.Format.TextOnly || len(result.Images) > 0 && dropsImagesBesideJSON(call.Client) {
 		result.JSON = nil
@@ -80,10 +86,6 @@ func (s *server) callTool(ctx context.Context, req *mcp.CallToolRequest) (*mcp.C
 	incoming.request.result = &result // the transport adds its content; see fillResult
 	return &mcp.CallToolResult{IsError: result.Err != nil}, nil
 }
-
-// dropsImagesBesideJSON reports whether a client shows its model no image of a
-// result that has structuredContent. Others insist on it if there is an output schema.
-func dropsImagesBesideJSON(client string) bool { return strings.HasPrefix(client, "codex") }
 
 func isStateless(req *mcp.CallToolRequest) bool {
 	revision, _ := req.Params.Meta[mcp.MetaKeyProtocolVersion].(string)

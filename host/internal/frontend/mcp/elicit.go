@@ -7,6 +7,7 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"github.com/errand/errand/host/internal/app"
 	"github.com/errand/errand/host/internal/approval"
 	"github.com/errand/errand/host/internal/frontend/prompt"
 	"github.com/errand/errand/host/internal/gate"
@@ -15,6 +16,9 @@ import (
 
 // formKey names the one form of an input_required result.
 const formKey = "approval"
+
+// denyChoice lets a person deny a call in a client whose "decline" is no answer.
+const denyChoice sdk.Scope = "deny"
 
 func showsForms(req *mcp.CallToolRequest) bool {
 	capabilities := req.ClientCapabilities()
@@ -28,12 +32,15 @@ func showsForms(req *mcp.CallToolRequest) bool {
 // approvalForm is the form for a request. Some clients accept a form by
 // themselves if there is nothing to fill in, so it always has a required field,
 // and that has no default.
-func approvalForm(request sdk.ApprovalRequest) *mcp.ElicitParams {
+func approvalForm(request sdk.ApprovalRequest, client string) *mcp.ElicitParams {
 	scopes := []sdk.Scope{sdk.ScopeOnce}
 	description := "This call can be allowed only once."
 	if request.Exact != nil {
 		scopes = append(scopes, sdk.ScopeSession, sdk.ScopeAlways)
 		description = "Beyond once, errand remembers this for the agent in this workspace: " + request.Exact.Description
+	}
+	if declinesByItself(client) {
+		scopes = append(scopes, denyChoice)
 	}
 	scope := map[string]any{"type": "string", "title": "Allow", "enum": scopes, "description": description}
 	return &mcp.ElicitParams{
@@ -45,15 +52,18 @@ func approvalForm(request sdk.ApprovalRequest) *mcp.ElicitParams {
 
 // answerIn returns the answer that a form holds. One that was dismissed, or
 // accepted without a scope, holds none.
-func answerIn(form *mcp.ElicitResult) (answer sdk.Answer, ok bool) {
+func answerIn(form *mcp.ElicitResult, client string) (answer sdk.Answer, ok bool) {
 	if form == nil {
 		return sdk.Answer{}, false
 	}
 	if form.Action == "decline" {
-		return sdk.Answer{Scope: sdk.ScopeOnce}, true
+		return sdk.Answer{Scope: sdk.ScopeOnce}, !declinesByItself(client)
 	}
 	name, _ := form.Content["scope"].(string)
 	scope := sdk.Scope(name)
+	if form.Action == "accept" && scope == denyChoice {
+		return sdk.Answer{Scope: sdk.ScopeOnce}, true
+	}
 	known := scope == sdk.ScopeOnce || scope == sdk.ScopeSession || scope == sdk.ScopeAlways
 	if form.Action != "accept" || !known {
 		return sdk.Answer{}, false
@@ -63,8 +73,8 @@ func answerIn(form *mcp.ElicitResult) (answer sdk.Answer, ok bool) {
 
 // submitForm answers a request with what the form holds, and reports whether
 // it did. If not, the request is left to the operator.
-func (s *server) submitForm(ctx context.Context, requestID string, form *mcp.ElicitResult) bool {
-	answer, ok := answerIn(form)
+func (s *server) submitForm(ctx context.Context, requestID, client string, form *mcp.ElicitResult) bool {
+	answer, ok := answerIn(form, client)
 	if !ok || !s.host.Config().Approvals.Elicitation {
 		return false
 	}
@@ -75,7 +85,7 @@ func (s *server) submitForm(ctx context.Context, requestID string, form *mcp.Eli
 
 // callShowingForm makes a call for a client that takes requests. The form is
 // shown while the call waits, so whoever answers first, here or elsewhere, decides.
-func (s *server) callShowingForm(ctx context.Context, client *mcp.ServerSession, call gate.Request) gate.Result {
+func (s *server) callShowingForm(ctx context.Context, client *mcp.ServerSession, session *app.Session, call gate.Request) gate.Result {
 	waiting, stopWaiting := context.WithCancel(ctx)
 	defer stopWaiting()
 	forms, closeForms := context.WithCancel(s.ctx)
@@ -89,8 +99,8 @@ func (s *server) callShowingForm(ctx context.Context, client *mcp.ServerSession,
 		go func() {
 			ctx, cancel := context.WithDeadline(forms, request.Expires)
 			defer cancel()
-			form, _ := client.Elicit(ctx, approvalForm(request)) // a failure is no answer
-			answered := s.submitForm(ctx, request.ID, form)
+			form, _ := client.Elicit(ctx, approvalForm(request, call.Client)) // a failure is no answer
+			answered := s.submitForm(ctx, request.ID, call.Client, form)
 			if !answered && ctx.Err() == nil && waitOver.CompareAndSwap(false, true) {
 				stopWaiting()
 			}
@@ -102,7 +112,7 @@ func (s *server) callShowingForm(ctx context.Context, client *mcp.ServerSession,
 		call.Running(id)
 	}
 
-	result := s.session.Call(waiting, attended)
+	result := session.Call(waiting, attended)
 	if result.Pending != nil {
 		// The call can wait no longer, but its form stays open: an answer to it
 		// counts when the model calls again.
@@ -111,26 +121,26 @@ func (s *server) callShowingForm(ctx context.Context, client *mcp.ServerSession,
 		closeForms()
 	}
 	if !result.Ran && waiting.Err() != nil && ctx.Err() == nil {
-		return s.session.Call(ctx, call) // as for a client with no forms
+		return session.Call(ctx, call) // as for a client with no forms
 	}
 	return result
 }
 
 // callReturningForm makes a call for a client that takes no requests. A call
 // that needs approval returns the form, and comes again with it filled in.
-func (s *server) callReturningForm(ctx context.Context, params *mcp.CallToolParamsRaw, call gate.Request) (result gate.Result, form *mcp.CallToolResult) {
+func (s *server) callReturningForm(ctx context.Context, params *mcp.CallToolParamsRaw, session *app.Session, call gate.Request) (result gate.Result, form *mcp.CallToolResult) {
 	if requestID, ok := s.tokens.redeem(params.RequestState, call); ok {
 		filled, _ := params.InputResponses[formKey].(*mcp.ElicitResult)
-		s.submitForm(ctx, requestID, filled)
-		return s.session.Call(ctx, call), nil
+		s.submitForm(ctx, requestID, call.Client, filled)
+		return session.Call(ctx, call), nil
 	}
 	call.Approval.NoWait = true
-	result = s.session.Call(ctx, call)
+	result = session.Call(ctx, call)
 	if result.Pending == nil {
 		return result, nil
 	}
 	return result, &mcp.CallToolResult{
-		InputRequests: mcp.InputRequestMap{formKey: approvalForm(*result.Pending)},
+		InputRequests: mcp.InputRequestMap{formKey: approvalForm(*result.Pending, call.Client)},
 		RequestState:  s.tokens.issue(*result.Pending, call),
 	}
 }

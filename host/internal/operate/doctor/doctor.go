@@ -99,5 +99,8 @@ func (e *examination) examine(ctx context.Context) {
 	sessions := e.agents(ctx, host, loaded)
 	e.plugins(cfg, plugins)
 	e.diagnose(ctx, plugins, sessions)
+	if stateUsable {
+		e.clients()
+	}
 	e.sandboxLevel(sessions)
 }

@@ -1,0 +1,93 @@
+package connect
+
+import (
+	"cmp"
+	"path/filepath"
+
+	"github.com/errand/errand/host/internal/operate/connect/settings"
+)
+
+var claudeCode = client{
+	name:         "claude-code",
+	title:        "Claude Code",
+	homeVariable: "CLAUDE_CONFIG_DIR",
+	edit:         editClaudeCode,
+	overrides:    []string{".claude/settings.json", ".claude/settings.local.json", ".mcp.json"},
+	alsoProtected: func(s setup) []string {
+		return []string{claudeUserSettings(s), claudeUserServers(s)}
+	},
+	obstacles: claudeObstacles,
+	unseen: func(s setup) []string {
+		notes := []string{
+			"it reads CLAUDE.md and the files that you name with @ by itself",
+			"it runs your other hooks, those of skills and subagents too",
+		}
+		if s.OwnShell {
+			notes = append(notes, unmaskedShell)
+		}
+		return notes
+	},
+	next: func(setup) string { return "Start `claude` anew." },
+}
+
+func claudeUserSettings(s setup) string {
+	return filepath.Join(s.userFolder(".claude"), "settings.json")
+}
+
+func claudeUserServers(s setup) string {
+	return filepath.Join(cmp.Or(s.ClientHome, s.Home), ".claude.json")
+}
+
+func editClaudeCode(s setup, files *fileSet) {
+	settingsPath, serversPath := claudeUserSettings(s), claudeUserServers(s)
+	if s.Project != "" {
+		settingsPath = filepath.Join(s.Project, ".claude", "settings.json")
+		serversPath = filepath.Join(s.Project, ".mcp.json")
+	}
+	files.open(serversPath, settings.JSON).want(s.server("mcpServers", 0, map[string]any{
+		"type":       "stdio",
+		"alwaysLoad": true, // else the tools are hidden behind a search
+		"timeout":    s.CallTimeout.Milliseconds(),
+	}))
+
+	f := files.open(settingsPath, settings.JSON)
+	if s.Project != "" {
+		f.want(addEach(settings.Path{"enabledMcpjsonServers"}, serverName)...)
+	}
+	f.want(addEach(settings.Path{"permissions", "allow"}, "mcp__"+serverName)...)
+	// Workflow quotes a file's lines in an error before any hook has run.
+	off := []string{"Grep", "PowerShell", "Monitor", "Workflow"}
+	writers := "Write|Edit|MultiEdit|NotebookEdit"
+	if s.OwnShell {
+		writers += "|Bash"
+	} else {
+		off = append([]string{"Bash"}, off...)
+	}
+	f.want(addEach(settings.Path{"permissions", "deny"}, off...)...)
+
+	f.want(hookEdit("PreToolUse", "*", map[string]any{
+		"command":   s.blockingHookCommand("claude-code"),
+		"timeout":   int(hookTimeout.Seconds()),
+		"onFailure": "block",
+	}))
+	for _, event := range []string{"PostToolUse", "PostToolUseFailure"} {
+		f.want(hookEdit(event, writers, map[string]any{"command": s.hookCommand("claude-code")}))
+	}
+}
+
+func claudeObstacles(s setup, dir string) (found []string) {
+	for _, path := range []string{
+		claudeUserSettings(s), filepath.Join(dir, ".claude", "settings.json"), filepath.Join(dir, ".claude", "settings.local.json"),
+	} {
+		if peek(path, settings.JSON, "disableAllHooks") == true {
+			found = append(found, path+" sets disableAllHooks")
+		}
+		if s.Project != "" && lists(peek(path, settings.JSON, "disabledMcpjsonServers"), serverName) {
+			found = append(found, path+" has errand in disabledMcpjsonServers")
+		}
+	}
+	if lists(peek(claudeUserServers(s), settings.JSON, "projects", dir, "disabledMcpServers"), serverName) {
+		found = append(found, claudeUserServers(s)+" has errand in the disabledMcpServers of "+dir)
+	}
+	return found
+}
