@@ -1,0 +1,7 @@
+import tseslint from "typescript-eslint";
+
+export default [
+  { ignores: ["src/generated"] },
+  ...tseslint.configs.strictTypeChecked,
+  { languageOptions: { parserOptions: { projectService: true } } },
+];
