@@ -78,14 +78,25 @@ func (s *Session) Tools(ctx context.Context) []Tool {
 		return tools
 	}
 	c := config.version.catalog(ctx, listWait)
+	var missing []string
 	for _, t := range c.tools {
 		conflict, inConflict := c.conflicts[t.GetName()]
 		if inConflict && conflict.first == t {
 			s.host.log.Error("a tool is left out", "cause", conflict)
 		}
-		if !inConflict && config.checkOffered(t) == nil {
-			tools = append(tools, t.describe())
+		if inConflict || config.checkOffered(t) != nil {
+			missing = append(missing, t.GetName())
+			continue
 		}
+		described := t.describe()
+		if t.plugin != nil && !t.plugin.Standard { // the SDK has seen to the others
+			described.InputSchema = withProperties(described.InputSchema)
+			described.OutputSchema = withProperties(described.OutputSchema)
+		}
+		tools = append(tools, described)
+	}
+	for i := range tools {
+		tools[i].Description = withoutMentions(tools[i].Description, missing)
 	}
 	return tools
 }

@@ -23,6 +23,7 @@ func resultSchema(output []byte, runsCommands, readOnly bool) json.RawMessage {
 	}
 	schema.Type, schema.Required = "object", []string{"call_id"}
 	schema.Properties["call_id"] = json.RawMessage(`{"type":"string"}`)
+	schema.Properties["partial_result"] = json.RawMessage(`{"type":"string"}`)
 	schema.Properties["error"] = json.RawMessage(`{"type":"object","required":["code","message"],` +
 		`"properties":{"code":{"type":"string"},"message":{"type":"string"},"request_id":{"type":"string"}}}`)
 	if runsCommands {

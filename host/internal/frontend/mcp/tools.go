@@ -1,8 +1,10 @@
 package mcp
 
 import (
+	"bytes"
 	"cmp"
 	"context"
+	"encoding/json"
 	"reflect"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
@@ -37,11 +39,20 @@ func (s *server) describe(t app.Tool) *mcp.Tool {
 			"anthropic/maxResultSizeChars": min(cmp.Or(format.MaxBytes, maxDeclaredSize), maxDeclaredSize),
 		},
 	}
-	// The lean form leaves out titles, and a hint that is MCP's default or has no meaning.
 	if !format.TextOnly {
 		tool.Title, tool.Annotations.Title = t.Title, t.Title
 		tool.Annotations.DestructiveHint = new(!t.ReadOnly)
 		tool.OutputSchema = t.OutputSchema
+		return tool
+	}
+	// The list goes into every prompt, so this form leaves out what changes
+	// nothing. A client takes a tool without hints for one that may do harm, and
+	// the tool itself refuses a field that it does not know.
+	if !t.ReadOnly {
+		tool.Annotations = nil
+	}
+	if open, ok := bytes.CutSuffix(t.InputSchema, []byte(`,"additionalProperties":false}`)); ok {
+		tool.InputSchema = json.RawMessage(string(open) + "}")
 	}
 	return tool
 }
