@@ -53,7 +53,7 @@ func diagnosticsTool(servers *pool) sdk.Tool[diagnosticsInput, diagnosticsResult
 	return sdk.Tool[diagnosticsInput, diagnosticsResult]{
 		Name:              "code_diagnostics",
 		Title:             "Check code",
-		Description:       "Get a language server's errors and warnings for a file, or else for the files this session changed.",
+		Description:       "Get compile errors in a file, or by default in those you changed.",
 		Capability:        capability,
 		ReadOnly:          true,
 		RunsCommands:      true,

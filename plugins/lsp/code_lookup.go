@@ -44,7 +44,7 @@ func lookupTool(servers *pool) sdk.Tool[lookupInput, lookupResult] {
 	return sdk.Tool[lookupInput, lookupResult]{
 		Name:         "code_lookup",
 		Title:        "Look up a symbol",
-		Description:  "Ask a language server about symbol, as written on that line. symbols finds declarations by name, or outlines a file.",
+		Description:  "Ask a language server about a symbol on a line. symbols searches names, or outlines a file.",
 		Capability:   capability,
 		ReadOnly:     true,
 		RunsCommands: true,

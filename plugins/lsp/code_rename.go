@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode"
 
 	"github.com/aymanbagabas/go-udiff"
 
@@ -35,7 +36,7 @@ func renameTool(servers *pool) sdk.Tool[renameInput, renameResult] {
 	return sdk.Tool[renameInput, renameResult]{
 		Name:         "code_rename",
 		Title:        "Rename a symbol",
-		Description:  "Return a patch that renames a symbol everywhere. Apply it with apply_patch.",
+		Description:  "Get a patch that renames a symbol everywhere. Use apply_patch on it.",
 		Capability:   capability,
 		ReadOnly:     true,
 		RunsCommands: true,
@@ -71,8 +72,8 @@ func (in *renameInput) check() error {
 	if in.NewName == in.oldName() {
 		return sdk.Errorf(sdk.CodeInvalidArgument, "new_name is the name that the symbol has")
 	}
-	if strings.ContainsAny(in.NewName, " \t.,;:()") {
-		return sdk.Errorf(sdk.CodeInvalidArgument, "new_name must be one identifier, with nothing before or after it")
+	if strings.ContainsAny(in.NewName, " \t.,;:()") || strings.IndexFunc(in.NewName, unicode.IsDigit) == 0 {
+		return sdk.Errorf(sdk.CodeInvalidArgument, "new_name must be one identifier, which does not start with a digit")
 	}
 	return checkName("new_name", in.NewName)
 }
@@ -91,6 +92,10 @@ func (q *query) rename(ctx context.Context, in *renameInput) (patch string, _ er
 	if err != nil {
 		return "", err
 	}
+	place, err = q.declarationOf(ctx, place, in.oldName())
+	if err != nil {
+		return "", err
+	}
 	edits, err := q.renameEdits(ctx, place, in.NewName)
 	if err != nil {
 		return "", err
@@ -99,7 +104,7 @@ func (q *query) rename(ctx context.Context, in *renameInput) (patch string, _ er
 	// text of each file that it may have decoded in another way.
 	decoded := slices.DeleteFunc(slices.Sorted(maps.Keys(edits)), func(path string) bool { return !q.files[path].Decoded })
 	if len(decoded) > 0 {
-		if err := q.refresh(ctx, append(decoded, file.Path)); err != nil {
+		if err := q.refresh(ctx, append(decoded, place.File.Path)); err != nil {
 			return "", err
 		}
 		if edits, err = q.renameEdits(ctx, place, in.NewName); err != nil {
@@ -116,6 +121,36 @@ func (q *query) rename(ctx context.Context, in *renameInput) (patch string, _ er
 		diffs = append(diffs, diff)
 	}
 	return strings.Join(diffs, ""), nil
+}
+
+// declarationOf returns where the project declares the symbol at a place, or else
+// that place. Asked at a use, TypeScript would rename only that file's import.
+func (q *query) declarationOf(ctx context.Context, place client.Place, name string) (client.Place, error) {
+	found, err := q.client.Definition(ctx, place)
+	if err != nil {
+		return place, ignoreRefusal(err)
+	}
+	var paths []string
+	for _, l := range found {
+		paths = append(paths, l.URI.Path())
+	}
+	if len(slices.Compact(paths)) != 1 || paths[0] == place.File.Path || !q.isProjectSource(paths[0]) {
+		return place, nil
+	}
+	readable, err := readablePaths(ctx, q.call, paths[:1])
+	if len(readable) == 0 {
+		return place, err
+	}
+	file, err := q.open(ctx, paths[0])
+	if err != nil {
+		return place, err
+	}
+	offset := q.nameOffset(file, client.Symbol{Name: name, Location: found[0]})
+	start, end := file.LineBounds(file.Position(offset, source.UTF8).Line)
+	if !slices.Contains(file.Find(name, start, end), offset) {
+		return place, nil // the use has the symbol under another name
+	}
+	return client.Place{File: file, Offset: offset}, nil
 }
 
 // renameEdits returns the edits of a rename by path, and reads those files. Half

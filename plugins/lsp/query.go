@@ -94,6 +94,11 @@ func (q *query) sendChanges(ctx context.Context) error {
 	if err := q.refresh(ctx, changed); err != nil {
 		return err
 	}
+	if slices.ContainsFunc(changed, func(path string) bool { return q.pending[path] == tree.Created }) {
+		if err := q.client.ResolveImports(ctx); err != nil {
+			return err
+		}
+	}
 	clear(q.pending)
 	return nil
 }

@@ -78,7 +78,11 @@ func (s *server) catchUp(call *sdk.Call, p *project) bool {
 		return false
 	default:
 	}
-	maps.Copy(s.pending, s.sources.Changes())
+	for path, kind := range s.sources.Changes() {
+		if kind != tree.Modified || s.pending[path] != tree.Created {
+			s.pending[path] = kind
+		}
+	}
 	return len(s.pending) <= client.MaxOpen/2 &&
 		s.config == call.Config && reflect.DeepEqual(s.sandbox, call.Execution.Sandbox) && maps.Equal(s.setup, p.setupStamps())
 }

@@ -93,7 +93,7 @@ func TestRenameAndCheck(t *testing.T) {
 
 			s.Put(other, p.other)
 			want(t, lookUp("references", library, p.library), other)
-			renamed := m.OK("code_rename", testkit.Input{"file_path": library, "line": lastLine(p.library), "symbol": "sum", "new_name": "add"})
+			renamed := m.OK("code_rename", testkit.Input{"file_path": other, "line": lastLine(p.other), "symbol": "sum", "new_name": "add"})
 			m.OK("apply_patch", testkit.Input{"patch": renamed.Str("patch")})
 			if got := s.Get(caller); got != "\uFEFF"+strings.NewReplacer("\n", "\r\n", "sum", "add").Replace(p.caller) {
 				t.Errorf("after the patch\n%s\nthe caller is %q", renamed.Str("patch"), got)
@@ -112,6 +112,8 @@ func TestRenameAndCheck(t *testing.T) {
 				t.Fatal(err)
 			}
 			want(t, m.OK("code_diagnostics", testkit.Input{"file_path": caller}), ": error: ")
+			s.Put(library, strings.ReplaceAll(p.library, "sum", "add"))
+			want(t, m.OK("code_diagnostics", testkit.Input{"file_path": caller}), "No errors")
 		})
 	}
 }

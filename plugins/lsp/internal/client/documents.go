@@ -82,6 +82,16 @@ func (c *Client) FilesChanged(ctx context.Context, changes map[string]tree.Kind)
 	return c.conn.Notify(ctx, "workspace/didChangeWatchedFiles", object{"changes": events})
 }
 
+// ResolveImports has the server look again for the modules that it did not find.
+// Only TypeScript's needs that: it remembers them until its own watcher has fired.
+func (c *Client) ResolveImports(ctx context.Context) error {
+	if !c.hasTSServer {
+		return nil
+	}
+	params := object{"command": tsserverRequest, "arguments": []any{"reloadProjects", object{}}}
+	return c.request(ctx, "workspace/executeCommand", params, new(any))
+}
+
 func (c *Client) outdateAll() {
 	c.checked = false
 	for _, doc := range c.documents {
