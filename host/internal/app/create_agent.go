@@ -87,7 +87,8 @@ func (s *Session) createHelper(name string, capabilities []string) (*Session, er
 	if count >= maxHelpers {
 		return nil, sdk.Errorf(sdk.CodeTooLarge, "A session has at most %d helper agents. Use one that exists.", maxHelpers)
 	}
-	return s.host.openSession(s.ctx, &Session{options: SessionOptions{Agent: c.agent.Name, Workspace: s.options.Workspace}, helper: made})
+	options := SessionOptions{Agent: c.agent.Name, Workspace: s.options.Workspace, Root: c.session.Workspace}
+	return s.host.openSession(s.ctx, &Session{options: options, helper: made})
 }
 
 // Root returns the session of the configured agent that a helper's descends

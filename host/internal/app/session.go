@@ -36,6 +36,7 @@ type Session struct {
 	parent     *Session // nil unless ForRun made it
 	joined     bool     // another host may have the same session open
 	lastConfig atomic.Pointer[sessionConfig]
+	root       atomic.Pointer[string] // see SetRoot
 	secrets    secrets
 	sandbox    confine.Session
 

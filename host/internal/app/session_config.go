@@ -25,6 +25,8 @@ import (
 // sessionConfig is what one version of the configuration means for one session.
 type sessionConfig struct {
 	version *configVersion
+	// root is the client's folder, or nil before one is chosen.
+	root *string
 	// connections is the state of the list of connected clients.
 	connections filestamp.Stamp
 	// agent is the configured one, which for a helper is its first creator.
@@ -44,9 +46,10 @@ type sessionConfig struct {
 // currentConfig returns what the configuration in force means for the session.
 func (s *Session) currentConfig() (*sessionConfig, error) {
 	version := s.host.current()
+	root := s.root.Load()
 	last := s.lastConfig.Load()
 	connections := connection.Stamp(s.host.stateDir)
-	if last != nil && last.version == version && last.connections == connections {
+	if last != nil && last.version == version && last.root == root && last.connections == connections {
 		return last, nil
 	}
 	// A session stays with its agent when others are added. The built-in one
@@ -63,11 +66,15 @@ func (s *Session) currentConfig() (*sessionConfig, error) {
 		return nil, sdk.Errorf(sdk.CodeNotGranted, "The agent %q was removed from %s. The operator can add it again, or start a new session.",
 			name, version.config.Path)
 	}
-	workspace, err := resolveWorkspace(s.options, agent)
+	options := s.options
+	if root != nil {
+		options.Root = *root
+	}
+	workspace, err := resolveWorkspace(options, agent)
 	if err != nil {
 		return nil, err
 	}
-	c := &sessionConfig{version: version, connections: connections, agent: agent, helper: s.helper, session: sdk.Session{ID: s.id, Agent: agent.Name, Workspace: workspace}}
+	c := &sessionConfig{version: version, root: root, connections: connections, agent: agent, helper: s.helper, session: sdk.Session{ID: s.id, Agent: agent.Name, Workspace: workspace}}
 	if s.helper != nil {
 		c.session.Agent = s.helper.name
 	}

@@ -67,8 +67,19 @@ func (s *server) routeCall(ctx context.Context, req *mcp.CallToolRequest, next m
 func (s *server) callTool(ctx context.Context, req *mcp.CallToolRequest) (*mcp.CallToolResult, error) {
 	incoming := ctx.Value(incomingCallKey{}).(incomingCall)
 	call := incoming.call
+	var noWorkspace error
+	if incoming.session.NeedsRoot() {
+		var question *mcp.CallToolResult
+		question, noWorkspace = chooseWorkspace(ctx, req, incoming.session)
+		if question != nil {
+			return question, nil
+		}
+	}
+
 	var result gate.Result
 	switch {
+	case noWorkspace != nil:
+		result = incoming.session.Refuse(ctx, call, noWorkspace)
 	case !showsForms(req) || !s.host.Config().Approvals.Elicitation:
 		result = incoming.session.Call(ctx, call)
 	case isStateless(req):

@@ -21,7 +21,7 @@ import (
 	"github.com/errand/errand/internal/buildinfo"
 )
 
-const instructions = "errand runs commands, edits files and searches on the user's machine, under the operator's policy. " +
+const instructions = "errand's tools act on the user's machine, under the operator's policy. " +
 	"Relative paths start at the workspace. A refusal says which part of the call was refused and what to do next; " +
 	"do not look for another way to the same effect."
 
