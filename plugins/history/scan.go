@@ -8,6 +8,7 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -22,8 +23,8 @@ import (
 const (
 	// namesPerJob splits a large folder among the workers.
 	namesPerJob = 256
-	// workers is how many jobs run at once. Each needs a few MiB.
-	workers = 4
+	// maxWorkers bounds the jobs that run at once. More would wait for the database.
+	maxWorkers = 4
 )
 
 // job is to observe some names in a folder, or all of them if names is nil.
@@ -137,6 +138,7 @@ func (s *scan) round(jobs []job) ([]job, error) {
 		found []job
 		err   error
 	}
+	workers := min(runtime.NumCPU(), maxWorkers)
 	outcomes := make(chan outcome)
 	var err error
 	for running := 0; ; running-- {

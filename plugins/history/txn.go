@@ -3,6 +3,8 @@ package history
 import (
 	"context"
 	"path/filepath"
+	"runtime"
+	"runtime/debug"
 	"sync"
 	"time"
 
@@ -77,6 +79,16 @@ func (t *txn) pause() error {
 	}
 	t.load()
 	return t.Err()
+}
+
+// releaseMemory gives back the 15 MiB or so that a full scan leaves behind. The
+// calls after it make too little garbage for the runtime to do that by itself.
+func (t *txn) releaseMemory() {
+	t.Exec(`PRAGMA shrink_memory`)
+	time.AfterFunc(100*time.Millisecond, func() {
+		runtime.GC() // pooled buffers survive one collection
+		debug.FreeOSMemory()
+	})
 }
 
 // isSkipped reports whether path is a folder whose contents the workspace at

@@ -68,7 +68,9 @@ func (h *history) planUndoCall(ctx context.Context, call *sdk.Call, in *undoCall
 		}
 		in.judged = newPathSet(slices.Collect(maps.Keys(p.steps)))
 		for _, path := range in.judged.sorted() {
-			plan.Effects = append(plan.Effects, sdk.Effect{Kind: sdk.KindWrite, Path: path, NoFollow: true})
+			// The host resolves the paths of a returning folder through the link that is in its place.
+			tree := p.steps[path].was.isFolder() && p.steps[path].now.isLink()
+			plan.Effects = append(plan.Effects, sdk.Effect{Kind: sdk.KindWrite, Path: path, NoFollow: true, Tree: tree})
 		}
 		if !call.WantPreview {
 			return nil
@@ -107,7 +109,7 @@ func (h *history) runUndoCall(ctx context.Context, call *sdk.Call, in *undoCallI
 			return sdk.Errorf(sdk.CodeUnavailable, "Nothing was undone, because this plugin does not keep the host's history.")
 		}
 		for path := range p.steps {
-			if !in.judged[path] || !own.paths[path] {
+			if !in.judged[path] || !own.paths[path] && !own.trees.contains(path) {
 				return sdk.Errorf(sdk.CodeConflict, "Nothing was undone: %q has just changed, or a link is in its way.", relative(path, result.Workspace))
 			}
 		}

@@ -128,6 +128,7 @@ func (t *txn) scanWorkspace(w *workspace, generation int64, beforeCall bool) err
 		}
 		// After a call, the rules may have changed among the events that were lost.
 		w.rulesChanged = !beforeCall
+		t.releaseMemory()
 	}
 
 	for path := range s.resumed {

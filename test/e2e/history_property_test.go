@@ -125,7 +125,7 @@ func (w *randomWorkspace) asAgent(m *testkit.MCP) testkit.Result {
 	case 0:
 		return m.Call("write_file", testkit.Input{"file_path": w.path(), "content": fmt.Sprintln(w.random.IntN(5))})
 	case 1:
-		return m.Exec(w.operation())
+		return m.Call("local_exec", testkit.Input{"command": w.operation()}) // a loop of links is denied
 	}
 	return runUnseen(w.s, m, strings.Join([]string{w.operation(), w.operation(), w.operation()}, "\n"))
 }

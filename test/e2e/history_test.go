@@ -93,6 +93,10 @@ func TestUndoCallIsJudgedAsItsWritesAndOnlyOfTheAgentsOwn(t *testing.T) {
 	if result := undo(m, runUnseen(s, m, "echo x >locked")); result.Code() != "denied" {
 		t.Errorf("a denied path gave %v", result.Fields)
 	}
+	s.Put("d/in", "kept\n")
+	if result := undo(m, runUnseen(s, m, "rm -r d; ln -s ../home d")); result.IsError || s.Get("d/in") != "kept\n" || s.Get("../home/in") != "" {
+		t.Errorf("a folder that became a link gave %v", result.Fields)
+	}
 	call := m.Exec(": >f")
 	if result := undo(s.MCP("--agent", "other"), call); result.Code() != "not_found" {
 		t.Errorf("another agent got %v", result.Fields)

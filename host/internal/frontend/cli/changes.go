@@ -33,6 +33,9 @@ call first. Without --call, --session or --since, those of the last day.`,
 			if err != nil {
 				return err
 			}
+			if !host.Config().History.Enabled {
+				fmt.Fprintln(os.Stderr, "History is switched off, so only what was kept before that is shown.")
+			}
 			selection := &opts.Selection
 			if selection.CallID == "" && selection.SessionID == "" && selection.Since.IsZero() {
 				selection.Since = time.Now().Add(-24 * time.Hour)

@@ -18,7 +18,7 @@ import (
 
 // chunkSize bounds the memory that a file of any size takes. It also lets the
 // versions of a growing file share their beginning.
-const chunkSize = 1 << 20
+const chunkSize = 256 << 10
 
 const smallChunk = 32 << 10
 
