@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"io/fs"
 	"net"
 	"os"
 	"os/signal"
@@ -52,10 +51,11 @@ func runHolder() {
 		return
 	}
 	var first request
-	if _, err := receive(lifeline, &first); err != nil {
+	files, err := receive(lifeline, &first)
+	if err != nil || len(files) != 1 {
 		return
 	}
-	listener, err := setUp(first.Options)
+	listener, err := setUp(first.Options, files[0])
 	if first.Options.TempDir != "" {
 		defer RemoveTemp(first.Options.TempDir)
 	}
@@ -75,21 +75,21 @@ func runHolder() {
 	h := &holder{ctx: ctx}
 	context.AfterFunc(ctx, func() { listener.Close() })
 	for ctx.Err() == nil {
-		conn, err := listener.AcceptUnix()
+		conn, err := listener.Accept()
 		if err != nil {
 			time.Sleep(time.Millisecond) // it is closed, or out of descriptors for now
 			continue
 		}
-		h.serving.Go(func() { h.serve(conn) })
+		h.serving.Go(func() { h.serve(conn.(*net.UnixConn)) })
 	}
 	h.serving.Wait()
 }
 
 // setUp returns no listener if there are no namespaces to serve.
-func setUp(opts Options) (*net.UnixListener, error) {
+func setUp(opts Options, socket *os.File) (net.Listener, error) {
+	defer socket.Close()
 	if opts.TempDir != "" {
-		// An earlier holder of the session may have made it.
-		if err := os.MkdirAll(opts.TempDir, 0o700); err != nil && !errors.Is(err, fs.ErrExist) {
+		if err := makeTemp(opts.TempDir); err != nil {
 			return nil, fmt.Errorf("cannot make the session's temporary folder: %w", err)
 		}
 	}
@@ -104,7 +104,27 @@ func setUp(opts Options) (*net.UnixListener, error) {
 			return nil, fmt.Errorf("cannot set up the loopback interface: %w", err)
 		}
 	}
-	return net.ListenUnix("unix", &net.UnixAddr{Name: socketName})
+	fd := int(socket.Fd())
+	if err := errors.Join(unix.Bind(fd, &unix.SockaddrUnix{Name: socketName}), unix.Listen(fd, unix.SOMAXCONN)); err != nil {
+		return nil, fmt.Errorf("cannot listen for requests: %w", err)
+	}
+	return net.FileListener(socket)
+}
+
+// makeTemp accepts a folder that an earlier holder of the session has made, but
+// not one that another user has put there.
+func makeTemp(dir string) error {
+	if err := os.MkdirAll(dir, 0o700); err != nil {
+		return err
+	}
+	var info unix.Stat_t
+	if err := unix.Lstat(dir, &info); err != nil {
+		return err
+	}
+	if info.Mode&unix.S_IFMT != unix.S_IFDIR || int(info.Uid) != os.Geteuid() {
+		return fmt.Errorf("%s is a link, or belongs to another user", dir)
+	}
+	return nil
 }
 
 func enableLoopback() error {

@@ -61,8 +61,7 @@ func Start(opts Options) (*Namespace, error) {
 		defer close(n.exited)
 		_ = cmd.Wait() // a holder reports its errors over its sockets
 	}()
-	_ = lifeline.SetDeadline(time.Now().Add(startTimeout)) // it fails only on a closed connection
-	if _, _, err := exchange(lifeline, &request{Options: opts}); err != nil {
+	if err := n.setUp(opts); err != nil {
 		n.Close()
 		return nil, err
 	}
@@ -70,6 +69,19 @@ func Start(opts Options) (*Namespace, error) {
 		n.Address = Address(fmt.Sprintf("/proc/%d/cwd/%s", n.pid, socketName))
 	}
 	return n, nil
+}
+
+// setUp sends the options, and the socket on which the holder is to listen. That
+// is made out here because commands may connect to sockets that were made inside.
+func (n *Namespace) setUp(opts Options) error {
+	socket, err := unix.Socket(unix.AF_UNIX, unix.SOCK_STREAM|unix.SOCK_CLOEXEC, 0)
+	if err != nil {
+		return os.NewSyscallError("socket", err)
+	}
+	defer unix.Close(socket)
+	_ = n.lifeline.SetDeadline(time.Now().Add(startTimeout)) // it fails only on a closed connection
+	_, _, err = exchange(n.lifeline, &request{Options: opts}, socket)
+	return err
 }
 
 // Close ends the holder and all that runs in its namespaces, and waits for that.
@@ -104,7 +116,8 @@ func processAttributes(opts Options) *syscall.SysProcAttr {
 	attr.UidMappings = identityMap("/proc/self/uid_map", os.Geteuid())
 	attr.GidMappings = identityMap("/proc/self/gid_map", os.Getegid())
 	// These hold only inside the new namespaces, and no command inherits them.
-	attr.AmbientCaps = []uintptr{unix.CAP_SYS_ADMIN, unix.CAP_NET_ADMIN, unix.CAP_NET_BIND_SERVICE}
+	// The last lets supervisors read the arguments of a command's system calls.
+	attr.AmbientCaps = []uintptr{unix.CAP_SYS_ADMIN, unix.CAP_NET_ADMIN, unix.CAP_NET_BIND_SERVICE, unix.CAP_SYS_PTRACE}
 	return attr
 }
 

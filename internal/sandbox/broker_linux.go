@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"slices"
+	"sync"
 	"unsafe"
 
 	"golang.org/x/sys/unix"
@@ -40,6 +41,8 @@ type callBroker struct {
 // sooner, the calls that it answers would fail too.
 func (b *callBroker) serve() {
 	defer unix.Close(b.listener)
+	var connecting sync.WaitGroup
+	defer connecting.Wait()
 	// Waking each other on one processor is quicker, where the kernel offers it.
 	_ = unix.IoctlSetInt(b.listener, unix.SECCOMP_IOCTL_NOTIF_SET_FLAGS, unix.SECCOMP_USER_NOTIF_FD_SYNC_WAKE_UP)
 	for {
@@ -51,10 +54,16 @@ func (b *callBroker) serve() {
 		if err != nil || polled[0].Revents&(unix.POLLHUP|unix.POLLNVAL) != 0 {
 			return
 		}
-		// Either fails when a signal has taken the caller away.
+		// Receiving and responding fail when a signal has taken the caller away.
 		var n notification
-		if polled[0].Revents&unix.POLLIN != 0 && b.ioctl(unix.SECCOMP_IOCTL_NOTIF_RECV, unsafe.Pointer(&n)) {
-			b.ioctl(unix.SECCOMP_IOCTL_NOTIF_SEND, unsafe.Pointer(new(b.answer(&n))))
+		if polled[0].Revents&unix.POLLIN == 0 || !b.ioctl(unix.SECCOMP_IOCTL_NOTIF_RECV, unsafe.Pointer(&n)) {
+			continue
+		}
+		respond := func() { b.ioctl(unix.SECCOMP_IOCTL_NOTIF_SEND, unsafe.Pointer(new(b.answer(&n)))) }
+		if n.call == unix.SYS_CONNECT {
+			connecting.Go(respond) // it may have to wait for the server
+		} else {
+			respond()
 		}
 	}
 }
@@ -91,6 +100,8 @@ func (b *callBroker) answer(n *notification) response {
 		}
 		// Signal 0 sends nothing, and tells whether the target exists.
 		err = cmp.Or[error](unix.Kill(target, 0), unix.EPERM)
+	case n.call == unix.SYS_CONNECT:
+		err = b.connect(n)
 	default:
 		err = b.changeMetadata(n)
 	}

@@ -70,7 +70,7 @@ func filterFor(rules *Rules) program {
 			signalIoctls(abi),
 			allow,
 		), unix.SYS_IOCTL),
-		sockets(abi, rules.IPSockets),
+		sockets(rules),
 		creations(rules.Reserved),
 		signals(abi),
 		when(broker, metadataCalls()...),
@@ -95,24 +95,27 @@ func filterFor(rules *Rules) program {
 
 // sockets admits kinds of socket by name. Landlock's own network rules would
 // miss Multipath TCP, ICMP, VSOCK and, before ABI 10, UDP.
-func sockets(abi int, network bool) program {
+func sockets(rules *Rules) program {
 	kinds := sequence(load(argument(0)),
 		// This one lists the network interfaces, and reaches only the kernel.
 		when(sequence(load(argument(2)), when(allow, unix.NETLINK_ROUTE), fail(unix.EACCES)), unix.AF_NETLINK))
-	if network {
+	if rules.IPSockets {
 		kinds = sequence(kinds, when(allow, unix.AF_INET, unix.AF_INET6))
 	}
-	pairs := allow
-	if abi >= abiUnixSockets {
-		kinds = sequence(kinds, when(allow, unix.AF_UNIX))
-	} else {
-		// Landlock cannot tell where a Unix socket connects, and one of a pair
-		// of datagram sockets can still send anywhere.
-		const typeMask = 0xf
-		pairs = sequence(load(argument(1)), program{bpf.ALUOpConstant{Op: bpf.ALUOpAnd, Val: typeMask}},
-			when(allow, unix.SOCK_STREAM, unix.SOCK_SEQPACKET), fail(unix.EACCES))
+	// A datagram socket can send anywhere without connecting, even one of a pair.
+	const typeMask = 0xf
+	noDatagrams := sequence(load(argument(1)), program{bpf.ALUOpConstant{Op: bpf.ALUOpAnd, Val: typeMask}},
+		when(allow, unix.SOCK_STREAM, unix.SOCK_SEQPACKET), fail(unix.EACCES))
+	pairs := noDatagrams
+	var connections program
+	switch {
+	case rules.Version >= abiUnixSockets:
+		kinds, pairs = sequence(kinds, when(allow, unix.AF_UNIX)), allow
+	case rules.brokersConnections():
+		kinds, connections = sequence(kinds, when(noDatagrams, unix.AF_UNIX)), when(broker, unix.SYS_CONNECT)
 	}
 	return sequence(
+		connections,
 		when(sequence(kinds, fail(unix.EACCES)), unix.SYS_SOCKET),
 		when(sequence(load(argument(0)), when(pairs, unix.AF_UNIX), fail(unix.EACCES)), unix.SYS_SOCKETPAIR),
 	)

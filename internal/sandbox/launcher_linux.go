@@ -121,6 +121,7 @@ func (r *Rules) writablePaths() []string {
 }
 
 func (r *Rules) equal(other *Rules) bool {
-	return r.Version == other.Version && r.IPSockets == other.IPSockets && r.Namespaces == other.Namespaces && r.TempDir == other.TempDir &&
+	return r.Version == other.Version && r.IPSockets == other.IPSockets && r.OwnNetwork == other.OwnNetwork &&
+		r.Namespaces == other.Namespaces && r.TempDir == other.TempDir &&
 		slices.Equal(r.Writable, other.Writable) && slices.Equal(r.Hidden, other.Hidden) && slices.Equal(r.Reserved, other.Reserved)
 }

@@ -30,7 +30,7 @@ func layOut(spec *Spec) (*Rules, error) {
 	}
 	rules := &Rules{
 		Writable: outermost(writable), TempDir: spec.TempDir, Reserved: spec.Reserved,
-		IPSockets: spec.Network || spec.Namespaces, Namespaces: spec.Namespaces,
+		IPSockets: spec.Network || spec.Namespaces, OwnNetwork: spec.Namespaces && !spec.Network, Namespaces: spec.Namespaces,
 	}
 	if spec.Namespaces {
 		// The supervisor needs /proc and /dev, so no mount covers anything in them.

@@ -25,6 +25,14 @@ var probes = map[string]func(argument string) error{
 		defer listener.Close()
 		return send("unix", path)
 	},
+	"own-port": func(address string) error {
+		listener, err := net.Listen("tcp", address)
+		if err != nil {
+			return err
+		}
+		defer listener.Close()
+		return send("tcp", listener.Addr().String())
+	},
 	"pair": func(string) error {
 		_, err := unix.Socketpair(unix.AF_UNIX, unix.SOCK_STREAM|unix.SOCK_CLOEXEC, 0)
 		return err

@@ -36,6 +36,8 @@ type Rules struct {
 	TempDir                    string
 	// IPSockets allows sockets of IPv4 and IPv6.
 	IPSockets bool
+	// OwnNetwork says that the command is in its session's network namespace.
+	OwnNetwork bool
 	// Namespaces is as in [Spec].
 	Namespaces bool
 	// Version is that of the system's mechanism, as [Mechanism] names it.

@@ -57,6 +57,7 @@ func (r *request) fields(c *codec) {
 	c.strings(&r.rules.Reserved)
 	c.string(&r.rules.TempDir)
 	c.bool(&r.rules.IPSockets)
+	c.bool(&r.rules.OwnNetwork)
 	c.bool(&r.rules.Namespaces)
 	c.int(&r.rules.Version)
 }

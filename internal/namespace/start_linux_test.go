@@ -1,0 +1,23 @@
+package namespace
+
+import (
+	"strings"
+	"testing"
+
+	"golang.org/x/sys/unix"
+)
+
+func TestAFailureNamesTheSettingBehindIt(t *testing.T) {
+	for setting, want := range map[string]string{
+		"user.max_user_namespaces=0":                     "user.max_user_namespaces to",
+		"kernel.unprivileged_userns_clone=0":             "kernel.unprivileged_userns_clone to 1",
+		"kernel.apparmor_restrict_unprivileged_userns=1": "AppArmor profile as",
+		"kernel.apparmor_restrict_unprivileged_userns=0": "operation not permitted",
+	} {
+		name, value, _ := strings.Cut(setting, "=")
+		err := explain(unix.EPERM, func(asked string) string { return map[string]string{name: value}[asked] })
+		if !strings.Contains(err.Error(), want) {
+			t.Errorf("%s: %v", setting, err)
+		}
+	}
+}

@@ -1,0 +1,152 @@
+package sandbox
+
+import (
+	"bytes"
+	"encoding/binary"
+	"fmt"
+	"os"
+	"strconv"
+	"strings"
+	"syscall"
+	"unsafe"
+
+	"golang.org/x/sys/unix"
+)
+
+// brokersConnections reports whether the broker makes the command's connections.
+// Before ABI 9, Landlock cannot tell the command's own Unix sockets from those of
+// servers outside. In a network namespace the broker can: the session's are the
+// ones that were bound in it.
+func (r *Rules) brokersConnections() bool { return r.OwnNetwork && r.Version < abiUnixSockets }
+
+// connect makes a connect(2) call on the command's behalf. It makes those of IP
+// sockets too, since the command could swap the socket or the address after a check.
+func (b *callBroker) connect(n *notification) error {
+	from, length := caller(n.thread), int32(n.args[2])
+	if length < 2 || length > 128 {
+		return unix.EINVAL
+	}
+	address := make([]byte, length)
+	if read, err := from.read(n.args[1], address); err != nil || read < len(address) {
+		return unix.EFAULT
+	}
+	socket, err := from.copyDescriptor(int32(n.args[0]))
+	if err != nil {
+		return err
+	}
+	defer unix.Close(socket)
+	if !b.waiting(n) {
+		return unix.EPERM
+	}
+
+	// An abstract name starts with a NUL, and belongs to the network namespace.
+	path, _, _ := bytes.Cut(address[2:], []byte{0})
+	if binary.NativeEndian.Uint16(address) != unix.AF_UNIX || len(path) == 0 {
+		_, _, errno := unix.Syscall(unix.SYS_CONNECT, uintptr(socket), uintptr(unsafe.Pointer(&address[0])), uintptr(length))
+		if errno != 0 {
+			return errno
+		}
+		return nil
+	}
+	file, err := from.openPath(unix.AT_FDCWD, string(path), 0)
+	if err != nil {
+		return err
+	}
+	defer unix.Close(file)
+	if !listensInNamespace(file) {
+		return unix.EACCES
+	}
+	return unix.Connect(socket, &unix.SockaddrUnix{Name: "/proc/self/fd/" + strconv.Itoa(file)})
+}
+
+// copyDescriptor returns a descriptor for the same open file as one of the caller's.
+func (c caller) copyDescriptor(theirs int32) (int, error) {
+	status, err := os.ReadFile(c.proc("status"))
+	if err != nil {
+		return -1, err
+	}
+	var pid int
+	_, rest, _ := strings.Cut(string(status), "\nTgid:")
+	if _, err := fmt.Sscan(rest, &pid); err != nil {
+		return -1, err
+	}
+	pidfd, err := unix.PidfdOpen(pid, 0)
+	if err != nil {
+		return -1, err
+	}
+	defer unix.Close(pidfd)
+	return unix.PidfdGetfd(pidfd, int(theirs), 0)
+}
+
+// listensInNamespace reports whether a socket of this network namespace listens on a file.
+func listensInNamespace(file int) bool {
+	var info unix.Statx_t
+	if unix.Statx(file, "", unix.AT_EMPTY_PATH, unix.STATX_INO|unix.STATX_MNT_ID, &info) != nil {
+		return false
+	}
+	device, ok := deviceOfMount(info.Mnt_id)
+	return ok && listeningFiles()[socketFile{inode: uint32(info.Ino), device: device}]
+}
+
+// socketFile is struct unix_diag_vfs.
+type socketFile struct{ inode, device uint32 }
+
+// deviceOfMount returns the kernel's own number for a mount's file system, which
+// on Btrfs is not the one that stat gives.
+func deviceOfMount(id uint64) (uint32, bool) {
+	const minorBits = 20
+	mounts, _ := os.ReadFile("/proc/self/mountinfo") // without it, no mount is found
+	for line := range strings.Lines(string(mounts)) {
+		var mount, parent uint64
+		var major, minor uint32
+		if _, err := fmt.Sscanf(line, "%d %d %d:%d", &mount, &parent, &major, &minor); err == nil && mount == id {
+			return major<<minorBits | minor, true
+		}
+	}
+	return 0, false
+}
+
+// listeningFiles asks sock_diag(7) for the files of this namespace's listening
+// Unix sockets. After an error it returns those that it has.
+func listeningFiles() map[socketFile]bool {
+	const stateListen, showVFS, attributeVFS, answerSize = 10, 2, 1, 16
+	request := struct {
+		header unix.NlMsghdr
+		// The rest is struct unix_diag_req.
+		family              uint8
+		_                   [3]uint8
+		states, inode, show uint32
+		_                   [2]uint32
+	}{family: unix.AF_UNIX, states: 1 << stateListen, show: showVFS}
+	request.header = unix.NlMsghdr{Len: uint32(binary.Size(request)), Type: unix.SOCK_DIAG_BY_FAMILY, Flags: unix.NLM_F_REQUEST | unix.NLM_F_DUMP}
+	encoded, _ := binary.Append(nil, binary.NativeEndian, request) // all its fields have fixed sizes
+
+	files := map[socketFile]bool{}
+	diag, err := unix.Socket(unix.AF_NETLINK, unix.SOCK_DGRAM|unix.SOCK_CLOEXEC, unix.NETLINK_SOCK_DIAG)
+	if err != nil {
+		return files
+	}
+	defer unix.Close(diag)
+	if _, err := unix.Write(diag, encoded); err != nil {
+		return files
+	}
+	buffer := make([]byte, 32<<10)
+	for {
+		n, err := unix.Read(diag, buffer)
+		if err != nil {
+			return files
+		}
+		messages, _ := syscall.ParseNetlinkMessage(buffer[:n]) // the kernel wrote them
+		for _, message := range messages {
+			if message.Header.Type != unix.SOCK_DIAG_BY_FAMILY {
+				return files // the end of the list, or an error
+			}
+			// The only attribute that was asked for comes first, if the socket has a file.
+			attribute := message.Data[answerSize:]
+			if len(attribute) >= unix.SizeofNlAttr+8 && binary.NativeEndian.Uint16(attribute[2:]) == attributeVFS {
+				value := attribute[unix.SizeofNlAttr:]
+				files[socketFile{inode: binary.NativeEndian.Uint32(value), device: binary.NativeEndian.Uint32(value[4:])}] = true
+			}
+		}
+	}
+}
