@@ -4,11 +4,16 @@ import (
 	"cmp"
 	"context"
 
+	"github.com/errand/errand/internal/executor"
 	"github.com/errand/errand/plugins/internal/command"
 	"github.com/errand/errand/sdk"
 )
 
 const defaultCols, defaultRows = 120, 40
+
+// terminalType is what the screen emulates. Full-screen programs refuse to run under
+// the TERM=dumb of other commands.
+const terminalType = "xterm-256color"
 
 type startInput struct {
 	Command   string   `json:"command"`
@@ -45,6 +50,9 @@ func startTool(runner *command.Runner, all *registry) sdk.Tool[startInput, start
 			job, err := in.planned.Job(call)
 			if err != nil {
 				return startResult{}, err
+			}
+			if _, set := call.Config.Environment.Set["TERM"]; !set {
+				job.Env = executor.WithVariables(job.Env, []string{"TERM=" + terminalType})
 			}
 			t := newTerminal(call, in.Command)
 			if err := all.add(t); err != nil {
