@@ -74,6 +74,8 @@ func TestMakeDist(t *testing.T) {
 		run(t, root, nil, "md5sum", "--check", "DEBIAN/md5sums")
 		use(t, filepath.Join(root, "usr/bin/errand"), version, c.commit)
 		holds(t, filepath.Join(root, "usr/lib/systemd/user/errand.service"), `ExecStart="/usr/bin/errand" serve`, "\nStandardOutput=null\n")
+		holds(t, filepath.Join(root, "usr/share/errand/apparmor-profile"), "profile errand /usr/bin/errand ", "userns,")
+		holds(t, filepath.Join(root, "DEBIAN/postinst"), "/usr/share/errand/apparmor-profile")
 		holds(t, filepath.Join(root, "usr/share/zsh/vendor-completions/_errand"), "#compdef errand")
 		holds(t, filepath.Join(root, "usr/share/fish/vendor_completions.d/errand.fish"), "complete -c errand")
 		if got := run(t, root, nil, "bash", "-c", "source usr/share/bash-completion/completions/errand && complete -p errand"); !strings.HasSuffix(got, " errand") {
