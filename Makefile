@@ -13,7 +13,7 @@ LDFLAGS   := -X $(BUILDINFO).version=$(VERSION) -X $(BUILDINFO).commit=$(COMMIT)
 
 export CGO_ENABLED := 0
 
-.PHONY: build run test test-race test-interop test-browser soak bench lint cross generate check-proto ripgrep clean help
+.PHONY: build run test test-race test-sandbox test-interop test-browser soak bench lint cross generate check-proto ripgrep clean help
 
 build: ## Put errand and its plugins in bin/
 	$(GO) build -ldflags '$(LDFLAGS)' -o bin/ $(COMMANDS)
@@ -27,6 +27,13 @@ test: ripgrep ## Run the tests
 test-race: ripgrep ## Run the tests, and the binaries under them, with the race detector
 	CGO_ENABLED=1 $(GO) build -race -o .build/race/ $(COMMANDS)
 	CGO_ENABLED=1 ERRAND_TEST_BIN=$(CURDIR)/.build/race GORACE=atexit_sleep_ms=0 $(GO) test -race -count=1 -timeout 30m ./...
+
+# An ordinary user runs these too, so the toolchains must be the system's own.
+test-sandbox: ripgrep ## Do real work in the sandbox with Go, Node, Python, Java and cargo
+	@export PATH=/usr/bin:/bin:/usr/sbin:/sbin; \
+	scripts/ensure-package curl curl && scripts/ensure-package npm nodejs npm && scripts/ensure-package python3 python3 && \
+	scripts/ensure-package javac default-jdk-headless && scripts/ensure-package cargo cargo
+	$(GO) test -count=1 -timeout 20m -tags toolchains ./test/sandbox
 
 test-interop: ripgrep ## Drive errand with clients and plugins in other languages
 	test/interop/setup

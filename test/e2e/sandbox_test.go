@@ -68,11 +68,3 @@ func TestSandboxedCommandsNeedNotAskButLeavingDoes(t *testing.T) {
 		t.Errorf("once approved: %s", result.Text())
 	}
 }
-
-func BenchmarkMCPSandboxedTrue(b *testing.B) {
-	needSandbox(b)
-	s := speedScratch(b)
-	s.Configure(s.Get(s.Config) + "sandbox {\nenabled = true\nwritable = [\"~/.cache/go-build\"]\nhidden = [\"~/.ssh\", \"~/.aws\"]\n}\n")
-	m := s.MCP()
-	compare(b, 500, func() { m.Exec("true") }, func() { testkit.SpawnBash(b) })
-}

@@ -24,7 +24,7 @@ func TestNobodyIsAskedWhatTheSandboxSettles(t *testing.T) {
 	m.outside("git init -q")
 	m.configure("", "network = \"policy\"\nread_only = [\".mcp.json\"]")
 	m.wantDecisions("allow", "cat /etc/passwd", "echo a >$TMPDIR/f", "echo a >/dev/null", "curl -s http://localhost:5173/")
-	m.wantDecisions("ask", "cat ~/notes")
+	m.wantDecisions("ask", "cat ~/notes", "curl -s https://a.example/")
 	m.wantDecisions("deny", "echo a >~/f", "touch .mcp.json", "echo a >.git/hooks/pre-commit")
 	m.configure("", "network = true")
 	m.wantDecisions("allow", "curl -s https://a.example/")

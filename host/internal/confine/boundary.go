@@ -125,7 +125,7 @@ func (b *Boundary) ForPlugins() *sdk.Sandbox {
 	l := b.layout()
 	return &sdk.Sandbox{
 		Writable: l.writable, Hidden: l.hidden, Protected: b.caller.Protected, TempDir: b.tempDir,
-		Network: b.NetworkOpen(), Connect: b.settings.Network == config.NetworkPolicy, Namespaces: l.noNamespaces == nil,
+		Network: b.networkOpen(), Connect: b.settings.Network == config.NetworkPolicy, Namespaces: l.noNamespaces == nil,
 	}
 }
 
@@ -197,8 +197,8 @@ func (b *Boundary) checkReachable() error {
 // TempDir returns the session's temporary folder.
 func (b *Boundary) TempDir() string { return b.tempDir }
 
-// NetworkOpen reports whether commands may use the machine's whole network.
-func (b *Boundary) NetworkOpen() bool { return b.settings.Network == config.NetworkOpen }
+// networkOpen reports whether commands may use the machine's whole network.
+func (b *Boundary) networkOpen() bool { return b.settings.Network == config.NetworkOpen }
 
 // GuardsReads reports whether the kernel enforces the rules that deny reading.
 func (b *Boundary) GuardsReads() bool { return b.layout().noNamespaces == nil }

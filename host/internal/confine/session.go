@@ -98,7 +98,7 @@ func (r *Run) enter(b *Boundary) error {
 func (s *Session) instanceFor(b *Boundary) (*instance, error) {
 	options := namespace.Options{TempDir: b.tempDir}
 	if l := b.layout(); l.noNamespaces == nil {
-		options.Mounts, options.Network, options.SharedMemory = true, !b.NetworkOpen(), l.ownSharedMemory
+		options.Mounts, options.Network, options.SharedMemory = true, !b.networkOpen(), l.ownSharedMemory
 		options.CoverDir = filepath.Join(b.caller.StateDir, "sandbox")
 	}
 	s.mu.Lock()

@@ -18,8 +18,6 @@ type Sandbox interface {
 	Hides(path string) bool
 	// AllowsWrite reports whether the sandbox's own settings let a path be written.
 	AllowsWrite(path string) bool
-	// NetworkOpen reports whether commands may use the machine's whole network.
-	NetworkOpen() bool
 }
 
 // brokenSandbox returns the denial of a sandboxed call that could not run.
@@ -47,8 +45,6 @@ func (ev *evaluation) inSandbox(e sdk.Effect, judgment Judgment) Judgment {
 		return Judgment{Resolved: target, Decision: Deny, Basis: BasisSandbox, Why: why}
 	case e.Kind == sdk.KindRead && judgment.Basis == BasisOutside && ev.readsFreely(e, target):
 		return Judgment{Resolved: target, Decision: Allow, Basis: BasisSandbox, Why: "the sandbox permits it, and it is not in the home folder"}
-	case e.Kind == sdk.KindConnect && judgment.Basis == BasisDefault && ev.sandbox.NetworkOpen():
-		return Judgment{Decision: Allow, Basis: BasisSandbox, Why: "the sandbox's whole network is open"}
 	}
 	return judgment
 }
