@@ -15,6 +15,12 @@ type Definition struct {
 	Reason   string
 	// Preset is set for a rule that came with errand.
 	Preset bool
+	// TightensOnly is set for an ask rule that may not overrule a preset's deny rule.
+	TightensOnly bool
+	// UnlessUndoable keeps the rule from holding where undo could bring back what a call destroys.
+	UnlessUndoable bool
+	// Registries are scripts that print the URLs of hosts to allow. Only a preset has them.
+	Registries []string
 	// Agents is nil for a rule that applies to every agent.
 	Agents []string
 	// Except has each exception once for each of the rule's kinds that it is valid as.

@@ -23,20 +23,24 @@ type Denials struct {
 // Denials returns what is denied of a read or a write. Where the start of a
 // pattern is a link, it goes by where that leads at this moment.
 func (j *Judge) Denials(kind sdk.Kind) *Denials {
-	rules := slices.DeleteFunc(j.policy.rulesFor(j.roots.caller.Agent), func(r *rule) bool { return r.decision != Deny })
+	rules := j.policy.rulesFor(j.roots.caller.Agent)
+	denies := func(r *rule) bool { return r.decision == Deny && !r.unlessUndoable }
 	of := func(p *patterns) []pattern.Path {
 		if kind == sdk.KindWrite {
 			return p.write
 		}
 		return p.read
 	}
-	d := &Denials{restrictions: indexPaths(j.roots, rules, of).restrictions()}
+	d := &Denials{restrictions: indexPaths(j.roots, rules, denies, of).restrictions()}
 	for _, index := range d.restrictions {
 		if index != nil {
 			d.entries = append(d.entries, index.all...)
 		}
 	}
 	for _, r := range rules {
+		if !denies(r) {
+			continue
+		}
 		for _, path := range of(&r.patterns) {
 			if path.Floating {
 				d.Floating = true
@@ -64,9 +68,11 @@ func (d *Denials) Folder(path string) bool {
 				return
 			}
 			asWritten := e.writtenBase + name[len(e.base):]
-			whole = !slices.ContainsFunc(e.except, func(except rootedGlob) bool {
+			opensPart := func(except rootedGlob) bool {
 				return !except.floats() && (except.couldMatchBelow(name) || except.couldMatchBelow(asWritten))
-			})
+			}
+			whole = !slices.ContainsFunc(e.except, opensPart) &&
+				!slices.ContainsFunc(e.overruledBy, func(own pathEntry) bool { return opensPart(own.rootedGlob) })
 		})
 	}
 	return whole

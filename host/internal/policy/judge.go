@@ -23,24 +23,35 @@ type Caller struct {
 	ClientSettings []string
 	// Sandbox is nil unless commands must run in one.
 	Sandbox Sandbox
+	// Registries is nil where no connection is carried for commands.
+	Registries Registries
+	History    History
 }
 
 // Judge judges the calls of one session. It is safe for concurrent use.
 type Judge struct {
-	policy          *Policy
-	roots           *roots
-	runs            runRules
-	reads, writes   *pathRules
-	connects, tools []*rule
-	walkLimit       int
+	policy        *Policy
+	roots         *roots
+	runs          runRules
+	reads, writes *pathRules
+	// largeWrites are the write patterns of the rules that have `unless_undoable`.
+	largeWrites                 *pathRules
+	connects, registries, tools []*rule
+	walkLimit                   int
 }
 
 // For returns the judge of a caller's calls.
 func (p *Policy) For(caller Caller) *Judge {
 	rules := p.rulesFor(caller.Agent)
 	j := &Judge{policy: p, roots: newRoots(caller), runs: indexRuns(rules), walkLimit: maxWalkEntries}
-	j.reads = indexPaths(j.roots, rules, func(p *patterns) []pattern.Path { return p.read })
-	j.writes = indexPaths(j.roots, rules, func(p *patterns) []pattern.Path { return p.write })
+	always := func(r *rule) bool { return !r.unlessUndoable }
+	unlessUndoable := func(r *rule) bool { return r.unlessUndoable }
+	reads := func(p *patterns) []pattern.Path { return p.read }
+	writes := func(p *patterns) []pattern.Path { return p.write }
+	j.reads = indexPaths(j.roots, rules, always, reads)
+	j.writes = indexPaths(j.roots, rules, always, writes)
+	j.largeWrites = indexPaths(j.roots, rules, unlessUndoable, writes)
+	j.registries = slices.DeleteFunc(slices.Clone(rules), func(r *rule) bool { return len(r.registries) == 0 })
 	j.connects = slices.DeleteFunc(slices.Clone(rules), func(r *rule) bool { return len(r.connect) == 0 })
 	j.tools = slices.DeleteFunc(rules, func(r *rule) bool { return len(r.tool) == 0 })
 	return j
@@ -50,17 +61,20 @@ func (p *Policy) For(caller Caller) *Judge {
 type evaluation struct {
 	*Judge
 	ctx       context.Context
+	effects   []sdk.Effect
 	sandboxed bool
 	// sandbox is nil unless the call runs in one.
 	sandbox Sandbox
 	// protected is looked up on the first write.
 	protected []protectedPath
 	walks     walkState
+	// notUndoable is nil until history has been asked.
+	notUndoable *string
 }
 
 // Judge decides a planned call: each effect alone, and the call as strictly as any of them.
 func (j *Judge) Judge(ctx context.Context, tool string, plan sdk.Plan) Verdict {
-	ev := evaluation{Judge: j, ctx: ctx, sandboxed: plan.Sandboxed && j.policy.Sandboxed != ""}
+	ev := evaluation{Judge: j, ctx: ctx, effects: plan.Effects, sandboxed: plan.Sandboxed && j.policy.Sandboxed != ""}
 	effects := plan.Effects
 	if len(effects) == 0 && !plan.NoEffect {
 		effects = []sdk.Effect{sdk.Use()}
@@ -87,7 +101,7 @@ func (j *Judge) Judge(ctx context.Context, tool string, plan sdk.Plan) Verdict {
 		case sdk.KindRead, sdk.KindWrite:
 			judgment = ev.path(effect)
 		case sdk.KindConnect:
-			judgment = ev.connect(effect)
+			judgment = ev.connect(effect, plan.Variables)
 		case sdk.KindUse:
 			judgment = ev.ruleOrDefault(toolRule)
 		case sdk.KindUnanalyzed:
@@ -106,7 +120,7 @@ func (j *Judge) Judge(ctx context.Context, tool string, plan sdk.Plan) Verdict {
 			judgments = append(judgments, ev.uncertainRun(effect, mayMatch))
 		}
 	}
-	return Verdict{Decision: strictest(judgments), Effects: judgments, Tool: tool}
+	return Verdict{Decision: strictest(judgments), Effects: judgments, Tool: tool, variables: plan.Variables}
 }
 
 func (j *Judge) toolRule(tool string) (best *rule) {

@@ -11,7 +11,7 @@ import (
 // connect judges a connection. One that names no port gets the stricter answer
 // of 80 and 443. The `sandboxed` setting plays no part, because a connection is
 // a way out of the sandbox.
-func (j *Judge) connect(e sdk.Effect) Judgment {
+func (j *Judge) connect(e sdk.Effect, variables []string) Judgment {
 	endpoint, err := pattern.ParseEndpoint(e.Host)
 	if err != nil && e.Possible {
 		return notDenied()
@@ -25,7 +25,11 @@ func (j *Judge) connect(e sdk.Effect) Judgment {
 		if e.Possible {
 			judgment = Judgment{Decision: Allow, Basis: BasisHarmless, Why: "no rule restricts it, and nothing keeps the command from any other host"}
 		}
-		if r := j.connectRule(endpoint.Host, port, anyHostPattern); r != nil {
+		r := j.connectRule(endpoint.Host, port, anyHostPattern)
+		if r == nil && !e.Possible {
+			r = j.registryRule(endpoint.Host, port, variables)
+		}
+		if r != nil {
 			judgment = r.judgment()
 		}
 		sameButByRule := judgment.Decision == result.Decision && result.Rule == nil
@@ -63,13 +67,14 @@ func (j *Judge) connectRule(host string, port int, counts func(pattern.Host) boo
 type Network struct {
 	judge *Judge
 	// planned are the connections that the call declared.
-	planned []pattern.Endpoint
+	planned   []pattern.Endpoint
+	variables []string
 }
 
 // Network returns what may be reached by the call that got v, which was allowed
 // or approved. With the zero Verdict, only the rules count.
 func (j *Judge) Network(v Verdict) Network {
-	n := Network{judge: j}
+	n := Network{judge: j, variables: v.variables}
 	for _, judged := range v.Effects {
 		if judged.Effect.Kind != sdk.KindConnect || judged.Effect.Possible || judged.Decision == Deny {
 			continue
@@ -89,16 +94,20 @@ func (n Network) Allows(host string, port int) bool {
 	if err != nil || endpoint.Port == 0 {
 		return false
 	}
-	return n.permits(endpoint, n.judge.connectRule(endpoint.Host, port, anyHostPattern))
+	r := n.judge.connectRule(endpoint.Host, port, anyHostPattern)
+	return n.permits(endpoint, r) || r == nil && n.judge.registryRule(endpoint.Host, port, n.variables) != nil
 }
 
 // AllowsAddress reports whether an allowed host may lead to an address. A
 // loopback, private or link-local one must be named by a rule or by the call,
-// since whoever owns a name can point it anywhere.
+// or be that of the user's own registry, since whoever owns a name can point it anywhere.
 func (n Network) AllowsAddress(addr netip.Addr, port int) bool {
 	endpoint := pattern.Endpoint{Host: pattern.AddressName(addr), Port: port}
 	naming := n.judge.connectRule(endpoint.Host, port, pattern.Host.NamesHost)
-	return naming == nil && isPublic(addr) || n.permits(endpoint, naming)
+	if n.permits(endpoint, naming) {
+		return true
+	}
+	return naming == nil && (isPublic(addr) || n.judge.isRegistryAddress(addr, port))
 }
 
 // LocalPorts returns, in order, the ports of localhost that are allowed by number.

@@ -40,6 +40,11 @@ func (ev *evaluation) path(e sdk.Effect) Judgment {
 			judgment = contents
 		}
 	}
+	if e.Kind == sdk.KindWrite && judgment.Decision != Deny {
+		if large, ok := ev.tooLargeToUndo(f); ok && large.Decision.stricterThan(judgment.Decision) {
+			judgment = large
+		}
+	}
 	judgment.Resolved = f.Target
 	return judgment
 }

@@ -17,6 +17,8 @@ type runRules struct {
 	anyProgram []runEntry
 	// restricting are all those of deny and ask rules.
 	restricting []runEntry
+	// own are those of the operator's allow and ask rules, which may overrule a preset's.
+	own []runEntry
 }
 
 type runEntry struct {
@@ -34,6 +36,9 @@ func indexRuns(rules []*rule) runRules {
 			}
 			if programs == nil {
 				index.anyProgram = append(index.anyProgram, entry)
+			}
+			if !r.preset && r.decision != Deny {
+				index.own = append(index.own, entry)
 			}
 			if r.decision != Allow {
 				index.restricting = append(index.restricting, entry)
@@ -65,6 +70,8 @@ func (ev *evaluation) run(e sdk.Effect) (judgment Judgment, mayMatch *rule) {
 			}
 			answer := entry.match(e)
 			switch {
+			case answer == pattern.No || ev.runs.overruled(entry, e):
+			case entry.rule.unlessUndoable && ev.whyNotUndoable() == "":
 			case answer == pattern.Yes:
 				best = entry.rule
 			case answer == pattern.Maybe && entry.rule.outranks(mayMatch):
@@ -73,6 +80,9 @@ func (ev *evaluation) run(e sdk.Effect) (judgment Judgment, mayMatch *rule) {
 		}
 	}
 	judgment = ev.ruleOrDefault(best)
+	if best != nil && best.unlessUndoable {
+		judgment.Why += ", because " + ev.whyNotUndoable()
+	}
 	if best == nil && e.Harmless {
 		judgment = Judgment{Decision: Allow, Basis: BasisHarmless, Why: "it needs no rule"}
 	}
@@ -114,6 +124,11 @@ func matchWidely(run *pattern.Run, e sdk.Effect) pattern.Answer {
 // uncertainRun judges the unanalyzed effect of a run that a rule may or may not match.
 func (ev *evaluation) uncertainRun(run sdk.Effect, r *rule) Judgment {
 	judgment := ev.unanalyzed()
+	// Presets ask about what the sandbox does not prevent. Any pattern could match an
+	// unknown program, though, so that is left to the sandbox.
+	if r.preset && !run.Words[0].Unknown && ev.policy.Unanalyzed.stricterThan(judgment.Decision) {
+		judgment.Decision, judgment.Basis = ev.policy.Unanalyzed, BasisUnanalyzed
+	}
 	command := plaintext.Clip(strings.TrimPrefix(run.String(), "run "), 200)
 	judgment.Effect = sdk.Unanalyzed("a word of " + command + " is not known until it runs")
 	judgment.Rule = &r.Rule

@@ -55,17 +55,19 @@ type pathEntry struct {
 	writtenBase string
 	rule        *rule
 	except      []rootedGlob
+	// overruledBy are the operator's patterns to which a preset's rule yields.
+	overruledBy []pathEntry
 }
 
-func indexPaths(roots *roots, rules []*rule, of func(*patterns) []pattern.Path) *pathRules {
+// indexPaths indexes one kind of pattern of the rules that pass a test.
+func indexPaths(roots *roots, rules []*rule, wanted func(*rule) bool, of func(*patterns) []pattern.Path) *pathRules {
 	index := &pathRules{}
 	for _, r := range rules {
-		var except []rootedGlob
-		for _, path := range of(&r.except) {
-			if p, ok := roots.rootWidely(path); ok {
-				except = append(except, p)
-			}
+		if !wanted(r) {
+			continue
 		}
+		except := roots.rootAllWidely(of(&r.except))
+		overruledBy := overrulingPaths(roots, r, rules, of)
 		for _, path := range of(&r.patterns) {
 			if r.decision == Allow {
 				base := roots.base(path)
@@ -73,7 +75,7 @@ func indexPaths(roots *roots, rules []*rule, of func(*patterns) []pattern.Path) 
 					index.allowing.add(pathEntry{rootedGlob: rootedGlob{key(base), path.Glob}, rule: r, except: except})
 				}
 			} else if p, ok := roots.rootWidely(path); ok {
-				entry := pathEntry{p, p.base, r, except}
+				entry := pathEntry{p, p.base, r, except, overruledBy}
 				index.restricting.add(entry)
 				if !path.Floating && path.Prefix != "." {
 					index.anchors = append(index.anchors, anchor{roots.base(path), entry})
@@ -92,6 +94,16 @@ func (p *roots) rootWidely(path pattern.Path) (rootedGlob, bool) {
 	}
 	base := p.base(path)
 	return rootedGlob{foldedKey(base), path.Glob.Folded()}, base != ""
+}
+
+func (p *roots) rootAllWidely(paths []pattern.Path) []rootedGlob {
+	var globs []rootedGlob
+	for _, path := range paths {
+		if glob, ok := p.rootWidely(path); ok {
+			globs = append(globs, glob)
+		}
+	}
+	return globs
 }
 
 // restrictions are the deny and ask patterns, as written and through links.
@@ -131,9 +143,11 @@ func (r restrictions) find(names []string) (best *rule) {
 }
 
 func (e *pathEntry) excepts(name string) bool {
-	return slices.ContainsFunc(e.except, func(p rootedGlob) bool {
+	matches := func(p rootedGlob) bool {
 		return p.match(name) || e.base != e.writtenBase && p.match(e.writtenBase+name[len(e.base):])
-	})
+	}
+	overrules := func(own pathEntry) bool { return matches(own.rootedGlob) && !slices.ContainsFunc(own.except, matches) }
+	return slices.ContainsFunc(e.except, matches) || slices.ContainsFunc(e.overruledBy, overrules)
 }
 
 // allowance returns the allow entry that covers a file. For a whole folder, it

@@ -24,8 +24,28 @@ type Policy struct {
 	Sandboxed Decision
 	// Rules are the operator's, in the file's order, followed by those of the presets.
 	Rules []*Definition
+	// Presets are those that the policy names. Their rules are among Rules.
+	Presets []Preset
 	// Tests are the test blocks, in the file's order.
 	Tests []Test
+}
+
+// Preset is what a preset adds to a sandbox. A path may start with ~ or $VARIABLE.
+type Preset struct {
+	Name     string
+	Writable []PresetFolder
+	// ReadOnly starts at the workspace.
+	ReadOnly []string
+	// VisibleUnlessSecret are denied files that commands may read while they hold no credential.
+	VisibleUnlessSecret []string
+	Outside             []Pattern
+}
+
+// PresetFolder is a folder that sandboxed commands may write.
+type PresetFolder struct {
+	Path string
+	// Program, if set, is the one whose cache it is. A missing folder is created only where that is installed.
+	Program string
 }
 
 // Test is a call and the decision that the operator expects for it.
@@ -51,9 +71,12 @@ func CommandInput(command string) json.RawMessage {
 // rule is a [Definition] in the form that the judge matches against.
 type rule struct {
 	Rule
-	decision    Decision
-	reason, why string
-	preset      bool
+	decision       Decision
+	reason, why    string
+	preset         bool
+	tightensOnly   bool
+	unlessUndoable bool
+	registries     []string
 	patterns
 	except patterns
 }
@@ -80,13 +103,16 @@ func (p *Policy) rulesFor(agent string) []*rule {
 func newRule(d *Definition) *rule {
 	verb := [...]string{" allows it", " asks about it", " denies it"}[d.Decision.rank()]
 	return &rule{
-		Rule:     d.Rule,
-		decision: d.Decision,
-		reason:   d.Reason,
-		why:      "rule " + strconv.Quote(d.Name) + verb,
-		preset:   d.Preset,
-		patterns: byKind(d.Patterns),
-		except:   byKind(d.Except),
+		Rule:           d.Rule,
+		decision:       d.Decision,
+		reason:         d.Reason,
+		why:            "rule " + strconv.Quote(d.Name) + verb,
+		preset:         d.Preset,
+		tightensOnly:   d.TightensOnly,
+		unlessUndoable: d.UnlessUndoable,
+		registries:     d.Registries,
+		patterns:       byKind(d.Patterns),
+		except:         byKind(d.Except),
 	}
 }
 

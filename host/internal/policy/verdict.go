@@ -114,6 +114,9 @@ type Verdict struct {
 	Tool     string     `json:"tool"`
 	// InputDigest identifies the call's input. See [Verdict.WithInput].
 	InputDigest string `json:"input_digest,omitempty"`
+
+	// variables are the plan's, with which the user's tools are asked for their registries.
+	variables []string
 }
 
 func strictest(judgments []Judgment) Decision {

@@ -2,12 +2,10 @@
 package decode
 
 import (
-	"strings"
+	"slices"
 
 	"github.com/errand/errand/host/internal/config/hclblock"
-	"github.com/errand/errand/host/internal/config/hcltext"
 	"github.com/errand/errand/host/internal/policy"
-	"github.com/errand/errand/host/internal/policy/preset"
 	"github.com/errand/errand/internal/plaintext"
 )
 
@@ -21,7 +19,8 @@ func Policy(b *hclblock.Block) *policy.Policy {
 	p.OutsideWorkspace = decision(b, "outside_workspace", fallback)
 	p.Unanalyzed = decision(b, "unanalyzed", fallback)
 	p.Sandboxed = decision(b, "sandboxed", "")
-	p.Rules = append(rules(b), presets(b)...)
+	p.Rules = rules(b)
+	addPresets(p, b)
 	for _, block := range b.Named("test") {
 		p.Tests = append(p.Tests, test(block))
 	}
@@ -40,30 +39,6 @@ func rules(b *hclblock.Block) []*policy.Definition {
 		rules = append(rules, rule(block))
 	}
 	return rules
-}
-
-func presets(b *hclblock.Block) []*policy.Definition {
-	var all []*policy.Definition
-	seen := map[string]bool{}
-	for _, name := range b.List("presets") {
-		source, err := preset.Source(name.Value)
-		if err != nil {
-			b.Errorf(name.Range, "Unknown preset", "There is no preset %q.%s The presets are: %s.",
-				name.Value, hcltext.DidYouMean(name.Value, preset.Names()), strings.Join(preset.Names(), ", "))
-			continue
-		}
-		if seen[name.Value] {
-			continue
-		}
-		seen[name.Value] = true
-		file := hclblock.Parse("presets/"+name.Value+".hcl", source, b.Home)
-		for _, r := range rules(file) {
-			r.Preset = true
-			all = append(all, r)
-		}
-		b.Diagnostics = append(b.Diagnostics, file.Finish()...)
-	}
-	return all
 }
 
 func rule(b *hclblock.Block) *policy.Definition {
@@ -92,6 +67,11 @@ func rule(b *hclblock.Block) *policy.Definition {
 			r.Agents[i] = agent.Value
 			r.AgentRanges = append(r.AgentRanges, agent.Range)
 		}
+	}
+	r.UnlessUndoable = b.Bool("unless_undoable", false)
+	onlyRunsAndWrites := !slices.ContainsFunc(kinds, func(k policy.Kind) bool { return k != policy.KindRun && k != policy.KindWrite })
+	if r.UnlessUndoable && (r.Decision == policy.Allow || !onlyRunsAndWrites) {
+		b.Errorf(b.RangeOf("unless_undoable"), "Invalid rule", "unless_undoable is for an ask or deny rule that has only run and write patterns.")
 	}
 	reason, _ := b.Text("reason")
 	r.Reason = reason.Value

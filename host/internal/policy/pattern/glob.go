@@ -133,3 +133,6 @@ func firstGroup(glob string) []int {
 	}
 	return nil
 }
+
+// Alternatives returns each text that the braces of a glob stand for.
+func Alternatives(glob string) ([]string, error) { return expand(glob) }

@@ -103,6 +103,9 @@ func newGlob(text string) Glob {
 // Folded returns the glob for paths that went through [Fold].
 func (g Glob) Folded() Glob { return Glob{Fold(g.text), Fold(g.needle)} }
 
+// String returns the glob's text.
+func (g Glob) String() string { return g.text }
+
 // Needle returns text, with no slash, that every match contains. It may be empty.
 func (g Glob) Needle() string { return g.needle }
 

@@ -172,6 +172,9 @@ func (r *Run) Programs() []string {
 	return names
 }
 
+// NamedWords counts the words of r that are not a lone star.
+func (r *Run) NamedWords() int { return len(r.words) - bits.OnesCount64(r.stars) }
+
 // Match compares r with a command. An unknown word certainly matches only a lone star.
 func (r *Run) Match(words []sdk.Word, mode Mode) Answer {
 	answer := r.match(words, mode)

@@ -1,5 +1,5 @@
 // Package preset holds the sets of rules that come with errand. Each is an HCL
-// file in this folder, and is named for it.
+// file in this folder, and is named for it. docs/presets.md describes their format.
 package preset
 
 import (

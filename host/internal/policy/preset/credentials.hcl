@@ -1,0 +1,25 @@
+# Keys, tokens and passwords. Commands still get the variables of their environment.
+
+deny "credentials" {
+  read = [
+    "**/{.env,.env.*}",
+    "~/{.ssh,.gnupg,.aws,.azure,.kube,.password-store}/**",
+    "~/.config/{gcloud,gh,glab-cli}/**",
+    "~/{.netrc,.git-credentials,.config/git/credentials,.pgpass,.vault-token}",
+    "~/{.npmrc,.pypirc,.cargo/credentials,.cargo/credentials.toml,.gem/credentials,.docker/config.json}",
+    "~/{.claude/.credentials.json,.codex/auth.json,.gemini/oauth_creds.json}",
+  ]
+  write  = ["~/{.ssh,.gnupg,.aws}/**"]
+  except = ["**/.env.{example,sample,template}"]
+  reason = "Ask the operator for the value you need."
+}
+
+ask "credentials: replacing" {
+  write  = ["**/{.env,.env.*}"]
+  except = ["**/.env.{example,sample,template}"]
+  reason = "The values there may have no other copy."
+}
+
+ask "credentials: printing" {
+  run = ["git credential* *", "{gh,glab} auth token *", "{gh,glab} auth status * {-t*,-[!-]*t*,--show-token*} *"]
+}

@@ -1,0 +1,59 @@
+# Changing files in the workspace and in /tmp, and deleting what undo can bring back.
+
+allow "edit: files" {
+  write = ["**", "{,/private}/tmp/**"]
+  read  = ["{,/private}/tmp/**"]
+}
+
+# Claude Code keeps these outside the workspace, and uses its file tools on them.
+allow "edit: a client's notes" {
+  write = ["~/.claude/{plans,projects/*/memory}/**"]
+  read  = ["~/.claude/{plans,projects/*/memory}/**"]
+}
+
+# The files that these write are judged as writes.
+allow "edit: commands" {
+  run = [
+    "{mkdir,mktemp,touch,cp,mv,ln,tee,sed,patch,truncate,rm,rmdir,unlink} *",
+    "{tar,zip,unzip,gzip,gunzip} *",
+    "find * -delete *",
+    "chmod {+x,u+x,a+x,-x,+w,u+w,[67][0145][0145],0[67][0145][0145]} *",
+  ]
+  except = ["find * -{execdir,ok,okdir} *"]
+}
+
+ask "edit: what undo cannot bring back" {
+  unless_undoable = true
+  run = [
+    "{rm,unlink,shred,truncate} *",
+    "find * -delete *",
+    "{rsync,tar} * {--del*,--remove*} *",
+  ]
+  write = ["**"]
+}
+
+# Which files these delete is not known beforehand.
+ask "edit: deleting unseen" {
+  run = [
+    "{rimraf,del-cli,trash,trash-put} *",
+    "{npx,bunx,pnpm,yarn} * {rimraf,del-cli}{,@*} *",
+    "{fd,fdfind} * {rm,unlink,shred} *",
+  ]
+  reason = "Use rm, so that errand can tell whether undo would bring the files back."
+}
+
+ask "edit: files that run code" {
+  write = [
+    "**/.{git,hg,svn,jj}/**",
+    "**/{.mcp.json,.envrc}",
+    "{.claude,.codex,.cursor,.gemini,.vscode,.idea,.devcontainer}/**",
+    "{.githooks,.husky,.github/workflows}/**",
+    "{.pre-commit-config.yaml,.gitlab-ci.yml,.npmrc,.yarnrc.yml}",
+  ]
+  reason = "Other programs run what these files say."
+}
+
+sandbox {
+  writable  = ["/tmp"]
+  read_only = [".mcp.json", ".claude", ".codex", ".cursor", ".gemini", ".vscode"]
+}

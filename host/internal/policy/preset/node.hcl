@@ -1,0 +1,80 @@
+# Building, testing and checking JavaScript and TypeScript. A script runs the workspace's own code.
+
+allow "node: scripts" {
+  run = [
+    "{npm,pnpm,yarn,bun} run {,*:}{build,test,lint,check,type,tsc,format,fmt,prettier,compile,verify,validate,coverage,e2e,bench,gen,codegen}* *",
+    "{pnpm,yarn,bun} {,*:}{build,test,lint,check,type,format,fmt,compile,verify,validate,coverage,e2e,bench,gen,codegen}* *",
+    "npm run {-s,--silent,--if-present} {build,test,lint,check,type,format}* *",
+    "yarn workspace ?* {build,test,lint,check,type,format}* *",
+    "{npm,pnpm,yarn,bun} {test,t,ls,list,why,explain,root,prefix,--version,-v} *",
+    "{npm,pnpm,yarn,bun} run",
+    "npm pkg get *",
+    "node {--test,--check,-c} *",
+  ]
+}
+
+# The command that a launcher starts needs a rule of its own.
+allow "node: launchers" {
+  run = ["{npx,bunx,corepack}", "{npm,pnpm,yarn} exec", "bun x"]
+}
+
+allow "node: tools" {
+  run = [
+    "{,node_modules/.bin/,./node_modules/.bin/}{tsc,vue-tsc,jest,vitest,mocha,eslint,prettier,biome} *",
+    "{npx,bunx,pnpm,yarn} {tsc,vue-tsc,jest,vitest,mocha,eslint,prettier,biome} *",
+    "playwright test *",
+    "{npx,bunx,pnpm,yarn} playwright test *",
+    "{vite,next,astro,nuxt,turbo,nx} {build,lint,check,test,typecheck} *",
+    "{npx,bunx,pnpm,yarn} {vite,next,astro,nuxt,turbo,nx} {build,lint,check,test,typecheck} *",
+    "turbo run {build,test,lint,check,type,format}* *",
+    "deno {test,lint,fmt,check} *",
+    "typescript-language-server --stdio",
+  ]
+}
+
+allow "node: sources of dependencies" {
+  read = [
+    "{/usr,/usr/local,/opt/homebrew}/lib/node_modules/**",
+    "~/.nvm/versions/node/*/lib/node_modules/**",
+    "~/.bun/install/cache/**",
+  ]
+}
+
+ask "node: publishing" {
+  run = [
+    "{npm,pnpm,yarn,bun,deno,npx,pnpx,bunx,turbo,nx} * {publish,unpublish,deploy,release,semantic-release,release-it}{,[:@-]*} *",
+    "{npm,pnpm,yarn,bun} run *[:-]{publish,deploy,release,push}* *",
+    "{pnpm,yarn,bun} *[:-]{publish,deploy,release,push}* *",
+    "{npm,pnpm} {pu,pub,publ,publi,publis,deprecate,dist-tag,dist-tags,owner,access} *",
+    "{lerna,changeset,vsce,ovsx,jsr,wrangler,netlify,firebase,serverless,cdk} {publish,deploy} *",
+    "{semantic-release,release-it,np,gh-pages,vercel} *",
+    "{npx,pnpx,bunx} {np,gh-pages,vercel}{,@*} *",
+  ]
+  reason = "It publishes a package or a site."
+}
+
+allow "node: registries" {
+  registries = [
+    "npm config get registry --logs-max=0 --no-update-notifier",
+    "grep -E '^@[^=]*:registry *=' ~/.npmrc",
+    "yarn config get registry",
+  ]
+}
+
+sandbox {
+  # It names the mirror, if there is one.
+  visible_unless_secret = ["~/.npmrc"]
+
+  cache "npm" {
+    writable = ["~/.npm", "$npm_config_cache", "{~/.cache,$XDG_CACHE_HOME}/{node,node-gyp,typescript}"]
+  }
+  cache "pnpm" {
+    writable = ["{~/.local/share,$XDG_DATA_HOME}/pnpm/store", "{~/.cache,$XDG_CACHE_HOME}/pnpm"]
+  }
+  cache "yarn" {
+    writable = ["~/.yarn/berry", "{~/.cache,$XDG_CACHE_HOME}/yarn"]
+  }
+  cache "bun" {
+    writable = ["~/.bun/install/cache"]
+  }
+}
