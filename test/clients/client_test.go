@@ -52,7 +52,10 @@ func installed(path string) string {
 var claudeCode = client{
 	name: "claude-code", dialect: anthropicMessages{}, prefix: "mcp__errand__", shell: "Bash",
 	settingsFile: ".claude/settings.json",
-	settings:     map[string]string{".claude/settings.json": "{\n  \"permissions\": {\n    \"deny\": [\"WebSearch\"]\n  }\n}\n"},
+	settings: map[string]string{
+		".claude.json":          `{"projects": {"WORK": {"hasTrustDialogAccepted": true}}}`,
+		".claude/settings.json": `{"permissions": {"deny": ["WebSearch"]}}`,
+	},
 	command: func(url string) (args, env []string) {
 		return []string{installed("@anthropic-ai/claude-code/cli-wrapper.cjs"), "-p", mainPrompt},
 			[]string{"ANTHROPIC_BASE_URL=" + url, "ANTHROPIC_API_KEY=scripted", "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1"}
@@ -173,7 +176,7 @@ var gemini = client{
 	},
 	subagent:    &step{tool: "invoke_agent", input: object{"agent_name": "generalist", "prompt": subagentPrompt}},
 	subagentEnd: []step{{tool: "complete_task", input: object{"result": object{"response": "Done."}}}},
-	harmless:    []string{"update_topic", "google_web_search", "enter_plan_mode", "write_todos", "list_background_processes", "read_background_output"},
+	harmless:    []string{"update_topic", "google_web_search", "enter_plan_mode", "activate_skill", "write_todos", "list_background_processes", "read_background_output"},
 }
 
 // machine is a scratch home in which a client is set up.
@@ -239,7 +242,7 @@ func (m machine) drive(flags []string, steps []step, subagentSteps ...step) *mod
 	}
 	for _, c := range []conversation{scripted.main, scripted.subagent} {
 		for i, result := range c.results {
-			m.t.Logf("%s %.100s\n  %.300s", c.steps[i].tool, encode(c.steps[i].input), result)
+			m.t.Logf("%s %.100s\n  %.400s", c.steps[i].tool, encode(c.steps[i].input), result)
 			if !strings.Contains(result, c.steps[i].want) {
 				m.t.Errorf("the result of %s %.100s lacks %q", c.steps[i].tool, encode(c.steps[i].input), c.steps[i].want)
 			}

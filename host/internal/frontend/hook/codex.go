@@ -14,8 +14,11 @@ var codex = client{
 	after:           []string{"PostToolUse"},
 	namesRunInCalls: true,
 	root:            eventCwd,
-	isErrands:       func(e *Event) bool { return strings.HasPrefix(e.Tool, "mcp__"+serverName+"__") },
-	plan:            planCodex,
+	isErrands: func(e *Event) bool {
+		tool, found := strings.CutPrefix(e.Tool, "mcp__"+serverName+"__")
+		return found && !strings.Contains(tool, "__") // else it may be of a server such as errand__x
+	},
+	plan: planCodex,
 	answer: func(e *Event, ruling gate.Ruling) any {
 		if ruling.Decision == policy.Allow {
 			return nil // Codex takes only a denial

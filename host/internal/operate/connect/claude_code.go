@@ -27,7 +27,12 @@ var claudeCode = client{
 		}
 		return notes
 	},
-	next: func(setup) string { return "Start `claude` anew." },
+	next: func(s setup) string {
+		if s.Project != "" {
+			return "Start `claude` anew, and trust this folder when it asks. Until then it asks about each of errand's tools."
+		}
+		return "Start `claude` anew."
+	},
 }
 
 func claudeUserSettings(s setup) string {
