@@ -34,9 +34,29 @@ func (h *history) Begin(ctx context.Context, request sdk.HistoryCall) error {
 		}
 		return nil
 	})
+	if err == nil {
+		return nil
+	}
+	h.owner.remove(request.ID)
+	w.distrust()
+	if len(request.Writes) == 0 && ctx.Err() == nil && h.beginUnfollowed(ctx, request, err) == nil {
+		return nil
+	}
+	return err
+}
+
+// beginUnfollowed opens a call that will run although its workspace could not be
+// kept, so that listings say so too. A full disk often has room for that much.
+func (h *history) beginUnfollowed(ctx context.Context, request sdk.HistoryCall, cause error) error {
+	err := h.update(ctx, func(t *txn) error {
+		c, err := t.begin(request, scope{}, nil)
+		if err == nil {
+			t.note(c, c.session.Workspace, cause.Error())
+		}
+		return err
+	})
 	if err != nil {
 		h.owner.remove(request.ID)
-		w.distrust()
 	}
 	return err
 }

@@ -101,3 +101,17 @@ func TestTheHistoryCanBeRemovedUnderAProcess(t *testing.T) {
 	p.undo(p.run("echo 2 >f", "modified f").ID)
 	p.sh("grep -q 1 f")
 }
+
+func TestWhenContentCannotBeWritten(t *testing.T) {
+	p := start(t, "echo 0 >f")
+	pack := filepath.Join(p.store.Dir(), "packs", "1")
+	p.must(os.MkdirAll(pack, 0o700))
+	if err := p.Begin(t.Context(), p.call("f")); err == nil {
+		t.Error("a planned write was let through")
+	}
+	p.run("echo 1 >f", "unknown . (not kept)")
+	p.expectListed("unknown . (not kept)")
+	p.must(os.Remove(pack))
+	p.undo(p.run("echo 2 >f", "modified f").ID)
+	p.sh("grep -q 1 f")
+}
