@@ -46,7 +46,7 @@ func writeTool(all *registry) sdk.Tool[writeInput, writeResult] {
 			case in.Input == "":
 				return plan, sdk.Errorf(sdk.CodeInvalidArgument, `the input is empty; to press Enter, give "\n"`)
 			case len(in.Input) > maxInput:
-				return plan, sdk.Errorf(sdk.CodeTooLarge, "the input is %d bytes, and the limit is 1 MiB; put it in a file with write_file", len(in.Input))
+				return plan, sdk.Errorf(sdk.CodeTooLarge, "the input is %d bytes, and the limit is 1 MiB; put it in a file", len(in.Input))
 			}
 			if in.terminal, err = all.find(call, in.TerminalID); err != nil {
 				return plan, err

@@ -104,7 +104,7 @@ func (r *Runner) Plan(ctx context.Context, call *sdk.Call, req Request) (*Planne
 func (req *Request) check() error {
 	switch {
 	case len(req.Command) > maxCommand:
-		return sdk.Errorf(sdk.CodeTooLarge, "the command is %d bytes, and the limit is 1 MiB; write its data or script to a file with write_file, and use that", len(req.Command))
+		return sdk.Errorf(sdk.CodeTooLarge, "the command is %d bytes, and the limit is 1 MiB; write its data or script to a file, and use that", len(req.Command))
 	case strings.TrimSpace(req.Command) == "":
 		return sdk.Errorf(sdk.CodeInvalidArgument, "the command is blank; give a shell command")
 	case strings.ContainsRune(req.Command, 0):
