@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"maps"
+	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -60,7 +61,8 @@ func languages(config *sdk.Config) []language {
 func (l language) with(changes serverSettings) language {
 	if len(changes.Command) > 0 {
 		// What is known of the standard server need not hold for another program.
-		if len(l.command) > 0 && baseName(changes.Command[0]) != l.command[0] {
+		isStandard := func(word string) bool { return len(l.command) > 0 && filepath.Base(word) == l.command[0] }
+		if !slices.ContainsFunc(changes.Command, isStandard) {
 			l.program = program{}
 		}
 		l.command = changes.Command
@@ -75,8 +77,6 @@ func (l language) with(changes serverSettings) language {
 	l.options.Settings = overlay(l.options.Settings, changes.Settings)
 	return l
 }
-
-func baseName(program string) string { return program[strings.LastIndexAny(program, `/\`)+1:] }
 
 // overlay returns base with the values of top, at any depth. It changes neither.
 func overlay(base, top map[string]any) map[string]any {
