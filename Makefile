@@ -13,7 +13,7 @@ LDFLAGS   := -X $(BUILDINFO).version=$(VERSION) -X $(BUILDINFO).commit=$(COMMIT)
 
 export CGO_ENABLED := 0
 
-.PHONY: build run test test-race test-sandbox test-interop test-browser soak bench lint cross generate check-proto ripgrep clean help
+.PHONY: build run test test-race test-sandbox test-language-servers language-servers test-interop test-browser soak bench lint cross generate check-proto ripgrep clean help
 
 build: ## Put errand and its plugins in bin/
 	$(GO) build -ldflags '$(LDFLAGS)' -o bin/ $(COMMANDS)
@@ -35,6 +35,12 @@ test-sandbox: ripgrep ## Do real work in the sandbox with Go, Node, Python, Java
 	scripts/ensure-package javac default-jdk-headless && scripts/ensure-package cargo cargo
 	$(GO) test -count=1 -timeout 20m -tags toolchains ./test/sandbox
 
+test-language-servers: language-servers ## Use the code tools with gopls, typescript-language-server and pyright
+	$(GO) test -count=1 -tags languageservers ./test/languageservers/... ./examples/runtime/...
+
+language-servers: ripgrep
+	test/languageservers/setup
+
 test-interop: ripgrep ## Drive errand with clients and plugins in other languages
 	test/interop/setup
 	$(GO) test -count=1 -tags interop ./test/interop/...
@@ -51,7 +57,7 @@ soak: ripgrep ## Make SOAK_CALLS mixed calls while things are killed, frozen and
 BENCH ?= .
 
 bench: SHELL := bash
-bench: ripgrep ## Measure, as ratios to doing the same directly
+bench: ripgrep language-servers ## Measure, as ratios to doing the same directly
 	set -o pipefail; $(GO) test -p 1 -timeout 30m -run '^$$' -bench '$(BENCH)' ./... | grep -vE '^(\?|ok|PASS|goos|goarch|cpu)'
 
 lint: $(TOOLS)/golangci-lint ## Run go vet and golangci-lint

@@ -80,8 +80,9 @@ func findProjects(call *sdk.Call) projects {
 	inForce := languages(call.Config)
 	var found, unmarked projects
 	queue := []string{workspace}
-	for i := 0; i < min(len(queue), maxFolders); i++ {
-		dir := queue[i]
+	for visited := 0; len(queue) > 0 && visited < maxFolders; visited++ {
+		dir := queue[0]
+		queue = queue[1:]
 		depth := strings.Count(dir[len(workspace):], string(filepath.Separator))
 		entries, _ := os.ReadDir(dir) // a folder that cannot be read has no project
 		for _, entry := range entries {
