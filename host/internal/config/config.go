@@ -1,10 +1,12 @@
-// Package config reads the operator's configuration file and follows it while
-// a host runs. Package edit, below it, changes the file.
+// Package config reads the configuration and follows it while a host runs. It
+// has three layers: the machine's file, the user's, and a workspace's project
+// files. Package edit, below this one, changes the user's file.
 //
 // Each block has a file of its own. To add a setting, give it a field in the
 // block's struct, a line in its decode function and a key in its json method,
 // all in that file, and a row in docs/configuration.md. A new block also needs a
 // field in [Config], and a line in Config.decode and in [Config.MarshalJSON].
+// The machine's file can fix a setting once it has a line in fixed.go.
 package config
 
 import (
@@ -54,7 +56,7 @@ func StandardPlugins() []string {
 }
 
 // Config is one version of the configuration, with defaults filled in and
-// paths made absolute. It is never changed, so it can be shared freely.
+// paths made absolute. Path, Source and Version are the user's file's. It is never changed, so it can be shared freely.
 type Config struct {
 	// Path is the absolute path of the file, whether or not it Exists.
 	Path   string
@@ -80,6 +82,14 @@ type Config struct {
 
 	// Warnings are the problems that did not keep the file from loading.
 	Warnings hcl.Diagnostics
+
+	// written has the place of each setting in the file, by its dotted name.
+	written map[string]hcl.Range
+	// machine is nil if the machine has no file. overruled has the settings of
+	// later layers whose values it did not let stand.
+	machine   *machine
+	overruled map[string]bool
+	projects  []*Project
 }
 
 // Agent finds an agent by name. The empty name picks `default`, else the only agent.

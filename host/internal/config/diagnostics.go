@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -27,6 +28,9 @@ type Error struct {
 	// Source is the text that the diagnostics point into.
 	Source      []byte
 	Diagnostics hcl.Diagnostics
+
+	// sources has the text of the other layers' files, by path.
+	sources map[string][]byte
 }
 
 // Error shows every problem with its file, line and source text.
@@ -36,12 +40,15 @@ func (e *Error) Error() string {
 
 // Details is the message without its first line.
 func (e *Error) Details() string {
-	return strings.TrimSuffix(render(e.Path, e.Source, e.Diagnostics), "\n")
+	sources := map[string][]byte{}
+	maps.Copy(sources, e.sources)
+	sources[e.Path] = e.Source
+	return strings.TrimSuffix(render(sources, e.Diagnostics), "\n")
 }
 
 // In returns the same problems, placed in the file that the text came from.
 func (e *Error) In(path string) *Error {
-	moved := &Error{Path: path, Source: e.Source}
+	moved := &Error{Path: path, Source: e.Source, sources: e.sources}
 	for _, diag := range e.Diagnostics {
 		diag := *diag
 		if diag.Subject != nil && diag.Subject.Filename == e.Path {
@@ -63,7 +70,7 @@ func (e *Error) Brief() string {
 
 // Render shows diagnostics about c with their file, line and source text.
 func (c *Config) Render(diags hcl.Diagnostics) string {
-	return render(c.Path, c.Source, diags)
+	return render(c.sources(), diags)
 }
 
 // Problem is a diagnostic as JSON shows it.
@@ -99,7 +106,7 @@ func DidYouMean(name string, candidates []string) string {
 	return hcltext.DidYouMean(name, candidates)
 }
 
-// inOrder sorts diagnostics as the file reads, and drops repeats.
+// inOrder sorts diagnostics as each file reads, and drops repeats.
 func inOrder(diags hcl.Diagnostics) hcl.Diagnostics {
 	offset := func(d *hcl.Diagnostic) int {
 		if d.Subject == nil {
@@ -107,18 +114,24 @@ func inOrder(diags hcl.Diagnostics) hcl.Diagnostics {
 		}
 		return d.Subject.Start.Byte
 	}
+	file := func(d *hcl.Diagnostic) string {
+		if d.Subject == nil {
+			return ""
+		}
+		return d.Subject.Filename
+	}
 	diags = slices.Clone(diags)
 	slices.SortStableFunc(diags, func(a, b *hcl.Diagnostic) int {
-		return cmp.Or(cmp.Compare(offset(a), offset(b)), cmp.Compare(a.Summary, b.Summary))
+		return cmp.Or(cmp.Compare(file(a), file(b)), cmp.Compare(offset(a), offset(b)), cmp.Compare(a.Summary, b.Summary))
 	})
 	return slices.CompactFunc(diags, func(a, b *hcl.Diagnostic) bool {
-		return offset(a) == offset(b) && a.Summary == b.Summary && a.Detail == b.Detail
+		return file(a) == file(b) && offset(a) == offset(b) && a.Summary == b.Summary && a.Detail == b.Detail
 	})
 }
 
 // render does not use HCL's own writer, which prints a line whole however
 // long it is, and lets its control characters act on the terminal.
-func render(path string, source []byte, diags hcl.Diagnostics) string {
+func render(sources map[string][]byte, diags hcl.Diagnostics) string {
 	var out strings.Builder
 	diags = inOrder(diags)
 	for i, problem := range Problems(diags) {
@@ -133,8 +146,8 @@ func render(path string, source []byte, diags hcl.Diagnostics) string {
 			fmt.Fprintf(&out, "%s:%d:%d: ", plaintext.Line(problem.File), problem.Line, problem.Column)
 		}
 		fmt.Fprintf(&out, "%s: %s\n", problem.Severity, plaintext.Line(problem.Summary))
-		if problem.Line > 0 && problem.File == path {
-			out.WriteString(excerpt(source, *diags[i].Subject))
+		if problem.Line > 0 {
+			out.WriteString(excerpt(sources[problem.File], *diags[i].Subject))
 		}
 		if problem.Detail != "" {
 			fmt.Fprintf(&out, "  %s\n", strings.ReplaceAll(plaintext.Text(plaintext.Clip(problem.Detail, detailBytes)), "\n", "\n  "))

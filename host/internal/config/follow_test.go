@@ -41,7 +41,7 @@ func follow(t *testing.T, path string) (*Follower, *bytes.Buffer) {
 
 func settle(t *testing.T, f *Follower) {
 	t.Helper()
-	for deadline := time.Now().Add(time.Minute); !f.refresh().settled; time.Sleep(5 * time.Millisecond) {
+	for deadline := time.Now().Add(time.Minute); !f.refresh().userFile.settled; time.Sleep(5 * time.Millisecond) {
 		if time.Now().After(deadline) {
 			t.Fatal("the file is still read on every look")
 		}

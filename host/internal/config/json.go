@@ -18,6 +18,8 @@ func (c *Config) MarshalJSON() ([]byte, error) {
 		"exists":      c.Exists,
 		"version":     c.Version,
 		"source":      string(c.Source),
+		"layers":      c.Layers(),
+		"origins":     c.Origins(),
 		"execution":   c.Execution.json(),
 		"environment": c.Environment.json(),
 		"agents":      c.Agents,

@@ -70,8 +70,25 @@ func homeDir() (string, error) {
 	return filepath.Clean(home), nil
 }
 
-// Load reads the file at path. A missing file gives the built-in defaults, as does [os.DevNull].
+// Load reads the user's file at path, under the machine's. A missing file gives
+// the built-in defaults, as does [os.DevNull].
 func Load(path string) (*Config, error) {
+	return loadUnder(MachinePath(), path)
+}
+
+func loadUnder(machinePath, path string) (*Config, error) {
+	m, err := loadMachine(machinePath)
+	if err != nil {
+		return nil, err
+	}
+	c, err := loadUser(path)
+	if err != nil {
+		return nil, err
+	}
+	return c.under(m), nil
+}
+
+func loadUser(path string) (*Config, error) {
 	src, err := ReadFile(path)
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
@@ -82,9 +99,9 @@ func Load(path string) (*Config, error) {
 	case err != nil:
 		return nil, err
 	case path != os.DevNull:
-		return Parse(path, src)
+		return parseUser(path, src)
 	}
-	c, err := Parse(path, nil)
+	c, err := parseUser(path, nil)
 	if err != nil {
 		return nil, err
 	}
@@ -135,8 +152,20 @@ func Version(src []byte) string {
 
 // Parse reads src as if it were the file at path, which names it in messages
 // and anchors its relative paths. Problems in src are reported as an [*Error].
-// A nil src stands for no file, and gives the built-in defaults.
+// A nil src stands for no file, and gives the built-in defaults. The machine's file applies.
 func Parse(path string, src []byte) (*Config, error) {
+	m, err := loadMachine(MachinePath())
+	if err != nil {
+		return nil, err
+	}
+	c, err := parseUser(path, src)
+	if err != nil {
+		return nil, err
+	}
+	return c.under(m), nil
+}
+
+func parseUser(path string, src []byte) (*Config, error) {
 	path, err := filepath.Abs(path)
 	if err != nil {
 		return nil, fmt.Errorf("cannot locate the configuration: %w", err)
@@ -151,6 +180,7 @@ func Parse(path string, src []byte) (*Config, error) {
 	top := hclblock.Parse(path, src, home)
 	c := &Config{Path: path, Exists: true, Source: top.Source, Version: Version(src), Home: home}
 	c.decode(top)
+	c.written = withoutRules(top.Written())
 	diags := top.Finish()
 	if err := c.Refuse(diags); err != nil {
 		return nil, err
@@ -172,7 +202,7 @@ func RefuseEmpty(path string, src []byte) error {
 		Summary:  "The file is empty",
 		Detail: "Its rules may have been lost. Restore it, or write the starter with `errand config init --force`. " +
 			"For the built-in defaults, put a comment in it.",
-		Subject: &hcl.Range{Filename: path, Start: hcl.InitialPos, End: hcl.InitialPos},
+		Subject: new(startOf(path)),
 	}}}
 }
 
@@ -181,5 +211,5 @@ func (c *Config) Refuse(diags hcl.Diagnostics) error {
 	if !diags.HasErrors() {
 		return nil
 	}
-	return &Error{Path: c.Path, Source: c.Source, Diagnostics: inOrder(diags)}
+	return &Error{Path: c.Path, Source: c.Source, Diagnostics: inOrder(diags), sources: c.sources()}
 }

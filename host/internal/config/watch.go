@@ -94,10 +94,10 @@ func (f *Follower) watch() {
 			refreshSoon()
 		case <-due.C:
 			pending = false
-			names = namesOnTheWay(f.path)
+			names = f.watchedNames()
 			if err != nil || !watchFolders(events, names) {
 				due.Reset(pollInterval)
-			} else if !slices.Equal(names, namesOnTheWay(f.path)) {
+			} else if !slices.Equal(names, f.watchedNames()) {
 				refreshSoon()
 			}
 			f.refresh()
@@ -110,6 +110,16 @@ func (f *Follower) watch() {
 			}
 		}
 	}
+}
+
+func (f *Follower) watchedNames() []string {
+	last := f.last.Load()
+	names := namesOnTheWay(last.userFile.path)
+	// Without a machine's file, a watch would be on all of /etc. The next call finds a new one.
+	if last.machine != nil {
+		names = append(names, namesOnTheWay(last.machineFile.path)...)
+	}
+	return names
 }
 
 // watchFolders watches the folders that hold names, and no others. A watch on
