@@ -46,6 +46,9 @@ func (s *Session) Lookup(ctx context.Context, name string) (*gate.Target, error)
 	if err != nil {
 		return nil, err
 	}
+	if err := config.checkProjects(); err != nil {
+		return nil, err
+	}
 	t, err := config.version.findTool(ctx, name)
 	if err != nil {
 		return nil, err

@@ -86,7 +86,7 @@ func (s *secrets) addLocked(variables []string) {
 func (s *secrets) current(ctx context.Context, config *sessionConfig) *secret.Masker {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	environment := config.version.config.Environment
+	environment := config.settings.Environment
 	if s.config != config {
 		s.config = config
 		s.dotenv = dotenv.NewCachedIndex(config.session.Workspace, filepath.Join(config.version.host.stateDir, "dotenv-index"))

@@ -29,6 +29,10 @@ type sessionConfig struct {
 	root *string
 	// connections is the state of the list of connected clients.
 	connections filestamp.Stamp
+	// settings are the version's, with the state of the workspace's project files.
+	settings     *config.Config
+	projects     *config.ProjectState
+	projectFiles *config.ProjectFollower
 	// agent is the configured one, which for a helper is its first creator.
 	agent        *config.Agent
 	helper       *helper
@@ -49,7 +53,7 @@ func (s *Session) currentConfig() (*sessionConfig, error) {
 	root := s.root.Load()
 	last := s.lastConfig.Load()
 	connections := connection.Stamp(s.host.stateDir)
-	if last != nil && last.version == version && last.root == root && last.connections == connections {
+	if last != nil && last.version == version && last.root == root && last.connections == connections && last.projects == last.projectFiles.Current() {
 		return last, nil
 	}
 	// A session stays with its agent when others are added. The built-in one
@@ -79,17 +83,19 @@ func (s *Session) currentConfig() (*sessionConfig, error) {
 		c.session.Agent = s.helper.name
 	}
 	c.sessionProto = &pluginv1.Session{Id: s.id, Agent: c.session.Agent, Workspace: []byte(workspace)}
+	c.addProjects(last)
 	caller := policy.Caller{
 		Agent: agent.Name, Workspace: workspace, Home: version.config.Home, StateDir: s.host.stateDir, Protected: version.plugins.Protected(),
+		ProjectFiles: c.projects.Paths,
 	}
 	if err := protectConnections(&caller); err != nil {
 		return nil, err
 	}
 	if agent.Sandbox.Enabled {
-		c.boundary = confine.NewBoundary(version.config, agent.Sandbox, caller, s.tempName)
+		c.boundary = confine.NewBoundary(c.settings, c.agent.Sandbox, caller, s.tempName)
 		c.judge = c.boundary.Judge
 	} else {
-		c.judge = version.config.Policy.For(caller)
+		c.judge = c.settings.Policy.For(caller)
 	}
 	c.execution = sync.OnceValue(func() *pluginv1.Execution { return c.executionIn(c.boundary) })
 	s.lastConfig.Store(c)
@@ -145,6 +151,9 @@ func (c *sessionConfig) checkOffered(t *tool) error {
 		return sdk.Errorf(sdk.CodeDisabled, "History is switched off. The operator can switch it on with `errand config set history.enabled true`.")
 	case switchedOff:
 		message := "Local commands are switched off. The operator can switch them on with `errand config set execution.enabled true`."
+		if place, off := c.settings.MachineSwitchesCommandsOff(); off {
+			return sdk.Errorf(sdk.CodeDisabled, "Local commands are switched off for every user, at %s:%d.", place.Filename, place.Start.Line)
+		}
 		if !c.holds(t.capability) {
 			message += " " + c.explainMissingCapability(t)
 		}

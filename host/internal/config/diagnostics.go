@@ -61,11 +61,24 @@ func (e *Error) In(path string) *Error {
 
 // Brief names the first error without its source line, which may hold a secret, for a log.
 func (e *Error) Brief() string {
-	first := e.Diagnostics[slices.IndexFunc(e.Diagnostics, func(d *hcl.Diagnostic) bool { return d.Severity == hcl.DiagError })]
+	first := e.first()
 	if first.Subject == nil {
 		return first.Summary
 	}
 	return fmt.Sprintf("line %d: %s", first.Subject.Start.Line, first.Summary)
+}
+
+// Where is like [Error.Brief], and names the file too.
+func (e *Error) Where() string {
+	first := e.first()
+	if first.Subject == nil {
+		return e.Path + ": " + first.Summary
+	}
+	return fmt.Sprintf("%s:%d: %s", first.Subject.Filename, first.Subject.Start.Line, first.Summary)
+}
+
+func (e *Error) first() *hcl.Diagnostic {
+	return e.Diagnostics[slices.IndexFunc(e.Diagnostics, func(d *hcl.Diagnostic) bool { return d.Severity == hcl.DiagError })]
 }
 
 // Render shows diagnostics about c with their file, line and source text.

@@ -34,6 +34,10 @@ var fixers = map[string]fixer[Config]{
 	"record.retain_days": exactly(func(c *Config) *int { return &c.Record.RetainDays }),
 	"record.max_bytes":   exactly(func(c *Config) *int64 { return &c.Record.MaxBytes }),
 
+	"history.enabled":        exactly(func(c *Config) *bool { return &c.History.Enabled }),
+	"history.max_file_bytes": exactly(func(c *Config) *int64 { return &c.History.MaxFileBytes }),
+	"history.max_bytes":      exactly(func(c *Config) *int64 { return &c.History.MaxBytes }),
+
 	"policy.default":           strictest(func(c *Config) *policy.Decision { return &c.Policy.Default }),
 	"policy.outside_workspace": strictest(func(c *Config) *policy.Decision { return &c.Policy.OutsideWorkspace }),
 	"policy.unanalyzed":        strictest(func(c *Config) *policy.Decision { return &c.Policy.Unanalyzed }),

@@ -1,6 +1,7 @@
 package config
 
 import (
+	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -31,6 +32,21 @@ type Layer struct {
 	Rules int `json:"rules"`
 	// AwaitsTrust marks a project's file of which a part is not in force until `errand trust`.
 	AwaitsTrust bool `json:"awaits_trust"`
+}
+
+// String says in one line what the layer adds.
+func (l Layer) String() string {
+	text := fmt.Sprintf("%s: rules in force: %d", l.Path, l.Rules)
+	settings := strings.Join(l.Settings, ", ")
+	switch {
+	case l.AwaitsTrust:
+		return text + "; the rest is not trusted"
+	case settings == "":
+		return text
+	case l.Kind == MachineLayer:
+		return text + "; fixes " + settings
+	}
+	return text + "; sets " + settings
 }
 
 // Origin is the place where a layer sets a setting.

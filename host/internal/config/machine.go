@@ -55,6 +55,7 @@ func parseMachine(path string, src []byte, readErr error) (*machine, error) {
 	c.Execution = decodeExecution(top.Single("execution"))
 	c.Environment = decodeEnvironment(top.Single("environment"))
 	c.Record = decodeRecord(top.Single("record"))
+	c.History = decodeHistory(top.Single("history"), StandardPlugins())
 	c.Sandbox = decodeSandbox(top.Single("sandbox"), Sandbox{})
 	c.Approvals = decodeApprovals(top.Single("approvals"), StandardPlugins())
 	policyBlock := top.Single("policy")
@@ -180,6 +181,15 @@ func startingAt(dir string, path pattern.Path) pattern.Path {
 	return path
 }
 
+// MachineSwitchesCommandsOff reports whether the machine's file does so, and where.
+func (c *Config) MachineSwitchesCommandsOff() (hcl.Range, bool) {
+	if c.machine == nil {
+		return hcl.Range{}, false
+	}
+	place, fixed := c.machine.fixed["execution.enabled"]
+	return place, fixed && !c.machine.config.Execution.Enabled
+}
+
 // under returns the user's configuration as the machine's file leaves it. m may be nil.
 func (c *Config) under(m *machine) *Config {
 	if m == nil {
@@ -193,12 +203,30 @@ func (c *Config) under(m *machine) *Config {
 	return c
 }
 
+// limitPresets keeps presets from adding to the lists that the machine fixes.
+func (c *Config) limitPresets() {
+	c.Policy.Presets = slices.Clone(c.Policy.Presets)
+	for i := range c.Policy.Presets {
+		preset := &c.Policy.Presets[i]
+		if _, fixed := c.machine.fixed["sandbox.writable"]; fixed {
+			preset.Writable = nil
+		}
+		if _, fixed := c.machine.fixed["sandbox.outside"]; fixed {
+			preset.Outside = nil
+		}
+		if _, fixed := c.machine.fixed["sandbox.visible"]; fixed {
+			preset.VisibleUnlessSecret = nil
+		}
+	}
+}
+
 // applyFixed gives the settings that the machine fixes their values, and warns
 // at each of the given places whose value did not stand.
 func (c *Config) applyFixed(places map[string]hcl.Range) {
 	if c.machine == nil {
 		return
 	}
+	c.limitPresets()
 	c.overruled = maps.Clone(c.overruled)
 	if c.overruled == nil {
 		c.overruled = map[string]bool{}

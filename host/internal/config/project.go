@@ -156,6 +156,7 @@ func (p *Project) rulesIn(workspace string) []*policy.Definition {
 
 func (c *Config) addTrusted(p *Project) {
 	c.Policy.Tests = slices.Concat(c.Policy.Tests, p.policy.Tests)
+	c.Policy.Presets = slices.Concat(c.Policy.Presets, p.policy.Presets)
 	env := &c.Environment
 	env.Set = withEntries(env.Set, p.environment.Set)
 	env.Unset = union(env.Unset, p.environment.Unset)

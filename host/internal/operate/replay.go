@@ -46,7 +46,7 @@ func parseDraft(path, name string, src []byte) (*config.Config, error) {
 	if err != nil {
 		return nil, err
 	}
-	base.Policy = named.Policy
+	base.Policy = named.Policy // it has the machine's rules and settings too
 	return base, nil
 }
 

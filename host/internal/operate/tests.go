@@ -4,8 +4,13 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"path/filepath"
+	"slices"
+
+	"github.com/hashicorp/hcl/v2"
 
 	"github.com/errand/errand/host/internal/app"
+	"github.com/errand/errand/host/internal/config"
 	"github.com/errand/errand/host/internal/policy"
 	"github.com/errand/errand/internal/plaintext"
 )
@@ -22,12 +27,18 @@ type TestResult struct {
 	Effects  []policy.Judgment `json:"effects,omitempty"`
 	// Error says why the call could not be judged.
 	Error string `json:"error,omitempty"`
+
+	place hcl.Range
 }
 
-// RunTests runs the test blocks of the host's configuration. A test that names no
-// agent runs as that of opts, else as the default one, else as the first.
-func RunTests(ctx context.Context, host *app.Host, opts app.SessionOptions) []TestResult {
-	cfg := host.Config()
+// RunTests runs the test blocks of every layer. A test that names no agent runs as
+// that of opts, else as the default one, else as the first. The error says why a
+// project's file cannot be used.
+func RunTests(ctx context.Context, host *app.Host, opts app.SessionOptions) ([]TestResult, error) {
+	cfg, err := InWorkspace(host.Config(), host.StateDir(), opts)
+	if err != nil {
+		return nil, err
+	}
 	if _, err := cfg.Agent(""); err != nil {
 		opts.Agent = cmp.Or(opts.Agent, cfg.Agents[0].Name)
 	}
@@ -35,16 +46,20 @@ func RunTests(ctx context.Context, host *app.Host, opts app.SessionOptions) []Te
 	defer checker.close()
 	results := make([]TestResult, len(cfg.Policy.Tests))
 	for i, test := range cfg.Policy.Tests {
-		verdict, err := checker.check(ctx, cmp.Or(test.Agent, opts.Agent), opts.Workspace, test.Tool, test.Input)
+		workspace := opts.Workspace
+		if slices.ContainsFunc(cfg.Projects(), func(p *config.Project) bool { return p.Path == test.Range.Filename }) {
+			workspace = filepath.Dir(test.Range.Filename)
+		}
+		verdict, err := checker.check(ctx, cmp.Or(test.Agent, opts.Agent), workspace, test.Tool, test.Input)
 		results[i] = TestResult{
-			Name: test.Name, File: test.Range.Filename, Line: test.Range.Start.Line, Expect: test.Expect,
+			Name: test.Name, File: test.Range.Filename, Line: test.Range.Start.Line, Expect: test.Expect, place: test.Range,
 			Passed: err == nil && verdict.Decision == test.Expect, Decision: verdict.Decision, Effects: verdict.Effects,
 		}
 		if err != nil {
 			results[i].Error = err.Error()
 		}
 	}
-	return results
+	return results, nil
 }
 
 // String says how the test came out, and why if it failed. It is safe for a terminal.

@@ -21,10 +21,11 @@ func OpenDraft(opts app.Options, draft *config.Config) (*app.Host, error) {
 	return app.Open(opts)
 }
 
-// Validate returns all that is wrong or doubtful in a host's configuration.
-func Validate(ctx context.Context, host *app.Host) hcl.Diagnostics {
-	c := host.Config()
-	return slices.Concat(Warnings(c), lint.Policy(c), host.Validate(ctx))
+// Validate returns all that is wrong or doubtful in a host's configuration, with
+// the project files of the workspace that opts choose.
+func Validate(ctx context.Context, host *app.Host, opts app.SessionOptions) hcl.Diagnostics {
+	c, problem := InWorkspace(host.Config(), host.StateDir(), opts)
+	return slices.Concat(projectDiagnostics(c, problem), Warnings(c), lint.Policy(c), host.Validate(ctx))
 }
 
 // MissingDirectory is the summary of an [AgentWarning].
@@ -65,14 +66,17 @@ type Report struct {
 }
 
 // Verify validates the configuration of a host, and then runs its policy's tests.
-// It fails only if ctx ends.
+// It fails only if ctx ends, or a project's file breaks meanwhile.
 func Verify(ctx context.Context, host *app.Host, opts app.SessionOptions) (Report, error) {
-	report := Report{Diagnostics: Validate(ctx, host)}
+	report := Report{Diagnostics: Validate(ctx, host, opts)}
 	if report.Diagnostics.HasErrors() {
 		return report, ctx.Err()
 	}
-	report.Tests = RunTests(ctx, host, opts)
-	for i, result := range report.Tests {
+	var err error
+	if report.Tests, err = RunTests(ctx, host, opts); err != nil {
+		return report, err
+	}
+	for _, result := range report.Tests {
 		if result.Passed {
 			continue
 		}
@@ -82,7 +86,7 @@ func Verify(ctx context.Context, host *app.Host, opts app.SessionOptions) (Repor
 				result.Name, result.Expect, result.Decision, strings.TrimSuffix(Explain(result.Effects, "  "), "\n"))
 		}
 		report.Diagnostics = append(report.Diagnostics, &hcl.Diagnostic{
-			Severity: hcl.DiagError, Summary: "Policy test failed", Detail: detail, Subject: &host.Config().Policy.Tests[i].Range,
+			Severity: hcl.DiagError, Summary: "Policy test failed", Detail: detail, Subject: &result.place,
 		})
 	}
 	return report, ctx.Err()

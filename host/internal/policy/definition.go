@@ -15,7 +15,8 @@ type Definition struct {
 	Reason   string
 	// Preset is set for a rule that came with errand.
 	Preset bool
-	// TightensOnly is set for an ask rule that may not overrule a preset's deny rule.
+	// TightensOnly is set for a deny or ask rule of the machine or a project. It
+	// never makes a decision milder than it would be without the rule.
 	TightensOnly bool
 	// UnlessUndoable keeps the rule from holding where undo could bring back what a call destroys.
 	UnlessUndoable bool

@@ -21,6 +21,8 @@ type Caller struct {
 	// ClientSettings are the files in the workspace that could override those. They
 	// need not exist, so a write to the workspace as a whole is left to the rules.
 	ClientSettings []string
+	// ProjectFiles are where the workspace's project files are, or would be.
+	ProjectFiles []string
 	// Sandbox is nil unless commands must run in one.
 	Sandbox Sandbox
 	// Registries is nil where no connection is carried for commands.
@@ -38,6 +40,8 @@ type Judge struct {
 	largeWrites                 *pathRules
 	connects, registries, tools []*rule
 	walkLimit                   int
+	// base is nil unless another layer adds ask rules.
+	base func() *Judge
 }
 
 // For returns the judge of a caller's calls.
@@ -48,6 +52,7 @@ func (p *Policy) For(caller Caller) *Judge {
 	unlessUndoable := func(r *rule) bool { return r.unlessUndoable }
 	reads := func(p *patterns) []pattern.Path { return p.read }
 	writes := func(p *patterns) []pattern.Path { return p.write }
+	j.base = p.withoutAddedAsks(caller)
 	j.reads = indexPaths(j.roots, rules, always, reads)
 	j.writes = indexPaths(j.roots, rules, always, writes)
 	j.largeWrites = indexPaths(j.roots, rules, unlessUndoable, writes)
@@ -112,6 +117,7 @@ func (j *Judge) Judge(ctx context.Context, tool string, plan sdk.Plan) Verdict {
 			judgment = invalid("the plugin planned an effect of a kind that errand does not know")
 		}
 		judgment = ev.inSandbox(effect, judgment)
+		judgment = refuseTrusting(effect, judgment)
 		// A verdict is shown and stored, and a list of files can be megabytes long.
 		effect.Listed, effect.Files = false, nil
 		judgment.Effect = effect
@@ -120,7 +126,8 @@ func (j *Judge) Judge(ctx context.Context, tool string, plan sdk.Plan) Verdict {
 			judgments = append(judgments, ev.uncertainRun(effect, mayMatch))
 		}
 	}
-	return Verdict{Decision: strictest(judgments), Effects: judgments, Tool: tool, variables: plan.Variables}
+	verdict := Verdict{Decision: strictest(judgments), Effects: judgments, Tool: tool, variables: plan.Variables}
+	return j.keepDenial(ctx, plan, verdict)
 }
 
 func (j *Judge) toolRule(tool string) (best *rule) {

@@ -49,6 +49,9 @@ func (ev *evaluation) writeProtection(e sdk.Effect, f file) string {
 	if f.Opaque && filepath.Base(f.Target) == "exe" {
 		return "no tool may change errand's own programs"
 	}
+	if f.isProjectFile() {
+		return whyProjectFile
+	}
 	if ev.protected == nil {
 		ev.protected = lookUpProtected(ev.roots.caller)
 	}
@@ -72,6 +75,7 @@ func (ev *evaluation) writeProtection(e sdk.Effect, f file) string {
 func lookUpProtected(caller Caller) []protectedPath {
 	return slices.Concat(
 		resolveProtected(append([]string{caller.StateDir}, caller.Protected...), protectedPath{why: whyOwnFile}),
+		resolveProtected(existing(caller.ProjectFiles), protectedPath{why: whyProjectFile}),
 		resolveProtected(caller.Connections, protectedPath{why: whyConnection}),
 		resolveProtected(caller.ClientSettings, protectedPath{why: whyConnection, inAnyWorkspace: true}),
 	)

@@ -81,7 +81,7 @@ func (a *program) configShowCommand() *cobra.Command {
 		Short: "Print the configuration",
 		Long: `Print the configuration file, comments included, as HCL that "errand config apply"
 takes back. With no file, print the built-in defaults. With --json, print every
-setting in force.`,
+setting in force in the workspace, and which layer's file sets it.`,
 		Example: `  errand config show > new.hcl && $EDITOR new.hcl && errand config apply new.hcl`,
 		Args:    cobra.NoArgs,
 		RunE: func(*cobra.Command, []string) error {
@@ -94,7 +94,12 @@ setting in force.`,
 			case err != nil:
 				return err
 			case a.json:
+				if c, err = a.inWorkspace(c); err != nil {
+					return err
+				}
 				return printJSON(c)
+			case a.agent != "" || a.workspace != "":
+				return errors.New("--agent and --workspace apply to `errand config show` only with --json; leave them out")
 			case !c.Exists:
 				return printSource([]byte(config.Defaults))
 			}

@@ -5,12 +5,14 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"path/filepath"
 
 	"github.com/spf13/cobra"
 
 	"github.com/errand/errand/host/internal/config"
 	"github.com/errand/errand/host/internal/config/edit"
 	"github.com/errand/errand/host/internal/operate"
+	"github.com/errand/errand/host/internal/policy"
 	"github.com/errand/errand/internal/plaintext"
 )
 
@@ -18,8 +20,9 @@ func (a *program) configValidateCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "validate [FILE]",
 		Short: "Check the configuration, or another file",
-		Long: `Check the configuration, or FILE ("-" reads stdin), and show every problem at its
-line. Plugins are asked for their capabilities and the schemas of their settings.
+		Long: `Check the configuration, or FILE ("-" reads stdin), with the machine's file and the
+workspace's .errand.hcl, and show every problem at its line.
+Plugins are asked for their capabilities and the schemas of their settings.
 A rule that can never apply draws a warning. Exits 1 if there is an error.`,
 		Args: someOperands(0, 1, "at most one FILE"),
 		RunE: func(cmd *cobra.Command, args []string) error {
@@ -29,6 +32,14 @@ A rule that can never apply draws a warning. Exits 1 if there is an error.`,
 }
 
 func (a *program) validateConfig(ctx context.Context, args []string) error {
+	// A project's file is checked in its place, with the other layers.
+	if len(args) == 1 && filepath.Base(args[0]) == policy.ProjectFile {
+		if _, err := os.Stat(args[0]); err != nil {
+			return err
+		}
+		a.workspace = filepath.Dir(args[0])
+		args = nil
+	}
 	c, err := a.configOperand(args)
 	if err != nil {
 		return err
@@ -42,12 +53,16 @@ func (a *program) validateConfig(ctx context.Context, args []string) error {
 		return err
 	}
 	defer host.Close()
-	diags := operate.Validate(ctx, host)
+	diags := operate.Validate(ctx, host, a.sessionOptions())
+	c, problem := a.inWorkspace(c)
+	if problem != nil {
+		return problem
+	}
 	if err := errors.Join(ctx.Err(), c.Refuse(diags)); err != nil {
 		return err
 	}
 	if a.json {
-		return printJSON(configReport{Path: c.Path, Valid: true, Problems: config.Problems(diags)})
+		return printJSON(configReport{Path: c.Path, Valid: true, Problems: config.Problems(diags), Layers: c.Layers()})
 	}
 	fmt.Fprint(os.Stderr, c.Render(diags))
 	path := plaintext.Line(c.Path)
@@ -58,6 +73,11 @@ func (a *program) validateConfig(ctx context.Context, args []string) error {
 		fmt.Printf("%s is valid, with warnings.\n", path)
 	default:
 		fmt.Printf("%s is valid.\n", path)
+	}
+	for _, layer := range c.Layers() {
+		if layer.Kind != config.UserLayer {
+			fmt.Printf("With the %s's %s.\n", layer.Kind, plaintext.Line(layer.String()))
+		}
 	}
 	return nil
 }

@@ -85,6 +85,8 @@ type configReport struct {
 	Path     string           `json:"path"`
 	Valid    bool             `json:"valid"`
 	Problems []config.Problem `json:"problems"`
+	// Layers are given by `config validate`.
+	Layers []config.Layer `json:"layers,omitempty"`
 }
 
 type editReport struct {

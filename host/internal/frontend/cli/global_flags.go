@@ -17,7 +17,6 @@ var unusedFlags = map[string][]string{
 	"approvals watch": {"agent", "workspace"},
 	"config init":     {"agent"},
 	"config set":      {"agent", "workspace"},
-	"config show":     {"agent", "workspace"},
 	"config unset":    {"agent", "workspace"},
 	"console":         {"agent", "workspace"},
 	"hook":            {"json"},

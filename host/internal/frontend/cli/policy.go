@@ -30,7 +30,10 @@ if a test fails.`,
 			if err != nil {
 				return err
 			}
-			results := operate.RunTests(cmd.Context(), host, a.sessionOptions())
+			results, err := operate.RunTests(cmd.Context(), host, a.sessionOptions())
+			if err != nil {
+				return err
+			}
 			failed := 0
 			for _, result := range results {
 				if !result.Passed {

@@ -95,7 +95,7 @@ Start with "errand config init", then "errand connect" a client.`,
 	}
 	section("run", "Run tools:", a.execCommand(), a.callCommand(), a.toolsCommand(), a.mcpCommand(), a.serveCommand(), a.hookCommand())
 	section("history", "Review and undo:", a.changesCommand(), a.undoCommand(), a.sessionsCommand())
-	section("operate", "Operate:", a.configCommand(), a.connectCommand(), a.agentCommand(), a.policyCommand(), a.approvalsCommand(),
+	section("operate", "Operate:", a.configCommand(), a.connectCommand(), a.agentCommand(), a.policyCommand(), a.trustCommand(), a.approvalsCommand(),
 		a.recordsCommand(), a.pluginCommand(), a.consoleCommand(), a.doctorCommand())
 	root.AddCommand(a.versionCommand())
 	root.InitDefaultCompletionCmd()

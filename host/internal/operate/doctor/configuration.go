@@ -39,7 +39,7 @@ func (e *examination) loadConfig() (cfg *config.Config, loaded bool) {
 		e.add(Problem, configuration, err.Error(), "Make "+path+" a file that you can read, or name another with --config.")
 	}
 	if cfg, err = config.Parse(path, nil); err != nil {
-		return nil, false // there is no home folder, as has been reported
+		return nil, false // there is no home folder, or the machine's file is broken, as has been reported
 	}
 	e.add(Note, configuration, "no new host starts on this file, and running ones keep the last good one; what follows is with the built-in defaults", "")
 	return cfg, false
@@ -98,10 +98,26 @@ func (e *examination) openHost(cfg *config.Config) *app.Host {
 	return host
 }
 
+// layers says what the machine's file and the workspace's add to the user's.
+func (e *examination) layers(host *app.Host) {
+	cfg, _ := operate.InWorkspace(host.Config(), host.StateDir(), e.Session) // validation reports a broken file
+	for _, layer := range cfg.Layers() {
+		subject := string(layer.Kind) + " layer"
+		switch {
+		case layer.Kind == config.UserLayer:
+		case layer.AwaitsTrust:
+			e.add(Note, subject, layer.String(), "`errand trust` shows the file, and puts all of it in force.")
+		default:
+			e.add(OK, subject, layer.String(), "")
+		}
+	}
+}
+
 func (e *examination) validate(ctx context.Context, host *app.Host) {
-	// These have findings of their own, under the plugin or the agent.
-	elsewhere := []string{app.PluginUnavailable, app.ToolClash, operate.MissingDirectory}
-	e.diagnostics(slices.DeleteFunc(operate.Validate(ctx, host), func(d *hcl.Diagnostic) bool {
+	e.layers(host)
+	// These have findings of their own, under the plugin, the agent or the layer.
+	elsewhere := []string{operate.AwaitsTrust, app.PluginUnavailable, app.ToolClash, operate.MissingDirectory}
+	e.diagnostics(slices.DeleteFunc(operate.Validate(ctx, host, e.Session), func(d *hcl.Diagnostic) bool {
 		_, ofSettings := d.Extra.(launcher.InvalidSettings)
 		return ofSettings || slices.Contains(elsewhere, d.Summary)
 	}))

@@ -51,7 +51,7 @@ func (s *Set) Stale() bool {
 
 // Protected lists the files and folders that no tool may write.
 func (s *Set) Protected() []string {
-	paths := []string{s.Config.Path}
+	paths := []string{s.Config.Path, config.MachinePath()}
 	if self, err := executable(); err == nil {
 		paths = append(paths, self)
 	}
