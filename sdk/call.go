@@ -62,6 +62,12 @@ type Execution struct {
 	OutputBytes int
 	// Sandbox is nil unless commands must run in one.
 	Sandbox *Sandbox
+	// Unset and Set are what the workspace's project files change in the
+	// environment: patterns of names to remove, then NAME=VALUE entries.
+	Unset, Set []string
+	// Direnv is what the workspace's .envrc changes after that: NAME=VALUE, or a
+	// NAME to remove. With a Sandbox, no process outside it may get these.
+	Direnv []string
 }
 
 // Sandbox is the boundary to put around a command. Its paths are absolute.
@@ -192,7 +198,7 @@ func (c *Call) sandboxEntry() *pluginv1.SandboxEntry {
 
 // proto returns the limits as the protocol carries them.
 func (e Execution) proto() *pluginv1.Execution {
-	out := &pluginv1.Execution{OutputBytes: int64(e.OutputBytes)}
+	out := &pluginv1.Execution{OutputBytes: int64(e.OutputBytes), Unset: e.Unset, Set: wire.Bytes(e.Set), Direnv: wire.Bytes(e.Direnv)}
 	if e.Timeout > 0 {
 		out.TimeoutMs = new(max(1, e.Timeout.Milliseconds()))
 	}
@@ -212,6 +218,9 @@ func newCall(config *Config, session *pluginv1.Session, execution *pluginv1.Exec
 		Execution: Execution{
 			Timeout:     time.Duration(execution.GetTimeoutMs()) * time.Millisecond,
 			OutputBytes: int(execution.GetOutputBytes()),
+			Unset:       execution.GetUnset(),
+			Set:         wire.Strings(execution.GetSet()),
+			Direnv:      wire.Strings(execution.GetDirenv()),
 		},
 	}
 	if s := execution.GetSandbox(); s != nil {

@@ -10,13 +10,23 @@ import (
 	"github.com/errand/errand/sdk"
 )
 
-// EnvIn returns the environment of a command in a sandbox, as far as that is
-// known before it runs. Box is nil for none.
-func (s *Setup) EnvIn(box *sdk.Sandbox) []string {
-	if box == nil || box.TempDir == "" {
-		return s.Env
+// EnvIn returns the environment of a call's command in a sandbox, as far as that
+// is known before it runs. Box is nil for none, also if the call has one and the
+// command leaves it.
+func (s *Setup) EnvIn(call *sdk.Call, box *sdk.Sandbox) []string {
+	env, execution := s.Env, call.Execution
+	if len(execution.Set)+len(execution.Unset)+len(execution.Direnv) > 0 {
+		config := environ.WithProject(call.Config.Environment, execution.Set, execution.Unset)
+		env = environ.Build(config, s.FromLogin)
+		// An .envrc that ran in the sandbox may have sourced what a command wrote there.
+		if box != nil || execution.Sandbox == nil {
+			env = environ.WithDirenv(env, config, execution.Direnv)
+		}
 	}
-	return WithVariables(s.Env, []string{"TMPDIR=" + box.TempDir})
+	if box == nil || box.TempDir == "" {
+		return env
+	}
+	return WithVariables(env, []string{"TMPDIR=" + box.TempDir})
 }
 
 // sandboxVariables point programs at the proxy, if there is one, and adapt those

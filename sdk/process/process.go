@@ -81,7 +81,7 @@ func (r *Runner) LookPath(ctx context.Context, call *sdk.Call, program string) (
 	if filepath.Base(program) != program {
 		candidates = append(candidates, call.Path(program))
 	} else {
-		for _, dir := range filepath.SplitList(environ.Get(setup.Env, "PATH")) {
+		for _, dir := range filepath.SplitList(environ.Get(setup.EnvIn(call, call.Execution.Sandbox), "PATH")) {
 			candidates = append(candidates, filepath.Join(dir, program))
 		}
 	}
@@ -150,7 +150,7 @@ func (r *Runner) newJob(ctx context.Context, call *sdk.Call, cmd Command) (*exec
 	box := call.Execution.Sandbox
 	command := supervisor.Command{
 		Path: path, Args: append([]string{cmd.Program}, cmd.Args...), Dir: dir,
-		Env: executor.WithVariables(setup.EnvIn(box), append([]string{"PWD=" + dir}, cmd.Env...)),
+		Env: executor.WithVariables(setup.EnvIn(call, box), append([]string{"PWD=" + dir}, cmd.Env...)),
 	}
 	if !cmd.Background {
 		command.Timeout = call.Execution.Timeout

@@ -129,6 +129,12 @@ func resolveWorkspace(opts SessionOptions, agent *config.Agent) (string, error) 
 func (c *sessionConfig) executionIn(boundary *confine.Boundary) *pluginv1.Execution {
 	limits := c.version.config.Execution
 	execution := sdk.Execution{Timeout: limits.Timeout, OutputBytes: limits.OutputBytes}
+	if own := c.settings.Environment; !own.SameVariables(c.version.config.Environment) {
+		execution.Unset = own.Unset
+		for name, value := range own.Set {
+			execution.Set = append(execution.Set, name+"="+value)
+		}
+	}
 	if boundary != nil {
 		execution.Sandbox = boundary.ForPlugins()
 	}

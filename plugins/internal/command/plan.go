@@ -78,12 +78,13 @@ func (r *Runner) Plan(ctx context.Context, call *sdk.Call, req Request) (*Planne
 	if leaving {
 		box = nil
 	}
-	p := &Planned{text: req.Command, dir: workingDirectory(dir), env: setup.EnvIn(box), shell: setup.Shell, executor: r.Executor}
+	p := &Planned{text: req.Command, dir: workingDirectory(dir), env: setup.EnvIn(call, box), shell: setup.Shell, executor: r.Executor}
 	p.Plan.Variables = setup.FromLogin
 	p.Plan.Sandboxed = box != nil
 	p.Plan.Effects = planner.Plan(ctx, p.text, planner.Options{
 		Dir: p.dir, Workspace: call.Session.Workspace, Home: call.Config.Home, Shell: p.shell.Path, Env: p.env, Settings: settings,
-		Lister: listing.New(ctx, p.env, call.Session.Workspace, &r.listings),
+		// The lister's programs run outside the sandbox.
+		Lister: listing.New(ctx, setup.EnvIn(call, nil), call.Session.Workspace, &r.listings),
 	})
 	p.Plan.Effects, err = planConnections(p.Plan.Effects, req.Connect, box)
 	if err != nil {

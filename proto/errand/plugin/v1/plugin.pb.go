@@ -1026,7 +1026,15 @@ type Execution struct {
 	// The budget for stdout and stderr together, in the result.
 	OutputBytes int64 `protobuf:"varint,2,opt,name=output_bytes,json=outputBytes,proto3" json:"output_bytes,omitempty"`
 	// Set when commands must run in a sandbox.
-	Sandbox       *Sandbox `protobuf:"bytes,3,opt,name=sandbox,proto3" json:"sandbox,omitempty"`
+	Sandbox *Sandbox `protobuf:"bytes,3,opt,name=sandbox,proto3" json:"sandbox,omitempty"`
+	// What the workspace's trusted project files change in the environment, after
+	// `Environment`: patterns of names to remove, then NAME=VALUE entries.
+	Unset []string `protobuf:"bytes,4,rep,name=unset,proto3" json:"unset,omitempty"`
+	Set   [][]byte `protobuf:"bytes,5,rep,name=set,proto3" json:"set,omitempty"`
+	// What the workspace's .envrc changes after that: NAME=VALUE, or a NAME to
+	// remove. With a `sandbox`, sandboxed commands may have chosen the values, so
+	// no process outside it may get them.
+	Direnv        [][]byte `protobuf:"bytes,6,rep,name=direnv,proto3" json:"direnv,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1078,6 +1086,27 @@ func (x *Execution) GetOutputBytes() int64 {
 func (x *Execution) GetSandbox() *Sandbox {
 	if x != nil {
 		return x.Sandbox
+	}
+	return nil
+}
+
+func (x *Execution) GetUnset() []string {
+	if x != nil {
+		return x.Unset
+	}
+	return nil
+}
+
+func (x *Execution) GetSet() [][]byte {
+	if x != nil {
+		return x.Set
+	}
+	return nil
+}
+
+func (x *Execution) GetDirenv() [][]byte {
+	if x != nil {
+		return x.Direnv
 	}
 	return nil
 }
@@ -2344,12 +2373,15 @@ const file_errand_plugin_v1_plugin_proto_rawDesc = "" +
 	"\fresult_bytes\x18\n" +
 	" \x01(\x03R\vresultBytes\x12\x1b\n" +
 	"\ttext_only\x18\v \x01(\bR\btextOnly\x12#\n" +
-	"\roffered_tools\x18\f \x03(\tR\fofferedTools\"\x96\x01\n" +
+	"\roffered_tools\x18\f \x03(\tR\fofferedTools\"\xd6\x01\n" +
 	"\tExecution\x12\"\n" +
 	"\n" +
 	"timeout_ms\x18\x01 \x01(\x03H\x00R\ttimeoutMs\x88\x01\x01\x12!\n" +
 	"\foutput_bytes\x18\x02 \x01(\x03R\voutputBytes\x123\n" +
-	"\asandbox\x18\x03 \x01(\v2\x19.errand.plugin.v1.SandboxR\asandboxB\r\n" +
+	"\asandbox\x18\x03 \x01(\v2\x19.errand.plugin.v1.SandboxR\asandbox\x12\x14\n" +
+	"\x05unset\x18\x04 \x03(\tR\x05unset\x12\x10\n" +
+	"\x03set\x18\x05 \x03(\fR\x03set\x12\x16\n" +
+	"\x06direnv\x18\x06 \x03(\fR\x06direnvB\r\n" +
 	"\v_timeout_ms\"\xca\x01\n" +
 	"\aSandbox\x12\x1a\n" +
 	"\bwritable\x18\x01 \x03(\fR\bwritable\x12\x16\n" +
