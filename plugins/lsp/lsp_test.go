@@ -12,6 +12,8 @@ import (
 	"syscall"
 	"testing"
 
+	"github.com/errand/errand/internal/testkit"
+	"github.com/errand/errand/plugins/lsp/internal/client"
 	"github.com/errand/errand/sdk"
 	"github.com/errand/errand/sdk/plugintest"
 )
@@ -286,5 +288,38 @@ func TestTheProjectOfAFile(t *testing.T) {
 		if got := projectRoot(call, standardLanguages[0], w.path(dir)); got != w.path(want) {
 			t.Errorf("%s belongs to %s, want %s", dir, got, want)
 		}
+	}
+}
+
+func TestManyChangesAtOnceStartTheServerAgain(t *testing.T) {
+	t.Parallel()
+	w := newWorkspace(t, "", map[string]string{"a.toy": "use x\n"})
+	w.want("code_lookup", at("definition", "a.toy", 1, "x"), "The language server found nothing.\n")
+	first := w.serverPID()
+	for i := range client.MaxOpen {
+		w.put(fmt.Sprint(i, ".toy"), "")
+	}
+	w.put("0.toy", "def x\n")
+	w.want("code_lookup", at("definition", "a.toy", 1, "x"), "0.toy:1: def x\n")
+	if w.serverPID() == first || syscall.Kill(first, 0) == nil {
+		t.Error("the first server still runs")
+	}
+}
+
+func TestTheServerUsedLongestAgoGivesWay(t *testing.T) {
+	t.Parallel()
+	w := newWorkspace(t, "", nil)
+	w.Settings.(fields)["servers"].(fields)["toy"].(fields)["root_files"] = []string{"a.toy"}
+	w.setTimeout(60)
+	var pids []int
+	for i := range maxServers + 1 {
+		file := fmt.Sprint(i, "/a.toy")
+		w.put(file, "def x\n")
+		w.want("code_lookup", at("definition", file, 1, "x"), file+":1: def x\n")
+		pids = append(pids, w.serverPID())
+	}
+	testkit.AwaitEnd(t, pids[0])
+	if err := syscall.Kill(pids[1], 0); err != nil {
+		t.Errorf("the second server is gone too: %v", err)
 	}
 }

@@ -19,8 +19,8 @@ import (
 
 // scriptedServer serves a toy language, in files that end in .toy: `def NAME`
 // declares a name, and each BAD is an error. It only publishes diagnostics, and
-// knows a file's text from the client or else from a first reading. The names
-// crash, hang, deaf and junk make it misbehave.
+// knows a file's text from the client or else from a first reading. The words
+// crash, hang, junk, silent and deaf make it misbehave.
 type scriptedServer struct {
 	encoding string
 	texts    map[string]string // by URI

@@ -122,6 +122,13 @@ func TestReadingTheScreen(t *testing.T) {
 	}
 }
 
+func TestPythonIsToldNotToIndent(t *testing.T) {
+	u := open(t, plugintest.Start(t, plugintest.Options{}), "echo $PYTHON_BASIC_REPL")
+	if got := u.finish().Output; got != "1\n" {
+		t.Errorf("PYTHON_BASIC_REPL is %q", got)
+	}
+}
+
 func TestAHugeTerminalHasASmallerScreen(t *testing.T) {
 	p := plugintest.Start(t, plugintest.Options{})
 	var started startResult

@@ -52,7 +52,8 @@ func startTool(runner *command.Runner, all *registry) sdk.Tool[startInput, start
 				return startResult{}, err
 			}
 			if _, set := call.Config.Environment.Set["TERM"]; !set {
-				job.Env = executor.WithVariables(job.Env, []string{"TERM=" + terminalType})
+				// On an xterm, Python's REPL would add its own indentation to what is typed.
+				job.Env = executor.WithVariables(job.Env, []string{"TERM=" + terminalType, "PYTHON_BASIC_REPL=1"})
 			}
 			t := newTerminal(call, in.Command)
 			if err := all.add(t); err != nil {
