@@ -52,12 +52,8 @@ func (l *Login) seed() []string {
 	return seed
 }
 
-// probe runs the login shell, and stops whatever its start-up files start.
-func (l *Login) probe(ctx context.Context) ([]string, error) {
-	marker := rand.Text()
-	// The halves are apart in the script, so that a shell which echoes it prints no marker.
-	mark := fmt.Sprintf("printf %%s%%s %s %s", marker[:len(marker)/2], marker[len(marker)/2:])
-	script := mark + "; /usr/bin/env -0; " + mark
+// command runs a script in an interactive login shell.
+func (l *Login) command(script string) *supervisor.Command {
 	args := []string{l.Shell, "-l", "-i", "-c", script}
 	if name := filepath.Base(l.Shell); name == "csh" || name == "tcsh" {
 		args = []string{"-" + name, "-i", "-c", script} // they take -l only by itself
@@ -66,10 +62,18 @@ func (l *Login) probe(ctx context.Context) ([]string, error) {
 	if _, err := os.Stat(dir); err != nil {
 		dir = "/"
 	}
+	return &supervisor.Command{Path: l.Shell, Args: args, Env: l.seed(), Dir: dir, Timeout: probeTime}
+}
+
+// probe runs the login shell, and stops whatever its start-up files start.
+func (l *Login) probe(ctx context.Context) ([]string, error) {
+	marker := rand.Text()
+	// The halves are apart in the script, so that a shell which echoes it prints no marker.
+	mark := fmt.Sprintf("printf %%s%%s %s %s", marker[:len(marker)/2], marker[len(marker)/2:])
+	script := mark + "; /usr/bin/env -0; " + mark
 
 	var output tail
-	seed := l.seed()
-	outcome, err := l.Pool.Run(ctx, &supervisor.Command{Path: l.Shell, Args: args, Env: seed, Dir: dir, Timeout: probeTime}, &output, io.Discard)
+	outcome, err := l.Pool.Run(ctx, l.command(script), &output, io.Discard)
 	if err != nil {
 		return nil, err
 	}
@@ -83,7 +87,7 @@ func (l *Login) probe(ctx context.Context) ([]string, error) {
 	case !ok:
 		return nil, errors.New("it ended without printing its environment; a start-up file may exit, or exec another program")
 	}
-	return slices.DeleteFunc(additions(env, seed), l.isUnset), nil
+	return slices.DeleteFunc(additions(env, l.seed()), l.isUnset), nil
 }
 
 // isUnset reports whether a NAME=VALUE is to be left out, of the cache as well.

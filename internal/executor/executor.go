@@ -37,6 +37,10 @@ type Setup struct {
 	Shell interpreter.Shell
 	// Env is the environment of commands, and FromLogin what the login shell added to it.
 	Env, FromLogin []string
+
+	mu sync.Mutex
+	// kinds has what the start-up files define each name as that was not found.
+	kinds map[string]string
 }
 
 // pendingSetup is worked out once, for the first command under its configuration.
@@ -101,7 +105,7 @@ func (e *Executor) resolve(config *sdk.Config) (*Setup, error) {
 	if err != nil {
 		return nil, sdk.Errorf(sdk.CodeUnavailable, "%v", err)
 	}
-	setup := &Setup{Shell: shell}
+	setup := &Setup{Shell: shell, kinds: map[string]string{}}
 	if login := e.Login(config, shell); login != nil {
 		setup.FromLogin, err = login.Added(e.ctx)
 		if err != nil && e.ctx.Err() == nil {

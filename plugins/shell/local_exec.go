@@ -43,11 +43,16 @@ func localExec(runner *command.Runner) sdk.Tool[input, result] {
 			}
 			return in.planned.Plan, nil
 		},
-		Run: run,
+		Run: func(ctx context.Context, call *sdk.Call, in *input) (result, error) {
+			return run(ctx, runner, call, in)
+		},
 	}
 }
 
-func run(ctx context.Context, call *sdk.Call, in *input) (result, error) {
+// searchedBytes is how much of the output is searched for a name that was not found.
+const searchedBytes = 4 << 10
+
+func run(ctx context.Context, runner *command.Runner, call *sdk.Call, in *input) (result, error) {
 	job, err := in.planned.Job(call)
 	if err != nil {
 		return result{}, err
@@ -61,7 +66,10 @@ func run(ctx context.Context, call *sdk.Call, in *input) (result, error) {
 	}
 	r := newResult(call, outcome, time.Since(began), output)
 	r.Sandbox = command.Confinement(call, job)
-	r.addOutput(call, job, outcome, output.Cleaned(call))
+	cleaned := output.Cleaned(call)
+	stdout, stderr, _ := cleaned.Within(searchedBytes)
+	r.notFound = runner.ExplainNotFound(ctx, call.Config, stderr+"\n"+stdout)
+	r.addOutput(call, job, outcome, cleaned)
 	return r, nil
 }
 

@@ -33,6 +33,8 @@ type result struct {
 	Stdout string   `json:"stdout"`
 	Stderr string   `json:"stderr"`
 
+	// notFound is the note on a name that only the user's start-up files define.
+	notFound string
 	// brief leaves out of the text what says only that all went as usual.
 	brief bool
 }
@@ -84,6 +86,9 @@ func (r *result) addNotes(call *sdk.Call, job *executor.Job, outcome supervisor.
 	}
 	if r.Status == supervisor.TimedOut {
 		note("The command was stopped at its time limit of %v. Split the work%s.", job.Timeout, withTerminal(", or run it with terminal_start"))
+	}
+	if r.notFound != "" {
+		note("%s", r.notFound)
 	}
 	if outcome.Lost {
 		note("The errand process that supervised the command was killed, so the command was killed too.")
