@@ -13,7 +13,7 @@ LDFLAGS   := -X $(BUILDINFO).version=$(VERSION) -X $(BUILDINFO).commit=$(COMMIT)
 
 export CGO_ENABLED := 0
 
-.PHONY: build run test test-race test-sandbox test-language-servers language-servers test-interop test-browser soak bench lint cross generate check-proto ripgrep clean help
+.PHONY: build run test test-race test-sandbox test-language-servers language-servers test-interop test-browser soak bench lint cross generate check-proto ripgrep direnv clean help
 
 build: ## Put errand and its plugins in bin/
 	$(GO) build -ldflags '$(LDFLAGS)' -o bin/ $(COMMANDS)
@@ -21,10 +21,10 @@ build: ## Put errand and its plugins in bin/
 run: build ripgrep ## Run a command in this repository through errand
 	bin/errand --config config.hcl exec 'go version && ls'
 
-test: ripgrep ## Run the tests
+test: ripgrep direnv ## Run the tests
 	$(GO) test -count=1 -timeout 20m ./...
 
-test-race: ripgrep ## Run the tests, and the binaries under them, with the race detector
+test-race: ripgrep direnv ## Run the tests, and the binaries under them, with the race detector
 	CGO_ENABLED=1 $(GO) build -race -o .build/race/ $(COMMANDS)
 	CGO_ENABLED=1 ERRAND_TEST_BIN=$(CURDIR)/.build/race GORACE=atexit_sleep_ms=0 $(GO) test -race -count=1 -timeout 30m ./...
 
@@ -78,6 +78,9 @@ check-proto: $(TOOLS)/buf ## Check that the protocols are compatible and their G
 
 ripgrep:
 	@scripts/ensure-package rg ripgrep
+
+direnv:
+	@scripts/ensure-package direnv direnv
 
 $(TOOLS)/buf: tools/buf/go.mod
 	cd tools/buf && GOBIN=$(TOOLS) $(GO) install tool

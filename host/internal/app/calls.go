@@ -16,7 +16,7 @@ func (s *Session) Call(ctx context.Context, req gate.Request) gate.Result {
 		return s.host.gate.Refuse(ctx, s, req, err)
 	}
 	defer done()
-	return s.host.gate.Call(ctx, s, req)
+	return s.host.gate.Call(context.WithValue(ctx, loadsEnvrc{}, true), s, req)
 }
 
 // Check plans and judges a call, and neither runs nor records it. It answers for

@@ -4,6 +4,7 @@ import (
 	"errors"
 
 	"github.com/errand/errand/host/internal/config"
+	"github.com/errand/errand/host/internal/direnv"
 	"github.com/errand/errand/sdk"
 )
 
@@ -17,6 +18,7 @@ func (c *sessionConfig) addProjects(last *sessionConfig) {
 		c.projectFiles = config.FollowProjects(workspace, c.version.host.stateDir)
 	}
 	c.projects = c.projectFiles.Current()
+	c.envrc = direnv.NewLoader(workspace)
 	c.settings = c.version.config.WithProjects(workspace, c.projects.Projects)
 	c.agent, _ = c.settings.Agent(c.agent.Name) // a project adds and removes no agent
 }

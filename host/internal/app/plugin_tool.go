@@ -32,12 +32,20 @@ func (t pluginTool) Plan(ctx context.Context, req gate.PlanRequest) (*gate.Plann
 	if !t.GetRunsCommands() {
 		return t.plan(ctx, req, nil)
 	}
-	planned, err := t.plan(ctx, req, t.config.execution())
-	if err == nil && planned.Plan.Sandboxed && t.config.boundary.RunsOutside(planned.Plan) {
+	execution, err := t.executionWithEnvrc(ctx)
+	if err != nil {
+		return nil, err
+	}
+	planned, err := t.plan(ctx, req, execution)
+	if err != nil {
+		return nil, err
+	}
+	if planned.Plan.Sandboxed && t.config.boundary.RunsOutside(planned.Plan) {
 		planned.Close()
 		return t.planOutside(ctx, req)
 	}
-	return planned, err
+	t.noteEnvrc(planned)
+	return planned, nil
 }
 
 func (t pluginTool) plan(ctx context.Context, req gate.PlanRequest, execution *pluginv1.Execution) (*gate.PlannedCall, error) {

@@ -34,6 +34,7 @@ type secrets struct {
 func (s *Session) Secrets(ctx context.Context) *secret.Masker {
 	config := s.lastConfig.Load()
 	s.learnLoginVariables(ctx, config)
+	s.learnEnvrcVariables(ctx, config)
 	return s.secrets.current(context.WithoutCancel(ctx), config)
 }
 

@@ -14,6 +14,7 @@ import (
 	"github.com/errand/errand/host/internal/config"
 	"github.com/errand/errand/host/internal/confine"
 	"github.com/errand/errand/host/internal/connection"
+	"github.com/errand/errand/host/internal/direnv"
 	"github.com/errand/errand/host/internal/policy"
 	"github.com/errand/errand/internal/convert"
 	"github.com/errand/errand/internal/filestamp"
@@ -33,6 +34,7 @@ type sessionConfig struct {
 	settings     *config.Config
 	projects     *config.ProjectState
 	projectFiles *config.ProjectFollower
+	envrc        *direnv.Loader
 	// agent is the configured one, which for a helper is its first creator.
 	agent        *config.Agent
 	helper       *helper
