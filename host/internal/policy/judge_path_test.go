@@ -95,7 +95,7 @@ func TestTrees(t *testing.T) {
 	w.expect(j, Allow, "read work/clean +tree", "read work/testdata +tree", "read work/a +tree +skiphidden", "read work/a", "read work/linked +tree", "read work/venv +tree",
 		"read work/cycle +tree +links", "read work/main.go +tree", "write work/out/plain +tree", "write work/a.log +tree")
 	w.expect(j, Ask, "read work +tree", "read work/a +tree", "read work/linked +tree +links", "read work/leaving +tree +links", "write work/out +tree", "write work/dir.log +tree")
-	wantText(t, w.verdict(j, w.effect("read work/a +tree")).Message(), "b/.env", `"secrets"`, "search")
+	wantText(t, w.verdict(j, w.effect("read work/a +tree")).Message(), "b/.env", `"secrets"`, "--exclude")
 
 	j = w.judge("allow \"a\" {\nwrite = [\"**\"]\nexcept = [\"a/b/**\"]\n}\nask \"k\" { write = [\"notes/*\"] }")
 	w.expect(j, Ask, "write work/a +tree", "write work/notes +tree")

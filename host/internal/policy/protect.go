@@ -27,7 +27,7 @@ const (
 	whyConnection = "no tool may change the settings that connect a client to errand"
 )
 
-const whyHoldsState = "it holds errand's state folder, which no tool may read; use the search tool, or name a smaller folder"
+const whyHoldsState = "it holds errand's state folder, which no tool may read; name a smaller folder"
 
 // protection says why an effect is denied whatever the rules say. It returns "" if it is not.
 func (ev *evaluation) protection(e sdk.Effect, f file) string {

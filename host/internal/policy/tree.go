@@ -311,7 +311,7 @@ func (w *walk) report(judgment Judgment) {
 
 func (w *walk) advice() string {
 	if w.effect.Kind == sdk.KindRead {
-		return "; the search tool leaves such files out and needs no approval"
+		return "; name the files, or leave such files out with a filter such as --exclude"
 	}
-	return "; name the files instead (the search and find_files tools leave such files out)"
+	return "; name the files instead"
 }

@@ -30,7 +30,7 @@ func planConnections(effects []sdk.Effect, hosts []string, box *sdk.Sandbox) ([]
 	if box != nil && !box.Network {
 		if !box.Connect && len(hosts) > 0 {
 			return nil, sdk.Errorf(sdk.CodeDenied, "the sandbox has no network, so connect cannot open a host; "+
-				"the operator can set `network = \"policy\"` in the sandbox block, or local_exec can ask to run unsandboxed")
+				"the operator can set `network = \"policy\"` in the sandbox block")
 		}
 		effects = slices.DeleteFunc(effects, func(e sdk.Effect) bool {
 			return e.Kind == sdk.KindConnect && (!box.Connect || isLoopback(e.Host))
