@@ -88,7 +88,7 @@ func (s *Session) currentConfig() (*sessionConfig, error) {
 	c.addProjects(last)
 	caller := policy.Caller{
 		Agent: agent.Name, Workspace: workspace, Home: version.config.Home, StateDir: s.host.stateDir, Protected: version.plugins.Protected(),
-		ProjectFiles: c.projects.Paths,
+		ProjectFiles: c.projects.Paths, History: s.historyForPolicy(version.config, c.session),
 	}
 	if err := protectConnections(&caller); err != nil {
 		return nil, err

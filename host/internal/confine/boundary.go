@@ -43,11 +43,13 @@ type Boundary struct {
 
 	settings    config.Sandbox
 	environment config.Environment
+	presets     []policy.Preset
 	caller      policy.Caller
 	tempDir     string
 	// layout waits for the first command, since finding out the level takes time.
-	layout  func() *layout
-	checked atomic.Bool
+	layout     func() *layout
+	checked    atomic.Bool
+	registries registries
 }
 
 // layout is the settings' paths, placed in the workspace.
@@ -73,9 +75,11 @@ func NewBoundary(configuration *config.Config, settings config.Sandbox, caller p
 	}
 	// The name is short because the path of a socket in the folder has a limit.
 	tempDir := filepath.Join(resolve(base), fmt.Sprintf("errand-tmp-%.10s", sessionID))
-	b := &Boundary{settings: settings, environment: environment, caller: caller, tempDir: tempDir}
+	presets := configuration.Policy.Presets
+	b := &Boundary{settings: withOutside(settings, presets), environment: environment, presets: presets, caller: caller, tempDir: tempDir}
 	b.layout = sync.OnceValue(b.layOut)
 	caller.Sandbox = b
+	caller.Registries = b
 	b.Judge = configuration.Policy.For(caller)
 	return b
 }
@@ -89,6 +93,7 @@ func (b *Boundary) layOut() *layout {
 		readOnly:     slices.Concat(b.inWorkspace(b.settings.ReadOnly), b.caller.ProjectFiles, b.caller.Protected),
 		visible:      b.inWorkspace(b.settings.Visible),
 	}
+	b.addPresetPaths(l)
 	if l.noNamespaces != nil {
 		return l
 	}

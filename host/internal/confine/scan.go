@@ -37,6 +37,8 @@ type scanner struct {
 	// These have their links resolved.
 	trees, writable, visible []string
 	starts                   []scanStart
+	// isPlainSettings says that a denied file is a tool's settings, and holds no credential.
+	isPlainSettings func(path string) bool
 
 	// found maps each denied path to [namespace.Hide] or [namespace.ReadOnly].
 	found map[string]namespace.CoverKind
@@ -55,7 +57,8 @@ func newScanner(b *Boundary, w *watcher) *scanner {
 	s := &scanner{
 		watcher: w, reads: b.Judge.Denials(sdk.KindRead), writes: b.Judge.Denials(sdk.KindWrite),
 		trees: l.trees, writable: b.writableRoots(), visible: slices.Concat(l.visible, resolveAll(l.visible)),
-		found: map[string]namespace.CoverKind{},
+		isPlainSettings: b.isPlainSettings,
+		found:           map[string]namespace.CoverKind{},
 	}
 	for _, anchor := range resolveAll(s.anchors()) {
 		s.starts = append(s.starts, scanStart{path: anchor, levels: levelsBelowAnchor})
@@ -151,7 +154,7 @@ func (s *scanner) classify(path string, isDir bool) (kind namespace.CoverKind, d
 	}
 	overlaps := func(visible string) bool { return fspath.Within(path, visible) || fspath.Within(visible, path) }
 	switch {
-	case unreadable(path) && !slices.ContainsFunc(s.visible, overlaps):
+	case unreadable(path) && !slices.ContainsFunc(s.visible, overlaps) && !s.isPlainSettings(path):
 		return namespace.Hide, !withinAny(path, sandbox.KernelFolders)
 	case unwritable(path):
 		// Elsewhere no command can write anyway. A folder above a writable one counts.

@@ -71,6 +71,8 @@ func (ev *evaluation) run(e sdk.Effect) (judgment Judgment, mayMatch *rule) {
 			answer := entry.match(e)
 			switch {
 			case answer == pattern.No || ev.runs.overruled(entry, e):
+			case answer == pattern.Maybe && entry.rule.preset && !slices.ContainsFunc(e.Words, isUnknown):
+				// The unknown word is in an option that the plan found harmless, as in `make -j$(nproc)`.
 			case entry.rule.unlessUndoable && ev.whyNotUndoable() == "":
 			case answer == pattern.Yes:
 				best = entry.rule
@@ -91,6 +93,8 @@ func (ev *evaluation) run(e sdk.Effect) (judgment Judgment, mayMatch *rule) {
 	}
 	return judgment, mayMatch
 }
+
+func isUnknown(word sdk.Word) bool { return word.Unknown }
 
 // match never says Maybe for an allow rule. Exceptions lean the other way from
 // their rule, so that doubt always falls on the side of caution.
