@@ -2,8 +2,8 @@
 # "errand config validate" checks it. Paths take ~, and relative ones start at
 # this file's folder.
 
-# Commands run as your user, and nothing that they do is rolled back. An agent
-# can run them only if they are enabled here and it holds local_execution.
+# Commands run as your user. An agent can run them only if they are enabled here
+# and it holds local_execution. "errand undo" puts back the files that they changed.
 execution {
   enabled         = true
   timeout_seconds = 300   # null for no limit
@@ -19,83 +19,40 @@ environment {
 
 # Sessions use this agent unless --agent names another. It works in the folder
 # where errand was started, unless --workspace or working_directory names one.
-# The other capabilities are "terminal" and "resource_management".
 agent "default" {
-  capabilities = ["local_execution", "file_read", "file_write", "search"]
+  capabilities = ["local_execution", "file_read", "file_write", "search", "terminal", "code_intelligence"]
 }
 
-# On Linux, confine commands to the workspace and keep them off the network:
-#
-# sandbox {
-#   enabled  = true
-#   writable = ["~/.cache"]
-#   hidden   = ["~/.ssh", "~/.aws"]
-# }
+# In the sandbox, commands write only in the workspace, /tmp and your tools'
+# caches, and reach only your tools' registries. It needs Linux with user
+# namespaces. Without it, a build or a test can do anything that you can.
+sandbox {
+  enabled = false
+  network = "policy"
+  # writable = ["~/.cache/other-tool"]
+}
 
 # What a call may do. "errand policy check 'COMMAND'" explains a decision.
 policy {
-  # Deny wins over ask, and ask over allow. Reading in the workspace needs no rule.
-  # To see why a command gets its answer: errand policy check 'COMMAND'
   default           = "ask"
   outside_workspace = "ask"
   unanalyzed        = "ask"
-  presets           = ["inspect"] # ls, cat, grep, git status and the like
+  sandboxed         = "allow" # in place of default and unanalyzed, in the sandbox
 
-  allow "edit the workspace" {
-    write = ["**"]
-    run   = ["{mkdir,rmdir,touch,cp,mv,tee,sed} *", "chmod {+x,u+x} *"]
-  }
+  # These allow everyday work, deny credentials, and ask before anything is
+  # published or lost for good. "errand policy preset NAME" prints one.
+  presets = ["inspect", "edit", "git", "github", "go", "node", "python", "rust", "make", "credentials"]
 
-  # A build or a test runs the workspace's own code, which can do anything
-  # unless the sandbox is on.
-  allow "go" {
-    run = [
-      "go {build,test,vet,fmt,list,doc,env} *",
-      "go mod {tidy,download,verify,why,graph} *",
-      "go tool cover *",
-      "{gofmt,goimports,staticcheck} *",
-      "golangci-lint run *",
-    ]
-  }
-  allow "make" {
-    run = [
-      "make",
-      "make {all,build,check,fmt,lint,test,test-*}",
-      "make {all,build,check,fmt,lint,test,test-*} {all,build,check,fmt,lint,test,test-*}",
-      "make {all,build,check,fmt,lint,test,test-*} [A-Z]*={0,1,true,false}",
-    ]
-  }
+  # Your own rules go here. Deny wins over ask, and ask over allow, but a rule
+  # of yours overrules a preset's about the same command or file.
+  #
+  # allow "my project" {
+  #   run     = ["./scripts/test.sh *", "git push origin topic/*"]
+  #   connect = ["localhost:5432"]
+  # }
 
-  ask "files that run code" {
-    write = [
-      "**/.git/**",
-      "**/.mcp.json",
-      "**/.envrc",
-      "{.claude,.codex,.cursor,.gemini,.vscode,.idea,.devcontainer}/**",
-      "{.githooks,.husky,.github/workflows}/**",
-      "{.pre-commit-config.yaml,.gitlab-ci.yml,.npmrc,.yarnrc.yml}",
-    ]
-    reason = "Other programs run what these files say."
-  }
-
-  ask "replacing credentials" {
-    write  = ["**/.env", "**/.env.*"]
-    except = ["**/.env.{example,sample,template}"]
-    reason = "The values there may have no other copy."
-  }
-  deny "credentials" {
-    read = [
-      "**/.env",
-      "**/.env.*",
-      "~/{.ssh,.gnupg,.aws,.azure,.kube,.config/gcloud,.config/gh}/**",
-      "~/{.netrc,.git-credentials,.npmrc,.pypirc,.docker/config.json}",
-    ]
-    write  = ["~/{.ssh,.gnupg,.aws}/**"]
-    except = ["**/.env.{example,sample,template}"]
-    reason = "Ask the operator for the value you need."
-  }
-
-  # errand policy test runs blocks like this one.
+  # "errand policy test" runs blocks like this one.
+  #
   # test "a secret cannot be piped" {
   #   command = "cat .env | head"
   #   expect  = "deny"

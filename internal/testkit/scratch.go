@@ -46,8 +46,14 @@ type Setup struct {
 // New makes a scratch machine with the default Setup.
 func New(t testing.TB) *Scratch {
 	t.Helper()
+	return NewIn(t, os.TempDir())
+}
+
+// NewIn is like [New], and makes the machine in a given folder.
+func NewIn(t testing.TB, parent string) *Scratch {
+	t.Helper()
 	// t.TempDir is too long a path for a socket.
-	root, err := os.MkdirTemp("", "errand-")
+	root, err := os.MkdirTemp(parent, "errand-")
 	if err == nil {
 		root, err = filepath.EvalSymlinks(root)
 	}

@@ -76,7 +76,7 @@ func expectDecisions(t *testing.T, s *testkit.Scratch, table string) {
 // furnished is a scratch machine with secrets, and with links to them and out of the workspace.
 func furnished(t *testing.T, files ...string) *testkit.Scratch {
 	t.Helper()
-	s := testkit.New(t)
+	s := testkit.NewIn(t, awayFromTmp)
 	for _, name := range append(files, ".env", "sub/.env", "sub/a.go", "main.go", "README.md", "data.json", "src/a.txt", "src/b.txt",
 		"out/old.txt", "testdata/.env", "../outside/note", "../home/.ssh/config", "../home/notes") {
 		s.Put(name, "needle\n")
@@ -133,7 +133,9 @@ deny "this agent's" {
 
 func TestDecisions(t *testing.T) {
 	t.Parallel()
-	for table, rules := range map[string]string{"commands": developerRules, "strict": strictRules, "permissive": testkit.AllowAll, "home": developerRules} {
+	for table, rules := range map[string]string{
+		"commands": developerRules, "strict": strictRules, "permissive": testkit.AllowAll, "home": developerRules, "inspect": `presets = ["inspect"]`,
+	} {
 		t.Run(table, func(t *testing.T) {
 			t.Parallel()
 			s := furnished(t)
@@ -144,23 +146,6 @@ func TestDecisions(t *testing.T) {
 			if table == "home" {
 				s.Configure(strings.Replace(s.Get(s.Config), "working_directory", "# ", 1))
 			}
-			expectDecisions(t, s, table)
-		})
-	}
-}
-
-func TestDecisionsOfTheStarter(t *testing.T) {
-	t.Parallel()
-	for table, markers := range map[string][]string{
-		"starter": nil, "go": {"go.mod", "Makefile"}, "node": {"package.json"}, "python": {"pyproject.toml"}, "rust": {"Cargo.toml"},
-	} {
-		t.Run(table, func(t *testing.T) {
-			t.Parallel()
-			s := furnished(t, append(markers, ".env.example")...)
-			if err := os.Remove(s.Config); err != nil {
-				t.Fatal(err)
-			}
-			s.OK("config", "init", "--workspace", s.Work)
 			expectDecisions(t, s, table)
 		})
 	}

@@ -192,7 +192,7 @@ func TestJunkGivesABoundedMessage(t *testing.T) {
 func FuzzParse(f *testing.F) {
 	_, path := scratch(f)
 	f.Add([]byte(everything))
-	f.Add(Starter(f.TempDir()))
+	f.Add(Starter(true))
 	f.Fuzz(func(t *testing.T, src []byte) {
 		c, err := Parse(path, src)
 		if err != nil && err.Error() == "" || err == nil && (len(c.Agents) == 0 || c.Policy == nil) {

@@ -7,8 +7,12 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
+
+	"github.com/errand/errand/host/internal/policy"
+	"github.com/errand/errand/host/internal/policy/preset"
 )
 
 var update = flag.Bool("update", false, "rewrite the repository's config.hcl from the starter")
@@ -21,7 +25,7 @@ func repository(t *testing.T) string {
 
 func TestStarterNeedsOneSwitch(t *testing.T) {
 	_, path := scratch(t)
-	c := mustParse(t, path, string(Starter(t.TempDir())))
+	c := mustParse(t, path, string(Starter(false)))
 	agent, err := c.Agent("")
 	must(t, err)
 	if c.Execution.Enabled || !agent.Has(LocalExecution) {
@@ -35,7 +39,7 @@ func TestStarterNeedsOneSwitch(t *testing.T) {
 func TestRepositoryConfigIsTheStarter(t *testing.T) {
 	root := repository(t)
 	path := filepath.Join(root, "config.hcl")
-	want := bytes.Replace(Starter(root), []byte("enabled         = false"), []byte("enabled         = true"), 1)
+	want := bytes.Replace(Starter(false), []byte("enabled         = false"), []byte("enabled         = true"), 1)
 	if *update {
 		must(t, os.WriteFile(path, want, 0o644))
 	}
@@ -72,5 +76,36 @@ func TestHCLInTheDocsLoads(t *testing.T) {
 	}
 	if found == 0 {
 		t.Error("found no HCL in the docs")
+	}
+}
+
+func TestStarterNamesEveryPreset(t *testing.T) {
+	_, path := scratch(t)
+	for _, sandbox := range []bool{false, true} {
+		c := mustParse(t, path, string(Starter(sandbox)))
+		var names []string
+		for _, named := range c.Policy.Presets {
+			names = append(names, named.Name)
+		}
+		slices.Sort(names)
+		if !slices.Equal(names, preset.Names()) || c.Sandbox.Enabled != sandbox {
+			t.Errorf("with sandbox %v, it names %v and has the sandbox %v", sandbox, names, c.Sandbox.Enabled)
+		}
+	}
+}
+
+// BenchmarkStarter measures what the presets add to the start of every errand process.
+func BenchmarkStarter(b *testing.B) {
+	for name, source := range map[string][]byte{"defaults": []byte(Defaults), "starter": Starter(false)} {
+		b.Run(name, func(b *testing.B) {
+			dir := b.TempDir()
+			for b.Loop() {
+				c, err := Parse("config.hcl", source)
+				if err != nil {
+					b.Fatal(err)
+				}
+				c.Policy.For(policy.Caller{Workspace: dir, Home: c.Home})
+			}
+		})
 	}
 }

@@ -3,8 +3,6 @@ package config
 import (
 	_ "embed" // for the starter's text
 	"strings"
-
-	"github.com/errand/errand/host/internal/policy/generate"
 )
 
 //go:embed starter.hcl
@@ -28,8 +26,11 @@ policy {
 }
 `
 
-// Starter returns a commented configuration that suits the languages found in
-// workspace. Commands are switched off in it.
-func Starter(workspace string) []byte {
-	return []byte(starter + strings.TrimRight(generate.Starter(workspace), "\n") + "\n")
+// Starter returns a commented configuration that suits any project, with or
+// without the sandbox. Commands are switched off in it.
+func Starter(sandbox bool) []byte {
+	if !sandbox {
+		return []byte(starter)
+	}
+	return []byte(strings.Replace(starter, "sandbox {\n  enabled = false", "sandbox {\n  enabled = true", 1))
 }

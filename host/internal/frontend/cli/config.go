@@ -2,15 +2,12 @@ package cli
 
 import (
 	"errors"
-	"fmt"
 	"os"
 
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
 	"github.com/errand/errand/host/internal/config"
-	"github.com/errand/errand/host/internal/config/edit"
-	"github.com/errand/errand/host/internal/operate"
 	"github.com/errand/errand/internal/plaintext"
 )
 
@@ -18,61 +15,6 @@ func (a *program) configCommand() *cobra.Command {
 	return group("config", "Create, show, check and change the configuration",
 		a.configInitCommand(), a.configShowCommand(), a.configValidateCommand(),
 		a.configApplyCommand(), a.configSetCommand(), a.configUnsetCommand())
-}
-
-func (a *program) configInitCommand() *cobra.Command {
-	var force bool
-	cmd := &cobra.Command{
-		Use:   "init",
-		Short: "Write a starter configuration",
-		Long: `Write a commented starter configuration. Its policy allows read-only commands,
-writes in the workspace, and the build and test commands of the languages found
-there; it denies credentials and asks about the rest. Commands are switched off.`,
-		Example: `  cd ~/src/app && errand config init
-  errand config set execution.enabled true`,
-		Args: cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) error {
-			workspace, err := config.Abs(a.workspace)
-			if err != nil {
-				return err
-			}
-			if info, err := os.Stat(workspace); err != nil || !info.IsDir() {
-				return fmt.Errorf("the workspace %s is not a folder", workspace)
-			}
-			opts, err := a.hostOptions()
-			if err != nil {
-				return err
-			}
-			editor := operate.Editor{Host: opts}
-			if !force {
-				editor.Expect = config.NoFile
-			}
-			draft, err := editor.Commit(cmd.Context(), edit.Replace(config.Starter(workspace)))
-			if errors.Is(err, edit.ErrChanged) && !force {
-				return fmt.Errorf("%s already exists; `errand config show` prints it, and --force replaces it", opts.ConfigPath)
-			}
-			if err != nil {
-				return err
-			}
-			if a.json {
-				return printJSON(newEditReport(draft, nil))
-			}
-			fmt.Printf(`Wrote %s
-
-Commands are off. Read the policy in that file, then:
-  errand config set execution.enabled true   # switch commands on
-  errand exec 'ls'                           # run one
-  errand policy check 'git push'             # see how one would be judged
-  errand mcp                                 # the command to give your MCP client
-`, plaintext.Line(opts.ConfigPath))
-			if a.configFlag != "" {
-				fmt.Println("Give each the same --config, or set ERRAND_CONFIG.")
-			}
-			return nil
-		},
-	}
-	cmd.Flags().BoolVar(&force, "force", false, "replace the file if there is one")
-	return cmd
 }
 
 func (a *program) configShowCommand() *cobra.Command {

@@ -1,4 +1,4 @@
-// Package generate writes policy as HCL for the operator to read: the starter, and single rules.
+// Package generate writes rules as HCL for the operator to read.
 package generate
 
 import (
