@@ -75,6 +75,9 @@ type ApprovalRequest struct {
 	Workspace string `json:"workspace"`
 	// SessionEnded is set by a [Queue] once [ScopeSession] means [ScopeOnce].
 	SessionEnded bool `json:"session_ended,omitempty"`
+	// CallerLeft is set by a [Queue] while no call waits. An answer then takes
+	// effect only when the same call is made again.
+	CallerLeft bool `json:"caller_left,omitempty"`
 
 	// Tool and Input are the call.
 	Tool  string          `json:"tool"`

@@ -11,6 +11,9 @@ import (
 	"github.com/errand/errand/sdk"
 )
 
+// callerLeft is the SQL condition that no call waits for a row of requests.
+const callerLeft = `NOT EXISTS (SELECT 1 FROM waiters WHERE waiters.request = requests.id)`
+
 // List implements [sdk.Queue].
 func (q *queue) List(context.Context) (requests []sdk.ApprovalRequest, err error) {
 	if q.unused() {
@@ -30,15 +33,16 @@ func requestByID(t *tx, id string) (sdk.ApprovalRequest, bool) {
 func requestsWhere(t *tx, where string, args ...any) (requests []sdk.ApprovalRequest) {
 	var body []byte
 	var session string
-	var ended bool
-	t.each(into{&body, &session, &ended}, func() {
+	var ended, left bool
+	t.each(into{&body, &session, &ended, &left}, func() {
 		var stored pluginv1.ApprovalRequest
 		if err := proto.Unmarshal(body, &stored); err != nil {
 			t.fail(fmt.Errorf("a request is damaged: %w", err))
 		}
 		request := convert.ApprovalRequestFromProto(&stored)
 		request.SessionID, request.SessionEnded = session, ended
+		request.CallerLeft = left
 		requests = append(requests, request)
-	}, `SELECT body, session, owner IS NULL FROM requests JOIN bodies ON request = id `+where+` ORDER BY seq DESC`, args...)
+	}, `SELECT body, session, owner IS NULL, `+callerLeft+` FROM requests JOIN bodies ON request = id `+where+` ORDER BY seq DESC`, args...)
 	return requests
 }

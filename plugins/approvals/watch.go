@@ -34,7 +34,7 @@ func (q *queue) Watch(ctx context.Context, renewed <-chan struct{}, send func([]
 				renew(t)
 			}
 			// Requests can be large, so they are read only when they differ.
-			t.get(into{&current}, `SELECT coalesce(group_concat(id || session || (owner IS NULL), ' ' ORDER BY seq), '') FROM requests`)
+			t.get(into{&current}, `SELECT coalesce(group_concat(id || session || (owner IS NULL) || (`+callerLeft+`), ' ' ORDER BY seq), '') FROM requests`)
 			if current != sent {
 				requests = requestsWhere(t, "")
 			}

@@ -100,7 +100,9 @@ type ApprovalRequest struct {
 	Created          *timestamppb.Timestamp `protobuf:"bytes,10,opt,name=created,proto3" json:"created,omitempty"`
 	Expires          *timestamppb.Timestamp `protobuf:"bytes,11,opt,name=expires,proto3" json:"expires,omitempty"`
 	// The session is over, so SCOPE_SESSION means SCOPE_ONCE.
-	SessionEnded  bool `protobuf:"varint,12,opt,name=session_ended,json=sessionEnded,proto3" json:"session_ended,omitempty"`
+	SessionEnded bool `protobuf:"varint,12,opt,name=session_ended,json=sessionEnded,proto3" json:"session_ended,omitempty"`
+	// No call waits, so an answer takes effect only when the same call is made again.
+	CallerLeft    bool `protobuf:"varint,13,opt,name=caller_left,json=callerLeft,proto3" json:"caller_left,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -215,6 +217,13 @@ func (x *ApprovalRequest) GetExpires() *timestamppb.Timestamp {
 func (x *ApprovalRequest) GetSessionEnded() bool {
 	if x != nil {
 		return x.SessionEnded
+	}
+	return false
+}
+
+func (x *ApprovalRequest) GetCallerLeft() bool {
+	if x != nil {
+		return x.CallerLeft
 	}
 	return false
 }
@@ -834,7 +843,7 @@ var File_errand_v1_approval_proto protoreflect.FileDescriptor
 
 const file_errand_v1_approval_proto_rawDesc = "" +
 	"\n" +
-	"\x18errand/v1/approval.proto\x12\terrand.v1\x1a\x16errand/v1/policy.proto\x1a\x17errand/v1/session.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xcb\x03\n" +
+	"\x18errand/v1/approval.proto\x12\terrand.v1\x1a\x16errand/v1/policy.proto\x1a\x17errand/v1/session.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xec\x03\n" +
 	"\x0fApprovalRequest\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x17\n" +
 	"\acall_id\x18\x02 \x01(\tR\x06callId\x12,\n" +
@@ -848,7 +857,9 @@ const file_errand_v1_approval_proto_rawDesc = "" +
 	"\acreated\x18\n" +
 	" \x01(\v2\x1a.google.protobuf.TimestampR\acreated\x124\n" +
 	"\aexpires\x18\v \x01(\v2\x1a.google.protobuf.TimestampR\aexpires\x12#\n" +
-	"\rsession_ended\x18\f \x01(\bR\fsessionEnded\"K\n" +
+	"\rsession_ended\x18\f \x01(\bR\fsessionEnded\x12\x1f\n" +
+	"\vcaller_left\x18\r \x01(\bR\n" +
+	"callerLeft\"K\n" +
 	"\aPreview\x12\x14\n" +
 	"\x05title\x18\x01 \x01(\tR\x05title\x12\x12\n" +
 	"\x04body\x18\x02 \x01(\tR\x04body\x12\x16\n" +

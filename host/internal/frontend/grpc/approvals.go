@@ -77,7 +77,7 @@ func requestProto(p sdk.ApprovalRequest) *errandv1.ApprovalRequest {
 	out := &errandv1.ApprovalRequest{
 		Id: p.ID, CallId: p.CallID, Tool: p.Tool, Input: text(string(p.Input)),
 		Session: sessionProto(sdk.Session{ID: p.SessionID, Agent: p.Agent, Workspace: p.Workspace}), SessionEnded: p.SessionEnded,
-		Created: timestamppb.New(p.Created), Expires: timestamppb.New(p.Expires),
+		Created: timestamppb.New(p.Created), Expires: timestamppb.New(p.Expires), CallerLeft: p.CallerLeft,
 	}
 	if p.Preview != (sdk.Preview{}) {
 		out.Preview = &errandv1.Preview{Title: text(p.Preview.Title), Body: text(p.Preview.Body), Format: string(p.Preview.Format)}

@@ -158,7 +158,10 @@ type ApprovalRequest struct {
 	// When the request stops waiting for an answer.
 	ExpiresMs int64 `protobuf:"varint,12,opt,name=expires_ms,json=expiresMs,proto3" json:"expires_ms,omitempty"`
 	// Set by the approver: the session is over, so SCOPE_SESSION means SCOPE_ONCE.
-	SessionEnded  bool `protobuf:"varint,13,opt,name=session_ended,json=sessionEnded,proto3" json:"session_ended,omitempty"`
+	SessionEnded bool `protobuf:"varint,13,opt,name=session_ended,json=sessionEnded,proto3" json:"session_ended,omitempty"`
+	// Set by the approver: no call waits, so an answer takes effect only when the
+	// same call is made again.
+	CallerLeft    bool `protobuf:"varint,14,opt,name=caller_left,json=callerLeft,proto3" json:"caller_left,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -280,6 +283,13 @@ func (x *ApprovalRequest) GetExpiresMs() int64 {
 func (x *ApprovalRequest) GetSessionEnded() bool {
 	if x != nil {
 		return x.SessionEnded
+	}
+	return false
+}
+
+func (x *ApprovalRequest) GetCallerLeft() bool {
+	if x != nil {
+		return x.CallerLeft
 	}
 	return false
 }
@@ -1406,7 +1416,7 @@ var File_errand_plugin_v1_approver_proto protoreflect.FileDescriptor
 
 const file_errand_plugin_v1_approver_proto_rawDesc = "" +
 	"\n" +
-	"\x1ferrand/plugin/v1/approver.proto\x12\x10errand.plugin.v1\x1a\x1derrand/plugin/v1/effect.proto\x1a\x1derrand/plugin/v1/plugin.proto\"\xf1\x03\n" +
+	"\x1ferrand/plugin/v1/approver.proto\x12\x10errand.plugin.v1\x1a\x1derrand/plugin/v1/effect.proto\x1a\x1derrand/plugin/v1/plugin.proto\"\x92\x04\n" +
 	"\x0fApprovalRequest\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12 \n" +
 	"\vfingerprint\x18\x02 \x01(\tR\vfingerprint\x12\x17\n" +
@@ -1423,7 +1433,9 @@ const file_errand_plugin_v1_approver_proto_rawDesc = "" +
 	"created_ms\x18\v \x01(\x03R\tcreatedMs\x12\x1d\n" +
 	"\n" +
 	"expires_ms\x18\f \x01(\x03R\texpiresMs\x12#\n" +
-	"\rsession_ended\x18\r \x01(\bR\fsessionEnded\"\xca\x01\n" +
+	"\rsession_ended\x18\r \x01(\bR\fsessionEnded\x12\x1f\n" +
+	"\vcaller_left\x18\x0e \x01(\bR\n" +
+	"callerLeft\"\xca\x01\n" +
 	"\bJudgment\x120\n" +
 	"\x06effect\x18\x01 \x01(\v2\x18.errand.plugin.v1.EffectR\x06effect\x12\x1a\n" +
 	"\bresolved\x18\x02 \x01(\fR\bresolved\x12\x1a\n" +
