@@ -5,6 +5,7 @@ package syntax
 import (
 	"bytes"
 	"fmt"
+	"regexp"
 	"unicode/utf8"
 
 	"github.com/hashicorp/hcl/v2"
@@ -53,7 +54,34 @@ func Parse(name string, src []byte) (File, hcl.Diagnostics) {
 	parsed, diags := hclsyntax.ParseConfig(text, name, hcl.InitialPos)
 	file.Body = parsed.Body.(*hclsyntax.Body)
 	addHints(diags, text)
+	if cause := commonCause(name, text, diags); cause != nil {
+		return file, hcl.Diagnostics{cause}
+	}
 	return file, diags
+}
+
+// conflictMarker matches a line that a merge has put around text that it could not settle.
+var conflictMarker = regexp.MustCompile(`(?m)^(<{7} .*|={7}|>{7} .*)$`)
+
+// commonCause returns the one mistake, if there is such, after which the parser
+// misreads the rest of the file and finds fault with every line.
+func commonCause(name string, text []byte, diags hcl.Diagnostics) *hcl.Diagnostic {
+	if !diags.HasErrors() {
+		return nil
+	}
+	if at := conflictMarker.FindIndex(text); at != nil {
+		start := hcl.Pos{Byte: at[0], Line: 1 + bytes.Count(text[:at[0]], []byte("\n")), Column: 1}
+		end := hcl.Pos{Byte: at[1], Line: start.Line, Column: 1 + at[1] - at[0]}
+		return errorAt(hcl.Range{Filename: name, Start: start, End: end}, "Two versions of the same lines",
+			"Keep the lines that you want, and delete the marks <<<<<<<, ======= and >>>>>>>.")
+	}
+	for _, diag := range diags {
+		if diag.Summary == "Invalid multi-line string" {
+			return errorAt(*diag.Subject, "Missing quote",
+				`A string is still open at the end of this line. Close it with ". For text of several lines, write \n or use a heredoc.`)
+		}
+	}
+	return nil
 }
 
 func errorAt(subject hcl.Range, summary, detail string) *hcl.Diagnostic {
