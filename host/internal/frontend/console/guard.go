@@ -91,6 +91,11 @@ func (s *Server) withPeer(ctx context.Context, conn net.Conn) context.Context {
 func (s *Server) cookieName() string { return fmt.Sprintf("errand_%d", s.address.Port()) }
 
 func (s *Server) signIn(w http.ResponseWriter, r *http.Request) {
+	// A browser drops a refused prefetch, and asks again when the link is clicked.
+	if r.Header.Get("Sec-Purpose") != "" {
+		http.Error(w, "A sign-in link works once, so it cannot be fetched ahead.", http.StatusServiceUnavailable)
+		return
+	}
 	p, ok := s.auth.redeem(r.URL.Query().Get("token"))
 	if !ok {
 		askToSignIn(w, r, "This sign-in link has been used or has expired.")
@@ -98,7 +103,15 @@ func (s *Server) signIn(w http.ResponseWriter, r *http.Request) {
 	}
 	http.SetCookie(w, &http.Cookie{Name: s.cookieName(), Value: p.cookie, Path: "/", HttpOnly: true, SameSite: http.SameSiteStrictMode})
 	// A fragment reaches the page's script and no server.
-	w.Header().Set("Location", "/#key="+p.key)
+	page := "/#key=" + p.key
+	if r.Header.Get("Sec-Fetch-Site") == "cross-site" {
+		// A redirect would still count as the other site's request, and come without
+		// the cookie. A refresh is the console's own.
+		w.Header().Set("Refresh", "0; url="+page)
+		writePage(w, http.StatusOK, "<h1>Signing in…</h1>")
+		return
+	}
+	w.Header().Set("Location", page)
 	w.WriteHeader(http.StatusSeeOther)
 }
 
