@@ -94,6 +94,9 @@ var changes = []struct {
 	{"switch a plugin on", EnablePlugin("shell", true), "plugin \"shell\" { enabled = false }\n", "plugin \"shell\" { enabled = true }\n"},
 	{"the policy", SetPolicy("policy {\r\n  default = \"deny\"\r\n}\r\n"),
 		"# one\npolicy {}\n# two\n", "# one\npolicy {\n  default = \"deny\"\n}\n# two\n"},
+	{"a comment after the policy", SetPolicy("policy {}\n# mine"), "policy {}\nrecord {}\n", "policy {}\n# mine\n\nrecord {}\n"},
+	{"the items of a list", SetItems("sandbox.hidden", []string{"~/c", "~/a"}),
+		"sandbox {\n  hidden = [\n    \"~/a\", # why\n    \"~/b\",\n  ]\n}\n", "sandbox {\n  hidden = [\n    \"~/a\", # why\n    \"~/c\",\n  ]\n}\n"},
 	{"a first policy", SetPolicy("policy {}"), "# one\n", "# one\n\npolicy {}\n"},
 	{"a broken file", Replace([]byte("record {}\n")), "execution {\n", "record {}\n"},
 }
@@ -168,7 +171,10 @@ func TestPolicyText(t *testing.T) {
 		src, text string
 		line      int
 	}{
-		{"# one\r\npolicy {\r\n  # two\r\n}\r\n", "policy {\n  # two\n}", 2},
+		{"# one\r\npolicy {\r\n  # two\r\n}\r\n", "# one\npolicy {\n  # two\n}", 1},
+		{"record {} # theirs\n\n# a\n\n/* b */\npolicy {} # c\n# d\n\n# theirs\nhistory {}\n", "# a\n\n/* b */\npolicy {} # c\n# d", 3},
+		{"policy {} # a\n# theirs\nrecord {}\n", "policy {} # a", 1},
+		{"policy {}\n\n# a", "policy {}\n\n# a", 1},
 		{"# one", "", 3},
 	} {
 		c, err := config.Parse("config.hcl", []byte(tt.src))

@@ -2,6 +2,7 @@ package edit
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/hashicorp/hcl/v2/hclsyntax"
@@ -42,6 +43,33 @@ func Set(setting, value string) Change {
 			return d.set(at, name, written)
 		}
 		return d.setText(at, name, value)
+	}
+}
+
+// Items returns the strings of a list setting, named BLOCK.NAME, as c's own file writes them.
+func Items(c *config.Config, setting string) []string {
+	d := newDocument(c.Path, c.Source)
+	at, name, err := d.locate(setting)
+	if err != nil {
+		return nil
+	}
+	list, _ := d.list(at, name) // it has been decoded as a list before
+	return items(list)
+}
+
+// SetItems makes a list setting hold those strings. The items that stay keep their place and comments.
+func SetItems(setting string, wanted []string) Change {
+	return func(d *document) error {
+		at, name, err := d.locate(setting)
+		if err != nil {
+			return err
+		}
+		for _, item := range wanted {
+			if err := d.addItem(at, name, item); err != nil {
+				return err
+			}
+		}
+		return d.removeItems(at, name, func(item string) bool { return !slices.Contains(wanted, item) })
 	}
 }
 
