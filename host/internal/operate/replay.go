@@ -85,6 +85,30 @@ type ReplayReport struct {
 // Replay plans the recorded calls again, against the disk as it is, and reports
 // those that the draft host decides otherwise than the record says.
 func Replay(ctx context.Context, draft *app.Host, filter record.Filter) (ReplayReport, error) {
+	return replay(ctx, draft, filter, func(row record.Row) (policy.Decision, error) { return policyDecision(row), nil })
+}
+
+// Compare is like [Replay], but reports the calls that the draft host decides
+// otherwise than the current one. That leaves out what earlier edits have changed.
+func Compare(ctx context.Context, current, draft *app.Host, filter record.Filter) (ReplayReport, error) {
+	checker := newChecker(current)
+	defer checker.close()
+	decisions := map[callKey]policy.Decision{}
+	return replay(ctx, draft, filter, func(row record.Row) (policy.Decision, error) {
+		key := keyOf(row)
+		if decisions[key] == "" {
+			verdict, err := checker.checkRow(ctx, row)
+			if err != nil {
+				return "", err
+			}
+			decisions[key] = verdict.Decision
+		}
+		return decisions[key], nil
+	})
+}
+
+// replay takes from baseline the decision that the draft's is compared with.
+func replay(ctx context.Context, draft *app.Host, filter record.Filter, baseline func(record.Row) (policy.Decision, error)) (ReplayReport, error) {
 	report := ReplayReport{Changes: []Change{}, Skipped: map[string]int{}}
 	store, err := draft.Record()
 	if err != nil {
@@ -109,7 +133,12 @@ func Replay(ctx context.Context, draft *app.Host, filter record.Filter) (ReplayR
 			report.Skipped["pruning has dropped the input"]++
 			return nil
 		}
-		c := call{keyOf(row), policyDecision(row)}
+		was, err := baseline(row)
+		if err != nil {
+			report.Skipped[err.Error()]++
+			return ctx.Err()
+		}
+		c := call{keyOf(row), was}
 		o, seen := outcomes[c]
 		if !seen {
 			verdict, err := checker.checkRow(ctx, row)

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/errand/errand/host/internal/approval"
+	"github.com/errand/errand/host/internal/operate"
 	"github.com/errand/errand/host/internal/policy"
 	"github.com/errand/errand/internal/plaintext"
 	"github.com/errand/errand/sdk"
@@ -20,6 +21,7 @@ type requestSummary struct {
 	Created      time.Time `json:"created"`
 	Expires      time.Time `json:"expires"`
 	SessionEnded bool      `json:"session_ended"`
+	CallerLeft   bool      `json:"caller_left"`
 }
 
 func summarize(p sdk.ApprovalRequest) requestSummary {
@@ -31,7 +33,7 @@ func summarize(p sdk.ApprovalRequest) requestSummary {
 	}
 	return requestSummary{
 		ID: p.ID, Agent: p.Agent, Tool: p.Tool, Summary: plaintext.Prefix(cmp.Or(summary, p.Tool), 200),
-		Created: p.Created, Expires: p.Expires, SessionEnded: p.SessionEnded,
+		Created: p.Created, Expires: p.Expires, SessionEnded: p.SessionEnded, CallerLeft: p.CallerLeft,
 	}
 }
 
@@ -43,6 +45,8 @@ type requestView struct {
 	Effects   []effectView  `json:"effects"`
 	Exact     *sdk.Proposal `json:"exact"`
 	Widened   *sdk.Proposal `json:"widened"`
+	// Reach is what remembering would permit beyond this call.
+	Reach operate.Reach `json:"reach"`
 }
 
 func (s *Server) request(r *http.Request) (any, error) {
@@ -52,7 +56,7 @@ func (s *Server) request(r *http.Request) (any, error) {
 	}
 	return requestView{
 		requestSummary: summarize(p), Workspace: p.Workspace, Preview: p.Preview, Input: fields(p.Input), Exact: p.Exact, Widened: p.Widened,
-		Effects: each(each(p.Effects, policy.JudgmentFromSDK), viewEffect),
+		Effects: each(each(p.Effects, policy.JudgmentFromSDK), viewEffect), Reach: operate.ReachOf(p),
 	}, nil
 }
 

@@ -54,6 +54,17 @@ func TestATokenIsTradedOnceForACookie(t *testing.T) {
 	}))
 }
 
+func TestALinkThatIsFetchedAheadIsNotUsedUp(t *testing.T) {
+	f := start(t, testkit.Setup{})
+	link := f.link()
+	if ahead := f.send(http.MethodGet, link, "", http.Header{"Sec-Purpose": {"prefetch"}}); ahead.status != http.StatusServiceUnavailable {
+		t.Errorf("the prefetch gave %+v", ahead)
+	}
+	if clicked := f.send(http.MethodGet, link, "", nil); clicked.status != http.StatusSeeOther {
+		t.Errorf("the click gave %+v", clicked)
+	}
+}
+
 func TestATokenExpires(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		var d authenticator
@@ -72,7 +83,7 @@ func TestATokenExpires(t *testing.T) {
 func TestWhoIsLetIn(t *testing.T) {
 	f := start(t, testkit.Setup{})
 	before := f.Get(f.Config)
-	change := `{"enabled": false, "version": "` + f.version() + `"}`
+	change := `{"values": {"execution.enabled": "false"}, "version": "` + f.version() + `"}`
 	fromAnotherPort := f.with("Origin", "")
 	fromAnotherPort.Set("Sec-Fetch-Site", "same-site")
 	const ok, unknown, refused = http.StatusOK, http.StatusUnauthorized, http.StatusForbidden
@@ -94,10 +105,10 @@ func TestWhoIsLetIn(t *testing.T) {
 		{"another port's subresource", fromAnotherPort, refused, refused, refused},
 	} {
 		for r, want := range map[*response]int{
-			new(f.send(http.MethodGet, "/", "", c.header)):                   c.page,
-			new(f.send(http.MethodGet, "/main.js", "", c.header)):            c.page,
-			new(f.send(http.MethodGet, "/api/settings", "", c.header)):       c.read,
-			new(f.send(http.MethodPost, "/api/execution", change, c.header)): c.write,
+			new(f.send(http.MethodGet, "/", "", c.header)):                  c.page,
+			new(f.send(http.MethodGet, "/main.js", "", c.header)):           c.page,
+			new(f.send(http.MethodGet, "/api/settings", "", c.header)):      c.read,
+			new(f.send(http.MethodPost, "/api/settings", change, c.header)): c.write,
 		} {
 			if r.status != want {
 				t.Errorf("%s: got %d %.80q, want %d", c.name, r.status, r.body, want)
@@ -118,7 +129,7 @@ func TestWhoIsLetIn(t *testing.T) {
 		t.Error("a refused request changed the file")
 	}
 	crowded := f.with("Cookie", f.server.cookieName()+"=stray; "+f.header.Get("Cookie"))
-	if r := f.send(http.MethodPost, "/api/execution", change, crowded); r.status != ok {
+	if r := f.send(http.MethodPost, "/api/settings", change, crowded); r.status != ok {
 		t.Errorf("the page's own request gave %+v", r)
 	}
 }

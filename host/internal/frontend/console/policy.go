@@ -37,6 +37,17 @@ func (s *Server) lintPolicy(r *http.Request, body policyBody) (any, error) {
 	return config.Problems(lint.Policy(draft.Config)), nil
 }
 
+type mergeBody struct {
+	// Base is the text that the operator's and the file's were both made from.
+	Base  string `json:"base"`
+	Text  string `json:"text"`
+	Saved string `json:"saved"`
+}
+
+func mergePolicy(_ *http.Request, body mergeBody) (any, error) {
+	return operate.Merge(body.Base, body.Text, body.Saved), nil
+}
+
 // openDraft returns a host that obeys the text in place of the file's policy. It must be closed.
 func (s *Server) openDraft(ctx context.Context, body policyBody) (*app.Host, *edit.Draft, error) {
 	editor := s.editor(body.editBase)
@@ -131,7 +142,7 @@ func (s *Server) reviewPolicy(r *http.Request, body reviewBody) (any, error) {
 	if !body.All {
 		filter.Limit = recentCalls
 	}
-	replay, err := operate.Replay(ctx, host, filter)
+	replay, err := operate.Compare(ctx, s.host, host, filter)
 	if err != nil {
 		return nil, err
 	}

@@ -38,13 +38,14 @@ func (s *Server) routes() http.Handler {
 	mux.Handle("GET /api/calls/{id}/{stream}", s.withRecord(readOutput))
 
 	mux.Handle("GET /api/settings", endpoint(s.settings))
-	mux.Handle("POST /api/execution", posted(s.setExecution))
+	mux.Handle("POST /api/settings", posted(s.changeSettings))
 	mux.Handle("GET /api/capabilities", endpoint(s.capabilities))
 	mux.Handle("POST /api/agents", posted(s.changeAgent))
 	mux.Handle("GET /api/plugins", endpoint(s.plugins))
 	mux.Handle("POST /api/plugins", posted(s.switchPlugin))
 
 	mux.Handle("POST /api/policy/lint", posted(s.lintPolicy))
+	mux.Handle("POST /api/policy/merge", posted(mergePolicy))
 	mux.Handle("POST /api/policy/explain", posted(s.explainCommand))
 	mux.Handle("POST /api/policy/review", posted(s.reviewPolicy))
 	mux.Handle("POST /api/policy", posted(s.savePolicy))
@@ -111,8 +112,7 @@ func describeFailure(err error) (status int, _ failure) {
 		return http.StatusBadRequest, failure{"Nothing was changed, because the configuration would not be valid.", config.Problems(invalid.Diagnostics)}
 	}
 	if errors.Is(err, edit.ErrChanged) {
-		return http.StatusConflict, failure{Message: "Nothing was saved, because the configuration file has changed since this page read it. " +
-			"Load the new version, and make your change again."}
+		return http.StatusConflict, failure{Message: "Nothing was saved, because the configuration file has changed since this page read it. Try again."}
 	}
 	status = http.StatusBadRequest
 	code := sdk.AsError(err).Code

@@ -4,8 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
-	"strconv"
-	"time"
 
 	"github.com/errand/errand/host/internal/app"
 	"github.com/errand/errand/host/internal/config"
@@ -18,21 +16,20 @@ import (
 type settingsView struct {
 	Path    string `json:"path"`
 	Version string `json:"version"`
-	Enabled bool   `json:"enabled"`
-	// TimeoutSeconds is zero for no limit.
-	TimeoutSeconds int64          `json:"timeout_seconds"`
-	OutputBytes    int            `json:"output_bytes"`
-	Agents         []config.Agent `json:"agents"`
-	Policy         string         `json:"policy"`
-	PolicyLine     int            `json:"policy_line"`
-	// AgentWarnings are by the name of the agent.
-	AgentWarnings map[string]string `json:"agent_warnings"`
+	// Values are those of [operate.Settings].
+	Values     map[string]string `json:"values"`
+	Agents     []config.Agent    `json:"agents"`
+	Policy     string            `json:"policy"`
+	PolicyLine int               `json:"policy_line"`
+	// AgentWarnings and AgentMentions are by the name of the agent.
+	AgentWarnings map[string]string   `json:"agent_warnings"`
+	AgentMentions map[string][]string `json:"agent_mentions"`
 }
 
 func viewSettings(c *config.Config) settingsView {
 	view := settingsView{
-		Path: c.Path, Version: c.Version, Agents: c.Agents, AgentWarnings: map[string]string{},
-		Enabled: c.Execution.Enabled, TimeoutSeconds: int64(c.Execution.Timeout / time.Second), OutputBytes: c.Execution.OutputBytes,
+		Path: c.Path, Version: c.Version, Values: operate.Settings(c),
+		Agents: c.Agents, AgentWarnings: map[string]string{}, AgentMentions: operate.AgentMentions(c),
 	}
 	for _, agent := range c.Agents {
 		if warning := operate.AgentWarning(agent); warning != nil {
@@ -76,27 +73,16 @@ func (s *Server) viewEdit(draft *edit.Draft, err error) (any, error) {
 	return nil, err
 }
 
-// executionBody leaves out what is not to change.
-type executionBody struct {
+type settingsBody struct {
 	editBase
-	Enabled        *bool  `json:"enabled"`
-	TimeoutSeconds *int64 `json:"timeout_seconds"`
-	NoTimeout      bool   `json:"no_timeout"`
-	OutputBytes    *int64 `json:"output_bytes"`
+	// Values leaves out what is not to change.
+	Values map[string]string `json:"values"`
 }
 
-func (s *Server) setExecution(r *http.Request, body executionBody) (any, error) {
-	var changes []edit.Change
-	if body.Enabled != nil {
-		changes = append(changes, edit.Set("execution.enabled", strconv.FormatBool(*body.Enabled)))
-	}
-	if body.NoTimeout {
-		changes = append(changes, edit.Set("execution.timeout_seconds", "null"))
-	} else if body.TimeoutSeconds != nil {
-		changes = append(changes, edit.Set("execution.timeout_seconds", strconv.FormatInt(*body.TimeoutSeconds, 10)))
-	}
-	if body.OutputBytes != nil {
-		changes = append(changes, edit.Set("execution.output_bytes", strconv.FormatInt(*body.OutputBytes, 10)))
+func (s *Server) changeSettings(r *http.Request, body settingsBody) (any, error) {
+	changes, err := operate.SettingChanges(body.Values)
+	if err != nil {
+		return nil, err
 	}
 	return s.commit(r, body.editBase, changes...)
 }

@@ -8,16 +8,20 @@ import (
 	"github.com/errand/errand/internal/testkit"
 )
 
+func setting(name, value string) testkit.Input {
+	return testkit.Input{"values": testkit.Input{name: value}}
+}
+
 func TestAChangeToAFileThatHasMovedOnIsRefused(t *testing.T) {
 	f := start(t, testkit.Setup{})
 	shown := f.version()
 	f.Configure(f.Get(f.Config) + "# Written in an editor.\n")
 	edited := f.Get(f.Config)
 	changes := map[string]testkit.Input{
-		"/api/execution": {"no_timeout": true},
-		"/api/agents":    {"action": "update", "name": "builder", "remove": []string{"search"}},
-		"/api/plugins":   {"name": "ripgrep", "enabled": false},
-		"/api/policy":    {"text": `policy { default = "deny" }`},
+		"/api/settings": setting("execution.timeout_seconds", "null"),
+		"/api/agents":   {"action": "update", "name": "builder", "remove": []string{"search"}},
+		"/api/plugins":  {"name": "ripgrep", "enabled": false},
+		"/api/policy":   {"text": `policy { default = "deny" }`},
 	}
 	for path, change := range changes {
 		if r := f.post(path, change); r.status != http.StatusBadRequest {
@@ -43,7 +47,7 @@ func TestAChangeToAFileThatHasMovedOnIsRefused(t *testing.T) {
 	}
 
 	f.Configure("execution {")
-	if r := f.post("/api/execution", testkit.Input{"enabled": false, "version": f.version()}); !strings.Contains(r.body, "mended in an editor") {
+	if r := f.post("/api/settings", testkit.Input{"values": testkit.Input{"execution.enabled": "false"}, "version": f.version()}); !strings.Contains(r.body, "mended in an editor") {
 		t.Errorf("a change to a broken file: %+v", r)
 	}
 }
@@ -56,13 +60,16 @@ func TestBadChangesAreExplained(t *testing.T) {
 		change testkit.Input
 		want   string
 	}{
-		{"/api/execution", testkit.Input{"output_bytes": -1}, "output_bytes"},
-		{"/api/execution", testkit.Input{"enabled": "yes"}, "cannot be read"},
+		{"/api/settings", setting("execution.output_bytes", "-1"), "output_bytes must be a whole number"},
+		{"/api/settings", setting("history.max_bytes", "9999999999999999999"), "max_bytes must be a whole number"},
+		{"/api/settings", setting("environment.login_shell", "true"), "not a setting"},
+		{"/api/settings", testkit.Input{"values": "yes"}, "cannot be read"},
 		{"/api/agents", testkit.Input{"action": "create", "name": "builder"}, "already exists"},
 		{"/api/agents", testkit.Input{"action": "rename", "name": "builder"}, "not one of"},
 		{"/api/plugins", testkit.Input{"name": "ripgrap"}, "there is no plugin"},
 		{"/api/policy", testkit.Input{"text": "policy {\n  fallback = \"ask\"\n}"}, `"line":8`},
 		{"/api/policy", testkit.Input{"text": "policy {}\nrecord {}"}, "Outside the policy"},
+		{"/api/policy", testkit.Input{"text": "# policy {}"}, "only comments"},
 		{"/api/policy", testkit.Input{"text": strings.Repeat("#", maxBody)}, "at most 4 MiB"},
 	} {
 		c.change["version"] = f.version()

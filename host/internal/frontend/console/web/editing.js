@@ -3,17 +3,17 @@
 import { Failure, get, post } from "./api.js";
 import { fill, h } from "./dom.js";
 import { onChange } from "./feed.js";
-import { button, failure, notice, toast } from "./widgets.js";
+import { failure } from "./widgets.js";
 
-/**
- * The version of the file that a page shows. The page follows the file while it
- * has no unsaved changes. With some, it stays as it is, and the server refuses them.
- */
+/** How often a change is tried on a file that keeps changing under it. */
+const attempts = 3;
+
+/** The latest version of the file, for a page that follows it and saves changes to it. */
 export class Editing {
-  /** Says so when the file has moved on. */
-  banner = h("div", { role: "status" });
   #saving = Promise.resolve();
-  #view = { draw() {}, dirty: () => false };
+  #draw = () => {};
+  /** @type {Set<Element>} */
+  #refusals = new Set();
 
   /**
    * @param {Settings} settings
@@ -30,75 +30,61 @@ export class Editing {
   }
 
   /**
-   * Draws the page, and again whenever it takes up another version.
-   * @param {{draw: () => void, dirty: () => boolean}} view
+   * Draws the page, and again whenever the file may have changed.
+   * @param {() => void} draw It must keep what has been typed.
    */
-  show(view) {
-    this.#view = view;
-    view.draw();
-    onChange((snapshot) => snapshot.config_version, () => this.#follow(false), this.signal);
-    addEventListener("beforeunload", (event) => view.dirty() && event.preventDefault(), { signal: this.signal });
+  show(draw) {
+    this.#draw = draw;
+    draw();
+    onChange((snapshot) => snapshot.config_version, () => this.#saving.then(() => this.reload()), this.signal);
+    // A broken file that has been mended is no longer the reason for a refusal.
+    onChange((snapshot) => snapshot.config_problem ?? "", () => this.#refusals.forEach((errors) => fill(errors)), this.signal);
   }
 
-  /** @param {boolean} forced */
-  async #follow(forced) {
-    await this.#saving;
+  async reload() {
     const before = this.settings;
     /** @type {Settings | undefined} */
     const latest = await get("settings", this.signal).catch(() => undefined); // the frame shows a lost connection
-    if (!latest || before !== this.settings || latest.version === before.version && !forced) return;
-    if (this.#view.dirty() && !forced) {
-      this.#markStale();
-      return;
-    }
+    if (!latest || before !== this.settings) return;
     this.settings = latest;
-    fill(this.banner);
-    this.#view.draw();
-  }
-
-  /**
-   * Goes back to the older version on which the page's unsaved changes are based.
-   * @param {Settings} settings
-   */
-  fallBehind(settings) {
-    this.settings = settings;
-    this.#markStale();
-  }
-
-  /** Takes up the version that unsaved changes held back, now that they are gone. */
-  catchUp() {
-    if (this.banner.hasChildNodes()) void this.#follow(false);
-  }
-
-  #markStale() {
-    fill(this.banner, notice("warning", h("div.spread", {},
-      h("span", {}, "The configuration file has changed since this page read it."),
-      button("Load the new version", () => this.#follow(true)))));
+    this.#draw();
   }
 
   /**
    * Saves a change after those that are under way, and reports whether that worked.
+   * If the file has changed meanwhile, the page is drawn again and asked for the change anew.
    * @param {string} path
-   * @param {object} change
-   * @param {string} receipt
    * @param {Element} errors Where to explain a refusal.
+   * @param {() => object | undefined} change Returns nothing if it conflicts with the file.
    */
-  save(path, change, receipt, errors) {
-    const saved = this.#saving.then(async () => {
-      try {
-        this.settings = await post(path, { ...change, version: this.settings.version });
-        fill(errors);
-        fill(this.banner);
-        toast(receipt);
-        return true;
-      } catch (error) {
-        fill(errors, failure(error));
-        if (error instanceof Failure && error.status === 409) this.#markStale();
-        return false;
-      }
-    });
+  save(path, errors, change) {
+    const saved = this.#saving.then(() => this.#post(path, errors, change));
     this.#saving = saved.then(() => {});
     return saved;
+  }
+
+  /**
+   * @param {string} path
+   * @param {Element} errors
+   * @param {() => object | undefined} change
+   */
+  async #post(path, errors, change) {
+    fill(errors);
+    for (let attempt = 1; ; attempt++) {
+      const body = change();
+      if (!body) return false;
+      try {
+        this.settings = await post(path, { ...body, version: this.settings.version });
+        return true;
+      } catch (error) {
+        if (attempt === attempts || !(error instanceof Failure && error.status === 409)) {
+          this.#refusals.add(errors);
+          fill(errors, failure(error));
+          return false;
+        }
+      }
+      await this.reload();
+    }
   }
 
   /** Names the file that changes go to. */

@@ -83,7 +83,10 @@ function showFeed(state) {
   part("#link").title = mood === "good" ? "While this page is open, calls wait for your answer." : "";
 
   if (link !== shown?.link || snapshot?.config_problem !== shown.snapshot?.config_problem) fill(part("#trouble"), describeTrouble(state));
-  if (snapshot && shown && !shown.snapshot && broken) void route();
+  if (snapshot && shown && !shown.snapshot) {
+    document.querySelectorAll(".notice.offline").forEach((stale) => stale.remove());
+    if (broken) void route();
+  }
   shown = state;
 }
 

@@ -17,6 +17,7 @@ interface Snapshot {
 
 interface RequestSummary {
   id: string; agent: string; tool: string; summary: string; created: string; expires: string; session_ended: boolean;
+  caller_left: boolean;
 }
 
 interface ApprovalRequest extends RequestSummary {
@@ -26,6 +27,7 @@ interface ApprovalRequest extends RequestSummary {
   effects: Effect[];
   exact: { description: string } | null;
   widened: { description: string } | null;
+  reach: { any_content: boolean; any_traffic: boolean };
 }
 
 interface Answer { approve: boolean; scope?: "session" | "always"; widen?: boolean; note?: string }
@@ -55,8 +57,9 @@ interface Agent {
 }
 
 interface Settings {
-  path: string; version: string; enabled: boolean; timeout_seconds: number; output_bytes: number;
+  path: string; version: string; values: Record<string, string>;
   agents: Agent[]; policy: string; policy_line: number; agent_warnings: Record<string, string>;
+  agent_mentions: Record<string, string[]>;
 }
 
 interface PluginStatus {

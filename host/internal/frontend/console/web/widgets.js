@@ -72,6 +72,8 @@ export function failure(error) {
   const problems = error instanceof Failure ? error.problems : [];
   const box = notice("error", prose(error instanceof Error ? error.message : String(error)), problems.flatMap(problemText));
   box.role = "alert";
+  // The frame removes these once the page has reconnected.
+  box.classList.toggle("offline", error instanceof Failure && [0, 401].includes(error.status));
   return box;
 }
 

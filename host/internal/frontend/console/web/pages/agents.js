@@ -1,9 +1,11 @@
 // A form for each agent: where it works, and what it may use.
 
 import { get } from "../api.js";
-import { add, fill, h, visible } from "../dom.js";
+import { add, fill, h, sync, visible } from "../dom.js";
+import { discard, drafts, restore } from "../drafts.js";
 import { Editing } from "../editing.js";
-import { button, choice, confirm, heading, labeled, notice } from "../widgets.js";
+import { Form, textField, tickField } from "../form.js";
+import { button, choice, confirm, heading, labeled, notice, toast } from "../widgets.js";
 
 /** @type {Map<string, string[]>} */
 const described = new Map([
@@ -16,104 +18,149 @@ const described = new Map([
   ["resource_management", ["Helper agents", "Create helpers for a session"]],
 ]);
 
+/** The name of the agent that is being added. No agent in the file can have it. */
+const unnamed = "";
+const draftPrefix = "agent ";
+
 /** @param {import("../widgets.js").Page} page */
 export async function agentsPage({ root, signal }) {
   /** @type {[Editing, string[]]} */
-  const [editing, capabilities] = await Promise.all([Editing.open(signal), get("capabilities", signal)]);
+  const [editing, offered] = await Promise.all([Editing.open(signal), get("capabilities", signal)]);
   const list = h("div.stack.loose");
+  const addButton = button("Add an agent", () => {
+    restore(draftPrefix + unnamed);
+    adding = true;
+    draw();
+    cards.get(unnamed)?.element.querySelector("input")?.focus();
+  });
+  /** @type {Map<string, ReturnType<typeof agentCard>>} */
+  const cards = new Map();
+  let adding = drafts.get(draftPrefix + unnamed) !== undefined;
 
-  function create() {
-    const form = agentForm(editing, capabilities, undefined, draw);
-    list.prepend(form);
-    form.querySelector("input")?.focus();
+  /**
+   * @param {string} name Of the card that has been saved or closed.
+   * @param {string} [next] The agent whose card gets the focus.
+   */
+  function onDone(name, next) {
+    if (name === unnamed) adding = false;
+    draw();
+    (next && cards.get(next)?.element || addButton).focus();
   }
 
-  /** @param {boolean} keepChanges Leaves the forms that have unsaved changes as they are. */
-  function draw(keepChanges = false) {
-    const kept = keepChanges ? Array.from(list.querySelectorAll("form")).filter((form) => form.classList.contains("dirty")) : [];
-    fill(list, kept.filter(({ dataset }) => !dataset.agent), editing.settings.agents.map((agent) =>
-      kept.find(({ dataset }) => dataset.agent === agent.name) ?? agentForm(editing, capabilities, agent, draw)));
+  function draw() {
+    const { agents } = editing.settings;
+    // A draft keeps its card even if its agent has been deleted from the file.
+    const drafted = drafts.keys().filter((key) => key.startsWith(draftPrefix)).map((key) => key.slice(draftPrefix.length));
+    const names = [...new Set([...adding ? [unnamed] : [], ...agents.map(({ name }) => name), ...drafted])];
+    const capabilities = [...new Set([...offered, ...agents.flatMap((agent) => agent.capabilities)])];
+    sync(list, names.map((name) => ({ name, capabilities })), ({ name }) => {
+      const card = agentCard(editing, name, { capabilities, offered }, (next) => onDone(name, next));
+      cards.set(name, card);
+      return card.element;
+    });
+    names.forEach((name) => cards.get(name)?.draw());
   }
 
-  editing.show({ draw, dirty: () => list.querySelector("form.dirty") !== null });
+  editing.show(draw);
   root.classList.add("narrow");
-  fill(root, heading("Agents", "An agent is offered only the tools that are ticked here.", button("Add an agent", create)),
-    editing.banner, list, editing.footer());
+  fill(root, heading("Agents", "An agent is offered only the tools that are ticked here.", addButton), list, editing.footer());
 }
 
 /**
  * @param {Editing} editing
- * @param {string[]} capabilities
- * @param {Agent | undefined} agent None for a new one.
- * @param {(keepChanges: boolean) => void} redraw
+ * @param {string} name
+ * @param {{capabilities: string[], offered: string[]}} choices All that get a box, and those that an enabled plugin has.
+ * @param {(next?: string) => void} onDone
  */
-function agentForm(editing, capabilities, agent, redraw) {
-  const errors = h("div"), advice = h("div");
-  const name = h("input", { type: "text", required: true, maxlength: 64, autocomplete: "off", spellcheck: "false" });
-  // An untouched directory is not sent, so the file keeps its `~` and any odd character.
-  const directory = h("input.mono", {
-    type: "text", value: visible(agent?.working_directory ?? ""), placeholder: "Wherever errand is started", autocomplete: "off", spellcheck: "false",
-  });
-  const held = agent?.capabilities ?? [];
-  const boxes = [...new Set([...capabilities, ...held])].map((value) => h("input", { type: "checkbox", value, checked: held.includes(value) }));
-  const save = h("button.primary", {}, agent ? "Save" : "Create");
-  const flipped = (/** @type {boolean} */ to) => boxes.filter((box) => box.checked === to && box.defaultChecked !== to).map(({ value }) => value);
+function agentCard(editing, name, { capabilities, offered }, onDone) {
+  const key = draftPrefix + name;
+  const inFile = () => editing.settings.agents.find((agent) => agent.name === name);
+  const title = h("h2.titled"), nameHint = h("span"), warning = h("div"), advice = h("div");
+  const nameInput = h("input", { type: "text", required: true, autocomplete: "off", spellcheck: "false" });
+  const directory = h("input.mono", { type: "text", placeholder: "Wherever errand is started", autocomplete: "off", spellcheck: "false" });
+  const boxes = capabilities.map((value) => h("input", { type: "checkbox", value }));
+  const fields = {
+    name: textField("Name", nameInput),
+    directory: textField("Working directory", directory),
+    ...Object.fromEntries(boxes.map((box) => [`holds ${box.value}`, tickField(box.value, box)])),
+  };
+  const form = new Form({ key, fields, action: "Save", onSubmit, onChange });
+  const closeButton = button(name === unnamed ? "Cancel" : "Delete…", name === unnamed ? cancel : remove, { class: "quiet" });
 
-  function reflect() {
-    const dirty = !agent || directory.value !== directory.defaultValue || boxes.some((box) => box.checked !== box.defaultChecked);
-    form.classList.toggle("dirty", dirty);
-    save.disabled = !dirty;
+  function draw() {
+    const agent = inFile();
+    const gone = !agent && name !== unnamed;
+    const { agents, agent_warnings: warnings } = editing.settings;
+    const tags = [agent?.built_in && "built in", agent?.runtime === "external" && "external runtime", agent?.sandbox.enabled && "sandboxed"];
+    fill(title, name, tags.map((tag) => tag && h("span.tag", {}, tag)));
+    fill(nameHint, agents[0].built_in && "Your first agent takes the place of the built-in one.");
+    fill(warning, gone ? notice("warning", "This agent has been deleted from the file. You can create it again as it is here.")
+      : Object.hasOwn(warnings, name) && notice("warning", warnings[name]));
+    fill(form.save, agent ? "Save" : "Create");
+    closeButton.hidden = Boolean(agent?.built_in);
+    form.follow({
+      name, directory: visible(agent?.working_directory ?? ""),
+      ...Object.fromEntries(capabilities.map((value) => [`holds ${value}`, String(Boolean(agent?.capabilities.includes(value)))])),
+      ...gone && drafts.get(key)?.base,
+    });
+  }
+
+  function onChange() {
     const runsCommands = boxes.some(({ value, checked }) => checked && ["local_execution", "terminal", "code_intelligence"].includes(value));
-    fill(advice, runsCommands && !editing.settings.enabled &&
+    fill(advice, runsCommands && editing.settings.values["execution.enabled"] === "false" &&
       notice("info", "Local commands are switched off for every agent. ", h("a", { href: "#/settings" }, "Switch them on in Settings")));
+    if (inFile()) return;
+    form.save.disabled = false; // the name's field then says what is missing
+    form.discard.element.hidden = true;
   }
 
-  /**
-   * @param {object} change
-   * @param {string} verb
-   */
-  async function commit(change, verb) {
-    const who = agent?.name ?? name.value.trim();
-    if (!await editing.save("agents", { name: who, ...change }, `${verb} ${who}.`, errors)) return;
-    const list = form.parentElement;
-    form.classList.remove("dirty");
-    redraw(true);
-    Array.from(list?.querySelectorAll("form") ?? []).find(({ dataset }) => dataset.agent === who)?.focus();
+  function change() {
+    // What is untouched is not sent, so the file keeps a directory's `~` and any odd character.
+    const values = inFile() ? form.changes() : form.typed();
+    const set = (/** @type {string} */ to) => capabilities.filter((value) => values[`holds ${value}`] === to);
+    return {
+      action: inFile() ? "update" : "create", name: name || nameInput.value.trim(),
+      working_directory: values.directory?.trim(), add: set("true"), remove: inFile() ? set("false") : [],
+    };
   }
 
-  /** @param {Event} event */
-  function submit(event) {
-    event.preventDefault();
-    void commit({
-      action: agent ? "update" : "create", add: flipped(true), remove: flipped(false),
-      working_directory: directory.value === directory.defaultValue ? null : directory.value.trim(),
-    }, agent ? "Saved" : "Created");
+  async function onSubmit() {
+    const { action, name: saved } = change();
+    if (!await form.submit(editing, "agents", change)) return;
+    if (name === unnamed) drafts.set(key, undefined);
+    toast(`${action === "create" ? "Created" : "Saved"} ${saved}.`);
+    onDone(saved);
+  }
+
+  function cancel() {
+    discard(key);
+    onDone();
   }
 
   async function remove() {
-    const question = { title: `Delete ${agent?.name}?`, action: "Delete", danger: true, signal: editing.signal };
-    if (await confirm(question, h("p.muted", {}, "Its sessions will have their calls refused. Its calls stay in the record."))) {
-      await commit({ action: "delete" }, "Deleted");
-    }
+    const { agent_mentions: all } = editing.settings;
+    const mentions = Object.hasOwn(all, name) ? all[name] : [];
+    const confirmed = await confirm({ title: `Delete ${name}?`, action: "Delete", danger: true, signal: editing.signal },
+      h("p.muted", {}, "Its sessions will have their calls refused. Its calls stay in the record."),
+      mentions.length > 0 && notice("warning", h("strong", {}, "The policy names this agent. "),
+        "Those rules will hold for any new agent of this name, and those tests will fail.",
+        h("ul.mentions", {}, mentions.map((mention) => h("li", {}, h("code", {}, mention))))));
+    if (!confirmed || inFile() && !await editing.save("agents", form.errors, () => ({ action: "delete", name }))) return;
+    drafts.set(key, undefined);
+    toast(`Deleted ${name}.`);
+    onDone();
   }
 
-  const warnings = editing.settings.agent_warnings;
-  const form = h("form.card.padded.stack", {
-    tabindex: -1, "data-agent": agent?.name, "aria-label": agent ? `Agent ${agent.name}` : "New agent", oninput: reflect, onsubmit: submit,
-  });
-  add(form,
-    agent
-      ? h("h2.titled", {}, agent.name, [agent.built_in && "built in", agent.runtime === "external" && "external runtime", agent.sandbox.enabled && "sandboxed"]
-        .map((tag) => tag && h("span.tag", {}, tag)))
-      : labeled("Name", name, editing.settings.agents[0].built_in && "Your first agent takes the place of the built-in one."),
-    labeled("Working directory", directory, "Its workspace. ~ is your home folder."),
-    agent && Object.hasOwn(warnings, agent.name) && notice("warning", warnings[agent.name]),
+  const { element } = form;
+  element.classList.add("card", "padded");
+  element.dataset.agent = name;
+  element.ariaLabel = name === unnamed ? "New agent" : `Agent ${visible(name)}`;
+  add(element, name === unnamed ? labeled("Name", nameInput, nameHint) : title,
+    labeled("Working directory", directory, "Its workspace. ~ is your home folder."), warning,
     h("fieldset", {}, h("legend.name", {}, "Capabilities"), h("div.ticks", {}, boxes.map((box) => {
-      const [label, hint] = described.get(box.value) ?? [box.value, capabilities.includes(box.value) ? "From a plugin" : "No enabled plugin has it"];
+      const [label, hint] = described.get(box.value) ?? [box.value, offered.includes(box.value) ? "From a plugin" : "No enabled plugin has it"];
       return choice(box, label, hint);
     }))),
-    advice, errors,
-    h("div.spread", {}, save, agent ? !agent.built_in && button("Delete…", remove, { class: "quiet" }) : button("Cancel", () => form.remove(), { class: "quiet" })));
-  reflect();
-  return form;
+    advice, form.messages, h("div.spread", {}, h("div.actions", {}, form.save, form.discard.element), closeButton));
+  return { element, draw };
 }

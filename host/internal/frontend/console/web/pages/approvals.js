@@ -3,12 +3,13 @@
 
 import { Failure, get } from "../api.js";
 import { fill, h, sync } from "../dom.js";
-import { onFeed } from "../feed.js";
-import { recentTime } from "../format.js";
+import { notes } from "../drafts.js";
+import { onChange, onFeed } from "../feed.js";
+import { count, recentTime } from "../format.js";
 import { pause } from "../timing.js";
 import { button, empty, failure, heading, notice, prose } from "../widgets.js";
 import { grantsSection } from "./grants.js";
-import { RequestCard, notes } from "./request.js";
+import { RequestCard } from "./request.js";
 
 /** @typedef {{id: string, leave: AbortController, card?: RequestCard, gone?: boolean}} Selected */
 
@@ -23,6 +24,15 @@ export function approvalsPage({ root, signal }) {
   let current;
   /** Those that the feed has yet to drop. */
   const answered = new Set();
+  /**
+   * The order of arrival of every request seen, which still tells what comes next once one has left the queue.
+   * @type {Map<string, number>}
+   */
+  const arrivals = new Map();
+  /** The arrival of the request that was selected last. The requests before it have been skipped. */
+  let place = -1;
+  const arrival = (/** @type {{id: string}} */ { id }) => arrivals.get(id) ?? -1;
+  const next = () => queue.find((request) => arrival(request) > place)?.id;
 
   const trouble = h("div");
   const currentPanel = h("div.current-request", { tabindex: -1 });
@@ -39,12 +49,10 @@ export function approvalsPage({ root, signal }) {
   async function select(id) {
     current?.leave.abort();
     const mine = current = id ? { id, leave: new AbortController() } : undefined;
-    if (currentPanel.contains(document.activeElement)) currentPanel.focus({ preventScroll: true });
+    if (mine) place = arrival(mine);
+    if (currentPanel.contains(document.activeElement) || document.activeElement === document.body) currentPanel.focus({ preventScroll: true });
     drawQueue();
-    if (!mine) {
-      fill(currentPanel, idle);
-      return;
-    }
+    if (!mine) return;
     const shown = AbortSignal.any([signal, mine.leave.signal]);
     try {
       const card = new RequestCard(await get(`requests/${id}`, shown), shown, () => advance(mine.id));
@@ -52,7 +60,7 @@ export function approvalsPage({ root, signal }) {
       current.card = card;
       fill(currentPanel, card.element);
       if (currentPanel.getBoundingClientRect().top < 0) scrollTo(0, 0);
-      if (current.gone) card.markGone(() => step(1));
+      if (current.gone) card.markGone(() => select(next()));
     } catch (error) {
       if (shown.aborted) return;
       if (error instanceof Failure && error.status === 404) advance(mine.id);
@@ -62,33 +70,35 @@ export function approvalsPage({ root, signal }) {
 
   /** @param {string} id A request that has been dealt with. */
   function advance(id) {
-    const place = queue.findIndex((request) => request.id === id);
     answered.add(id);
     queue = queue.filter((request) => request.id !== id);
     grants.refresh();
-    if (current?.id === id) void select((queue[place] ?? queue[0])?.id);
+    if (current?.id === id) void select(next());
   }
 
   /** @param {1 | -1} by */
   function step(by) {
-    const place = queue.findIndex((request) => request.id === current?.id);
-    if (place < 0) void select(queue[0]?.id);
-    else if (queue[place + by]) void select(queue[place + by].id);
+    const id = by > 0 ? next() : queue.findLast((request) => arrival(request) < place)?.id;
+    if (id || current?.gone) void select(id);
+    else if (!current) void select(queue[0]?.id);
   }
 
   function drawQueue() {
-    sync(list, queue, ({ id, agent, summary, created }) => h("li", {}, button([
-      h("code.clip", {}, summary), h("span.spread.muted", {}, h("span.clip", {}, agent), recentTime(created)),
+    sync(list, queue, ({ id, agent, summary, created, caller_left: left }) => h("li", {}, button([
+      h("code.clip", {}, summary), h("span.spread.muted", {}, h("span.clip", {}, agent), h("span", {}, left && "caller left · ", recentTime(created))),
     ], () => id === current?.id || select(id))));
     list.querySelectorAll("button").forEach((row, i) => { row.ariaCurrent = queue[i].id === current?.id ? "true" : null; });
-    side.hidden = !current;
-    layout.classList.toggle("idle", !current);
+    side.hidden = !current && queue.length === 0;
+    layout.classList.toggle("idle", side.hidden);
+    if (current) return;
+    fill(currentPanel, side.hidden ? idle : empty("You are at the end of the queue",
+      `You passed over ${count(queue.length, "request")}. Choose one from the list, or press j to start over.`));
   }
 
   /** @param {Selected} request */
   async function retire(request) {
     request.gone = true;
-    request.card?.markGone(() => step(1));
+    request.card?.markGone(() => select(next()));
     await pause(lingerTime, signal);
     if (current === request && queue.length === 0 && !notes.get(request.id)) void select(undefined);
   }
@@ -99,12 +109,16 @@ export function approvalsPage({ root, signal }) {
     layout.hidden = Boolean(snapshot.queue_problem) && !current;
     if (snapshot.queue_problem) return;
     queue = snapshot.requests.filter(({ id }) => !answered.has(id));
+    queue.forEach(({ id }) => arrivals.has(id) || arrivals.set(id, arrivals.size));
     const summary = queue.find(({ id }) => id === current?.id);
-    if (!current) void select(queue[0]?.id);
-    else if (summary) current.card?.update(summary);
-    else if (!current.gone) void retire(current);
+    if (!current && next()) void select(next());
+    else if (summary) current?.card?.update(summary);
+    else if (current && !current.gone) void retire(current);
     drawQueue();
   }, signal);
+
+  // A request that could not be fetched is fetched again once the page has reconnected.
+  onChange(() => true, () => current && !current.card && select(current.id), signal);
 
   document.addEventListener("keydown", (event) => {
     const typing = event.target instanceof HTMLInputElement || document.querySelector("dialog");

@@ -11,7 +11,7 @@ export function grantsSection(signal) {
   const list = h("ul.card.rows", { hidden: true });
   const none = h("p.muted", { hidden: true }, "None yet. What you approve for a session or always is listed here, where you can revoke it.");
   const errors = h("div");
-  const element = h("section", { hidden: true }, h("h2.label", {}, "Remembered approvals"), errors, list, none);
+  const element = h("section", { hidden: true, tabindex: -1 }, h("h2.label", {}, "Remembered approvals"), errors, list, none);
 
   /** @param {Grant} grant */
   async function revoke(grant) {
@@ -21,6 +21,7 @@ export function grantsSection(signal) {
       await request(`grants/${encodeURIComponent(grant.id)}`, { method: "DELETE" });
       fill(errors);
       toast("Revoked.");
+      element.focus({ preventScroll: true }); // the button goes with its row
     } catch (error) {
       fill(errors, failure(error));
     }

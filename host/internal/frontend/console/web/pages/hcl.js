@@ -1,15 +1,21 @@
 // An editor for HCL: a transparent text area over a copy of its text, which has
 // the colors, the file's line numbers and the marks of problems.
 
-import { fill, h } from "../dom.js";
+import { h } from "../dom.js";
 
-const tokens = /("(?:[^"\\]|\\.)*"?|(?:#|\/\/).*|^\s*(?:allow|ask|deny|test|policy)\b)/;
+const tokens = /(^(?:<{7} |={7}$|>{7} ).*|"(?:[^"\\]|\\.)*"?|(?:#|\/\/).*|^\s*(?:allow|ask|deny|test|policy)\b)/;
+
+/**
+ * The class of a token, by its first character. A keyword is its own class.
+ * @type {Record<string, string>}
+ */
+const kinds = { '"': "string", "#": "comment", "/": "comment", "<": "conflict", "=": "conflict", ">": "conflict" };
 
 /** @param {string} line */
 function colored(line) {
   return line.split(tokens).map((text, i) => {
     if (i % 2 === 0) return text;
-    return h(`pre.token.${text.startsWith('"') ? "string" : /^[#/]/.test(text) ? "comment" : text.trim()}`, {}, text);
+    return h(`pre.token.${kinds[text.charAt(0)] ?? text.trim()}`, {}, text);
   });
 }
 
@@ -43,17 +49,16 @@ export function hclEditor(onInput) {
   return {
     element: h("div.hcl", {}, copy, area),
     text: () => area.value,
+    focus: () => area.focus({ preventScroll: true }),
 
     /**
      * @param {string} text
      * @param {number} line Where the text starts in the file.
      */
     set(text, line) {
-      area.value = text;
+      if (area.value !== text) area.value = text; // which moves the caret
       firstLine = line;
       copy.style.counterReset = `line ${line - 1}`;
-      painted = [];
-      fill(copy);
       paint();
     },
 

@@ -4,7 +4,7 @@ import { get } from "../api.js";
 import { fill, h, sync } from "../dom.js";
 import { Editing } from "../editing.js";
 import { coalesced, every } from "../timing.js";
-import { confirm, failure, fieldList, heading, notice, prose } from "../widgets.js";
+import { confirm, failure, fieldList, heading, notice, prose, toast } from "../widgets.js";
 
 const healths = { ok: ["good", "Healthy"], failing: ["bad", "Failing"], disabled: ["off", "Off"] };
 
@@ -35,7 +35,8 @@ export async function pluginsPage({ root, signal }) {
     const enabled = control.checked;
     const meant = enabled || !approver || await confirm({ title: `Switch off ${name}?`, action: "Switch off", danger: true, signal },
       h("p.muted", {}, "If it has the approvals role, every call that the policy asks about is refused until it is back on."));
-    if (!meant || !await editing.save("plugins", { name, enabled }, `${name} is ${enabled ? "on" : "off"}.`, refusals)) control.checked = !enabled;
+    if (meant && await editing.save("plugins", refusals, () => ({ name, enabled }))) toast(`${name} is ${enabled ? "on" : "off"}.`);
+    else control.checked = !enabled;
     refresh();
   }
 
@@ -59,9 +60,9 @@ export async function pluginsPage({ root, signal }) {
       plugin.problem && notice("error", prose(plugin.problem)));
   }
 
-  editing.show({ draw: refresh, dirty: () => false });
+  editing.show(refresh);
   every(5000, refresh, signal);
   root.classList.add("narrow");
   fill(root, heading("Plugins", ["Every tool comes from a plugin. Add your own with ", h("code", {}, "errand plugin install"), "."]),
-    editing.banner, errors, refusals, list, editing.footer());
+    errors, refusals, list, editing.footer());
 }

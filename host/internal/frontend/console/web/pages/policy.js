@@ -2,32 +2,39 @@
 
 import { Failure, post } from "../api.js";
 import { fill, h } from "../dom.js";
+import { drafts, notes } from "../drafts.js";
 import { Editing } from "../editing.js";
+import { discardButton } from "../form.js";
+import { count } from "../format.js";
 import { debounced } from "../timing.js";
-import { badge, button, effectList, failure, heading, notice, problemText, prose } from "../widgets.js";
+import { badge, button, effectList, failure, heading, notice, problemText, prose, toast } from "../widgets.js";
 import { hclEditor } from "./hcl.js";
 import { reviewDialog } from "./review.js";
 
 const order = ["deny", "ask", "allow"];
 const blank = 'policy {\n  default = "ask"\n}';
+const shownProblems = 5;
 
-/**
- * Unsaved text, with the settings that it started from. It outlasts a visit to another page.
- * @type {{text: string, from: Settings} | undefined}
- */
-let draft;
-
-addEventListener("beforeunload", (event) => draft && event.preventDefault());
+/** Returns the unsaved text, and the policy that it was made from. */
+function draft() {
+  const stored = drafts.get("policy");
+  return stored && { text: stored.typed.text, base: stored.base.text };
+}
 
 /** @param {import("../widgets.js").Page} page */
 export async function policyPage({ root, query, signal }) {
   const editing = await Editing.open(signal);
   const saved = () => editing.settings.policy || blank;
-  const editor = hclEditor(edited);
+  const editor = hclEditor(() => {
+    keep(editor.text(), draft()?.base ?? saved());
+    reflect();
+  });
   const problems = h("div.stack.tight", { "aria-live": "polite" });
-  const state = h("span.muted");
-  const review = button("Review and save…", () => reviewDialog(editing, editor.text(), discardDraft), { class: "primary" });
-  const discard = button("Discard", discardDraft, { class: "quiet" });
+  const state = h("span.muted"), errors = h("div");
+  const behind = notice("warning", h("div.spread", { role: "status" },
+    h("span", {}, "The policy has changed in the file since you began. Loading it keeps your changes."), button("Load the new version", merge)));
+  const reviewButton = button("Review and save…", review, { class: "primary" });
+  const discard = discardButton("policy", draw);
   const explainer = explainBox(editing, signal);
 
   const lint = debounced(async (turn) => {
@@ -35,40 +42,86 @@ export async function policyPage({ root, query, signal }) {
       /** @type {Problem[]} */
       const found = await post("policy/lint", { text: editor.text() }, turn);
       editor.mark(found);
-      fill(problems, found.map((problem) => notice(problem.severity, button(problemText(problem), () => editor.goTo(problem.line), { class: "problem" }))));
+      const shown = found.toSorted((a, b) => a.severity.localeCompare(b.severity)).slice(0, shownProblems); // errors first
+      fill(problems, shown.map((problem) => notice(problem.severity, button(problemText(problem), () => editor.goTo(problem.line), { class: "problem" }))),
+        found.length > shown.length && h("p.muted", {}, `${count(found.length - shown.length, "more problem")} marked in the text.`));
     } catch (error) {
       if (!turn.aborted) fill(problems, failure(error));
     }
   }, signal);
 
-  function edited() {
-    draft = editor.text() === saved() ? undefined : { text: editor.text(), from: editing.settings };
-    review.disabled = discard.disabled = !draft;
-    fill(state, draft ? "Unsaved changes" : "In force");
-    if (!draft) editing.catchUp();
+  /**
+   * @param {string} text
+   * @param {string} base
+   */
+  function keep(text, base) {
+    drafts.set("policy", text === saved() ? undefined : { typed: { text }, base: { text: base } });
+  }
+
+  function reflect() {
+    const unsaved = draft();
+    reviewButton.disabled = !unsaved;
+    discard.draw();
+    behind.hidden = !unsaved || unsaved.base === saved();
+    fill(state, unsaved ? "Unsaved changes" : "In force");
     void lint();
     void explainer.refresh();
   }
 
   function draw() {
-    editor.set(draft?.text ?? saved(), editing.settings.policy_line);
+    const unsaved = draft();
+    if (unsaved) keep(unsaved.text, unsaved.base); // the file may have come to say the same
+    editor.set(unsaved?.text ?? saved(), editing.settings.policy_line);
     explainer.offerAgents();
-    edited();
+    reflect();
   }
 
-  function discardDraft() {
-    draft = undefined;
-    draw();
+  /**
+   * Takes the file's changes into the draft, and reports whether they all fitted.
+   * @returns {Promise<boolean>}
+   */
+  async function merge() {
+    const unsaved = draft(), latest = saved();
+    if (!unsaved || unsaved.base === latest) return true;
+    try {
+      /** @type {{text: string, conflicts: number}} */
+      const { text, conflicts } = await post("policy/merge", { ...unsaved, saved: latest }, signal);
+      if (editor.text() !== unsaved.text) return merge(); // more has been typed
+      keep(text, latest);
+      fill(errors);
+      draw();
+      editor.focus();
+      if (conflicts > 0) editor.goTo(editing.settings.policy_line + text.split("\n").findIndex((line) => line.startsWith("<<<<<<< ")));
+      toast(conflicts > 0 ? `The file has changed the same lines in ${count(conflicts, "place")}. Both versions are in the text.` : "Merged with the file's changes.");
+      return conflicts === 0;
+    } catch (error) {
+      fill(errors, failure(error));
+      return false;
+    }
   }
 
-  fill(root, heading("Policy", "What runs by itself, what asks you first, and what is refused."), editing.banner,
+  async function review() {
+    await editing.reload();
+    const unsaved = await merge() && draft();
+    if (!unsaved || signal.aborted || document.querySelector("dialog[open]")) return;
+    reviewDialog(editing, unsaved.text, {
+      overtaken: () => unsaved.base !== saved(),
+      onOvertaken: review,
+      onSaved() {
+        keep(editor.text() === unsaved.text ? saved() : editor.text(), saved());
+        draw();
+        editor.focus();
+        toast("Policy saved.");
+      },
+    });
+  }
+
+  fill(root, heading("Policy", "What runs by itself, what asks you first, and what is refused."), behind, errors,
     h("div.workbench", {},
-      h("div.card.editor", {}, h("div.spread.toolbar", {}, state, h("div.actions.firm", {}, discard, review)), editor.element),
+      h("div.card.editor", {}, h("div.spread.toolbar", {}, state, h("div.actions.firm", {}, discard.element, reviewButton)), editor.element),
       h("aside.stack", { "aria-label": "Checks" }, problems, explainer.element)),
     editing.footer());
-  // A draft of a policy that has since changed must not overwrite it unawares.
-  if (draft && draft.from.policy !== editing.settings.policy) editing.fallBehind(draft.from);
-  editing.show({ draw, dirty: () => draft !== undefined });
+  editing.show(draw);
   editor.goTo(Number(query.get("line")));
 }
 
@@ -88,9 +141,9 @@ function explainBox(editing, signal) {
     }
     try {
       /** @type {Explanation} */
-      const { decision, effects, not_offered: refusal } = await post("policy/explain", { agent: agent.value, command: command.value, draft: draft?.text }, turn);
+      const { decision, effects, not_offered: refusal } = await post("policy/explain", { agent: agent.value, command: command.value, draft: draft()?.text }, turn);
       const meaning = { allow: "It would run", ask: "It would wait for approval", deny: "It would be refused" }[decision];
-      fill(answer, h("p.verdict", {}, badge(decision), h("span", {}, h("strong", {}, meaning), draft && h("span.hint", {}, "under your unsaved policy"))), effectList(effects.toSorted(strictestFirst)),
+      fill(answer, h("p.verdict", {}, badge(decision), h("span", {}, h("strong", {}, meaning), draft() && h("span.hint", {}, "under your unsaved policy"))), effectList(effects.toSorted(strictestFirst)),
         refusal && notice("info", "As things stand, the call would be refused before the policy saw it.", prose(refusal)));
     } catch (error) {
       if (turn.aborted) return;
@@ -98,8 +151,13 @@ function explainBox(editing, signal) {
     }
   }, signal);
   const command = h("textarea.mono", {
-    rows: 2, placeholder: "make && git push", "aria-label": "Command to explain", spellcheck: "false", autocapitalize: "off", oninput: refresh,
+    rows: 2, placeholder: "make && git push", "aria-label": "Command to explain", spellcheck: "false", autocapitalize: "off",
+    oninput() {
+      notes.set("command", command.value);
+      void refresh();
+    },
   });
+  command.value = notes.get("command") ?? "";
   const agent = h("select", { "aria-label": "Agent", onchange: refresh });
 
   function offerAgents() {
@@ -107,6 +165,6 @@ function explainBox(editing, signal) {
     fill(agent, editing.settings.agents.map(({ name }) => h("option", { value: name, selected: name === chosen }, `as ${name}`)));
   }
 
-  const element = h("section.card.padded.stack", {}, h("div.spread", {}, h("h2", {}, "Try a command"), agent), command, answer);
+  const element = h("section.card.padded.stack", {}, h("div.spread", {}, h("h2.whole", {}, "Try a command"), agent), command, answer);
   return { element, refresh, offerAgents };
 }

@@ -2,21 +2,23 @@
 
 import { post } from "../api.js";
 import { fill, h } from "../dom.js";
-import { span } from "../format.js";
+import { notes } from "../drafts.js";
+import { count, span } from "../format.js";
 import { every } from "../timing.js";
 import { button, choice, codeBlock, confirm, effectList, failure, fieldList, notice, toast } from "../widgets.js";
 
 /** How long a request is before the operator's eyes until it can be answered. A double click is over by then. */
 const readingTime = 700;
 
-/**
- * Half-typed notes, by request, which outlast a visit to another page.
- * @type {Map<string, string>}
- */
-export const notes = new Map();
+/** The longest note that the queue takes, in bytes of UTF-8. */
+const maxNoteBytes = 4096;
 
 export class RequestCard {
   #errors = h("div");
+  /** Says why a key or a note has not been taken. */
+  #hint = h("div.hint", { role: "status" });
+  #absence = notice("info", h("strong", {}, "The caller is no longer waiting. "),
+    "Nothing runs when you approve. Your answer is kept for the agent, in case it makes the same call again.");
   #expiry = h("span.muted.expiry");
   #controls = h("fieldset.answer", { "aria-label": "Your answer" });
   /** @type {Record<string, HTMLElement>} */
@@ -25,6 +27,7 @@ export class RequestCard {
   /** @type {number | undefined} */
   #reading;
   #read = false;
+  #hasty = false;
   #gone = false;
   #sending = false;
 
@@ -42,11 +45,17 @@ export class RequestCard {
     const keyed = (label, key, onclick, kind) =>
       button([label, h("kbd", { "aria-hidden": "true" }, key)], onclick, { class: kind, "aria-keyshortcuts": key });
     this.note = h("input", {
-      type: "text", maxlength: 2000, autocomplete: "off", value: notes.get(request.id) ?? "", "aria-label": "Note for the agent",
+      type: "text", autocomplete: "off", value: notes.get(request.id) ?? "", "aria-label": "Note for the agent",
       placeholder: "Reason to deny (optional)",
     });
-    this.note.addEventListener("input", () => notes.set(request.id, this.note.value));
-    this.note.addEventListener("keydown", (event) => event.key === "Escape" && this.note.blur());
+    this.note.addEventListener("input", () => {
+      notes.set(request.id, this.note.value || undefined);
+      this.#enable();
+    });
+    this.note.addEventListener("keydown", (event) => {
+      if (event.key === "Escape") this.element.focus({ preventScroll: true });
+      else if (event.key === "Enter") this.#explainHaste();
+    });
     this.#keys = {
       y: keyed("Approve once", "y", () => this.#send({ approve: true }, "Approved for one call."), "primary"),
       s: keyed("For this session…", "s", () => this.#remember("session")),
@@ -59,11 +68,11 @@ export class RequestCard {
     fill(this.#controls, h("div.actions", {}, Object.values(this.#keys)),
       h("form.deny", { onsubmit: deny }, this.note, this.#deny));
 
-    this.element = h("article.card.request", { "aria-label": `Request ${request.id}` },
+    this.element = h("article.card.request", { tabindex: -1, "aria-label": `Request ${request.id}` },
       h("header", {},
         h("div.spread", {}, h("h2", {}, h("strong", {}, request.agent), " asks to use ", h("strong", {}, request.tool)), this.#expiry),
         h("p.muted", {}, "in ", h("code", {}, request.workspace))),
-      describeCall(request), describeEffects(request.effects), h("footer", {}, this.#controls, this.#errors));
+      describeCall(request), describeEffects(request.effects), h("footer", {}, this.#controls, this.#hint, this.#absence, this.#errors));
 
     this.update(request);
     every(1000, () => this.#showExpiry(), signal);
@@ -89,7 +98,16 @@ export class RequestCard {
       this.#keys[key].toggleAttribute("disabled", closed || obstacle !== "");
       this.#keys[key].title = obstacle;
     }
-    this.#deny.disabled = closed;
+    const excess = new TextEncoder().encode(this.note.value.trim()).length - maxNoteBytes;
+    this.#deny.disabled = closed || excess > 0;
+    this.#absence.hidden = this.#gone || !this.request.caller_left;
+    fill(this.#hint, excess > 0 ? h("span.failed", {}, `The note is ${count(excess, "byte")} too long.`)
+      : this.#hasty && !this.#gone && "That came too soon after this request appeared, so nothing was sent. Press it again.");
+  }
+
+  #explainHaste() {
+    this.#hasty = !this.#read;
+    this.#enable();
   }
 
   #showExpiry() {
@@ -120,24 +138,35 @@ export class RequestCard {
   /** @param {KeyboardEvent} event */
   press(event) {
     this.#startReading(); // so that words typed ahead cannot run on into an answer
-    if (event.key === "n") this.note.focus();
-    else if (Object.hasOwn(this.#keys, event.key)) this.#keys[event.key].click();
-    else return;
-    event.preventDefault();
+    if (event.key === "n") {
+      event.preventDefault();
+      this.note.focus();
+    } else if (Object.hasOwn(this.#keys, event.key)) {
+      event.preventDefault();
+      const key = this.#keys[event.key];
+      this.#explainHaste();
+      if (key.title) fill(this.#hint, key.title);
+      key.click();
+    }
   }
 
   /** @param {"session" | "always"} scope */
   async #remember(scope) {
-    const { agent, workspace, exact, widened } = this.request;
+    const { agent, workspace, exact, widened, reach } = this.request;
     const wide = h("input", { type: "radio", name: "width" });
+    const exactly = reach.any_content ? "This, with any content" : "Exactly this";
     const covers = (/** @type {string} */ description) => h("code", {}, description);
     const confirmed = await confirm(
       { title: scope === "always" ? "Always approve this?" : "Approve this for the session?", action: "Approve and remember", signal: this.signal },
       h("p.muted", {}, "It will be remembered for ", h("strong", {}, agent), " in ", h("code", {}, workspace),
         scope === "always" ? ", until you revoke it." : ", until its session ends."),
       h("fieldset.options", { "aria-label": "What to remember" },
-        exact && choice(h("input", { type: "radio", name: "width", checked: true }), "Exactly this", covers(exact.description)),
-        widened && choice(wide, "With any arguments", covers(widened.description))));
+        exact && choice(h("input", { type: "radio", name: "width", checked: true }), exactly, covers(exact.description)),
+        widened && choice(wide, "With any arguments", covers(widened.description))),
+      reach.any_content && notice("warning", h("strong", {}, "This goes beyond the change that you see. "),
+        "Later calls may write anything to the same files, or delete them, without asking."),
+      reach.any_traffic && notice("warning", h("strong", {}, "This goes beyond the command that you see. "),
+        "Later commands may send anything to the same hosts without asking."));
     if (confirmed) await this.#send({ approve: true, scope, widen: wide.checked }, "Approved and remembered.");
   }
 
@@ -150,8 +179,9 @@ export class RequestCard {
     this.#sending = true;
     try {
       const grant = await post(`requests/${this.request.id}`, answer);
-      toast(answer.scope && !grant ? "Approved for one call, since its session is over." : receipt);
-      notes.delete(this.request.id);
+      const done = answer.scope && !grant ? "Approved for one call, since its session is over." : receipt;
+      toast(answer.approve && this.request.caller_left ? `${done} Nothing runs until the agent calls again.` : done);
+      notes.set(this.request.id, undefined);
       this.onAnswered();
     } catch (error) {
       fill(this.#errors, failure(error), this.#gone && button("Move on", this.onAnswered));

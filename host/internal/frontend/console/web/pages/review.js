@@ -8,19 +8,25 @@ import { badge, button, codeBlock, effectList, failure, modal, notice, problemTe
 /**
  * @param {import("../editing.js").Editing} editing
  * @param {string} text
- * @param {() => void} onSaved
+ * @param {object} page
+ * @param {() => boolean} page.overtaken Reports whether the file's policy is no longer the one that text was made from.
+ * @param {() => void} page.onOvertaken
+ * @param {() => void} page.onSaved
  */
-export function reviewDialog(editing, text, onSaved) {
+export function reviewDialog(editing, text, { overtaken, onOvertaken, onSaved }) {
   const closed = new AbortController();
   const body = h("div.stack.loose", { tabindex: -1, autofocus: true }), errors = h("div");
   const save = button("Save the policy", async () => {
     save.disabled = true;
-    if (!await editing.save("policy", { text }, "Policy saved.", errors)) {
+    const saved = await editing.save("policy", errors, () => overtaken() ? undefined : { text });
+    if (!saved && !overtaken()) {
       save.disabled = false;
+      save.focus();
       return;
     }
     dialog.close();
-    onSaved();
+    if (saved) onSaved();
+    else onOvertaken();
   }, { class: "primary" });
   const dialog = modal("Before you save", editing.signal, body, errors, h("div.actions.end", {}, button("Keep editing", () => dialog.close()), save));
   dialog.classList.add("wide");
@@ -29,17 +35,18 @@ export function reviewDialog(editing, text, onSaved) {
   /** @param {boolean} all */
   async function load(all) {
     save.disabled = true;
+    body.focus();
     fill(body, h("p.muted", { role: "status" }, "Running the tests, and judging recorded calls again…"));
     try {
       /** @type {Review} */
-      const review = await post("policy/review", { text, all, version: editing.settings.version }, closed.signal);
+      const review = await post("policy/review", { text, all }, closed.signal);
       const atTest = (/** @type {Problem} */ { line }) => review.tests.some((test) => !test.passed && test.line === line);
       save.disabled = review.problems.some(({ severity }) => severity === "error");
       fill(body, review.problems.map((problem) => !atTest(problem) && notice(problem.severity, problemText(problem))),
         testsSection(review, save.disabled), replaySection(review, () => load(true)),
         h("section", {}, h("h3.label", {}, "Changes to the file"), codeBlock(review.diff, "diff")));
     } catch (error) {
-      fill(body, failure(error));
+      fill(body, failure(error), h("div.actions", {}, button("Try again", () => load(all))));
     }
   }
   void load(false);
@@ -68,12 +75,12 @@ function replaySection({ replayed, changed, changes, skipped, partial }, replayA
   const calls = count(replayed, partial ? "recent call" : "recorded call");
   const unlisted = changes.reduce((left, change) => left - change.count, changed);
   return h("section", {}, h("h3.label", {}, "Recorded calls"), h("div.stack.tight", {},
-    h("p", {}, replayed === 0 ? "The record has no calls to judge again. " : `${changed ? number(changed) : "None"} of ${calls} would be decided differently. `,
+    h("p", {}, replayed === 0 ? "The record has no calls to judge again. " : `${changed ? number(changed) : "None"} of ${calls} would be decided differently after this edit. `,
       partial && button("Replay the whole record", replayAll, { class: "link" })),
     changes.length > 0 && h("ul.card.rows.changes", {}, changes.map((change) => h("li", {},
       h("span.shift", {}, badge(change.was), "→", badge(change.decision)),
       h("div", {}, h("code", {}, change.summary),
         h("p.muted", {}, `${change.agent} · ${count(change.count, "call")} · ${sentence(change.decisive.why)}`))))),
-    unlisted > 0 && h("p.muted", {}, `${count(unlisted, "older call")} not listed. `, h("code", {}, "errand policy replay"), " lists all."),
+    unlisted > 0 && h("p.muted", {}, `${count(unlisted, "older call")} not listed.`),
     Object.entries(skipped).slice(0, 5).map(([cause, n]) => h("p.muted", {}, `${count(n, "call")} could not be judged again: ${cause}`))));
 }
