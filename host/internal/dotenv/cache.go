@@ -1,7 +1,6 @@
 package dotenv
 
 import (
-	"bytes"
 	"crypto/sha256"
 	"encoding/gob"
 	"errors"
@@ -15,39 +14,74 @@ import (
 	"github.com/errand/errand/internal/filestamp"
 )
 
-// cacheLife is how long the index of a workspace is kept once it no longer changes.
+// cacheLife is how long the index of a workspace is kept after its last use.
 const cacheLife = 30 * 24 * time.Hour
 
-// cached is an index on disk. It holds names and no content.
-type cached struct {
-	Folders map[string]filestamp.Stamp
-	Files   []string
-}
+// cache is an index on disk, with names and no content: the list of files, and
+// then the folders with their stamps. Its time of modification is that of the next search.
+type cache struct{ path string }
 
 // NewCachedIndex is [NewIndex] for an index that hosts share through a folder. A
-// host that lives for one call then only checks that no folder has changed, and
-// need not list them all.
+// host that lives for one call then goes on where the last one stopped, and need
+// not list every folder.
 func NewCachedIndex(root, cacheDir string) *Index {
 	x := NewIndex(root)
-	x.cacheFile = filepath.Join(cacheDir, fmt.Sprintf("%.16x", sha256.Sum256([]byte(root))))
-	content, _ := os.ReadFile(x.cacheFile) // without it, all is listed
-	var stored cached
-	if gob.NewDecoder(bytes.NewReader(content)).Decode(&stored) != nil {
+	x.cache = &cache{path: filepath.Join(cacheDir, fmt.Sprintf("%.16x", sha256.Sum256([]byte(root))))}
+	info, err := os.Stat(x.cache.path)
+	if err != nil {
 		return x
 	}
-	maps.Copy(x.folders, stored.Folders)
-	for _, path := range stored.Files {
-		x.files[path] = filestamp.Stamp{}
+	// A time further ahead than the longest rest means that the clock was set back.
+	credible := time.Until(info.ModTime()) <= maxFolders*restPerFolder
+	var files []string
+	if credible && x.cache.decode(&files) == nil {
+		x.addFiles(files)
+		x.nextSearch = info.ModTime()
 	}
 	return x
 }
 
-// save writes the index to its cache, if it has one and is large enough to gain by it.
-func (x *Index) save() error {
-	if x.cacheFile == "" || len(x.folders) <= fewFolders {
-		return nil
+func (x *Index) addFiles(paths []string) {
+	for _, path := range paths {
+		addNew(x.files, path)
 	}
-	dir := filepath.Dir(x.cacheFile)
+}
+
+func (c *cache) decode(values ...any) error {
+	file, err := os.Open(c.path)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	decoder := gob.NewDecoder(file)
+	for _, value := range values {
+		if err := decoder.Decode(value); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// loadFolders reads the files again too, since another host may have replaced the cache.
+func (c *cache) loadFolders(x *Index) {
+	var files []string
+	var folders map[string]filestamp.Stamp
+	if c != nil && c.decode(&files, &folders) == nil && len(folders) > 0 {
+		x.addFiles(files)
+		x.folders = folders
+	}
+}
+
+// update notes a search. If that fails, the next host only has more to do.
+func (c *cache) update(x *Index, changed bool) {
+	if c == nil || changed && c.save(x) != nil {
+		return
+	}
+	_ = os.Chtimes(c.path, time.Time{}, x.nextSearch)
+}
+
+func (c *cache) save(x *Index) error {
+	dir := filepath.Dir(c.path)
 	if err := os.MkdirAll(dir, 0o700); err != nil {
 		return err
 	}
@@ -57,11 +91,12 @@ func (x *Index) save() error {
 		return err
 	}
 	defer os.Remove(temp.Name())
-	err = gob.NewEncoder(temp).Encode(cached{Folders: x.folders, Files: slices.Collect(maps.Keys(x.files))})
-	if err := errors.Join(err, temp.Close()); err != nil {
+	encoder := gob.NewEncoder(temp)
+	err = errors.Join(encoder.Encode(slices.Collect(maps.Keys(x.files))), encoder.Encode(x.folders), temp.Close())
+	if err != nil {
 		return err
 	}
-	return os.Rename(temp.Name(), x.cacheFile)
+	return os.Rename(temp.Name(), c.path)
 }
 
 func removeOldCaches(dir string) {

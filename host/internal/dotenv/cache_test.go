@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"slices"
 	"testing"
+	"time"
 )
 
 func TestACachedIndexFindsOldAndNewFiles(t *testing.T) {
@@ -19,6 +20,10 @@ func TestACachedIndexFindsOldAndNewFiles(t *testing.T) {
 		}
 	}
 	check := func(when string) {
+		caches, _ := filepath.Glob(filepath.Join(cacheDir, "*"))
+		for _, path := range caches {
+			_ = os.Chtimes(path, time.Time{}, time.Now().Add(-time.Second)) // the rest is over
+		}
 		got := NewCachedIndex(root, cacheDir).Changed()
 		if !slices.Equal(slices.Sorted(slices.Values(got)), slices.Sorted(slices.Values(want))) {
 			t.Errorf("%s: got %v", when, got)

@@ -33,8 +33,8 @@ var skipped = []string{".git", ".hg", ".svn", "node_modules", ".venv", "venv", "
 type Index struct {
 	folders, files map[string]filestamp.Stamp
 	nextSearch     time.Time
-	// cacheFile is empty unless the index is shared.
-	cacheFile string
+	// cache is nil unless the index is shared, and once it has been searched.
+	cache *cache
 }
 
 // NewIndex returns an index of the files below root. It reads nothing yet.
@@ -44,13 +44,14 @@ func NewIndex(root string) *Index {
 
 // Changed returns the files that are new, or may have changed, since it was last called.
 func (x *Index) Changed() []string {
-	if len(x.folders) <= fewFolders || time.Now().After(x.nextSearch) {
-		first := x.nextSearch.IsZero()
-		// Saving costs as much as searching, which a long session need not repeat.
-		if x.search() && first {
-			_ = x.save() // the next host then lists the folders again
+	if !time.Now().Before(x.nextSearch) {
+		x.cache.loadFolders(x)
+		listed := x.search()
+		if len(x.folders) > fewFolders {
+			x.nextSearch = time.Now().Add(time.Duration(len(x.folders)) * restPerFolder)
+			x.cache.update(x, listed)
 		}
-		x.nextSearch = time.Now().Add(time.Duration(len(x.folders)) * restPerFolder)
+		x.cache = nil // saving costs as much as searching, which a long session need not repeat
 	}
 	var changed []string
 	for path, known := range x.files {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"os"
+	"runtime/debug"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -52,7 +53,7 @@ the call.`,
 }
 
 func (a *program) answerHook(ctx context.Context, event *hook.Event, watchdog *time.Timer) error {
-	a.pluginEnv = tuneForOneSession()
+	debug.SetGCPercent(400) // else one collection takes a sixth of a short life
 	// The built-in defaults must not take the place of a policy that has gone missing.
 	path, explicit, err := config.Locate(a.configFlag)
 	if err == nil && explicit {
