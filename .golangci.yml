@@ -1,7 +1,7 @@
 version: "2"
 
 run:
-  build-tags: [toolchains, languageservers, interop, browser, soak, packaging]
+  build-tags: [toolchains, languageservers, interop, clients, browser, soak, packaging]
 
 linters:
   default: standard

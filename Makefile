@@ -13,7 +13,7 @@ LDFLAGS   := -X $(BUILDINFO).version=$(VERSION) -X $(BUILDINFO).commit=$(COMMIT)
 
 export CGO_ENABLED := 0
 
-.PHONY: build run test test-race test-sandbox test-language-servers language-servers test-interop test-browser soak bench lint cross generate check-proto ripgrep direnv clean help
+.PHONY: build run test test-race test-sandbox test-language-servers language-servers test-interop test-clients test-browser soak bench lint cross generate check-proto ripgrep direnv clean help
 
 build: ## Put errand and its plugins in bin/
 	$(GO) build -ldflags '$(LDFLAGS)' -o bin/ $(COMMANDS)
@@ -44,6 +44,10 @@ language-servers: ripgrep
 test-interop: ripgrep ## Drive errand with clients and plugins in other languages
 	test/interop/setup
 	$(GO) test -count=1 -tags interop ./test/interop/...
+
+test-clients: ripgrep ## Drive Claude Code, Codex and Gemini CLI, each with a scripted model
+	test/clients/setup
+	$(GO) test -count=1 -timeout 20m -tags clients ./test/clients
 
 test-browser: ripgrep ## Use the web console in Chromium
 	@scripts/ensure-package chromium chromium
