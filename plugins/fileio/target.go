@@ -42,9 +42,17 @@ func newFileTarget(call *sdk.Call, name string) (target, error) {
 	case name == "":
 		return target{}, sdk.Errorf(sdk.CodeInvalidArgument, "file_path is empty; name a file")
 	case os.IsPathSeparator(name[len(name)-1]):
-		return target{}, sdk.Errorf(sdk.CodeInvalidArgument, "%.200q names a directory; name a file, or use list_directory", name)
+		return target{}, sdk.Errorf(sdk.CodeInvalidArgument, "%.200q names a directory; %s", name, directoryAdvice(call))
 	}
 	return newTarget(call, name)
+}
+
+// directoryAdvice is for a caller that gave a directory where a file belongs.
+func directoryAdvice(call *sdk.Call) string {
+	if call.Offers("list_directory") {
+		return "name a file, or use list_directory"
+	}
+	return "name a file"
 }
 
 func (t target) judged() (string, error) { return t.call.Judged(t.path) }
@@ -60,7 +68,7 @@ func (t target) explain(ctx context.Context, err error) error {
 	}
 	if special, ok := errors.AsType[*folder.NotRegularError](err); ok {
 		if special.Mode.IsDir() {
-			return sdk.Errorf(sdk.CodeInvalidArgument, "%s is a directory; name a file, or use list_directory", t)
+			return sdk.Errorf(sdk.CodeInvalidArgument, "%s is a directory; %s", t, directoryAdvice(t.call))
 		}
 		return sdk.Errorf(sdk.CodeInvalidArgument, "%s is a %s, and only regular files are read or written", t, folder.Kind(special.Mode))
 	}

@@ -93,8 +93,11 @@ func TestTheHookKeepsToTheAgentsCapabilities(t *testing.T) {
 	wantHookAnswers(t, s,
 		hookCase{"Read", atPath("a"), "allow"},
 		hookCase{"Write", atPath("a"), "deny not_granted"},
-		hookCase{"Bash", testkit.Input{"command": "true"}, "deny not_granted"},
+		hookCase{"Bash", testkit.Input{"command": "true"}, "deny not_granted: Bash is off here. Use the tool local_exec"},
 	)
+	if got := askHook(t, s, "Grep", testkit.Input{"pattern": "x"}); !strings.HasPrefix(got, "deny not_granted: Grep is off here.\n") {
+		t.Errorf("an agent without search is told %q", got)
+	}
 }
 
 func TestAnExternalAgentsCommandIsNotTakenForSandboxed(t *testing.T) {

@@ -93,10 +93,22 @@ func TestWithoutRootsTheWorkspaceIsNeverTheHomeFolder(t *testing.T) {
 func TestAdviceNamesOnlyToolsOnOffer(t *testing.T) {
 	t.Parallel()
 	s := testkit.New(t)
-	s.Set(testkit.Setup{Capabilities: []string{"local_execution"}})
+	s.Set(testkit.Setup{Capabilities: []string{"local_execution", "file_write"}, Policy: testkit.AllowAll + `deny "no" { read = ["**/.env"] }`})
+	s.Put("sub/.env", "")
 	m := s.MCP()
-	said := string(m.Reply(m.Request("tools/list", testkit.Input{})).Result) + m.Exec("sleep 600 &").Text()
-	if strings.Contains(said, "terminal_start") || !strings.Contains(said, "left running") {
-		t.Errorf("got %s", said)
+	said := string(m.Reply(m.Request("tools/list", testkit.Input{})).Result) +
+		m.Exec("sleep 600 &").Text() +
+		m.Call("local_exec", testkit.Input{"command": "cp -r sub copy"}).Text() +
+		m.Call("write_file", testkit.Input{"file_path": "new/", "content": ""}).Text() +
+		m.Call("edit_file", testkit.Input{"file_path": "sub", "old_string": "a", "new_string": "b"}).Text()
+	for _, advice := range []string{"left running", "name the files", "names a directory", "is a directory"} {
+		if !strings.Contains(said, advice) {
+			t.Errorf("%q is missing from %s", advice, said)
+		}
+	}
+	for _, tool := range []string{"terminal_start", "search tool", "find_files", "list_directory", "read_file"} {
+		if strings.Contains(said, tool) {
+			t.Errorf("%s is named in %s", tool, said)
+		}
 	}
 }

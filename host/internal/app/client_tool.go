@@ -33,6 +33,9 @@ type ClientCall struct {
 	Effects []sdk.Effect
 	// Command is set for the client's shell.
 	Command *ClientCommand
+	// ReplacedBy names errand's tool that takes the place of one that is switched off,
+	// since its effects cannot be judged. The client hides it, but a model may still call it.
+	ReplacedBy string
 	// Refusal says why the call cannot be judged, and so must not run.
 	Refusal error
 }
@@ -49,7 +52,7 @@ func (c ClientCall) has(kind sdk.Kind) bool {
 
 // isLittleKnown reports whether the tool is neither a file tool nor the shell.
 func (c ClientCall) isLittleKnown() bool {
-	if c.Command != nil || c.Refusal != nil {
+	if c.Command != nil || c.ReplacedBy != "" || c.Refusal != nil {
 		return false
 	}
 	return len(c.Effects) == 0 || c.has(sdk.KindUse) || c.has(sdk.KindConnect)
@@ -83,7 +86,7 @@ type clientSession struct {
 }
 
 // Lookup implements [gate.Session].
-func (s clientSession) Lookup(context.Context, string) (*gate.Target, error) {
+func (s clientSession) Lookup(ctx context.Context, _ string) (*gate.Target, error) {
 	current, err := s.currentConfig()
 	if err != nil {
 		return nil, err
@@ -91,7 +94,7 @@ func (s clientSession) Lookup(context.Context, string) (*gate.Target, error) {
 	target := &gate.Target{
 		Tool:            clientTool{clientSession: s, config: current},
 		Session:         current.session,
-		NotOffered:      current.checkClientCall(s.call),
+		NotOffered:      current.checkClientCall(ctx, s.call),
 		RunsCommands:    s.call.Command != nil,
 		Policy:          current.judge,
 		ApprovalTimeout: current.version.config.Approvals.Timeout,
@@ -108,14 +111,15 @@ func (s clientSession) Lookup(context.Context, string) (*gate.Target, error) {
 const maxClientWait = 60 * time.Second
 
 // checkClientCall holds the client's tools to the agent's capabilities.
-func (c *sessionConfig) checkClientCall(call ClientCall) error {
+func (c *sessionConfig) checkClientCall(ctx context.Context, call ClientCall) error {
 	var needed string
 	switch {
 	case call.Refusal != nil:
 		return call.Refusal
+	case call.ReplacedBy != "":
+		return c.switchedOff(ctx, call.Tool, call.ReplacedBy)
 	case call.Command != nil && c.agent.Runtime != config.RuntimeExternal:
-		return sdk.Errorf(sdk.CodeNotGranted, "Commands run through errand here, so %s is off. Use the tool %s of the MCP server errand.",
-			call.Tool, policy.CommandTool)
+		return c.switchedOff(ctx, call.Tool, policy.CommandTool)
 	case call.has(sdk.KindWrite):
 		needed = config.FileWrite
 	case call.has(sdk.KindRead):
@@ -126,6 +130,15 @@ func (c *sessionConfig) checkClientCall(call ClientCall) error {
 	}
 	missing := &tool{Tool: &pluginv1.Tool{Name: call.Tool}, capability: needed}
 	return &sdk.Error{Code: sdk.CodeNotGranted, Message: c.explainMissingCapability(missing)}
+}
+
+// switchedOff refuses a client's tool, and names its replacement if the agent has that.
+func (c *sessionConfig) switchedOff(ctx context.Context, tool, replacement string) error {
+	found, err := c.version.findTool(ctx, replacement)
+	if err != nil || c.checkOffered(found) != nil {
+		return sdk.Errorf(sdk.CodeNotGranted, "%s is off here.", tool)
+	}
+	return sdk.Errorf(sdk.CodeNotGranted, "%s is off here. Use the tool %s of the MCP server errand.", tool, replacement)
 }
 
 type clientTool struct {

@@ -76,7 +76,7 @@ func (c *call) checkUnmaskedReads() error {
 	if !c.delegated || len(c.secrets.Secrets()) == 0 {
 		return nil
 	}
-	const instead = "Use the tools of the MCP server errand on this file, such as read_file and edit_file: they mask secrets."
+	const instead = "Use the file tools of the MCP server errand on it, which mask secrets."
 	for _, j := range c.verdict.Effects {
 		if j.Effect.Kind != sdk.KindRead || j.Effect.Possible {
 			continue

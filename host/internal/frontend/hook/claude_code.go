@@ -45,16 +45,16 @@ func planClaudeCode(e *Event, call *app.ClientCall) error {
 		folder, err := e.text("path")
 		return cmp.Or(err, e.planGlob(call, folder))
 	case "Grep":
-		return e.switchedOff("search")
+		call.ReplacedBy = "search"
 	case "Bash":
 		return e.planCommand(call, e.Cwd)
 	case "PowerShell", "Monitor":
-		return e.switchedOff(policy.CommandTool)
+		call.ReplacedBy = policy.CommandTool
 	case "WebFetch":
 		address, err := e.required("url")
 		return cmp.Or(err, planFetch(call, address))
 	case "Workflow":
-		return e.switchedOff("read_file")
+		call.ReplacedBy = "read_file"
 	case "Artifact":
 		name, err := e.text("file_path")
 		e.planSideReads(call, name)

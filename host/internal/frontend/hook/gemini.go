@@ -39,9 +39,9 @@ func planGemini(e *Event, call *app.ClientCall) error {
 		folder, err := e.pinPath("dir_path")
 		return cmp.Or(err, e.planGlob(call, folder))
 	case "grep_search", "search_file_content":
-		return e.switchedOff("search")
+		call.ReplacedBy = "search"
 	case "read_many_files":
-		return e.switchedOff("read_file")
+		call.ReplacedBy = "read_file"
 	case "run_shell_command":
 		folder, err := e.pinPath("dir_path")
 		return cmp.Or(err, e.planCommand(call, cmp.Or(folder, e.Cwd)))

@@ -33,8 +33,8 @@ var plans = []struct{ client, tool, input, want string }{
 	{"claude-code", "Glob", `{"pattern": "b/c*/d", "path": "a"}`, "read /w/a/b"},
 	{"claude-code", "Glob", `{"pattern": "/etc/*", "path": "a"}`, "read /etc"},
 	{"claude-code", "Glob", `{"pattern": "*/../../*"}`, "invalid_argument"},
-	{"claude-code", "Grep", `{"pattern": "x"}`, "not_granted"},
-	{"claude-code", "Monitor", `{"command": "ls"}`, "not_granted"},
+	{"claude-code", "Grep", `{"pattern": "x"}`, "search instead"},
+	{"claude-code", "Monitor", `{"command": "ls"}`, "local_exec instead"},
 	{"claude-code", "Bash", `{"command": "ls"}`, "ls in /w"},
 	{"claude-code", "WebFetch", `{"url": "https://user@a.example/b"}`, "connect a.example"},
 	{"claude-code", "WebFetch", `{"url": "http://[::1]:8080"}`, "connect [::1]:8080"},
@@ -48,7 +48,7 @@ var plans = []struct{ client, tool, input, want string }{
 	{"gemini", "replace", `{"file_path": "@a/../b"}`, "read /w/b, write /w/b"},
 	{"gemini", "read_file", `{"file_path": "%2Eenv"}`, "invalid_argument"},
 	{"gemini", "read_file", `{"file_path": "100%.txt"}`, "read /w/100%.txt"},
-	{"gemini", "read_many_files", `{"include": ["*"]}`, "not_granted"},
+	{"gemini", "read_many_files", `{"include": ["*"]}`, "read_file instead"},
 	{"gemini", "run_shell_command", `{"command": "ls", "dir_path": "sub"}`, "ls in /w/sub"},
 	{"gemini", "web_fetch", `{"prompt": "Compare https://a.example and http://b.example:81/c"}`, "connect a.example, connect b.example:81"},
 }
@@ -67,6 +67,9 @@ func TestPlans(t *testing.T) {
 		}
 		if call.Command != nil {
 			got = append(got, call.Command.Command+" in "+call.Command.Directory)
+		}
+		if call.ReplacedBy != "" {
+			got = append(got, call.ReplacedBy+" instead")
 		}
 		if call.Refusal != nil {
 			got = []string{string(sdk.AsError(call.Refusal).Code)}

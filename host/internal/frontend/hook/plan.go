@@ -115,9 +115,3 @@ func planFetch(call *app.ClientCall, address string) error {
 	call.Effects = append(call.Effects, sdk.Connect(host))
 	return nil
 }
-
-// switchedOff refuses a tool whose effects cannot be judged one by one. The
-// client's settings hide it, but a model may call it all the same.
-func (e *Event) switchedOff(instead string) error {
-	return sdk.Errorf(sdk.CodeNotGranted, "%s is off here. Use the tool %s of the MCP server errand.", e.Tool, instead)
-}
