@@ -70,33 +70,10 @@ func approvalRequestFromProto(r *pluginv1.ApprovalRequest) ApprovalRequest {
 	return out
 }
 
-// proto returns the answer to the request id as the protocol carries it.
-func (a Answer) proto(id string) *pluginv1.AnswerRequest {
-	return &pluginv1.AnswerRequest{
-		Id: wire.Text(id), Approve: a.Approve, Scope: a.Scope.proto(), Widen: a.Widen,
-		Approver: wire.Text(a.Approver), Note: wire.Text(a.Note),
-	}
-}
-
 func answerFromProto(a *pluginv1.AnswerRequest) Answer {
 	return Answer{
 		Approve: a.GetApprove(), Scope: scopeFromProto(a.GetScope()), Widen: a.GetWiden(),
 		Approver: a.GetApprover(), Note: a.GetNote(),
-	}
-}
-
-// grantFromProto reads a grant as the protocol carries it.
-func grantFromProto(g *pluginv1.Grant) Grant {
-	return Grant{
-		ID:        g.GetId(),
-		Scope:     scopeFromProto(g.GetScope()),
-		Agent:     g.GetSession().GetAgent(),
-		Workspace: string(g.GetSession().GetWorkspace()),
-		SessionID: g.GetSession().GetId(),
-		Proposal:  Proposal{Description: g.GetProposal().GetDescription(), Data: g.GetProposal().GetData()},
-		Widened:   g.GetWidened(),
-		Approver:  g.GetApprover(),
-		Created:   time.UnixMilli(g.GetCreatedMs()),
 	}
 }
 

@@ -196,25 +196,10 @@ func (c *Call) sandboxEntry() *pluginv1.SandboxEntry {
 	return c.run.sandboxEntry
 }
 
-// proto returns the limits as the protocol carries them.
-func (e Execution) proto() *pluginv1.Execution {
-	out := &pluginv1.Execution{OutputBytes: int64(e.OutputBytes), Unset: e.Unset, Set: wire.Bytes(e.Set), Direnv: wire.Bytes(e.Direnv)}
-	if e.Timeout > 0 {
-		out.TimeoutMs = new(max(1, e.Timeout.Milliseconds()))
-	}
-	if s := e.Sandbox; s != nil {
-		out.Sandbox = &pluginv1.Sandbox{
-			Writable: wire.Bytes(s.Writable), Hidden: wire.Bytes(s.Hidden), Protected: wire.Bytes(s.Protected), Network: s.Network,
-			TempDir: []byte(s.TempDir), Namespaces: s.Namespaces, Connect: s.Connect,
-		}
-	}
-	return out
-}
-
 func newCall(config *Config, session *pluginv1.Session, execution *pluginv1.Execution) *Call {
 	call := &Call{
 		Config:  config,
-		Session: Session{ID: session.GetId(), Agent: session.GetAgent(), Workspace: string(session.GetWorkspace())},
+		Session: sessionFromProto(session),
 		Execution: Execution{
 			Timeout:     time.Duration(execution.GetTimeoutMs()) * time.Millisecond,
 			OutputBytes: int(execution.GetOutputBytes()),

@@ -76,21 +76,6 @@ func previewFromProto(p *pluginv1.Preview) Preview {
 	return Preview{Title: p.GetTitle(), Body: string(p.GetBody()), Format: Format(p.GetFormat())}
 }
 
-// planFromProto reads a plan that holds no error.
-func planFromProto(p *pluginv1.Plan) Plan {
-	plan := Plan{
-		NoEffect: p.GetNoEffect(), Sandboxed: p.GetSandboxed(), Background: p.GetBackground(), ReadOnly: p.GetReadOnly(),
-		Preview: previewFromProto(p.GetPreview()),
-	}
-	if len(p.GetVariables()) > 0 {
-		plan.Variables = wire.Strings(p.GetVariables())
-	}
-	for _, effect := range p.GetEffects() {
-		plan.Effects = append(plan.Effects, effectFromProto(effect))
-	}
-	return plan
-}
-
 func (p Plan) proto() *pluginv1.Plan {
 	out := &pluginv1.Plan{
 		NoEffect: p.NoEffect, Sandboxed: p.Sandboxed, Background: p.Background, ReadOnly: p.ReadOnly,

@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	"github.com/errand/errand/internal/wire"
 	pluginv1 "github.com/errand/errand/proto/errand/plugin/v1"
 )
 
@@ -27,7 +28,7 @@ func (s *historyServer) End(ctx context.Context, req *pluginv1.EndRequest) (*plu
 	response := &pluginv1.EndResponse{}
 	return response, s.base.callRole("End", func() error {
 		changed, err := s.history.End(ctx, historyCallFromProto(req.GetCall()))
-		response.Changes = convertAll(changed.Changes, FileChange.proto)
+		response.Changes = wire.Map(changed.Changes, FileChange.proto)
 		response.Total = int64(changed.Total)
 		return err
 	})
@@ -37,7 +38,7 @@ func (s *historyServer) Unkept(ctx context.Context, req *pluginv1.UnkeptRequest)
 	response := &pluginv1.UnkeptResponse{}
 	return response, s.base.callRole("Unkept", func() error {
 		paths, err := s.history.Unkept(ctx, historyCallFromProto(req.GetCall()))
-		response.Paths = convertAll(paths, PathReason.proto)
+		response.Paths = wire.Map(paths, PathReason.proto)
 		return err
 	})
 }
@@ -49,7 +50,7 @@ func (s *historyServer) Changes(req *pluginv1.ChangesRequest, stream pluginv1.Hi
 			return err
 		}
 		for some := range slices.Chunk(changes, changesPerMessage) {
-			if err := stream.Send(&pluginv1.ChangesResponse{Changes: convertAll(some, FileChange.proto)}); err != nil {
+			if err := stream.Send(&pluginv1.ChangesResponse{Changes: wire.Map(some, FileChange.proto)}); err != nil {
 				return err
 			}
 		}
@@ -85,7 +86,7 @@ func (s *historyServer) Undo(ctx context.Context, req *pluginv1.UndoRequest) (*p
 func (s *historyServer) Prune(ctx context.Context, req *pluginv1.PruneRequest) (*pluginv1.PruneResponse, error) {
 	response := &pluginv1.PruneResponse{}
 	return response, s.base.callRole("Prune", func() (err error) {
-		response.FreedBytes, err = s.history.Prune(ctx, fromMillis(req.GetBeforeMs()))
+		response.FreedBytes, err = s.history.Prune(ctx, wire.Time(req.GetBeforeMs()))
 		return err
 	})
 }

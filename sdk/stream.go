@@ -21,8 +21,8 @@ type callStream struct {
 	stream pluginv1.Plugin_CallServer
 	sendMu sync.Mutex
 
-	call    *Call   // the call last planned, or nil once it has been run
-	run     runFunc // nil once it has been run
+	call    *Call        // the call last planned, or nil once it has been run
+	run     wire.RunFunc // nil once it has been run
 	current *running
 }
 

@@ -84,11 +84,8 @@ type Image struct {
 type AnyTool interface {
 	name() string
 	describe() (*pluginv1.Tool, error)
-	plan(ctx context.Context, call *Call, input []byte) (Plan, runFunc, error)
+	plan(ctx context.Context, call *Call, input []byte) (Plan, wire.RunFunc, error)
 }
-
-// runFunc runs a call that has been planned.
-type runFunc = func(ctx context.Context) (*pluginv1.Result, error)
 
 func (t Tool[In, Out]) name() string { return t.Name }
 
@@ -127,7 +124,7 @@ func (t Tool[In, Out]) Decode(input []byte) (*In, error) {
 	return in, nil
 }
 
-func (t Tool[In, Out]) plan(ctx context.Context, call *Call, input []byte) (plan Plan, run runFunc, err error) {
+func (t Tool[In, Out]) plan(ctx context.Context, call *Call, input []byte) (plan Plan, run wire.RunFunc, err error) {
 	in, err := t.Decode(input)
 	if err == nil && t.Plan != nil {
 		plan, err = t.Plan(ctx, call, in)

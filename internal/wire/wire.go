@@ -1,12 +1,7 @@
 // Package wire holds what the two ends of a plugin connection must agree on.
 package wire
 
-import (
-	"strings"
-	"unicode/utf8"
-
-	"github.com/hashicorp/go-plugin"
-)
+import "github.com/hashicorp/go-plugin"
 
 // Handshake is go-plugin's handshake. The protocol grows by addition, so its
 // version stays at 1. The cookie tells a plugin that a host started it; it
@@ -37,33 +32,3 @@ const (
 // AttachSeparator joins the network, the address and the token of a plugin that
 // waits for hosts to attach.
 const AttachSeparator = "|"
-
-// Conversions holds the unexported functions that package sdk shares with
-// package convert, which tells them apart by their types. Use that package.
-var Conversions []any
-
-// Text makes s fit a protobuf string: one invalid byte fails a whole message.
-func Text(s string) string {
-	if utf8.ValidString(s) { // which is several times quicker to tell
-		return s
-	}
-	return strings.ToValidUTF8(s, "\uFFFD")
-}
-
-// Bytes converts strings for a repeated bytes field.
-func Bytes(list []string) [][]byte {
-	out := make([][]byte, len(list))
-	for i, s := range list {
-		out[i] = []byte(s)
-	}
-	return out
-}
-
-// Strings converts a repeated bytes field.
-func Strings(list [][]byte) []string {
-	out := make([]string, len(list))
-	for i, b := range list {
-		out[i] = string(b)
-	}
-	return out
-}

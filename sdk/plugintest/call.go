@@ -99,7 +99,7 @@ func (p *Plugin) Prepare(tool string, input any) (run func(context.Context) Resu
 func (p *Plugin) plan(ctx context.Context, tool string, input any, preview bool) (*pluginconn.Planned, error) {
 	planned, err := p.conn.Plan(ctx, &pluginv1.PlanRequest{
 		CallId: rand.Text(), Tool: tool, Input: p.encode(input),
-		Session: p.session(), Execution: convert.ExecutionToProto(p.Execution), WantPreview: preview,
+		Session: convert.SessionToProto(p.Session), Execution: convert.ExecutionToProto(p.Execution), WantPreview: preview,
 		ChangedFiles: wire.Bytes(p.ChangedFiles), ResultBytes: int64(p.ResultBytes),
 	})
 	if err != nil {

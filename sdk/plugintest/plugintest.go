@@ -169,7 +169,7 @@ func (p *Plugin) EndSession() {
 // Diagnose returns what the plugin would tell `errand doctor`.
 func (p *Plugin) Diagnose() []sdk.Finding {
 	p.t.Helper()
-	found, err := p.conn.Diagnose(p.t.Context(), &pluginv1.DiagnoseRequest{Session: p.session(), Execution: convert.ExecutionToProto(p.Execution)})
+	found, err := p.conn.Diagnose(p.t.Context(), &pluginv1.DiagnoseRequest{Session: convert.SessionToProto(p.Session), Execution: convert.ExecutionToProto(p.Execution)})
 	if err != nil {
 		p.t.Errorf("diagnosing: %v", err)
 	}
@@ -178,10 +178,6 @@ func (p *Plugin) Diagnose() []sdk.Finding {
 		findings = append(findings, sdk.Finding{Subject: f.GetSubject(), Detail: f.GetDetail(), Fix: f.GetFix(), Note: f.GetNote()})
 	}
 	return findings
-}
-
-func (p *Plugin) session() *pluginv1.Session {
-	return &pluginv1.Session{Id: p.Session.ID, Agent: p.Session.Agent, Workspace: []byte(p.Session.Workspace)}
 }
 
 // encode takes a string or a json.RawMessage as JSON text already.

@@ -14,7 +14,7 @@ import (
 // Grants returns the remembered approvals that hold in a session, for
 // [policy.Verdict.WithGrants]. An approver that keeps no queue has none.
 func (c *Client) Grants(ctx context.Context, session sdk.Session) ([]policy.Coverage, error) {
-	kept, err := c.grants(ctx, &pluginv1.Session{Id: session.ID, Agent: session.Agent, Workspace: []byte(session.Workspace)})
+	kept, err := c.grants(ctx, convert.SessionToProto(session))
 	if errors.Is(err, errNoQueue) {
 		return nil, nil
 	}

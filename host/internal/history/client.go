@@ -86,7 +86,7 @@ func (c *Client) Unkept(ctx context.Context, call sdk.HistoryCall) (paths []sdk.
 	err = c.use(ctx, func(ctx context.Context, plugin pluginv1.HistoryClient) error {
 		response, err := plugin.Unkept(ctx, &pluginv1.UnkeptRequest{Call: convert.HistoryCallToProto(call)})
 		for _, path := range response.GetPaths() {
-			paths = append(paths, sdk.PathReason{Path: string(path.GetPath()), Reason: path.GetReason()})
+			paths = append(paths, convert.PathReasonFromProto(path))
 		}
 		return err
 	})
