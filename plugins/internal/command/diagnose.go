@@ -57,7 +57,7 @@ func (r *Runner) diagnoseShell(ctx context.Context, shell interpreter.Shell, env
 	f := sdk.Finding{Subject: "shell", Detail: shell.Path + ", " + shell.Why}
 	if err := r.try(ctx, shell, env, nil); err != nil {
 		f.Detail += ", does not work: " + err.Error()
-		f.Fix = "Set ERRAND_SHELL to the path of a resolving Bash."
+		f.Fix = "Set ERRAND_SHELL to the path of a working Bash."
 	} else if !shell.IsBash() {
 		f.Detail += "; it is not Bash, so the policy may find commands unanalyzed"
 	}

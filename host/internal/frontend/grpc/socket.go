@@ -80,7 +80,7 @@ func clearStale(ctx context.Context, path string) error {
 	err = hostsocket.Probe(ctx, path)
 	switch {
 	case err == nil:
-		return fmt.Errorf("a server is already listening on %s; use that one (`errand console` pointers in to it), stop it, or choose another path with --socket", path)
+		return fmt.Errorf("a server is already listening on %s; use that one (`errand console` signs in to it), stop it, or choose another path with --socket", path)
 	case !errors.Is(err, hostsocket.ErrNoServer):
 		return fmt.Errorf("cannot take the place of %s: %w; remove it, or choose another path with --socket", path, err)
 	}
