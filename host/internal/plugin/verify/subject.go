@@ -25,7 +25,7 @@ type subject struct {
 }
 
 func newSubject(name, binary string, opts Options) (*subject, error) {
-	opts.Patience = cmp.Or(opts.Patience, pluginconn.DefaultTimeout)
+	opts.Timeout = cmp.Or(opts.Timeout, pluginconn.DefaultTimeout)
 	scratch, err := os.MkdirTemp("", "errand-verify-")
 	if err != nil {
 		return nil, fmt.Errorf("cannot make a scratch folder: %w", err)
@@ -58,11 +58,11 @@ func (s *subject) try(ctx context.Context, r rule) error {
 	if err := s.start(ctx); err != nil {
 		return err
 	}
-	patience := s.opts.Patience
+	timeout := s.opts.Timeout
 	if r.vital {
-		patience = max(patience, pluginconn.DefaultTimeout)
+		timeout = max(timeout, pluginconn.DefaultTimeout)
 	}
-	ctx, cancel := context.WithTimeoutCause(ctx, patience, fmt.Errorf("it did not answer within %s", patience))
+	ctx, cancel := context.WithTimeoutCause(ctx, timeout, fmt.Errorf("it did not answer within %s", timeout))
 	defer cancel()
 	err := r.try(s, ctx)
 	if _, mild := errors.AsType[doubt](err); err != nil && !mild {
@@ -75,7 +75,7 @@ func (s *subject) start(ctx context.Context) (err error) {
 	if s.conn != nil {
 		return nil
 	}
-	s.conn, err = pluginconn.Start(ctx, pluginconn.Options{Path: s.binary, Timeout: max(s.opts.Patience, pluginconn.DefaultTimeout)})
+	s.conn, err = pluginconn.Start(ctx, pluginconn.Options{Path: s.binary, Timeout: max(s.opts.Timeout, pluginconn.DefaultTimeout)})
 	if err == nil && s.configured {
 		err = s.configure(ctx)
 	}

@@ -19,8 +19,8 @@ type Options struct {
 	// Settings are the plugin's, as a JSON object. By default, those that it
 	// requires are made up from its schema.
 	Settings []byte
-	// Patience is how long the plugin has for each check. The default is the host's.
-	Patience time.Duration
+	// Timeout is how long the plugin has for each check. The default is the host's.
+	Timeout time.Duration
 }
 
 // Status is how a check went.

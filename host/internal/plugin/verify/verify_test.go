@@ -35,12 +35,12 @@ func find(r Report, name string) Check {
 func TestASoundPluginPassesEveryCheck(t *testing.T) {
 	t.Parallel()
 	for fault, settings := range map[string][]byte{"none": nil, "picky": []byte(`{"site": "real"}`)} {
-		report := verifyFault(t, fault, Options{Settings: settings, Patience: time.Minute})
+		report := verifyFault(t, fault, Options{Settings: settings, Timeout: time.Minute})
 		if !report.Passed || slices.ContainsFunc(report.Checks, func(c Check) bool { return c.Status != Passed }) {
 			t.Errorf("got %+v", report)
 		}
 	}
-	if report := verifyFault(t, "misnamed", Options{Patience: time.Minute}); !report.Passed || find(report, "description").Status != Warning {
+	if report := verifyFault(t, "misnamed", Options{Timeout: time.Minute}); !report.Passed || find(report, "description").Status != Warning {
 		t.Errorf("a doubt gave %+v", report)
 	}
 }
@@ -78,9 +78,9 @@ func TestEachFaultFailsItsCheck(t *testing.T) {
 		untried = slices.DeleteFunc(untried, func(r rule) bool { return r.name == want.check })
 		t.Run(fault, func(t *testing.T) {
 			t.Parallel()
-			opts := Options{Patience: time.Minute}
+			opts := Options{Timeout: time.Minute}
 			if fault == "lingers" {
-				opts.Patience = time.Second // other checks may then fail too, under load
+				opts.Timeout = time.Second // other checks may then fail too, under load
 			}
 			report := verifyFault(t, fault, opts)
 			if got := find(report, want.check); report.Passed || got.Status != Failed || !strings.Contains(got.Detail, want.detail) || got.Fix == "" {
