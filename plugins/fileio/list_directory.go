@@ -47,8 +47,7 @@ type entry struct {
 type pendingDir struct {
 	named, actual string
 	depth         int
-	entry         int // its index among the entries, or -1
-	rules         ignore.Rules
+	entry         int  // its index among the entries, or -1
 	inIgnored     bool // it is ignored, or lies in a directory that is
 }
 
@@ -80,10 +79,7 @@ func runList(ctx context.Context, call *sdk.Call, in *listInput) (listOutput, er
 		named = actual // joining names to it would drop the `..` without regard to links
 	}
 	top := pendingDir{named: named, actual: actual, depth: cmp.Or(in.Depth, 1), entry: -1}
-	if top.depth > 1 {
-		top.rules = ignore.For(actual, call.Session.Workspace)
-	}
-	l := &lister{target: in.target, entries: []entry{}}
+	l := &lister{target: in.target, rules: ignore.Ripgrep(call.Session.Workspace), entries: []entry{}}
 	if err := l.walk(ctx, []pendingDir{top}); err != nil {
 		return listOutput{}, err
 	}
@@ -104,6 +100,7 @@ func runList(ctx context.Context, call *sdk.Call, in *listInput) (listOutput, er
 // lister gathers entries in the order in which they are worth showing.
 type lister struct {
 	target  target
+	rules   *ignore.Rules
 	entries []entry
 	full    bool
 	ignored []pendingDir // put off until all else is listed
@@ -128,13 +125,10 @@ func (l *lister) walk(ctx context.Context, queue []pendingDir) error {
 		}
 		parent := queue[i]
 		for _, child := range below {
-			child.inIgnored = parent.inIgnored || parent.rules.Ignores(child.actual, true) || filepath.Base(child.actual) == "node_modules"
+			child.inIgnored = parent.inIgnored || l.rules.Ignores(child.actual, true) || filepath.Base(child.actual) == "node_modules"
 			if child.inIgnored && !parent.inIgnored {
 				l.ignored = append(l.ignored, child)
 				continue
-			}
-			if child.depth > 1 && !child.inIgnored {
-				child.rules = parent.rules.Enter(child.actual)
 			}
 			queue = append(queue, child)
 		}

@@ -16,8 +16,8 @@ import (
 	"time"
 
 	"github.com/errand/errand/internal/filestamp"
-	"github.com/errand/errand/plugins/history/internal/ignore"
 	"github.com/errand/errand/plugins/internal/folder"
+	"github.com/errand/errand/plugins/internal/ignore"
 )
 
 const (
@@ -302,7 +302,7 @@ func (s *scan) enters(path string, last, now state) bool {
 	wasSkipped := s.isSkipped(root, path)
 	skip := wasSkipped || now.notKept != kept
 	if s.applyRules || !last.isFolder() {
-		skip = now.notKept != kept || path != root && s.rules.Ignored(path)
+		skip = now.notKept != kept || path != root && s.rules.Ignores(path, true)
 	}
 	if skip && !wasSkipped {
 		s.setSkipped(root, path, true)

@@ -8,7 +8,7 @@ import (
 	"github.com/dustin/go-humanize"
 
 	"github.com/errand/errand/internal/filestamp"
-	"github.com/errand/errand/plugins/history/internal/ignore"
+	"github.com/errand/errand/plugins/internal/ignore"
 )
 
 const (
@@ -46,7 +46,7 @@ func (s *scan) checkSize() error {
 }
 
 func (h *history) checkWorkspaceSize(root string) error {
-	return h.measure("the workspace", root, ignore.New(root), maxWorkspaceFiles)
+	return h.measure("the workspace", root, ignore.Git(root), maxWorkspaceFiles)
 }
 
 func (h *history) checkTreeSize(path string) error {
@@ -87,7 +87,7 @@ func (h *history) walk(root string, rules *ignore.Rules, visit func(path string,
 			return nil //nolint:nilerr // What is not there has nothing to keep.
 		}
 		s := h.describe(path, info.Mode(), filestamp.Of(info))
-		if s.isFolder() && s.notKept == kept && rules != nil && path != root && rules.Ignored(path) {
+		if s.isFolder() && s.notKept == kept && rules != nil && path != root && rules.Ignores(path, true) {
 			s.notKept = ignoredFolder
 		}
 		if err := visit(path, s); err != nil {

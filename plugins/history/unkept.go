@@ -8,8 +8,8 @@ import (
 
 	"github.com/errand/errand/internal/filestamp"
 	"github.com/errand/errand/internal/fspath"
-	"github.com/errand/errand/plugins/history/internal/ignore"
 	"github.com/errand/errand/plugins/internal/folder"
+	"github.com/errand/errand/plugins/internal/ignore"
 	"github.com/errand/errand/sdk"
 )
 
@@ -20,7 +20,7 @@ const maxUnkept = 20
 // Begin keeps those of a small one: what ignored folders hold is not promised.
 func (h *history) Unkept(_ context.Context, request sdk.HistoryCall) ([]sdk.PathReason, error) {
 	root := resolve(request.Session.Workspace)
-	rules := ignore.New(root)
+	rules := ignore.Git(root)
 	var unkept []sdk.PathReason
 	for _, write := range request.Writes {
 		path := filepath.Clean(write.Path)
@@ -63,7 +63,7 @@ func (h *history) checkTreeKept(root string, rules *ignore.Rules, path string) e
 	}
 	for dir := path; len(dir) > len(root); dir = filepath.Dir(dir) {
 		why := h.describe(dir, fs.ModeDir, filestamp.Stamp{}).notKept
-		if why == kept && rules.Ignored(dir) {
+		if why == kept && rules.Ignores(dir, true) {
 			why = ignoredFolder
 		}
 		if why != kept {

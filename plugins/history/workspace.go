@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"github.com/errand/errand/internal/filestamp"
-	"github.com/errand/errand/plugins/history/internal/ignore"
+	"github.com/errand/errand/plugins/internal/ignore"
 	"github.com/errand/errand/plugins/internal/watch"
 	"github.com/errand/errand/sdk"
 )
@@ -107,7 +107,7 @@ func (t *txn) scanWorkspace(w *workspace, generation int64, beforeCall bool) err
 		changes = w.watcher.Changes()
 	}
 	for path := range changes.Paths {
-		if filepath.Base(path) == ignore.FileName {
+		if filepath.Base(path) == ignore.GitFile {
 			w.rulesChanged = true
 		}
 	}
@@ -115,7 +115,7 @@ func (t *txn) scanWorkspace(w *workspace, generation int64, beforeCall bool) err
 	full := changes.Lost || w.generation != generation || rootID != w.rootID || beforeCall && w.rulesChanged
 	w.generation, w.rootID = 0, rootID
 
-	s := &scan{txn: t, workspace: w, rules: ignore.New(w.root), applyRules: beforeCall, resumed: pathSet{}}
+	s := &scan{txn: t, workspace: w, rules: ignore.Git(w.root), applyRules: beforeCall, resumed: pathSet{}}
 	if !full {
 		if err := s.run(t.jobsFor(w.root, changes.Paths)); err != nil {
 			return err

@@ -58,17 +58,11 @@ func (q *query) skippedNote(ctx context.Context, s *scope) (string, error) {
 
 // survey walks the scope level by level.
 func (q *query) survey(s *scope) survey {
-	type pendingDir struct {
-		path  string // below the scope
-		rules ignore.Rules
-	}
+	rules := ignore.Ripgrep(s.workspace)
 	var found survey
-	queue, seen := []pendingDir{{}}, 0
+	queue, seen := []string{""}, 0
 	for i := 0; i < len(queue); i++ {
-		dir, rules := queue[i].path, queue[i].rules.Enter(s.onDisk(queue[i].path))
-		if i == 0 {
-			rules = ignore.For(s.dir, s.workspace)
-		}
+		dir := queue[i]
 		for _, entry := range readSome(s.onDisk(dir), maxSurveyed-seen+1) {
 			seen++
 			file := filepath.Join(dir, entry.Name())
@@ -81,7 +75,7 @@ func (q *query) survey(s *scope) survey {
 			case entry.Type()&fs.ModeSymlink != 0:
 				found.links = append(found.links, file)
 			case entry.IsDir():
-				queue = append(queue, pendingDir{path: file, rules: rules})
+				queue = append(queue, file)
 			}
 		}
 		if seen > maxSurveyed {

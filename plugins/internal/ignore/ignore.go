@@ -1,84 +1,111 @@
-// Package ignore reads ignore files, to order a listing and to explain an empty
-// search. It does not know git's global excludes, and decides no access.
+// Package ignore tells which paths of a workspace its ignore files exclude. It
+// needs neither git nor a repository, and does not know git's global excludes.
 package ignore
 
 import (
 	"io"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 
-	"github.com/bmatcuk/doublestar/v4"
+	"github.com/go-git/go-git/v5/plumbing/format/gitignore"
 
 	"github.com/errand/errand/internal/fspath"
 	"github.com/errand/errand/plugins/internal/folder"
 )
 
-const maxFileBytes = 64 << 10
+// GitFile is the name of the files that hold git's rules for their folder.
+const GitFile = ".gitignore"
 
-// Rules are the ignore rules that hold in one folder. A later rule overrides an earlier.
-type Rules []rule
+const maxFileSize = 1 << 20
 
-type rule struct {
-	base             string // the ignore file's folder
-	pattern          string
-	negated, onlyDir bool
+// Rules are those of one workspace. Each file of rules is read once, when it is
+// first needed. Rules is safe for concurrent use.
+type Rules struct {
+	root      string
+	fileNames []string // a later one overrides an earlier
+
+	mu       sync.Mutex
+	patterns map[string][]gitignore.Pattern // all that hold in a folder
 }
 
-// For returns the rules of a folder, and of those above it up to top. Both paths
-// are absolute and hold no links.
-func For(dir, top string) Rules {
-	var above Rules
-	if dir != top && fspath.Within(dir, top) {
-		above = For(filepath.Dir(dir), top)
+// Git returns the rules that git obeys in the workspace at root.
+func Git(root string) *Rules { return newRules(root, GitFile) }
+
+// Ripgrep returns the rules that ripgrep obeys in the workspace at root.
+func Ripgrep(root string) *Rules { return newRules(root, GitFile, ".ignore", ".rgignore") }
+
+func newRules(root string, fileNames ...string) *Rules {
+	return &Rules{root: root, fileNames: fileNames, patterns: map[string][]gitignore.Pattern{}}
+}
+
+// Ignores reports whether the rules name a path, which is absolute and holds no
+// links. What is in an ignored folder is judged as if that folder stood alone.
+func (r *Rules) Ignores(path string, isFolder bool) bool {
+	r.mu.Lock()
+	patterns := r.in(filepath.Dir(path))
+	r.mu.Unlock()
+	return matches(patterns, path, isFolder)
+}
+
+func (r *Rules) in(dir string) []gitignore.Pattern {
+	if patterns, ok := r.patterns[dir]; ok {
+		return patterns
 	}
-	return above.Enter(dir)
-}
-
-// Enter returns the rules of a folder, given those of its parent.
-func (r Rules) Enter(dir string) Rules {
-	r = slices.Clip(r)
-	for _, name := range []string{".git/info/exclude", ".gitignore", ".ignore", ".rgignore"} {
-		for line := range strings.Lines(read(filepath.Join(dir, name))) {
-			line = strings.TrimRight(line, " \r\n")
-			if line != "" && line[0] != '#' {
-				r = append(r, parseRule(dir, line))
-			}
+	var patterns []gitignore.Pattern
+	switch {
+	case isRepository(dir):
+		patterns = read(dir, filepath.Join(".git", "info", "exclude"))
+	case dir != r.root && fspath.Within(dir, r.root), inRepository(dir):
+		above := r.in(filepath.Dir(dir))
+		if !matches(above, dir, true) {
+			patterns = slices.Clip(above)
 		}
 	}
-	return r
-}
-
-func parseRule(dir, line string) rule {
-	r := rule{base: dir}
-	line, r.negated = strings.CutPrefix(line, "!")
-	line, r.onlyDir = strings.CutSuffix(line, "/")
-	if !strings.Contains(line, "/") {
-		line = "**/" + line
+	for _, name := range r.fileNames {
+		patterns = append(patterns, read(dir, name)...)
 	}
-	// Braces are plain characters to git.
-	r.pattern = strings.NewReplacer("{", `\{`, "}", `\}`).Replace(strings.TrimPrefix(line, "/"))
-	return r
+	r.patterns[dir] = patterns
+	return patterns
 }
 
-// Ignores reports whether the rules exclude an entry of their folder, given by its whole path.
-func (r Rules) Ignores(path string, isDir bool) bool {
-	for _, rule := range slices.Backward(r) {
-		below := strings.TrimPrefix(filepath.ToSlash(path[len(rule.base):]), "/")
-		if (isDir || !rule.onlyDir) && doublestar.MatchUnvalidated(rule.pattern, below) {
-			return !rule.negated
-		}
-	}
-	return false
+func matches(patterns []gitignore.Pattern, path string, isFolder bool) bool {
+	return len(patterns) > 0 && gitignore.NewMatcher(patterns).Match(parts(path), isFolder)
 }
 
-// read returns "" for a file that cannot be read, which then has no rules.
-func read(path string) string {
-	file, _, err := folder.OpenFile(path)
+func parts(path string) []string {
+	return strings.FieldsFunc(path, func(r rune) bool { return r == filepath.Separator })
+}
+
+func isRepository(dir string) bool {
+	_, err := os.Lstat(filepath.Join(dir, ".git"))
+	return err == nil
+}
+
+func inRepository(dir string) bool {
+	parent := filepath.Dir(dir)
+	return parent != dir && (isRepository(parent) || inRepository(parent))
+}
+
+// read returns the patterns of a file, which hold in dir. A file that cannot be
+// read has none, so that less is ignored and not more.
+func read(dir, name string) []gitignore.Pattern {
+	file, _, err := folder.OpenFile(filepath.Join(dir, name))
 	if err != nil {
-		return ""
+		return nil
 	}
 	defer file.Close()
-	data, _ := io.ReadAll(io.LimitReader(file, maxFileBytes))
-	return strings.TrimPrefix(string(data), "\uFEFF")
+	data, err := io.ReadAll(io.LimitReader(file, maxFileSize))
+	if err != nil || len(data) == maxFileSize {
+		return nil
+	}
+	var patterns []gitignore.Pattern
+	for line := range strings.Lines(strings.TrimPrefix(string(data), "\ufeff")) {
+		if strings.TrimSpace(line) != "" && !strings.HasPrefix(line, "#") {
+			patterns = append(patterns, parsePattern(strings.TrimRight(line, "\r\n"), dir))
+		}
+	}
+	return patterns
 }
