@@ -58,7 +58,7 @@ func (d *document) place(ctx context.Context, hunks []Hunk) ([]placed, error) {
 	places := make([]placed, len(hunks))
 	from := 0
 	for i, h := range hunks {
-		start, mismatch := d.locate(ctx, h, from)
+		start, mismatch := d.locate(ctx, h, from, i > 0 && slices.Equal(h.Anchors, hunks[i-1].Anchors))
 		if err := ctx.Err(); err != nil {
 			return nil, err
 		}

@@ -51,6 +51,10 @@ func (p *parser) hunk(inGitDiff bool) (Hunk, error) {
 	if len(h.Lines) == 0 {
 		return h, p.errorf(`a hunk has no lines; after "@@", start each line with a space, "-" or "+"`)
 	}
+	lacksAdded := left.new > max(left.old, 0) && strings.HasPrefix(p.peek(-1), "+")
+	if lacksAdded && !p.done() && !p.atStructure() {
+		return h, p.errorf(`the hunk's header counts more added lines, and this one does not start with "+"`)
+	}
 	if claimsOldLines && len(h.old()) == 0 {
 		h.Before = -1 // nothing could confirm the place
 	}
@@ -89,6 +93,20 @@ func (p *parser) atHunkEnd(left counts, inGitDiff bool) bool {
 		return !inGitDiff || left != counts{1, 1} || hasAnyPrefix(line, "--- a/", "--- "+devNull)
 	}
 	return line != "" && line != "\r" && !hasAnyPrefix(line, " ", "-", "+", `\ `)
+}
+
+// atStructure reports whether the next line is one that may well follow a hunk.
+func (p *parser) atStructure() bool {
+	return hasAnyPrefix(p.peek(0), "@@", "--", "***", "```", "diff ", "Index: ", "Only in ")
+}
+
+// addBlankLines is for a new file, in which an empty line that lacks its "+" cannot be context.
+func (h Hunk) addBlankLines() {
+	for i, line := range h.Lines {
+		if line == (Line{Op: ' '}) {
+			h.Lines[i].Op = '+'
+		}
+	}
 }
 
 // old returns the lines that the hunk expects in the file.

@@ -30,8 +30,8 @@ func trimEnd(line string) string { return strings.TrimSuffix(strings.TrimSuffix(
 func trimSpace(line string) string { return strings.TrimRight(line, " \t\r\n") }
 
 // locate returns the index of the line at which a hunk starts. The hunk before
-// it ended at from.
-func (d *document) locate(ctx context.Context, h Hunk, from int) (int, *MismatchError) {
+// it ended at from, and sameAnchors says that it had the anchors of this one.
+func (d *document) locate(ctx context.Context, h Hunk, from int, sameAnchors bool) (int, *MismatchError) {
 	old := h.old()
 	var places []int
 	for _, trim := range []func(string) string{trimEnd, trimSpace} {
@@ -48,22 +48,20 @@ func (d *document) locate(ctx context.Context, h Hunk, from int) (int, *Mismatch
 			break
 		}
 	}
-	// Hunks come in order, so one that the last has passed counts only if there is no other.
-	later, _ := slices.BinarySearch(places, from)
-	if later < len(places) {
-		places = places[later:]
+	if sameAnchors {
+		places = preferFrom(from, places) // it goes on where the last hunk ended
 	}
-	if len(places) > 1 {
-		places = d.afterAnchors(h.Anchors, places)
-	}
+	anchored := preferFrom(from, d.afterAnchors(h.Anchors, places, len(old)))
 
 	switch {
-	case len(places) == 1:
-		return places[0], nil
+	case len(anchored) == 1:
+		return anchored[0], nil
+	case len(anchored) == 0 && len(places) > 0:
+		return 0, &MismatchError{reason: fmt.Sprintf(`fits only above the text after its "@@", at line %s. Read the file again.`, listLines(places))}
 	case len(old) == 0:
 		return 0, &MismatchError{reason: "only adds lines, and nothing says where. Add lines of context."}
-	case len(places) > 1:
-		return 0, &MismatchError{reason: fmt.Sprintf("fits at lines %s. Add context, or give the right line in its header.", listLines(places))}
+	case len(anchored) > 1:
+		return 0, &MismatchError{reason: fmt.Sprintf("fits at lines %s. Add context, or give the right line in its header.", listLines(anchored))}
 	}
 	for i := range old {
 		old[i] = trimEnd(old[i])
@@ -73,6 +71,16 @@ func (d *document) locate(ctx context.Context, h Hunk, from int) (int, *Mismatch
 		reason = "does not fit at the end of the file."
 	}
 	return 0, &MismatchError{Absent: strings.Join(old, "\n"), reason: reason}
+}
+
+// preferFrom leaves out the places before from, unless there are no others, since
+// hunks nearly always come in order.
+func preferFrom(from int, places []int) []int {
+	later, _ := slices.BinarySearch(places, from)
+	if later == len(places) {
+		return places
+	}
+	return places[later:]
 }
 
 // candidates returns, in order, the places where a hunk may start.
@@ -101,9 +109,9 @@ func (d *document) candidates(h Hunk, old []string) []int {
 	return shifted(d.index[trimSpace(old[rarest])], -rarest)
 }
 
-// afterAnchors narrows places to the first after each occurrence of the anchors.
-// Anchors that are not in the text narrow nothing.
-func (d *document) afterAnchors(anchors []string, places []int) []int {
+// afterAnchors narrows the places of a hunk to the first that holds or follows each
+// occurrence of the anchors. Anchors that are not in the text narrow nothing.
+func (d *document) afterAnchors(anchors []string, places []int, hunkSize int) []int {
 	if len(anchors) == 0 {
 		return places
 	}
@@ -111,11 +119,10 @@ func (d *document) afterAnchors(anchors []string, places []int) []int {
 	for _, anchor := range anchors[1:] {
 		reached = firstAfterEach(reached, d.findAnchor(anchor))
 	}
-	narrowed := firstAfterEach(reached, places)
-	if len(narrowed) == 0 {
+	if len(reached) == 0 {
 		return places
 	}
-	return narrowed
+	return firstAfterEach(shifted(reached, 1-max(hunkSize, 1)), places)
 }
 
 // findAnchor returns the lines that equal an anchor, or else those that contain it.

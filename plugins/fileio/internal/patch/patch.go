@@ -84,7 +84,7 @@ type parser struct {
 
 func (p *parser) done() bool { return p.next >= len(p.lines) }
 
-// peek returns a line that is yet to be read, or "" past the end.
+// peek returns the line that is so far from the next one, or "" past the end.
 func (p *parser) peek(ahead int) string {
 	if p.next+ahead >= len(p.lines) {
 		return ""

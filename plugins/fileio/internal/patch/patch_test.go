@@ -22,6 +22,13 @@ var cases = []struct{ name, text, patch, want, failure string }{
 	{name: "out of order, sharing context", text: "a\nb\nc\n", patch: header + "@@\n b\n-c\n+C\n@@\n-a\n+A\n b\n", want: "A\nb\nC\n"},
 	{name: "the header decides", text: "x\nx\n", patch: header + "@@ -2 +2 @@\n-x\n+y\n", want: "x\ny\n"},
 	{name: "an anchor decides", text: "f:\nx\ng:\nx\n", patch: envelope("@@ g:\n-x\n+y\n"), want: "f:\nx\ng:\ny\n"},
+	{name: "an anchor counts before the order", text: "f:\nx\ng:\nw\nh:\nx\n", patch: envelope("@@ g:\n-w\n@@ f:\n-x\n"), want: "f:\ng:\nh:\nx\n"},
+	{name: "one anchor twice", text: "f:\nx\nx\ng:\nx\n", patch: envelope("@@ f:\n-x\n+1\n@@ f:\n-x\n+2\n"), want: "f:\n1\n2\ng:\nx\n"},
+	{name: "an anchor within the hunk", text: "a\nf:\nx\n", patch: envelope("@@ f:\n a\n f:\n-x\n"), want: "a\nf:\n"},
+	{name: "an anchor within two places", text: "a\nf:\nx\na\nf:\nx\n", patch: envelope("@@ f:\n a\n f:\n-x\n"), failure: "fits at lines 1, 4"},
+	{name: "only above the anchor", text: "f:\nx\ng:\ny\n", patch: envelope("@@ g:\n-x\n+y\n"), failure: "fits only above"},
+	{name: "a new file's bare empty line", patch: "--- /dev/null\n+++ b/f\n@@ -0,0 +1,3 @@\n+a\n\n+b\n\n", want: "a\n\nb\n"},
+	{name: "last lines without their +", patch: "--- /dev/null\n+++ b/f\n@@ -0,0 +1,2 @@\n+a\nb\n", failure: "line 5: the hunk's header counts more"},
 	{name: "the end decides", text: "x\nx\n", patch: envelope("-x\n+y\n*** End of File\n"), want: "x\ny\n"},
 	{name: "two places", text: "x\ny\nx\n", patch: header + "@@ -2 +2 @@\n-x\n+z\n", failure: "fits at lines 1, 3"},
 	{name: "two anchors", text: "f:\nx\nf:\nx\n", patch: envelope("@@ f:\n-x\n"), failure: "fits at lines 2, 4"},
@@ -41,6 +48,15 @@ func TestParseAndApply(t *testing.T) {
 		}
 		if got != c.want || (err != nil) != (c.failure != "") || err != nil && !strings.Contains(err.Error(), c.failure) {
 			t.Errorf("%s: got %q, %v", c.name, got, err)
+		}
+	}
+}
+
+func TestDiffDatesAMissingFileInAnyTimeZone(t *testing.T) {
+	for _, date := range []string{"1970-01-01 00:00:00.000000000 +0000", "1969-12-31 19:00:00.000000000 -0500"} {
+		files, err := Parse("--- a/f\t2026-01-01 10:00:00.000000000 -0500\n+++ b/f\t" + date + "\n@@ -1 +0,0 @@\n-a\n")
+		if err != nil || files[0].Old != "f" || files[0].New != "" {
+			t.Errorf("%s: got %+v, %v; want f deleted", date, files, err)
 		}
 	}
 }

@@ -3,6 +3,7 @@ package patch
 import (
 	"strconv"
 	"strings"
+	"time"
 )
 
 const (
@@ -75,6 +76,9 @@ func (p *parser) unifiedFile() (File, error) {
 		if err != nil {
 			return file, err
 		}
+		if file.Old == "" {
+			h.addBlankLines()
+		}
 		file.Hunks = append(file.Hunks, h)
 	}
 	if file.Old == file.New && file.Executable == nil && len(file.Hunks) == 0 {
@@ -141,11 +145,16 @@ func unmovedName(names string) string {
 func fileName(line string) string {
 	name, date, _ := strings.Cut(line[len("--- "):], "\t")
 	name = unquote(strings.TrimSpace(name))
-	// diff -N dates a missing file at the start of Unix time.
-	if name == devNull || strings.HasPrefix(date, "1970-01-01 00:00:00") {
+	if name == devNull || isEpoch(date) {
 		return ""
 	}
 	return name
+}
+
+// isEpoch knows the date that diff -N gives a missing file, in any time zone.
+func isEpoch(date string) bool {
+	parsed, err := time.Parse("2006-01-02 15:04:05 -0700", date)
+	return err == nil && parsed.UnixNano() == 0
 }
 
 // stripPrefixes removes what only tells the old name from the new, such as a/ and b/.
