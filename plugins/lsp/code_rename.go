@@ -190,8 +190,7 @@ func (q *query) diff(file *source.File, edits []client.Edit, oldName string) (st
 	var changes []udiff.Edit
 	for _, edit := range edits {
 		start, end := file.Offset(edit.Range.Start, q.client.Encoding), file.Offset(edit.Range.End, q.client.Encoding)
-		old := file.Text[start:max(start, end)]
-		if end < start || !strings.Contains(old, oldName) && !strings.Contains(oldName, old) {
+		if end < start || !isEditOf(oldName, file.Text, start, end) {
 			return "", sdk.Errorf(sdk.CodeConflict, "%s would replace other text than %s on line %d of %s. If the file has just changed, call again.",
 				q.project.command[0], oldName, edit.Range.Start.Line+1, name)
 		}
@@ -203,6 +202,14 @@ func (q *query) diff(file *source.File, edits []client.Edit, oldName string) (st
 		return "", sdk.Errorf(sdk.CodeUnavailable, "The edits that %s gave for %s cannot be applied: %v", q.project.command[0], name, err)
 	}
 	return diff, nil
+}
+
+// isEditOf reports whether a part of text holds a name, is a part of it, or is an
+// empty place beside it. Any other edit was counted in another text.
+func isEditOf(name, text string, start, end int) bool {
+	old := text[start:end]
+	around := text[max(start-len(name), 0):min(end+len(name), len(text))]
+	return strings.Contains(old, name) || strings.Contains(name, old) && strings.Contains(around, name)
 }
 
 // diffLabel writes a file's name as git does in a diff's header.

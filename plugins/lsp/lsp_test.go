@@ -115,6 +115,21 @@ func TestPositionsAreRightInEveryEncoding(t *testing.T) {
 	}
 }
 
+func TestLinesThatEndWithCR(t *testing.T) {
+	t.Parallel()
+	w := newWorkspace(t, "", map[string]string{"a.toy": "end\rdef sum\r"})
+	w.want("code_rename", rename("a.toy", 2, "sum", "total"), "--- a/a.toy\n+++ b/a.toy\n@@ -1,2 +1,2 @@\n end\n-def sum\n+def total\n")
+}
+
+func TestARenameRefusesAnEditAwayFromTheName(t *testing.T) {
+	const text = "one := sum(two, three)"
+	for part, want := range map[[2]int]bool{{7, 10}: true, {8, 10}: true, {10, 10}: true, {8, 11}: false, {0, 3}: false, {22, 22}: false} {
+		if got := isEditOf("sum", text, part[0], part[1]); got != want {
+			t.Errorf("bytes %v of %q: got %v", part, text, got)
+		}
+	}
+}
+
 func TestWaysToNameASymbol(t *testing.T) {
 	t.Parallel()
 	w := newWorkspace(t, "", map[string]string{"a.toy": "use sum\ndef sum\ndef summary\ndef twice\n", "b.toy": "use sum\ndef twice\n"})

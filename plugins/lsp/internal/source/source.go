@@ -49,8 +49,8 @@ type File struct {
 	Path string
 	// Text is in UTF-8, without a byte order mark, and its lines end in LF.
 	Text string
-	// Decoded says that the bytes had a byte order mark or another encoding, so
-	// that a server which reads them by itself may count positions differently.
+	// Decoded says that the bytes had a byte order mark, another encoding or CR line
+	// ends, so that a server which reads them by itself may count positions differently.
 	Decoded bool
 
 	lineStarts []int
@@ -78,6 +78,9 @@ func Read(path string) (*File, error) {
 		return nil, sdk.Errorf(sdk.CodeInvalidArgument, "%s is not a text file", path)
 	}
 	decoded := charset.Printable(encoding.Decode(data))
+	if !strings.Contains(decoded, "\n") {
+		decoded = strings.ReplaceAll(decoded, "\r", "\n") // its lines end with CR, as read_file shows them
+	}
 	file := New(path, strings.ReplaceAll(decoded, "\r\n", "\n"))
 	file.Decoded = decoded != string(data)
 	return file, nil
