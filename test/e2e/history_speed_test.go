@@ -16,6 +16,7 @@ import (
 // ones. Each further tenth is 11,000 small files more.
 func checkout(b *testing.B, tenths int) (s *testkit.Scratch, directly func(command string)) {
 	s = testkit.New(b)
+	s.Set(testkit.Setup{Extra: "sandbox { enabled = true }"})
 	directly = func(command string) {
 		cmd := exec.Command("bash", "--noprofile", "--norc", "-c", command)
 		cmd.Dir, cmd.Env = s.Work, append(os.Environ(), "GIT_CONFIG_GLOBAL=/dev/null")
@@ -31,9 +32,9 @@ func checkout(b *testing.B, tenths int) (s *testkit.Scratch, directly func(comma
 	return s, directly
 }
 
-// BenchmarkHistory times a command that changes one file unseen. It reports the
-// later ones as a ratio to the command alone, and the first in a new state folder
-// and in a new session as ratios to `git status`.
+// BenchmarkHistory times a command that changes one file unseen, in the sandbox. It
+// reports the later ones as a ratio to the command alone, the first in a new state
+// folder and in a new session as ratios to `git status`, and the memory afterward.
 func BenchmarkHistory(b *testing.B) {
 	for _, tenths := range []int{1, 10} {
 		b.Run(fmt.Sprint(tenths*11_000, " files"), func(b *testing.B) {
@@ -47,12 +48,17 @@ func BenchmarkHistory(b *testing.B) {
 			status := testkit.Seconds(5, func() { directly("git status --short") })
 			m = s.MCP()
 			first := testkit.Seconds(1, step)
+			firstMiB := testkit.Mebibytes(m.Process.Pid)
+			if err := m.Close(); err != nil {
+				b.Fatal(err)
+			}
 			m = s.MCP()
 			nextSession := testkit.Seconds(1, step)
 
 			compare(b, 200, step, func() { directly("sh step.sh") })
 			b.ReportMetric(first/status, "first-x-status")
 			b.ReportMetric(nextSession/status, "next-session-x-status")
+			b.ReportMetric(max(firstMiB, testkit.Mebibytes(m.Process.Pid)), "MiB-all-processes")
 			b.ReportMetric(1000*status, "status-ms")
 		})
 	}
