@@ -173,7 +173,7 @@ func (s *screen) emulate(output []byte) {
 			s.startEmulator()
 		}
 	}()
-	_, _ = s.emulator.Write(output) // it fails only when closed
+	s.feed(output)
 }
 
 // close keeps the text and releases the emulator. Nothing may be drawn after it.
