@@ -3,9 +3,24 @@
 package fileio
 
 import (
+	"os"
 	"strings"
 	"testing"
+
+	"github.com/errand/errand/sdk"
 )
+
+func TestAPatchLeavesAFileThatIsOpenForWriting(t *testing.T) {
+	f := start(t)
+	f.put("a", "one\ntwo\n")
+	f.put("b", "three\n")
+	log, err := os.OpenFile(f.path("b"), os.O_WRONLY|os.O_APPEND, 0)
+	f.must(err)
+	defer log.Close()
+	f.fails("apply_patch", input{"patch": twoFiles}, sdk.CodeConflict, "open for writing", "edit_file")
+	f.holds("a", "one\ntwo\n")
+	f.lists(".", "a", "b")
+}
 
 func TestAFileThatClaimsNoSizeIsRead(t *testing.T) {
 	out := start(t).read(input{"file_path": "/proc/version"})

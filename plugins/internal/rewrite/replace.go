@@ -11,6 +11,8 @@ import (
 	"github.com/errand/errand/plugins/internal/folder"
 )
 
+var errOpenForWriting = &LossError{Reason: "another program has it open for writing, and what that writes later would be lost"}
+
 // create makes a file that appears whole, unless its name has been taken meanwhile.
 func create(ctx context.Context, dir *folder.Folder, name string, data []byte) error {
 	// The system applies the umask, or the folder's default ACL.
@@ -59,7 +61,7 @@ func replace(ctx context.Context, dir *folder.Folder, name string, old Old, data
 		return err
 	}
 	if !acceptLoss && staysOpenForWriting(dir, name) {
-		return &LossError{Reason: "another program has it open for writing, and what that writes later would be lost"}
+		return errOpenForWriting
 	}
 	if err := t.ensureNamed(); err != nil {
 		return err

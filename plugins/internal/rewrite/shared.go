@@ -19,7 +19,8 @@ func LockFolder(ctx context.Context, path, lockDir string) (unlock func(), err e
 }
 
 // Inherit gives a new file the owner, extended attributes and mode of the file
-// at path. Unless the strategy is [Replace], losing any gives a [*LossError].
+// at path. Unless the strategy is [Replace], losing any gives a [*LossError], and
+// so does another program that keeps the file open for writing.
 func Inherit(path string, to *os.File, strategy Strategy) error {
 	parent, name := folder.Split(path)
 	dir, err := folder.Open(parent)
@@ -27,5 +28,8 @@ func Inherit(path string, to *os.File, strategy Strategy) error {
 		return err
 	}
 	defer dir.Close()
+	if strategy != Replace && staysOpenForWriting(dir, name) {
+		return errOpenForWriting
+	}
 	return inherit(dir, name, to, strategy == Replace)
 }
