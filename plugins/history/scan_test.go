@@ -119,6 +119,13 @@ func TestAFolderIsFollowedOnceItIsNoLongerIgnored(t *testing.T) {
 	other.run("echo n >build/old/n", "created build/old/n")
 }
 
+func TestAFolderIsFollowedOnceTheRepositoryNoLongerExcludesIt(t *testing.T) {
+	p := start(t, "mkdir -p .git/info notes; echo notes >.git/info/exclude; echo 1 >notes/n")
+	p.run(":")
+	p.sh(": >.git/info/exclude")
+	p.run("rm notes/n", "deleted notes/n")
+}
+
 func TestPlannedWritesAreKeptInIgnoredFoldersAndOutside(t *testing.T) {
 	p := start(t, project+"\necho out >../outside")
 	before := testkit.ReadTree(t, p.work)

@@ -35,6 +35,8 @@ type workspace struct {
 	rootID uint64
 	// rulesChanged says that the next call must see which folders are ignored now.
 	rulesChanged bool
+	// exclude is the stamp of .git/info/exclude, which is not watched.
+	exclude filestamp.Stamp
 }
 
 func (h *history) workspaceFor(session sdk.Session) *workspace {
@@ -111,7 +113,10 @@ func (t *txn) scanWorkspace(w *workspace, generation int64, beforeCall bool) err
 			w.rulesChanged = true
 		}
 	}
-	rootID := inode(w.root)
+	if exclude := stampOf(filepath.Join(w.root, ".git", "info", "exclude")); exclude != w.exclude {
+		w.exclude, w.rulesChanged = exclude, true
+	}
+	rootID := stampOf(w.root).Inode
 	full := changes.Lost || w.generation != generation || rootID != w.rootID || beforeCall && w.rulesChanged
 	w.generation, w.rootID = 0, rootID
 
@@ -142,12 +147,13 @@ func (t *txn) scanWorkspace(w *workspace, generation int64, beforeCall bool) err
 	return t.Err()
 }
 
-func inode(path string) uint64 {
+// stampOf returns the zero stamp for a path that is not there.
+func stampOf(path string) filestamp.Stamp {
 	info, err := os.Lstat(path)
 	if err != nil {
-		return 0
+		return filestamp.Stamp{}
 	}
-	return filestamp.Of(info).Inode
+	return filestamp.Of(info)
 }
 
 // jobsFor returns the jobs that observe the changed paths of a workspace, each once.
