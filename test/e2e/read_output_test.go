@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"strings"
 	"testing"
 
 	"github.com/errand/errand/internal/testkit"
@@ -25,6 +26,11 @@ func TestTheLastOutputIsSearched(t *testing.T) {
 		t.Errorf("got %v and then %v", first.Fields, rest.Fields)
 	}
 	wantFailure(t, m.Call("read_output", testkit.Input{"call_id": id, "pattern": "("}), "invalid_argument")
+
+	m.Exec("echo FAIL c >&2")
+	if got := m.OK("read_output", testkit.Input{"call_id": "last", "pattern": "FAIL"}); !strings.Contains(got.Str("note"), "stderr") {
+		t.Errorf("nothing tells of the match in stderr: %v", got.Fields)
+	}
 
 	m.Start("local_exec", testkit.Input{"command": "echo waiting; sleep 600"})
 	testkit.Eventually(t, "the running command's output is read", func() bool {

@@ -36,6 +36,7 @@ type readOutputOutput struct {
 	TotalBytes   int64  `json:"total_bytes"`
 	DroppedBytes int64  `json:"dropped_bytes,omitempty"`
 	Running      bool   `json:"running,omitempty"`
+	Note         string `json:"note,omitempty"`
 	Content      string `json:"content"`
 
 	searched bool
@@ -58,6 +59,9 @@ func (o readOutputOutput) Text() string {
 		facts = append(facts, "no line matches")
 	} else if o.searched {
 		facts = append(facts, "each line follows its offset")
+	}
+	if o.Note != "" {
+		facts = append(facts, o.Note)
 	}
 	return "[" + strings.Join(facts, "; ") + "]\n" + o.Content
 }
@@ -101,8 +105,10 @@ func (h *Host) readOutput(ctx context.Context, call *sdk.Call, in *readOutputInp
 		return out, err
 	}
 	limit := min(cmp.Or(in.Limit, int64(h.Config().Execution.OutputBytes)), maxReadOutput)
+	note := in.stderrNote(ctx, store, pattern)
 	for {
 		out, err = in.read(ctx, store, pattern, limit)
+		out.Note = note
 		excess := call.Overflow(&out)
 		if err != nil || excess == 0 || limit == 1 {
 			return out, err
@@ -111,6 +117,19 @@ func (h *Host) readOutput(ctx context.Context, call *sdk.Call, in *readOutputInp
 		limit = min(limit, int64(len(out.Content)))
 		limit = max(limit-int64(excess), limit/2, 1)
 	}
+}
+
+// stderrNote tells a search that names no stream of matches in the one that it leaves out.
+func (in *readOutputInput) stderrNote(ctx context.Context, store *record.Store, pattern *regexp.Regexp) string {
+	if pattern == nil || in.Stream != "" || in.Offset > 0 {
+		return ""
+	}
+	stderr := readOutputInput{CallID: in.CallID, Stream: record.Stderr}
+	out, err := stderr.read(ctx, store, pattern, 1<<10)
+	if err != nil || out.Content == "" {
+		return ""
+	}
+	return "this is stdout; set stream to stderr for the lines that match there"
 }
 
 // read returns up to limit bytes of the output, or of its lines that match.
