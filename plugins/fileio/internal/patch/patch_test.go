@@ -29,6 +29,7 @@ var cases = []struct{ name, text, patch, want, failure string }{
 	{name: "only above the anchor", text: "f:\nx\ng:\ny\n", patch: envelope("@@ g:\n-x\n+y\n"), failure: "fits only above"},
 	{name: "a new file's bare empty line", patch: "--- /dev/null\n+++ b/f\n@@ -0,0 +1,3 @@\n+a\n\n+b\n\n", want: "a\n\nb\n"},
 	{name: "last lines without their +", patch: "--- /dev/null\n+++ b/f\n@@ -0,0 +1,2 @@\n+a\nb\n", failure: "line 5: the hunk's header counts more"},
+	{name: "space after a mode", patch: "diff --git a/f b/f \nnew file mode 100644 \n--- /dev/null \n+++ b/f \n@@\n+a\n", want: "a\n"},
 	{name: "the end decides", text: "x\nx\n", patch: envelope("-x\n+y\n*** End of File\n"), want: "x\ny\n"},
 	{name: "two places", text: "x\ny\nx\n", patch: header + "@@ -2 +2 @@\n-x\n+z\n", failure: "fits at lines 1, 3"},
 	{name: "two anchors", text: "f:\nx\nf:\nx\n", patch: envelope("@@ f:\n-x\n"), failure: "fits at lines 2, 4"},

@@ -98,7 +98,8 @@ func (p *parser) gitHeader(h *gitHeader) error {
 	h.New = h.Old
 	for p.next++; ; p.next++ {
 		line := p.peek(0)
-		lastWord := line[strings.LastIndexByte(line, ' ')+1:]
+		trimmed := trimSpace(line)
+		lastWord := trimmed[strings.LastIndexByte(trimmed, ' ')+1:]
 		switch {
 		case hasAnyPrefix(line, "rename from ", "copy from "):
 			_, name, _ := strings.Cut(line, " from ")
