@@ -34,7 +34,7 @@ func write(t *testing.T, path, content string) string {
 
 func TestReadTakesFilesAsPeopleSaveThem(t *testing.T) {
 	want := []string{
-		"PLAIN=a$b#c", "SPACED=two words", "OLD=was-here", `SINGLE=it\`, "OPEN=never closed",
+		"PLAIN=a$b#c", "PLAIN=a$b", "SPACED=two words", "OLD=was-here", `SINGLE=it\`, "OPEN=never closed",
 		`DOUBLE=say \"hi\"\nthere`, "DOUBLE=say \"hi\"\nthere", "LINES=one\ntwo",
 	}
 	utf16, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(sample)

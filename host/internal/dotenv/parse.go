@@ -47,6 +47,11 @@ func parse(text string) []string {
 		if strings.HasPrefix(rest, `"`) && unescaped != written {
 			variables = append(variables, name+"="+unescaped)
 		}
+		// Node's readers start a comment at any # outside quotes, and a shell only after a space.
+		beforeHash, _, hasHash := strings.Cut(written, "#")
+		if hasHash && strings.HasPrefix(rest, written) {
+			variables = append(variables, name+"="+beforeHash)
+		}
 	}
 	return variables
 }
