@@ -61,6 +61,18 @@ func (a Address) Listen(address netip.AddrPort) (net.Listener, error) {
 	return net.FileListener(files[0])
 }
 
+// Listeners returns the addresses on which TCP servers listen inside the
+// namespace. One that has ended has none.
+func (a Address) Listeners() []netip.AddrPort {
+	conn, err := a.connect()
+	if err != nil {
+		return nil
+	}
+	defer conn.Close()
+	rep, _, _ := exchange(conn, &request{Op: opListeners})
+	return rep.Listeners
+}
+
 // Dial opens a TCP connection inside the namespace.
 func (a Address) Dial(address netip.AddrPort) (net.Conn, error) {
 	files, err := a.ask(&request{Op: opDial, Address: address.String()}, 1)

@@ -14,6 +14,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"github.com/errand/errand/internal/sockdiag"
 	"github.com/errand/errand/internal/supervisor"
 )
 
@@ -159,6 +160,8 @@ func (h *holder) serve(conn *net.UnixConn) {
 	case opDial:
 		dialed, err := new(net.Dialer).DialContext(h.ctx, "tcp", req.Address)
 		respondWithSocket(conn, dialed, err)
+	case opListeners:
+		_ = send(conn, &reply{Listeners: sockdiag.TCPListeners()}) // on failure nobody is left to tell
 	case opTerminal:
 		respondWithTerminal(conn)
 	case opSpawn:

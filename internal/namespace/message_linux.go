@@ -7,6 +7,7 @@ import (
 	"errors"
 	"io"
 	"net"
+	"net/netip"
 	"os"
 	"syscall"
 
@@ -30,6 +31,7 @@ type operation string
 const (
 	opSetCovers operation = "set covers"
 	opListen    operation = "listen"
+	opListeners operation = "list listeners"
 	opDial      operation = "dial"
 	opTerminal  operation = "open terminal"
 	// opSpawn keeps its connection, for any number of opSignal and one opWait.
@@ -39,8 +41,9 @@ const (
 )
 
 type reply struct {
-	Err     string
-	Orphans int
+	Err       string
+	Orphans   int
+	Listeners []netip.AddrPort
 }
 
 // exchange sends a request and returns the reply, with the files that came with it.

@@ -33,7 +33,7 @@ func (*Namespace) Close() {}
 func (*Namespace) Ended() bool { return true }
 
 // Listeners returns none.
-func (*Namespace) Listeners() []netip.AddrPort { return nil }
+func (Address) Listeners() []netip.AddrPort { return nil }
 
 // SetCovers fails.
 func (Address) SetCovers([]Cover) error { return errUnsupported }

@@ -24,7 +24,6 @@ type Namespace struct {
 	// Address is empty without [Options.Mounts].
 	Address Address
 
-	pid int
 	// lifeline carries the options and the answer to them. The holder ends when it closes.
 	lifeline *net.UnixConn
 	exited   chan struct{}
@@ -56,7 +55,7 @@ func Start(opts Options) (*Namespace, error) {
 		lifeline.Close()
 		return nil, errors.Unwrap(err) // the path would only say /proc/self/exe
 	}
-	n := &Namespace{pid: cmd.Process.Pid, lifeline: lifeline, exited: make(chan struct{})}
+	n := &Namespace{lifeline: lifeline, exited: make(chan struct{})}
 	go func() {
 		defer close(n.exited)
 		_ = cmd.Wait() // a holder reports its errors over its sockets
@@ -66,7 +65,7 @@ func Start(opts Options) (*Namespace, error) {
 		return nil, err
 	}
 	if opts.Mounts {
-		n.Address = Address(fmt.Sprintf("/proc/%d/cwd/%s", n.pid, socketName))
+		n.Address = Address(fmt.Sprintf("/proc/%d/cwd/%s", cmd.Process.Pid, socketName))
 	}
 	return n, nil
 }

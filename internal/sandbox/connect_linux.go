@@ -5,12 +5,14 @@ import (
 	"encoding/binary"
 	"fmt"
 	"os"
+	"slices"
 	"strconv"
 	"strings"
-	"syscall"
 	"unsafe"
 
 	"golang.org/x/sys/unix"
+
+	"github.com/errand/errand/internal/sockdiag"
 )
 
 // brokersConnections reports whether the broker makes the command's connections.
@@ -85,11 +87,8 @@ func listensInNamespace(file int) bool {
 		return false
 	}
 	device, ok := deviceOfMount(info.Mnt_id)
-	return ok && listeningFiles()[socketFile{inode: uint32(info.Ino), device: device}]
+	return ok && slices.Contains(sockdiag.UnixListeners(), sockdiag.File{Inode: uint32(info.Ino), Device: device})
 }
-
-// socketFile is struct unix_diag_vfs.
-type socketFile struct{ inode, device uint32 }
 
 // deviceOfMount returns the kernel's own number for a mount's file system, which
 // on Btrfs is not the one that stat gives.
@@ -104,49 +103,4 @@ func deviceOfMount(id uint64) (uint32, bool) {
 		}
 	}
 	return 0, false
-}
-
-// listeningFiles asks sock_diag(7) for the files of this namespace's listening
-// Unix sockets. After an error it returns those that it has.
-func listeningFiles() map[socketFile]bool {
-	const stateListen, showVFS, attributeVFS, answerSize = 10, 2, 1, 16
-	request := struct {
-		header unix.NlMsghdr
-		// The rest is struct unix_diag_req.
-		family              uint8
-		_                   [3]uint8
-		states, inode, show uint32
-		_                   [2]uint32
-	}{family: unix.AF_UNIX, states: 1 << stateListen, show: showVFS}
-	request.header = unix.NlMsghdr{Len: uint32(binary.Size(request)), Type: unix.SOCK_DIAG_BY_FAMILY, Flags: unix.NLM_F_REQUEST | unix.NLM_F_DUMP}
-	encoded, _ := binary.Append(nil, binary.NativeEndian, request) // all its fields have fixed sizes
-
-	files := map[socketFile]bool{}
-	diag, err := unix.Socket(unix.AF_NETLINK, unix.SOCK_DGRAM|unix.SOCK_CLOEXEC, unix.NETLINK_SOCK_DIAG)
-	if err != nil {
-		return files
-	}
-	defer unix.Close(diag)
-	if _, err := unix.Write(diag, encoded); err != nil {
-		return files
-	}
-	buffer := make([]byte, 32<<10)
-	for {
-		n, err := unix.Read(diag, buffer)
-		if err != nil {
-			return files
-		}
-		messages, _ := syscall.ParseNetlinkMessage(buffer[:n]) // the kernel wrote them
-		for _, message := range messages {
-			if message.Header.Type != unix.SOCK_DIAG_BY_FAMILY {
-				return files // the end of the list, or an error
-			}
-			// The only attribute that was asked for comes first, if the socket has a file.
-			attribute := message.Data[answerSize:]
-			if len(attribute) >= unix.SizeofNlAttr+8 && binary.NativeEndian.Uint16(attribute[2:]) == attributeVFS {
-				value := attribute[unix.SizeofNlAttr:]
-				files[socketFile{inode: binary.NativeEndian.Uint32(value), device: binary.NativeEndian.Uint32(value[4:])}] = true
-			}
-		}
-	}
 }

@@ -170,7 +170,7 @@ func (n *network) updatePublished() {
 // commandServers returns an address of each port that is listened on inside, but for errand's own.
 func (n *network) commandServers() map[uint16]netip.AddrPort {
 	servers := map[uint16]netip.AddrPort{}
-	for _, address := range n.namespace.Listeners() {
+	for _, address := range n.namespace.Address.Listeners() {
 		isProxy := slices.ContainsFunc(n.leases, func(l *lease) bool { return l.address.Port() == address.Port() })
 		if !isProxy && n.services[address.Port()] == nil {
 			servers[address.Port()] = address
