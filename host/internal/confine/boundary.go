@@ -90,7 +90,7 @@ func (b *Boundary) layOut() *layout {
 		writable:     slices.Clone(b.settings.Writable),
 		trees:        []string{b.caller.Workspace},
 		hidden:       append(slices.Clone(b.settings.Hidden), b.caller.StateDir),
-		readOnly:     slices.Concat(b.inWorkspace(b.settings.ReadOnly), b.caller.ProjectFiles, b.caller.Protected),
+		readOnly:     slices.Concat(b.inWorkspace(b.settings.ReadOnly), b.caller.ProjectFiles, b.caller.Protected, b.caller.Connections, b.caller.ClientSettings),
 		visible:      b.inWorkspace(b.settings.Visible),
 	}
 	b.addPresetPaths(l)
