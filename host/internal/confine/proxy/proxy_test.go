@@ -22,7 +22,7 @@ func (r rules) AllowsAddress(netip.Addr, int) bool { return r.addresses }
 
 var allowAll = rules{hosts: true, addresses: true}
 
-func start(t *testing.T, route Route) (*Proxy, *url.URL) {
+func start(t testing.TB, route Route) (*Proxy, *url.URL) {
 	t.Helper()
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	if err != nil {
