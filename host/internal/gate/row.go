@@ -21,6 +21,9 @@ func (c *call) refuse(ctx context.Context, cause error) Result {
 	if result.Err.Code == sdk.CodeTooLarge {
 		start := c.Input[:min(len(c.Input), keptOfTooLarge)]
 		c.Input = json.RawMessage(c.secrets.MaskPiece(string(start)))
+	} else if !json.Valid(c.Input) {
+		// After a stray quote, a secret may stand outside the strings that MaskJSON searches.
+		c.Input = json.RawMessage(c.secrets.Mask(string(c.Input)))
 	}
 	row := c.row()
 	row.Result = result.JSON

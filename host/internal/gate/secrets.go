@@ -6,8 +6,10 @@ import (
 	"io"
 	"os"
 	"slices"
+	"strings"
 
 	"github.com/errand/errand/host/internal/policy"
+	"github.com/errand/errand/internal/plaintext"
 	"github.com/errand/errand/internal/secret"
 	"github.com/errand/errand/sdk"
 )
@@ -23,7 +25,7 @@ func (c *call) maskedVerdict() policy.Verdict {
 		j := &verdict.Effects[i]
 		j.Effect = c.maskEffect(j.Effect)
 		j.Resolved = c.secrets.Mask(j.Resolved)
-		j.Why = c.secrets.Mask(j.Why)
+		j.Why = c.maskClipped(j.Why)
 	}
 	return verdict
 }
@@ -33,8 +35,18 @@ func (c *call) maskEffect(effect sdk.Effect) sdk.Effect {
 	effect.Written = c.maskWords(effect.Written)
 	effect.Path = c.secrets.Mask(effect.Path)
 	effect.Host = c.secrets.Mask(effect.Host)
-	effect.Reason = c.secrets.Mask(effect.Reason)
+	effect.Reason = c.maskClipped(effect.Reason)
 	return effect
+}
+
+// maskClipped masks text that quotes shortened parts of the input. An ellipsis
+// may stand in the middle of a secret.
+func (c *call) maskClipped(text string) string {
+	pieces := strings.Split(c.secrets.Mask(text), plaintext.Ellipsis)
+	for i := range len(pieces) - 1 {
+		pieces[i] = c.secrets.MaskPiece(pieces[i])
+	}
+	return strings.Join(pieces, plaintext.Ellipsis)
 }
 
 func (c *call) maskWords(words []sdk.Word) []sdk.Word {
@@ -80,7 +92,10 @@ func (c *call) writesDeniedFile(ctx context.Context) bool {
 
 // unlessSecret drops an offer to remember a call if that would store a secret.
 func (c *call) unlessSecret(proposal *sdk.Proposal) *sdk.Proposal {
-	if proposal == nil || !bytes.Equal(c.secrets.MaskJSON(proposal.Data), proposal.Data) {
+	if proposal == nil {
+		return nil
+	}
+	if c.maskClipped(string(c.secrets.MaskJSON(proposal.Data))) != string(proposal.Data) {
 		return nil
 	}
 	return proposal

@@ -56,6 +56,29 @@ func TestASecretIsInNothingThatLeavesTheGate(t *testing.T) {
 	}
 }
 
+func TestASecretInMalformedInputIsNotRecorded(t *testing.T) {
+	f := newFakeWithSecret(t, policy.Deny)
+	f.call(t.Context(), Request{Tool: "tool", Input: json.RawMessage(`{"command":"curl -H "Key: ` + token + `" host"}`)})
+	if got, want := string(f.rows[0].Input), `{"command":"curl -H "Key: [secret API_TOKEN]" host"}`; got != want {
+		t.Errorf("the record got %s, want %s", got, want)
+	}
+}
+
+func TestASecretThatAReasonCutsShortIsMasked(t *testing.T) {
+	start := token[:12]
+	for _, decision := range []policy.Decision{policy.Ask, policy.Deny} {
+		f := newFakeWithSecret(t, decision)
+		f.plan = sdk.Effects(sdk.Unanalyzed("eval " + start + "… runs code"))
+		result := f.call(t.Context(), Request{Tool: "tool", Input: json.RawMessage(`{"command":"eval ` + token + `"}`)})
+
+		stored, _ := json.Marshal([]any{f.rows, f.requests})
+		everything := result.Text + string(stored)
+		if strings.Contains(everything, start) || !strings.Contains(everything, "eval [secret API_TOKEN]… runs code") {
+			t.Errorf("%s: %s", decision, everything)
+		}
+	}
+}
+
 func TestAMarkerIsRefusedOnlyWhereItsValueStands(t *testing.T) {
 	for content, want := range map[string]sdk.Code{
 		"token=" + token: sdk.CodeConflict,
