@@ -1,7 +1,6 @@
 package sdk
 
 import (
-	"bytes"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -10,6 +9,7 @@ import (
 
 	"github.com/google/jsonschema-go/jsonschema"
 
+	"github.com/errand/errand/internal/plainjson"
 	"github.com/errand/errand/internal/wire"
 	pluginv1 "github.com/errand/errand/proto/errand/plugin/v1"
 	"github.com/errand/errand/sdk/internal/schema"
@@ -143,13 +143,11 @@ func (t Tool[In, Out]) plan(ctx context.Context, call *Call, input []byte) (plan
 
 // resultProto returns a tool's Out as the protocol carries it.
 func resultProto(out any) (*pluginv1.Result, error) {
-	var encoded bytes.Buffer
-	encoder := json.NewEncoder(&encoded)
-	encoder.SetEscapeHTML(false)
-	if err := encoder.Encode(out); err != nil {
+	encoded, err := plainjson.Marshal(out)
+	if err != nil {
 		return nil, fmt.Errorf("encoding the result: %w", err)
 	}
-	result := &pluginv1.Result{Output: bytes.TrimSpace(encoded.Bytes())}
+	result := &pluginv1.Result{Output: encoded}
 	if texter, ok := out.(Texter); ok {
 		result.Text = wire.Text(texter.Text())
 	}

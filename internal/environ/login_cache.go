@@ -13,6 +13,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/errand/errand/internal/filestamp"
 	"github.com/errand/errand/internal/supervisor"
 )
 
@@ -134,14 +135,14 @@ func (l *Login) store(a answer) error {
 	return os.Rename(file.Name(), l.cacheFile())
 }
 
-// inputs returns a checksum of the unset patterns, and of the size and time of
+// inputs returns a checksum of the unset patterns, and of the stamp of
 // every file that the shell may read as it starts.
 func (l *Login) inputs() string {
 	facts := slices.Clone(l.Unset)
 	note := func(path string) (isDir bool) {
 		info, err := os.Stat(path)
 		if err == nil {
-			facts = append(facts, fmt.Sprint(path, info.Size(), info.ModTime().UnixNano()))
+			facts = append(facts, fmt.Sprint(path, filestamp.Of(info)))
 		}
 		return err == nil && info.IsDir()
 	}

@@ -8,6 +8,8 @@ import (
 	"iter"
 	"slices"
 	"strings"
+
+	"github.com/errand/errand/internal/plainjson"
 )
 
 // Masker replaces secrets in text. It is never changed, so it is safe for
@@ -247,11 +249,8 @@ func stringLiterals(doc []byte) iter.Seq2[int, int] {
 }
 
 func quote(text string) []byte {
-	var quoted bytes.Buffer
-	encoder := json.NewEncoder(&quoted)
-	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(text) // a string always encodes
-	return bytes.TrimSpace(quoted.Bytes())
+	quoted, _ := plainjson.Marshal(text) // a string always encodes
+	return quoted
 }
 
 // NamesIn returns the name of each secret whose value stands in text.

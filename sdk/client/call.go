@@ -3,10 +3,10 @@ package client
 import (
 	"context"
 	"encoding/json"
-	"strings"
 	"time"
 	"unicode/utf8"
 
+	"github.com/errand/errand/internal/plainjson"
 	errandv1 "github.com/errand/errand/proto/errand/v1"
 	"github.com/errand/errand/sdk"
 )
@@ -103,13 +103,11 @@ func encode(input any) (string, error) {
 		}
 		return string(input), nil
 	}
-	var encoded strings.Builder
-	encoder := json.NewEncoder(&encoded)
-	encoder.SetEscapeHTML(false) // people read it in the record
-	if err := encoder.Encode(input); err != nil {
+	encoded, err := plainjson.Marshal(input)
+	if err != nil {
 		return "", sdk.Errorf(sdk.CodeInvalidArgument, "the input is not JSON: %v", err)
 	}
-	return strings.TrimSuffix(encoded.String(), "\n"), nil
+	return string(encoded), nil
 }
 
 // run follows the call's stream, which outlasts ctx so as to bring the result.

@@ -11,6 +11,7 @@ import (
 
 	"github.com/errand/errand/host/internal/confine"
 	"github.com/errand/errand/host/internal/gate"
+	"github.com/errand/errand/internal/plainjson"
 	"github.com/errand/errand/internal/pluginconn"
 	"github.com/errand/errand/internal/sandbox"
 	"github.com/errand/errand/sdk"
@@ -101,11 +102,7 @@ func extendReply(reply gate.Reply, fields map[string]any, notes []string, text s
 	for name, value := range fields {
 		members[name], _ = json.Marshal(value) // strings always encode
 	}
-	var encoded strings.Builder
-	encoder := json.NewEncoder(&encoded)
-	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(members) // made of valid JSON
-	reply.JSON = json.RawMessage(strings.TrimSpace(encoded.String()))
+	reply.JSON, _ = plainjson.Marshal(members) // made of valid JSON
 	if reply.Text != "" && text != "" {
 		reply.Text = strings.TrimSuffix(reply.Text, "\n") + "\n" + text + "\n"
 	}

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/errand/errand/internal/plainjson"
 	"github.com/errand/errand/sdk"
 )
 
@@ -112,9 +113,6 @@ func (c *call) resultText(text string, fields []Field, ids string) string {
 
 // encode is for plain data, which always encodes.
 func encode(value any) []byte {
-	var encoded bytes.Buffer
-	encoder := json.NewEncoder(&encoded)
-	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(value)
-	return bytes.TrimSpace(encoded.Bytes())
+	encoded, _ := plainjson.Marshal(value)
+	return encoded
 }

@@ -2,10 +2,9 @@
 package page
 
 import (
-	"bytes"
-	"encoding/json"
 	"sort"
 
+	"github.com/errand/errand/internal/plainjson"
 	"github.com/errand/errand/sdk"
 )
 
@@ -25,11 +24,8 @@ func Size(call *sdk.Call, result sdk.Texter) int {
 	if call.TextOnly {
 		return len(result.Text())
 	}
-	var encoded bytes.Buffer
-	encoder := json.NewEncoder(&encoded)
-	encoder.SetEscapeHTML(false) // as in the SDK
-	_ = encoder.Encode(result)   // the SDK reports a result that does not encode
-	return max(encoded.Len(), len(result.Text()))
+	encoded, _ := plainjson.Marshal(result) // the SDK reports a result that does not encode
+	return max(len(encoded), len(result.Text()))
 }
 
 // Fit returns the result with the most items, of n, that is within [Limit]. It holds

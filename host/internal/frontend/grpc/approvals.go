@@ -7,6 +7,7 @@ import (
 	"google.golang.org/protobuf/types/known/timestamppb"
 
 	"github.com/errand/errand/host/internal/approval"
+	"github.com/errand/errand/internal/wire"
 	errandv1 "github.com/errand/errand/proto/errand/v1"
 	"github.com/errand/errand/sdk"
 )
@@ -75,12 +76,12 @@ func queueProto(queue []sdk.ApprovalRequest) []*errandv1.ApprovalRequest {
 
 func requestProto(p sdk.ApprovalRequest) *errandv1.ApprovalRequest {
 	out := &errandv1.ApprovalRequest{
-		Id: p.ID, CallId: p.CallID, Tool: p.Tool, Input: text(string(p.Input)),
+		Id: p.ID, CallId: p.CallID, Tool: p.Tool, Input: wire.Text(string(p.Input)),
 		Session: sessionProto(sdk.Session{ID: p.SessionID, Agent: p.Agent, Workspace: p.Workspace}), SessionEnded: p.SessionEnded,
 		Created: timestamppb.New(p.Created), Expires: timestamppb.New(p.Expires), CallerLeft: p.CallerLeft,
 	}
 	if p.Preview != (sdk.Preview{}) {
-		out.Preview = &errandv1.Preview{Title: text(p.Preview.Title), Body: text(p.Preview.Body), Format: string(p.Preview.Format)}
+		out.Preview = &errandv1.Preview{Title: wire.Text(p.Preview.Title), Body: wire.Text(p.Preview.Body), Format: string(p.Preview.Format)}
 	}
 	for _, j := range p.Effects {
 		out.Effects = append(out.Effects, judgmentProto(j))

@@ -9,6 +9,7 @@ import (
 	"github.com/errand/errand/host/internal/approval"
 	"github.com/errand/errand/host/internal/gate"
 	"github.com/errand/errand/host/internal/record"
+	"github.com/errand/errand/internal/wire"
 	errandv1 "github.com/errand/errand/proto/errand/v1"
 	"github.com/errand/errand/sdk"
 )
@@ -83,7 +84,7 @@ func (s *server) Cancel(_ context.Context, req *errandv1.CancelRequest) (*errand
 }
 
 func resultProto(r gate.Result) *errandv1.Result {
-	out := &errandv1.Result{CallId: r.CallID, Json: text(string(r.JSON)), Text: text(r.Text), Error: errorProto(r.Err), Ran: r.Ran}
+	out := &errandv1.Result{CallId: r.CallID, Json: wire.Text(string(r.JSON)), Text: wire.Text(r.Text), Error: errorProto(r.Err), Ran: r.Ran}
 	for _, image := range r.Images {
 		out.Images = append(out.Images, &errandv1.Image{MediaType: image.MediaType, Data: image.Data})
 	}

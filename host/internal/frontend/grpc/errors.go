@@ -3,23 +3,20 @@ package grpc
 import (
 	"context"
 	"errors"
-	"strings"
 
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
 
+	"github.com/errand/errand/internal/wire"
 	errandv1 "github.com/errand/errand/proto/errand/v1"
 	"github.com/errand/errand/sdk"
 )
-
-// text makes s fit a protobuf string: one invalid byte fails a whole message.
-func text(s string) string { return strings.ToValidUTF8(s, "\uFFFD") }
 
 func errorProto(err *sdk.Error) *errandv1.Error {
 	if err == nil {
 		return nil
 	}
-	return &errandv1.Error{Code: string(err.Code), Message: text(err.Message), RequestId: text(err.RequestID)}
+	return &errandv1.Error{Code: string(err.Code), Message: wire.Text(err.Message), RequestId: wire.Text(err.RequestID)}
 }
 
 // statusOf turns an error into a gRPC status that has it as a detail.
@@ -28,7 +25,7 @@ func statusOf(err error) error {
 		return status.FromContextError(err).Err()
 	}
 	cause := sdk.AsError(err)
-	detailed, _ := status.New(codeOf(cause.Code), text(cause.Message)).WithDetails(errorProto(cause)) // its text is valid
+	detailed, _ := status.New(codeOf(cause.Code), wire.Text(cause.Message)).WithDetails(errorProto(cause)) // its text is valid
 	return detailed.Err()
 }
 

@@ -9,6 +9,7 @@ import (
 	"github.com/errand/errand/host/internal/app"
 	"github.com/errand/errand/host/internal/operate"
 	"github.com/errand/errand/host/internal/record"
+	"github.com/errand/errand/internal/wire"
 	errandv1 "github.com/errand/errand/proto/errand/v1"
 	"github.com/errand/errand/sdk"
 )
@@ -46,7 +47,7 @@ func (s *server) Undo(ctx context.Context, req *errandv1.UndoRequest) (*errandv1
 	}
 	for _, file := range result.Files {
 		response.Files = append(response.Files, &errandv1.UndoFile{
-			Path: text(file.Path), Change: string(file.Change), Folder: file.Folder, Diff: text(file.Diff), Withheld: file.Withheld,
+			Path: wire.Text(file.Path), Change: string(file.Change), Folder: file.Folder, Diff: wire.Text(file.Diff), Withheld: file.Withheld,
 		})
 	}
 	return response, statusOf(err)
@@ -58,7 +59,7 @@ func (s *server) ListSessions(ctx context.Context, req *errandv1.ListSessionsReq
 	for _, session := range sessions {
 		response.Sessions = append(response.Sessions, &errandv1.SessionSummary{
 			Session: sessionProto(sdk.Session{ID: session.ID, Agent: session.Agent, Workspace: session.Workspace}),
-			Client:  text(session.Client), Started: timestamppb.New(session.Started), LastCall: timestamppb.New(session.LastCall),
+			Client:  wire.Text(session.Client), Started: timestamppb.New(session.Started), LastCall: timestamppb.New(session.LastCall),
 			Calls: session.Calls, Refused: session.Refused, ChangedFiles: session.ChangedFiles,
 		})
 	}
@@ -87,16 +88,16 @@ func timeOf(t *timestamppb.Timestamp) time.Time {
 func changeProto(c operate.FileChange) *errandv1.Change {
 	return &errandv1.Change{
 		CallId: c.CallID, Session: sessionProto(sdk.Session{ID: c.Session, Agent: c.Agent, Workspace: c.Workspace}),
-		Tool: text(c.Tool), Time: timestamppb.New(c.Time), Path: text(c.Path), Change: string(c.Change), Folder: c.Folder,
-		NotKept: text(c.NotKept), Flagged: text(c.Flagged), Uncertain: c.Uncertain, Undone: c.Undone,
-		Diff: text(c.Diff), Withheld: c.Withheld,
+		Tool: wire.Text(c.Tool), Time: timestamppb.New(c.Time), Path: wire.Text(c.Path), Change: string(c.Change), Folder: c.Folder,
+		NotKept: wire.Text(c.NotKept), Flagged: wire.Text(c.Flagged), Uncertain: c.Uncertain, Undone: c.Undone,
+		Diff: wire.Text(c.Diff), Withheld: c.Withheld,
 	}
 }
 
 func reasonsProto(reasons []operate.PathReason) []*errandv1.PathReason {
 	var out []*errandv1.PathReason
 	for _, r := range reasons {
-		out = append(out, &errandv1.PathReason{Path: text(r.Path), Reason: text(r.Reason)})
+		out = append(out, &errandv1.PathReason{Path: wire.Text(r.Path), Reason: wire.Text(r.Reason)})
 	}
 	return out
 }

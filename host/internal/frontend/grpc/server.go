@@ -16,6 +16,7 @@ import (
 
 	"github.com/errand/errand/host/internal/app"
 	"github.com/errand/errand/host/internal/gate"
+	"github.com/errand/errand/internal/wire"
 	errandv1 "github.com/errand/errand/proto/errand/v1"
 )
 
@@ -25,9 +26,6 @@ const (
 	// maxStreams bounds the requests that a connection has open, and with them
 	// the results that a client can leave unread.
 	maxStreams = 1024
-	// window is gRPC's flow-control window. Fixing it switches off the pings
-	// that estimate bandwidth, each of which wakes both processes.
-	window = 1 << 20
 	// shutdownGrace is how long clients get to read their last results.
 	shutdownGrace = time.Second
 )
@@ -67,7 +65,7 @@ func Serve(ctx context.Context, socket *Socket, opts Options) error {
 	rpc := grpc.NewServer(
 		grpc.Creds(newPeerCredentials(s)), grpc.InTapHandle(authorize),
 		grpc.MaxRecvMsgSize(maxRequest), grpc.MaxConcurrentStreams(maxStreams),
-		grpc.StaticStreamWindowSize(window), grpc.StaticConnWindowSize(window),
+		grpc.StaticStreamWindowSize(wire.Window), grpc.StaticConnWindowSize(wire.Window),
 	)
 	errandv1.RegisterHostServer(rpc, s)
 	status := health.NewServer()

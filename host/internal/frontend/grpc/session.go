@@ -9,6 +9,7 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	"github.com/errand/errand/host/internal/app"
+	"github.com/errand/errand/internal/wire"
 	errandv1 "github.com/errand/errand/proto/errand/v1"
 	"github.com/errand/errand/sdk"
 )
@@ -98,5 +99,5 @@ func (s *server) CloseSession(_ context.Context, req *errandv1.CloseSessionReque
 }
 
 func sessionProto(s sdk.Session) *errandv1.Session {
-	return &errandv1.Session{Id: text(s.ID), Agent: text(s.Agent), Workspace: text(s.Workspace)}
+	return &errandv1.Session{Id: wire.Text(s.ID), Agent: wire.Text(s.Agent), Workspace: wire.Text(s.Workspace)}
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/errand/errand/host/internal/operate"
 	"github.com/errand/errand/host/internal/policy"
+	"github.com/errand/errand/internal/wire"
 	errandv1 "github.com/errand/errand/proto/errand/v1"
 	"github.com/errand/errand/sdk"
 )
@@ -21,7 +22,7 @@ func (s *server) ListTools(ctx context.Context, req *errandv1.ListToolsRequest) 
 	for _, t := range session.Tools(ctx) {
 		response.Tools = append(response.Tools, &errandv1.Tool{
 			Name: t.Name, Title: t.Title, Description: t.Description, Capability: t.Capability, Plugin: t.Plugin,
-			InputSchema: text(string(t.InputSchema)), OutputSchema: text(string(t.OutputSchema)),
+			InputSchema: wire.Text(string(t.InputSchema)), OutputSchema: wire.Text(string(t.OutputSchema)),
 			ReadOnly: t.ReadOnly, Idempotent: t.Idempotent, OpenWorld: t.OpenWorld,
 		})
 	}
@@ -40,7 +41,7 @@ func (s *server) Check(ctx context.Context, req *errandv1.CheckRequest) (*errand
 		response.Error = errorProto(sdk.AsError(refusal))
 		response.Message = response.GetError().GetMessage()
 	} else {
-		response.Decision, response.Message = decisionProto(check.Verdict.Decision), text(check.Verdict.Message())
+		response.Decision, response.Message = decisionProto(check.Verdict.Decision), wire.Text(check.Verdict.Message())
 	}
 	for _, j := range check.Verdict.Effects {
 		judgment := judgmentProto(j.SDK())
@@ -63,16 +64,16 @@ func decisionProto(d policy.Decision) errandv1.Decision {
 func judgmentProto(j sdk.Judgment) *errandv1.Judgment {
 	out := &errandv1.Judgment{
 		Effect: &errandv1.Effect{
-			Kind: string(j.Effect.Kind), Summary: text(j.Effect.String()),
-			Path: text(j.Effect.Path), Resolved: text(j.Resolved), Tree: j.Effect.Tree, Host: text(j.Effect.Host),
+			Kind: string(j.Effect.Kind), Summary: wire.Text(j.Effect.String()),
+			Path: wire.Text(j.Effect.Path), Resolved: wire.Text(j.Resolved), Tree: j.Effect.Tree, Host: wire.Text(j.Effect.Host),
 		},
-		Decision: decisionProto(policy.Decision(j.Decision)), Why: text(j.Why), Reason: text(j.Reason),
+		Decision: decisionProto(policy.Decision(j.Decision)), Why: wire.Text(j.Why), Reason: wire.Text(j.Reason),
 	}
 	for _, word := range j.Effect.Words {
-		out.Effect.Words = append(out.Effect.Words, text(word.Text))
+		out.Effect.Words = append(out.Effect.Words, wire.Text(word.Text))
 	}
 	if j.Rule != nil {
-		out.Rule = &errandv1.Rule{Name: text(j.Rule.Name), File: text(j.Rule.File), Line: int32(j.Rule.Line)}
+		out.Rule = &errandv1.Rule{Name: wire.Text(j.Rule.Name), File: wire.Text(j.Rule.File), Line: int32(j.Rule.Line)}
 	}
 	return out
 }

@@ -1,14 +1,13 @@
 package connect
 
 import (
-	"bytes"
 	"cmp"
 	"crypto/sha256"
-	"encoding/json"
 	"fmt"
 	"path/filepath"
 
 	"github.com/errand/errand/host/internal/operate/connect/settings"
+	"github.com/errand/errand/internal/plainjson"
 )
 
 var codex = client{
@@ -103,11 +102,8 @@ func (h codexHook) hash() string {
 	if h.matcher != "" {
 		identity["matcher"] = h.matcher
 	}
-	var text bytes.Buffer
-	encoder := json.NewEncoder(&text)
-	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(identity) // plain data always encodes
-	return fmt.Sprintf("sha256:%x", sha256.Sum256(bytes.TrimSpace(text.Bytes())))
+	text, _ := plainjson.Marshal(identity) // plain data always encodes
+	return fmt.Sprintf("sha256:%x", sha256.Sum256(text))
 }
 
 func codexObstacles(s setup, dir string) (found []string) {

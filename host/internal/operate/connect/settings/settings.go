@@ -4,12 +4,13 @@ package settings
 
 import (
 	"bytes"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"strconv"
 	"strings"
 	"unicode/utf8"
+
+	"github.com/errand/errand/internal/plainjson"
 )
 
 // Format is the syntax that a file's program accepts.
@@ -121,11 +122,8 @@ func Equal(a, b any) bool { return encode(a) == encode(b) }
 
 // encode returns "" for a value that JSON cannot hold, which no edit has.
 func encode(value any) string {
-	var text strings.Builder
-	encoder := json.NewEncoder(&text)
-	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(value)
-	return strings.TrimSpace(text.String())
+	text, _ := plainjson.Marshal(value)
+	return string(text)
 }
 
 // nest wraps a value in a table for each key of the path.
