@@ -41,7 +41,7 @@ type Call struct {
 	// OfferedTools names the tools that the agent has. See [Call.Offers].
 	OfferedTools []string
 
-	run *running // nil until the host says run
+	run *runState // nil until the host says run
 }
 
 // Session is one agent in one workspace.

@@ -28,7 +28,7 @@ func (s *server) Describe(context.Context, *pluginv1.DescribeRequest) (*pluginv1
 }
 
 func (s *server) Configure(ctx context.Context, req *pluginv1.ConfigureRequest) (*pluginv1.ConfigureResponse, error) {
-	err := s.guard("Configure", func() error {
+	err := s.catchPanic("Configure", func() error {
 		config, err := s.plugin.newConfig(req)
 		if err == nil && s.plugin.Configure != nil {
 			err = s.plugin.Configure(ctx, config)
@@ -46,7 +46,7 @@ func (s *server) Call(stream pluginv1.Plugin_CallServer) error {
 }
 
 func (s *server) Wait(ctx context.Context, req *pluginv1.WaitRequest) (*pluginv1.WaitResponse, error) {
-	return &pluginv1.WaitResponse{}, s.guard("Wait", func() error {
+	return &pluginv1.WaitResponse{}, s.catchPanic("Wait", func() error {
 		if s.plugin.Wait != nil {
 			s.plugin.Wait(ctx, req.GetCallId())
 		}
@@ -55,7 +55,7 @@ func (s *server) Wait(ctx context.Context, req *pluginv1.WaitRequest) (*pluginv1
 }
 
 func (s *server) EndSession(ctx context.Context, req *pluginv1.EndSessionRequest) (*pluginv1.EndSessionResponse, error) {
-	return &pluginv1.EndSessionResponse{}, s.guard("EndSession", func() error {
+	return &pluginv1.EndSessionResponse{}, s.catchPanic("EndSession", func() error {
 		if s.plugin.EndSession != nil {
 			s.plugin.EndSession(ctx, req.GetSessionId())
 		}
@@ -69,7 +69,7 @@ func (s *server) Diagnose(ctx context.Context, req *pluginv1.DiagnoseRequest) (*
 	if s.plugin.Diagnose == nil || config == nil {
 		return response, nil
 	}
-	return response, s.guard("Diagnose", func() error {
+	return response, s.catchPanic("Diagnose", func() error {
 		for _, f := range s.plugin.Diagnose(ctx, newCall(config, req.GetSession(), req.GetExecution())) {
 			response.Findings = append(response.Findings, &pluginv1.Finding{
 				Subject: wire.Text(f.Subject), Detail: wire.Text(f.Detail), Fix: wire.Text(f.Fix), Note: f.Note,
@@ -92,8 +92,8 @@ func (s *server) lookUp(name string) (AnyTool, *Config, error) {
 	return nil, nil, Errorf(CodeNotFound, "the plugin %q has no tool %q", s.plugin.Name, name)
 }
 
-// guard calls the plugin's own code, so that a panic fails one call only.
-func (s *server) guard(what string, f func() error) (err error) {
+// catchPanic calls the plugin's own code, so that a panic fails one call only.
+func (s *server) catchPanic(what string, f func() error) (err error) {
 	defer func() {
 		if cause := recover(); cause != nil {
 			// The cause may quote the input, which does not belong in a log.
@@ -109,7 +109,7 @@ func (s *server) callRole(what string, f func() error) error {
 	if s.config.Load() == nil {
 		return status.Errorf(codes.Unavailable, "the plugin %q has not been configured", s.plugin.Name)
 	}
-	failure := AsError(s.guard(what, f))
+	failure := AsError(s.catchPanic(what, f))
 	if failure == nil {
 		return nil
 	}

@@ -21,13 +21,15 @@ type callStream struct {
 	stream pluginv1.Plugin_CallServer
 	sendMu sync.Mutex
 
-	call    *Call        // the call last planned, or nil once it has been run
-	run     wire.RunFunc // nil once it has been run
-	current *running
+	// plannedCall and plannedRun are set from a plan until its run begins.
+	plannedCall *Call
+	plannedRun  wire.RunFunc
+	// current is set from then until the next plan.
+	current *runState
 }
 
-// running is the part of a call that exists only while it runs.
-type running struct {
+// runState is the part of a call that exists only while it runs.
+type runState struct {
 	stream         *callStream
 	cancel         context.CancelFunc
 	paths          []*pluginv1.JudgedPath
@@ -61,7 +63,7 @@ func (s *callStream) serve() error {
 				return err
 			}
 		case *pluginv1.CallRequest_Run:
-			if s.run == nil {
+			if s.plannedRun == nil {
 				return status.Error(codes.FailedPrecondition, "run came without a plan")
 			}
 			runs.Go(s.start(ctx, message.Run))
@@ -88,19 +90,20 @@ func (s *callStream) sendOutput(output *pluginv1.Output) error {
 }
 
 func (s *callStream) plan(ctx context.Context, req *pluginv1.PlanRequest) *pluginv1.Plan {
-	s.call, s.run, s.current = nil, nil, nil
+	s.plannedCall, s.plannedRun, s.current = nil, nil, nil
 	var plan Plan
-	err := s.server.guard(req.GetTool(), func() error {
+	err := s.server.catchPanic(req.GetTool(), func() error {
 		tool, config, err := s.server.lookUp(req.GetTool())
 		if err != nil {
 			return err
 		}
-		s.call = newCall(config, req.GetSession(), req.GetExecution())
-		s.call.ID, s.call.WantPreview = req.GetCallId(), req.GetWantPreview()
-		s.call.ChangedFiles = wire.Strings(req.GetChangedFiles())
-		s.call.ResultBytes, s.call.TextOnly = int(req.GetResultBytes()), req.GetTextOnly()
-		s.call.OfferedTools = req.GetOfferedTools()
-		plan, s.run, err = tool.plan(ctx, s.call, req.GetInput())
+		call := newCall(config, req.GetSession(), req.GetExecution())
+		call.ID, call.WantPreview = req.GetCallId(), req.GetWantPreview()
+		call.ChangedFiles = wire.Strings(req.GetChangedFiles())
+		call.ResultBytes, call.TextOnly = int(req.GetResultBytes()), req.GetTextOnly()
+		call.OfferedTools = req.GetOfferedTools()
+		s.plannedCall = call
+		plan, s.plannedRun, err = tool.plan(ctx, call, req.GetInput())
 		return err
 	})
 	if err != nil {
@@ -112,7 +115,7 @@ func (s *callStream) plan(ctx context.Context, req *pluginv1.PlanRequest) *plugi
 // start returns the function that runs the planned call and sends its result.
 func (s *callStream) start(ctx context.Context, req *pluginv1.RunRequest) func() {
 	ctx, cancel := context.WithCancel(ctx)
-	r := &running{
+	r := &runState{
 		stream:       s,
 		cancel:       cancel,
 		paths:        req.GetPaths(),
@@ -122,13 +125,13 @@ func (s *callStream) start(ctx context.Context, req *pluginv1.RunRequest) func()
 		stderr:       outputWriter{send: s.sendOutput, stream: pluginv1.Stream_STREAM_STDERR, live: req.GetLive()},
 		answers:      make(chan *pluginv1.ReadableAnswer, 1),
 	}
-	run := s.run
-	s.call.run = r
-	s.call, s.run, s.current = nil, nil, r
+	run := s.plannedRun
+	s.plannedCall.run = r
+	s.plannedCall, s.plannedRun, s.current = nil, nil, r
 	return func() {
 		defer cancel()
 		var result *pluginv1.Result
-		err := s.server.guard("the tool", func() (err error) {
+		err := s.server.catchPanic("the tool", func() (err error) {
 			result, err = run(ctx)
 			return err
 		})
@@ -142,7 +145,8 @@ func (s *callStream) start(ctx context.Context, req *pluginv1.RunRequest) func()
 	}
 }
 
-func (r *running) readable(ctx context.Context, paths []string) ([]bool, error) {
+// readable asks the host which paths the caller may read.
+func (r *runState) readable(ctx context.Context, paths []string) ([]bool, error) {
 	r.queryMu.Lock()
 	defer r.queryMu.Unlock()
 	r.queryID++
@@ -170,7 +174,7 @@ func (r *running) readable(ctx context.Context, paths []string) ([]bool, error) 
 
 // deliver passes on an answer. It first drops any answer to a query that was
 // given up, so that it never blocks.
-func (r *running) deliver(answer *pluginv1.ReadableAnswer) {
+func (r *runState) deliver(answer *pluginv1.ReadableAnswer) {
 	select {
 	case <-r.answers:
 	default:

@@ -24,7 +24,7 @@ type Executor struct {
 	// ctx ends with the plugin. A login probe serves every call, so no one call may cancel it.
 	ctx       context.Context
 	cancel    context.CancelFunc
-	resolving sync.WaitGroup
+	resolving sync.WaitGroup // the goroutines that work out a Setup
 
 	mu      sync.Mutex
 	shell   *interpreter.Shell
@@ -39,8 +39,9 @@ type Setup struct {
 	Env, FromLogin []string
 
 	mu sync.Mutex
-	// kinds has what the start-up files define each name as that was not found.
-	kinds map[string]string
+	// definedAs has an entry for each command that was not found: what the user's
+	// start-up files define it as, such as "alias", or "".
+	definedAs map[string]string
 }
 
 // pendingSetup is worked out once, for the first command under its configuration.
@@ -105,7 +106,7 @@ func (e *Executor) resolve(config *sdk.Config) (*Setup, error) {
 	if err != nil {
 		return nil, sdk.Errorf(sdk.CodeUnavailable, "%v", err)
 	}
-	setup := &Setup{Shell: shell, kinds: map[string]string{}}
+	setup := &Setup{Shell: shell, definedAs: map[string]string{}}
 	if login := e.Login(config, shell); login != nil {
 		setup.FromLogin, err = login.Added(e.ctx)
 		if err != nil && e.ctx.Err() == nil {

@@ -10,8 +10,8 @@ import (
 	"github.com/errand/errand/sdk"
 )
 
-// maxKinds bounds how many names are asked about, since each costs a login shell.
-const maxKinds = 100
+// maxNames bounds how many names are asked about, since each costs a login shell.
+const maxNames = 100
 
 var notFound = regexp.MustCompile(`(?m)line \d+: (\S+): command not found$`)
 
@@ -36,11 +36,11 @@ func (e *Executor) ExplainNotFound(ctx context.Context, config *sdk.Config, outp
 	name := match[1]
 	setup.mu.Lock()
 	defer setup.mu.Unlock()
-	kind, known := setup.kinds[name]
-	if !known && len(setup.kinds) < maxKinds {
+	kind, known := setup.definedAs[name]
+	if !known && len(setup.definedAs) < maxNames {
 		kind = login.KindOf(ctx, name)
 		if ctx.Err() == nil {
-			setup.kinds[name] = kind
+			setup.definedAs[name] = kind
 		}
 	}
 	if kind == "" {

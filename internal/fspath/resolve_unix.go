@@ -79,7 +79,8 @@ func walk(name string, noFollow bool) (Path, error) {
 		}
 		rest = target
 	}
-	if p.Target = at; at == "" {
+	p.Target = at
+	if at == "" {
 		p.Target = "/"
 	}
 	if !p.Opaque && lstat(p.Target, &stat) == nil {

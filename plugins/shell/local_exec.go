@@ -19,6 +19,7 @@ type input struct {
 	Unsandboxed    bool     `json:"unsandboxed,omitempty" jsonschema:"Ask to run outside the sandbox, after it blocked the command"`
 	Justification  string   `json:"justification,omitempty" jsonschema:"Why, for the approver"`
 
+	// planned passes from Plan to Run.
 	planned *command.Planned
 }
 
@@ -49,9 +50,11 @@ func localExec(runner *command.Runner) sdk.Tool[input, result] {
 	}
 }
 
-// searchedBytes is how much of the output is searched for a name that was not found.
-const searchedBytes = 4 << 10
+// notFoundSearchBytes is how much of the output is searched for "command not found".
+const notFoundSearchBytes = 4 << 10
 
+// run runs the planned command. Its output goes to the host as it comes, and a
+// cleaned excerpt into the result.
 func run(ctx context.Context, runner *command.Runner, call *sdk.Call, in *input) (result, error) {
 	job, err := in.planned.Job(call)
 	if err != nil {
@@ -65,9 +68,9 @@ func run(ctx context.Context, runner *command.Runner, call *sdk.Call, in *input)
 		return result{}, executor.StartError(err)
 	}
 	r := newResult(call, outcome, time.Since(began), output)
-	r.Sandbox = command.Confinement(call, job)
+	r.Sandbox = command.DescribeSandbox(call, job)
 	cleaned := output.Cleaned(call)
-	stdout, stderr, _ := cleaned.Within(searchedBytes)
+	stdout, stderr, _ := cleaned.Within(notFoundSearchBytes)
 	r.notFound = runner.ExplainNotFound(ctx, call.Config, stderr+"\n"+stdout)
 	r.addOutput(call, job, outcome, cleaned)
 	return r, nil

@@ -33,9 +33,10 @@ type result struct {
 	Stdout string   `json:"stdout"`
 	Stderr string   `json:"stderr"`
 
-	// notFound is the note on a name that only the user's start-up files define.
+	// notFound explains a "command not found" for an alias or function of the user's shell.
 	notFound string
-	// brief leaves out of the text what says only that all went as usual.
+	// brief is for a model that reads only the text. It leaves out the duration,
+	// the sandbox of a command that succeeded, and headings that are not needed.
 	brief bool
 }
 
@@ -103,7 +104,7 @@ func (r *result) addNotes(call *sdk.Call, job *executor.Job, outcome supervisor.
 		note("errand could not stop %s, which may belong to another user or be stuck in the kernel. Tell the operator.", processes(outcome.Survivors))
 	}
 	if job.Sandbox != nil {
-		if explanation := r.explain(call.Execution.Sandbox); explanation != "" {
+		if explanation := r.explainSandbox(call.Execution.Sandbox); explanation != "" {
 			note("%s If the command needs more, call again with unsandboxed: true and a justification, which asks the operator.", explanation)
 		}
 	}
@@ -115,8 +116,8 @@ func (r *result) addNotes(call *sdk.Call, job *executor.Job, outcome supervisor.
 	}
 }
 
-// explain says how the sandbox may have stopped the command, or returns "".
-func (r *result) explain(box *sdk.Sandbox) string {
+// explainSandbox says how the sandbox may have stopped the command, or returns "".
+func (r *result) explainSandbox(box *sdk.Sandbox) string {
 	if r.Signal != nil && *r.Signal == "SIGSYS" {
 		return command.Explain(box, "Bad system call")
 	}

@@ -69,7 +69,7 @@ func startTool(runner *command.Runner, all *registry) sdk.Tool[startInput, start
 				return startResult{}, err
 			}
 			all.background.assign(t, call.ID)
-			return startResult{TerminalID: t.id, Sandbox: command.Confinement(call, job)}, nil
+			return startResult{TerminalID: t.id, Sandbox: command.DescribeSandbox(call, job)}, nil
 		},
 	}
 }

@@ -16,7 +16,8 @@ func (s *Session) Call(ctx context.Context, req gate.Request) gate.Result {
 		return s.host.gate.Refuse(ctx, s, req, err)
 	}
 	defer done()
-	return s.host.gate.Call(context.WithValue(ctx, loadsEnvrc{}, true), s, req)
+	ctx = context.WithValue(ctx, loadsEnvrc{}, true) // unlike a check, a call may run the workspace's .envrc
+	return s.host.gate.Call(ctx, s, req)
 }
 
 // Check plans and judges a call, and neither runs nor records it. It answers for
@@ -42,32 +43,32 @@ func (s *Session) Offered(ctx context.Context, tool string) error {
 
 // Lookup implements [gate.Session].
 func (s *Session) Lookup(ctx context.Context, name string) (*gate.Target, error) {
-	config, err := s.currentConfig()
+	current, err := s.currentConfig()
 	if err != nil {
 		return nil, err
 	}
-	if err := config.checkProjects(); err != nil {
+	if err := current.checkProjects(); err != nil {
 		return nil, err
 	}
-	t, err := config.version.findTool(ctx, name)
+	t, err := current.version.findTool(ctx, name)
 	if err != nil {
 		return nil, err
 	}
 	target := &gate.Target{
-		Tool:            builtinTool{tool: t.builtin, session: config.session},
-		Session:         config.session,
-		NotOffered:      config.checkOffered(t),
+		Tool:            builtinTool{tool: t.builtin, session: current.session},
+		Session:         current.session,
+		NotOffered:      current.checkOffered(t),
 		RunsCommands:    t.GetRunsCommands(),
-		Policy:          config.judge,
+		Policy:          current.judge,
 		IgnoreGrants:    s.options.IgnoreGrants,
-		ApprovalTimeout: config.version.config.Approvals.Timeout,
-		ApprovalWait:    config.version.config.Approvals.Wait,
+		ApprovalTimeout: current.version.config.Approvals.Timeout,
+		ApprovalWait:    current.version.config.Approvals.Wait,
 	}
 	if t.plugin != nil {
-		target.Tool = pluginTool{tool: t, config: config, secrets: &s.secrets, sandbox: &s.sandbox, changedFiles: s.changedFiles}
+		target.Tool = pluginTool{tool: t, config: current, secrets: &s.secrets, sandbox: &s.sandbox, changedFiles: s.changedFiles}
 		target.Observers = append(target.Observers, revoker{session: s, tool: t})
 	}
-	if config.version.config.KeepsHistory() {
+	if current.version.config.KeepsHistory() {
 		target.Observers = append(target.Observers, s.historyObserver(t))
 	}
 	return target, nil
@@ -76,23 +77,23 @@ func (s *Session) Lookup(ctx context.Context, name string) (*gate.Target, error)
 // Tools lists the tools on offer.
 func (s *Session) Tools(ctx context.Context) []Tool {
 	tools := []Tool{}
-	config, err := s.currentConfig()
+	current, err := s.currentConfig()
 	if err != nil {
 		return tools
 	}
-	c := config.version.catalog(ctx, listWait)
+	c := current.version.catalog(ctx, listWait)
 	var missing []string
 	for _, t := range c.tools {
 		conflict, inConflict := c.conflicts[t.GetName()]
 		if inConflict && conflict.first == t {
 			s.host.log.Error("a tool is left out", "cause", conflict)
 		}
-		if inConflict || config.checkOffered(t) != nil {
+		if inConflict || current.checkOffered(t) != nil {
 			missing = append(missing, t.GetName())
 			continue
 		}
 		described := t.describe()
-		if t.plugin != nil && !t.plugin.Standard { // the SDK has seen to the others
+		if t.plugin != nil && !t.plugin.Standard { // a standard plugin's schemas have these already
 			described.InputSchema = withProperties(described.InputSchema)
 			described.OutputSchema = withProperties(described.OutputSchema)
 		}
@@ -107,9 +108,9 @@ func (s *Session) Tools(ctx context.Context) []Tool {
 // Warm starts, in the background, what a first call of the tool will need.
 func (s *Session) Warm(tool string) {
 	s.host.tasks.Go(func() {
-		config := s.lastConfig.Load()
-		t, err := config.version.findTool(s.ctx, tool)
-		if err == nil && t.plugin != nil && config.checkOffered(t) == nil {
+		current := s.lastConfig.Load()
+		t, err := current.version.findTool(s.ctx, tool)
+		if err == nil && t.plugin != nil && current.checkOffered(t) == nil {
 			t.plugin.Warm()
 		}
 	})

@@ -48,6 +48,7 @@ func (t pluginTool) Plan(ctx context.Context, req gate.PlanRequest) (*gate.Plann
 	return planned, nil
 }
 
+// plan asks the plugin for its plan. execution is nil for a tool that runs no commands.
 func (t pluginTool) plan(ctx context.Context, req gate.PlanRequest, execution *pluginv1.Execution) (*gate.PlannedCall, error) {
 	request := &pluginv1.PlanRequest{
 		CallId:       req.CallID,

@@ -45,7 +45,7 @@ type call struct {
 	Request
 	gate    *Gate
 	session Session
-	// delegated and clientAsks are set for a [Delegation].
+	// delegated marks a [Delegation], and clientAsks is its ClientAsks.
 	delegated, clientAsks bool
 
 	hasSlot bool
@@ -73,6 +73,7 @@ func (g *Gate) Call(ctx context.Context, session Session, req Request) Result {
 	return c.do(ctx)
 }
 
+// do takes the call through every step, and records it whether or not it runs.
 func (c *call) do(ctx context.Context) Result {
 	if err := c.admit(ctx); err != nil {
 		return c.refuse(ctx, err)

@@ -22,11 +22,12 @@ type Format struct {
 	MaxBytes int
 }
 
-// forTool leaves room for the call's id and the host's fields.
+// forTool returns the format for the tool's own part of the result. It reserves
+// room for the call's id and the host's fields.
 func (f Format) forTool() Format {
-	const minShare, maxShare = 320, 1024
+	const minReserved, maxReserved = 320, 1024
 	if f.MaxBytes > 0 {
-		f.MaxBytes -= min(max(f.MaxBytes/16, minShare), maxShare)
+		f.MaxBytes -= min(max(f.MaxBytes/16, minReserved), maxReserved)
 	}
 	return f
 }

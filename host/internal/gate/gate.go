@@ -2,8 +2,9 @@
 // same steps, which call.go lists, and whatever fails on the way, the call does
 // not run.
 //
-// The gate knows nothing of plugins, files or databases. It works through the
-// interfaces in this file, which package app implements.
+// The gate knows nothing of plugins or databases. It works through the interfaces
+// in this file, which package app implements, and opens a file only to look for
+// secrets in it.
 package gate
 
 import (
@@ -91,7 +92,7 @@ type RunOptions struct {
 	Live bool
 }
 
-// Reply is what a tool answers.
+// Reply is what a tool answers. The gate makes a [Result] of it.
 type Reply struct {
 	// JSON is an object, on one line.
 	JSON json.RawMessage

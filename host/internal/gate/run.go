@@ -40,6 +40,7 @@ func (c *call) run(ctx context.Context, entry Entry) Result {
 	return result
 }
 
+// runTool has the tool run its plan, and passes on its raw output meanwhile.
 func (c *call) runTool(ctx context.Context, entry Entry) (Reply, error) {
 	c.output = newOutput(c.secrets, entry, c.Output)
 	defer c.output.close()

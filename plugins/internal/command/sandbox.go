@@ -12,8 +12,8 @@ import (
 	"github.com/errand/errand/sdk"
 )
 
-// Confinement says for a result what is enforced on a job, or "" if the operator asks for nothing.
-func Confinement(call *sdk.Call, job *executor.Job) string {
+// DescribeSandbox says what is enforced on a job, or returns "" if the sandbox is off.
+func DescribeSandbox(call *sdk.Call, job *executor.Job) string {
 	switch {
 	case job.Sandbox != nil:
 		return executor.Describe(call.Execution.Sandbox, job.Sandbox)

@@ -14,7 +14,8 @@ import (
 
 // firstStatelessRevision is the revision of MCP from which there is no
 // initialize and a server sends no requests. Each call says what its client can
-// do, and a form is returned for the client to call again with the answer.
+// do. A form, which is MCP's elicitation, is then returned as a result, and the
+// client calls again with the user's answer.
 const firstStatelessRevision = "2026-07-28"
 
 // incomingCall passes from routeCall to callTool in the context, since the SDK
@@ -22,15 +23,15 @@ const firstStatelessRevision = "2026-07-28"
 type incomingCall struct {
 	call    gate.Request
 	session *app.Session
-	request *request
+	request *openRequest
 }
 
 type incomingCallKey struct{}
 
-// routeCall prepares a call of any tool, waits for a slot, and sends the call
-// on through the SDK to [server.callTool].
+// routeCall prepares a call of any tool, waits until the client has read enough
+// earlier answers, and sends the call on through the SDK to [server.callTool].
 func (s *server) routeCall(ctx context.Context, req *mcp.CallToolRequest, next mcp.MethodHandler) (mcp.Result, error) {
-	raw := s.transport.claimCall()
+	open := s.transport.claimCall()
 	// The SDK takes server/discover for an initialize, and would let this call through.
 	if !s.initialized.Load() && !isStateless(req) {
 		return nil, &jsonrpc.Error{
@@ -39,7 +40,7 @@ func (s *server) routeCall(ctx context.Context, req *mcp.CallToolRequest, next m
 		}
 	}
 
-	call := gate.Request{Tool: req.Params.Name, Input: req.Params.Arguments, TooLarge: raw.truncated, LimitWait: true, Format: s.options.Format}
+	call := gate.Request{Tool: req.Params.Name, Input: req.Params.Arguments, TooLarge: open.truncated, LimitWait: true, Format: s.options.Format}
 	if client := req.ClientInfo(); client != nil {
 		call.Client = client.Name
 	}
@@ -49,18 +50,18 @@ func (s *server) routeCall(ctx context.Context, req *mcp.CallToolRequest, next m
 		return nil, err
 	}
 
-	progress := startProgress(ctx, req.Session, progressToken(req, raw))
+	progress := startProgress(ctx, req.Session, progressToken(req, open))
 	defer progress.stop()
 	releaseSlot := s.slots.acquire(ctx)
-	raw.afterAnswer = releaseSlot
+	open.afterAnswer = releaseSlot
 	call.Approval.Queued = func(sdk.ApprovalRequest) {
 		progress.set("Waiting for approval")
 		releaseSlot() // other calls must not wait for a person
 	}
 	call.Running = func(string) { progress.set("Running") }
 
-	req.Params.Name = catchAll.Name
-	return next(context.WithValue(ctx, incomingCallKey{}, incomingCall{call: call, session: session, request: raw}), "tools/call", req)
+	req.Params.Name = catchAll.Name // the one tool that the SDK knows
+	return next(context.WithValue(ctx, incomingCallKey{}, incomingCall{call: call, session: session, request: open}), "tools/call", req)
 }
 
 // callTool makes a call in the session. A refusal is a result with isError.

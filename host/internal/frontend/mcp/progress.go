@@ -59,7 +59,7 @@ func (p *progress) stop() {
 }
 
 // progressToken returns the call's token if it is a string or a number, and else nil.
-func progressToken(req *mcp.CallToolRequest, raw *request) any {
+func progressToken(req *mcp.CallToolRequest, open *openRequest) any {
 	switch token := req.Params.GetProgressToken().(type) {
 	case string:
 		return token
@@ -71,7 +71,7 @@ func progressToken(req *mcp.CallToolRequest, raw *request) any {
 		var params struct {
 			Meta struct{ ProgressToken json.RawMessage } `json:"_meta"`
 		}
-		_ = json.Unmarshal(raw.params, &params) // the SDK has decoded the same text
+		_ = json.Unmarshal(open.params, &params) // the SDK has decoded the same text
 		return params.Meta.ProgressToken
 	}
 	return nil

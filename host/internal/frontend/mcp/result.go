@@ -10,8 +10,9 @@ import (
 )
 
 // fillResult writes the SDK's encoding of an empty result, with a call's content
-// put in. Given the content itself, the SDK would scan it three more times, and
-// reading a file of 4 KiB would take 0.57 of a spawn of Bash in place of 0.45.
+// put in. Given the content itself, the SDK would scan it three more times. A
+// read_file of 4 KiB would then take 0.57 times as long as starting Bash does,
+// and not 0.45.
 func fillResult(line *bytes.Buffer, empty json.RawMessage, result *gate.Result) {
 	type text struct {
 		Type string `json:"type"`

@@ -43,18 +43,18 @@ type transport struct {
 
 	writeMu sync.Mutex // apart from mu, so that a full pipe does not hold up reading
 	out     io.Writer
-	fail    func(error) // is told of each write that fails
+	fail    func(error) // ends the connection, when reading or writing has failed
 
 	mu        sync.Mutex
-	open      map[jsonrpc.ID]*request // not yet answered
-	unclaimed *request                // the tools/call that is on its way through the SDK
-	unwritten int                     // answers that wait for the output
-	backlog   int                     // bytes of the open requests and the unwritten answers
-	changed   chan struct{}           // wakes the reader when any of these has changed
+	open      map[jsonrpc.ID]*openRequest // not yet answered
+	unclaimed *openRequest                // the tools/call whose handler has yet to call claimCall
+	unwritten int                         // answers that wait for the output
+	backlog   int                         // bytes of the open requests and the unwritten answers
+	changed   chan struct{}               // wakes the reader when any of these has changed
 }
 
-// request is a request of the client's that awaits its answer.
-type request struct {
+// openRequest is a request of the client's that awaits its answer.
+type openRequest struct {
 	params    json.RawMessage
 	truncated bool   // it was over maxMessage, and its long strings are cut
 	batch     *batch // nil if it came alone
@@ -68,7 +68,7 @@ type request struct {
 	afterAnswer func() // is called once the answer has been written or withheld
 }
 
-func (r *request) size() int { return len(r.params) + requestOverhead }
+func (r *openRequest) size() int { return len(r.params) + requestOverhead }
 
 // batch gathers the answers to an array of requests, which the revision
 // 2025-03-26 allows.
@@ -88,7 +88,7 @@ func (b *batch) line() []byte {
 func newTransport(in io.Reader, out io.Writer, cancelCalls func(), fail func(error)) *transport {
 	return &transport{
 		in: bufio.NewReaderSize(in, 64<<10), out: out, cancelCalls: cancelCalls, fail: fail,
-		open: map[jsonrpc.ID]*request{}, changed: make(chan struct{}, 1),
+		open: map[jsonrpc.ID]*openRequest{}, changed: make(chan struct{}, 1),
 	}
 }
 
@@ -136,9 +136,10 @@ func (t *transport) track(req *jsonrpc.Request) {
 	}
 }
 
-// claimCall returns the tools/call that Read last returned, and lets reading go
-// on. Its handler must call this once, and first.
-func (t *transport) claimCall() *request {
+// claimCall returns the tools/call that Read last returned, since the SDK does
+// not tell a handler its request's id. Reading waits until the handler has called
+// this, which it must do once, and first.
+func (t *transport) claimCall() *openRequest {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	claimed := t.unclaimed
@@ -216,7 +217,7 @@ func (t *transport) enqueue(text []byte, truncated bool, b *batch) (errorLine []
 		if t.open[req.ID] != nil {
 			return encodeError(nil, jsonrpc.CodeInvalidRequest, fmt.Sprintf("the id %.80s belongs to a request that is under way", fmt.Sprint(req.ID.Raw())))
 		}
-		r := &request{params: req.Params, truncated: truncated, subscription: req.Method == "subscriptions/listen"}
+		r := &openRequest{params: req.Params, truncated: truncated, subscription: req.Method == "subscriptions/listen"}
 		t.open[req.ID] = r
 		t.backlog += r.size()
 		if b != nil && !r.subscription {
@@ -269,7 +270,7 @@ func (t *transport) answer(response *jsonrpc.Response) error {
 
 // lineToWrite returns what to write now that r has its answer: that answer, the
 // whole of its batch, or nil.
-func (r *request) lineToWrite(answer []byte) []byte {
+func (r *openRequest) lineToWrite(answer []byte) []byte {
 	if r.canceled {
 		answer = nil
 	}

@@ -184,6 +184,18 @@ func (p *Plugin) Warm() {
 	}
 }
 
+// EndSession has the plugin release what it keeps for a session, if it is running.
+func (p *Plugin) EndSession(ctx context.Context, id string) error {
+	if p.instance == nil {
+		return nil
+	}
+	conn := p.instance.running()
+	if conn == nil {
+		return nil
+	}
+	return conn.EndSession(ctx, id)
+}
+
 // ResetBackoff notes that the plugin has answered a call, so that its next
 // restart is not delayed.
 func (p *Plugin) ResetBackoff() { p.instance.resetBackoff() }

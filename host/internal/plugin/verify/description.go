@@ -159,7 +159,8 @@ func misfits(s *jsonschema.Schema) []misfit {
 	for _, name := range slices.Sorted(maps.Keys(s.Properties)) {
 		if property := s.Properties[name]; property != nil && property.Type != "" {
 			object := sampleObject(s)
-			if object[name] = []any{}; property.Type == "array" {
+			object[name] = []any{}
+			if property.Type == "array" {
 				object[name] = 1
 			}
 			all = append(all, misfit{fmt.Sprintf("%s for the %s field %q", encode(object[name]), property.Type, name), encode(object)})
