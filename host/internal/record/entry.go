@@ -79,7 +79,7 @@ func (s *Store) insert(row *Row, state State) (key int64, err error) {
 	// The name is clipped because a refused call can name any tool at all.
 	kind := []any{row.Agent, plaintext.Clip(row.Tool, nameBytes), row.Decision}
 	columns := []any{row.CallID, state.code(), s.hostID, row.Session, row.Workspace, ruleName, rule.File,
-		rule.Line, row.Approver, summarize(row.Input), ended, inFiles, input, effects, result, plaintext.Clip(row.Client, nameBytes)}
+		rule.Line, row.Approver, summarize(row), ended, inFiles, input, effects, result, plaintext.Clip(row.Client, nameBytes)}
 
 	err = s.write(func(w *writer) error {
 		if err := s.checkFiles(); err != nil {

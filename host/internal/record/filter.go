@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"math"
+	"path/filepath"
 	"strconv"
 	"strings"
 	"time"
@@ -20,6 +21,15 @@ type Filter struct {
 	// Contains is looked for in the summary, and in the whole of a command that
 	// the summary clips, whatever its case.
 	Session, Workspace, Contains string
+	// Denied picks the rows of [Row.Denied], and Failed those of [Row.Failed].
+	Denied, Failed bool
+	// Calls, unless it is nil, picks the calls with these IDs.
+	Calls []string
+	// Path is looked for in the paths that a call was to read or write, whatever
+	// its case. They count from the workspace unless Path is absolute. The calls in
+	// PathAlsoIn are known to have touched such a path, and match too.
+	Path       string
+	PathAlsoIn []string
 	// Before is the call ID that the previous page ended with. Only older rows
 	// are picked, whether or not that one still exists.
 	Before string
@@ -74,17 +84,16 @@ func (f Filter) onKinds() *condition {
 // names the states, since the index has them between the kind and the key.
 func (f Filter) onCalls(dead []string) (*condition, error) {
 	var c condition
-	hosts, _ := json.Marshal(append([]string{}, dead...))
-	const orphaned = "host IN (SELECT value FROM json_each(?))"
+	hosts := jsonList(dead)
 	switch f.State {
 	case "":
 		c.add(stateIn(States...))
 	case Refused, Finished:
 		c.add(stateIn(f.State))
 	case Running:
-		c.add(stateIn(Running)+" AND NOT "+orphaned, string(hosts))
+		c.add(stateIn(Running)+" AND NOT "+orphaned, hosts)
 	case Interrupted:
-		c.add(stateIn(Interrupted, Running)+" AND (+"+stateIn(Interrupted)+" OR "+orphaned+")", string(hosts))
+		c.add(stateIn(Interrupted, Running)+" AND (+"+stateIn(Interrupted)+" OR "+orphaned+")", hosts)
 	default:
 		return nil, fmt.Errorf("%q is not a state: use running, finished, refused or interrupted", f.State)
 	}
@@ -95,7 +104,42 @@ func (f Filter) onCalls(dead []string) (*condition, error) {
 		pattern := containsPattern(f.Contains)
 		c.add("(summary GLOB ? OR instr(summary, '…') AND "+command+" GLOB ?)", pattern, pattern)
 	}
+	if f.Denied {
+		c.add(deniedSQL)
+	}
+	if f.Failed {
+		c.add(failedSQL, hosts)
+	}
+	if f.Calls != nil {
+		c.add(amongCalls, jsonList(f.Calls))
+	}
+	if f.Path != "" {
+		const thenSeparator = " || '" + string(filepath.Separator) + "'"
+		prefix := "workspace" + thenSeparator
+		if filepath.IsAbs(f.Path) {
+			prefix = "''"
+		}
+		planned := `EXISTS (SELECT 1 FROM json_each(CAST(effects AS TEXT)) WHERE value ->> '$.effect.kind' IN ('read', 'write')
+			AND replace(coalesce(value ->> 'resolved', value ->> '$.effect.path')` + thenSeparator + `, ` + prefix + `, '') GLOB ?)`
+		c.add("("+amongCalls+" OR "+planned+")", jsonList(f.PathAlsoIn), containsPattern(filepath.FromSlash(f.Path)))
+	}
 	return &c, nil
+}
+
+// Each of these conditions takes a [jsonList]: of hosts that have died, or of call IDs.
+const (
+	orphaned   = "host IN (SELECT value FROM json_each(?))"
+	amongCalls = "call_id IN (SELECT value FROM json_each(?))"
+	// failedSQL is [Row.Failed].
+	failedSQL = "(state = 1 OR state = 2 AND outcome NOT IN ('ok', 'exit 0', '" + OutcomeDelegated + "') OR state = 3 AND " + orphaned + ")"
+)
+
+// deniedSQL is [Row.Denied].
+const deniedSQL = "state = 0 AND (outcome = 'denied' OR kind IN (SELECT id FROM kinds WHERE decision = 'deny'))"
+
+func jsonList(values []string) string {
+	list, _ := json.Marshal(append([]string{}, values...)) // strings always encode
+	return string(list)
 }
 
 // containsPattern returns a GLOB pattern that finds text in any case. SQLite's

@@ -16,7 +16,8 @@ type Bucket struct {
 	Start time.Time `json:"start"`
 	Allow int       `json:"allow"`
 	Ask   int       `json:"ask"`
-	Deny  int       `json:"deny"`
+	// Deny counts the rows of [Row.Denied], whatever the policy decided.
+	Deny int `json:"deny"`
 	// Unjudged calls were refused before the policy saw them.
 	Unjudged int `json:"unjudged"`
 }
@@ -39,10 +40,11 @@ func (s *Store) Histogram(ctx context.Context, f Filter, step time.Duration) (bu
 	if err != nil {
 		return nil, err
 	}
-	// Counting runs of the index reads no row and sorts nothing but the kinds.
+	// Counting runs of the index reads only refused rows, and sorts nothing but the kinds.
 	kinds := f.onKinds()
-	count, err := s.db.PrepareContext(ctx, fmt.Sprintf(`SELECT decision, sum((SELECT count(*) FROM calls INDEXED BY calls_by_kind
-		WHERE kind = kinds.id AND key >= ? AND key < ? AND %s)) FROM kinds WHERE %s GROUP BY decision`, calls, kinds))
+	inSpan := "SELECT count(*) FROM calls INDEXED BY calls_by_kind WHERE kind = kinds.id AND key >= ? AND key < ? AND "
+	count, err := s.db.PrepareContext(ctx, fmt.Sprintf(`SELECT decision, sum((%[1]s%[2]s)), sum((%[1]sstate = 0 AND outcome = 'denied' AND %[2]s))
+		FROM kinds WHERE %[3]s GROUP BY decision`, inSpan, calls, kinds))
 	if err != nil {
 		return nil, err
 	}
@@ -50,7 +52,7 @@ func (s *Store) Histogram(ctx context.Context, f Filter, step time.Duration) (bu
 	for start := f.Since; start.Before(f.Until); start = start.Add(step) {
 		span := []any{keyAt(start), min(keyAt(start.Add(step)), keyAt(f.Until))}
 		bucket := Bucket{Start: start}
-		if err := bucket.fill(ctx, count, slices.Concat(span, calls.args, kinds.args)); err != nil {
+		if err := bucket.fill(ctx, count, slices.Concat(span, calls.args, span, calls.args, kinds.args)); err != nil {
 			return nil, err
 		}
 		buckets = append(buckets, bucket)
@@ -66,17 +68,19 @@ func (b *Bucket) fill(ctx context.Context, count *sql.Stmt, args []any) error {
 	defer rows.Close()
 	for rows.Next() {
 		var decision string
-		var n int
-		if err := rows.Scan(&decision, &n); err != nil {
+		var n, denied int
+		if err := rows.Scan(&decision, &n, &denied); err != nil {
 			return err
 		}
+		b.Deny += denied
+		n -= denied
 		switch decision {
 		case "allow":
 			b.Allow = n
 		case "ask":
 			b.Ask = n
 		case "deny":
-			b.Deny = n
+			b.Deny += n
 		default:
 			b.Unjudged += n
 		}

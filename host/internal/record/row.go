@@ -53,7 +53,8 @@ type Row struct {
 	// The store fills in the rest.
 
 	State State `json:"state"`
-	// Summary is Input in one short line, with control characters escaped.
+	// Summary is Input in one short line, with control characters escaped. A caller
+	// whose input would say little to a person may give it.
 	Summary string `json:"summary"`
 	// Outcome is Result in a word: "ok", "exit N", a command's other status,
 	// or an error's code. It is empty while there is no result.
@@ -69,6 +70,17 @@ type Row struct {
 	Omitted []string `json:"omitted,omitempty"`
 
 	key int64
+}
+
+// Denied reports whether the call was refused by the policy, by an approver, or
+// because nobody answered in time.
+func (r Row) Denied() bool {
+	return r.State == Refused && (r.Outcome == "denied" || r.Decision == "deny")
+}
+
+// Failed reports whether the call ran and did not end well.
+func (r Row) Failed() bool {
+	return r.State == Interrupted || r.State == Finished && !r.Succeeded()
 }
 
 // Succeeded reports whether the call ran and ended well.

@@ -18,6 +18,8 @@ type Session struct {
 	Calls    int64     `json:"calls"`
 	// Refused counts those of its calls that did not run.
 	Refused int64 `json:"refused"`
+	// Failed counts those that ran and did not end well.
+	Failed int64 `json:"failed"`
 }
 
 // SessionFilter picks sessions. A field that is zero picks all.
@@ -31,11 +33,12 @@ type SessionFilter struct {
 
 // sessionsSQL leaves out the rows that have no agent, such as an operator's undo.
 const sessionsSQL = `
-	SELECT s.session, client, agent, workspace, first, last, s.calls, refused
-	FROM (SELECT session, min(key) AS first, max(key) AS last, count(*) AS calls, sum(state = ?) AS refused FROM calls GROUP BY session) AS s
+	SELECT s.session, client, agent, workspace, first, last, s.calls, refused, failed
+	FROM (SELECT session, min(key) AS first, max(key) AS last, count(*) AS calls, sum(state = ?) AS refused,
+		sum(` + failedSQL + `) AS failed FROM calls GROUP BY session) AS s
 	JOIN calls ON key = last JOIN kinds ON id = kind
-	WHERE agent != '' AND ?2 IN ('', agent) AND ?3 IN ('', workspace) AND last >= ?4
-	ORDER BY last DESC LIMIT ?5`
+	WHERE agent != '' AND ?3 IN ('', agent) AND ?4 IN ('', workspace) AND last >= ?5
+	ORDER BY last DESC LIMIT ?6`
 
 // Sessions lists sessions, the one with the latest call first. It reads through
 // the whole record.
@@ -45,7 +48,11 @@ func (s *Store) Sessions(ctx context.Context, filter SessionFilter) (sessions []
 	if limit <= 0 {
 		limit = -1 // SQLite's "no limit"
 	}
-	rows, err := s.db.QueryContext(ctx, sessionsSQL, Refused.code(), filter.Agent, filter.Workspace, keyAt(filter.Since), limit)
+	dead, err := s.deadHosts(ctx)
+	if err != nil {
+		return nil, err
+	}
+	rows, err := s.db.QueryContext(ctx, sessionsSQL, Refused.code(), jsonList(dead), filter.Agent, filter.Workspace, keyAt(filter.Since), limit)
 	if err != nil {
 		return nil, err
 	}
@@ -53,7 +60,7 @@ func (s *Store) Sessions(ctx context.Context, filter SessionFilter) (sessions []
 	for rows.Next() {
 		var session Session
 		var first, last int64
-		err := rows.Scan(&session.ID, &session.Client, &session.Agent, &session.Workspace, &first, &last, &session.Calls, &session.Refused)
+		err := rows.Scan(&session.ID, &session.Client, &session.Agent, &session.Workspace, &first, &last, &session.Calls, &session.Refused, &session.Failed)
 		if err != nil {
 			return nil, err
 		}

@@ -209,7 +209,7 @@ func TestSummaryAndOutcome(t *testing.T) {
 		`{"command":7,"issue":"A-1"}`:                  `{"command":7,"issue":"A-1"}`,
 		`{"path":"x` + strings.Repeat("é", 200) + `"}`: "x" + strings.Repeat("é", 119) + "…",
 	} {
-		if got := summarize([]byte(input)); got != want {
+		if got := summarize(&Row{Input: []byte(input)}); got != want {
 			t.Errorf("%s: got %q", input, got)
 		}
 	}

@@ -15,9 +15,10 @@ const (
 	nameBytes    = 128
 )
 
-// summarize returns an input in one line. It goes by the names of fields and not
+// summarize returns a row's input in one line. It goes by the names of fields and not
 // by the tool, so that it suits any plugin, and falls back on the JSON itself.
-func summarize(input []byte) string {
+func summarize(row *Row) string {
+	input := row.Input
 	var in struct {
 		Command  string `json:"command"`
 		FilePath string `json:"file_path"`
@@ -29,7 +30,7 @@ func summarize(input []byte) string {
 	if in.Pattern != "" && in.Path != "" {
 		in.Pattern += " in " + in.Path
 	}
-	text := cmp.Or(strings.Trim(in.Command, " \t\n"), in.FilePath, in.Pattern, in.Path, in.CallID)
+	text := cmp.Or(row.Summary, strings.Trim(in.Command, " \t\n"), in.FilePath, in.Pattern, in.Path, in.CallID)
 	if text == "" {
 		text = string(input[:min(len(input), summaryBytes+1)])
 	}
