@@ -4,6 +4,8 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"slices"
+	"strings"
 	"time"
 
 	"github.com/errand/errand/host/internal/app"
@@ -28,6 +30,9 @@ type UndoOptions struct {
 	Uncertain bool
 	// Diffs gives each file a diff, and ShowDenied is as in [DiffOptions].
 	Diffs, ShowDenied bool
+	// Previewed, unless it is nil, is [UndoResult.Calls] of a dry run that a person
+	// has agreed to. If the selection now has other calls, nothing is undone.
+	Previewed []string
 }
 
 // UndoResult is what an undo did, or would do. Its paths are from the workspace,
@@ -81,6 +86,9 @@ func Undo(ctx context.Context, host *app.Host, opts UndoOptions) (UndoResult, er
 	if opts.DryRun || len(planned.Conflicts) > 0 {
 		return describeUndo(ctx, host, planned, opts), nil
 	}
+	if opts.Previewed != nil && !slices.Equal(opts.Previewed, planned.CallIDs) {
+		return UndoResult{}, sdk.Errorf(sdk.CodeConflict, "nothing was undone, because what there is to undo has changed since the preview")
+	}
 
 	// A call that has ended meanwhile must not take the place of the one that was last.
 	if selection.CallID == sdk.Last && len(planned.CallIDs) == 1 {
@@ -93,11 +101,11 @@ func Undo(ctx context.Context, host *app.Host, opts UndoOptions) (UndoResult, er
 		done, err := host.History().Undo(ctx, request) // only notes that the changes are gone
 		return describeUndo(ctx, host, done, opts), err
 	}
-	return undoRecorded(ctx, host, request, planned.CallIDs, opts)
+	return undoRecorded(ctx, host, request, planned, opts)
 }
 
 // undoRecorded carries out an undo between the two halves of its row.
-func undoRecorded(ctx context.Context, host *app.Host, request sdk.UndoRequest, calls []string, opts UndoOptions) (UndoResult, error) {
+func undoRecorded(ctx context.Context, host *app.Host, request sdk.UndoRequest, planned sdk.UndoResult, opts UndoOptions) (UndoResult, error) {
 	store, err := host.Record()
 	if err != nil {
 		return UndoResult{}, err
@@ -108,9 +116,10 @@ func undoRecorded(ctx context.Context, host *app.Host, request sdk.UndoRequest, 
 		Paths []string  `json:"paths,omitempty"`
 		Since time.Time `json:"since,omitzero"`
 		Force bool      `json:"force,omitempty"`
-	}{calls, opts.Selection.Paths, opts.Selection.Since, opts.Force}
+	}{planned.CallIDs, opts.Selection.Paths, opts.Selection.Since, opts.Force}
 	entry, err := store.Begin(record.Row{
 		CallID: call.ID, Session: call.Session.ID, Workspace: call.Session.Workspace, Tool: call.Tool, Input: mustJSON(input),
+		Summary: summarizeUndo(planned),
 	})
 	if err != nil {
 		return UndoResult{}, fmt.Errorf("nothing was undone: %w", err)
@@ -130,6 +139,14 @@ func undoRecorded(ctx context.Context, host *app.Host, request sdk.UndoRequest, 
 	}
 	_ = entry.Finish(mustJSON(outcome)) // the undo has happened, and the store tries again by itself
 	return result, err
+}
+
+func summarizeUndo(planned sdk.UndoResult) string {
+	paths := make([]string, len(planned.Steps))
+	for i, step := range planned.Steps {
+		paths[i] = history.Relative(step.Path, planned.Workspace)
+	}
+	return "put back " + strings.Join(paths, ", ")
 }
 
 func mustJSON(plainData any) json.RawMessage {
