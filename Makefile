@@ -13,7 +13,7 @@ LDFLAGS   := -X $(BUILDINFO).version=$(VERSION) -X $(BUILDINFO).commit=$(COMMIT)
 
 export CGO_ENABLED := 0
 
-.PHONY: build run test test-race test-sandbox test-language-servers language-servers test-interop test-clients test-browser soak bench lint cross generate check-proto ripgrep direnv clean help
+.PHONY: build run test test-race test-sandbox test-language-servers language-servers test-interop test-clients test-browser pictures soak bench lint cross generate check-proto ripgrep direnv clean help
 
 build: ## Put errand and its plugins in bin/
 	$(GO) build -ldflags '$(LDFLAGS)' -o bin/ $(COMMANDS)
@@ -52,6 +52,13 @@ test-clients: ripgrep ## Drive Claude Code, Codex and Gemini CLI, each with a sc
 test-browser: ripgrep ## Use the web console in Chromium
 	@scripts/ensure-package chromium chromium
 	$(GO) test -count=1 -timeout 20m -tags browser ./test/browser/...
+
+pictures: ripgrep ## Put a picture of each page of the console in .build/pictures, and renew docs/images/session.png
+	@scripts/ensure-package chromium chromium
+	@scripts/ensure-package pngquant pngquant
+	mkdir -p .build/pictures
+	$(GO) test -count=1 -tags browser ./test/browser -run 'EveryPage|Reviewed|LongOutput' -screenshots $(CURDIR)/.build/pictures
+	pngquant --force --nofs --strip --output docs/images/session.png .build/pictures/session.png
 
 SOAK_CALLS ?= 50000
 

@@ -53,7 +53,7 @@ func TestFromSwitchingCommandsOnToReadingTheirOutput(t *testing.T) {
 	b.see(".legend", "1 ask")
 	b.until(staysText)
 	b.click(".calls a", "printf")
-	b.see(".output", markup+`\x1b[1m\xff`)
+	b.see(".output", markup+`\xff`)
 	b.see(".command", markup)
 	b.see(".facts div", "(console)")
 	b.see(".facts div", "Exit code0")

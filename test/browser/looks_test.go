@@ -32,7 +32,7 @@ func (b *tab) inspect(name string) {
 			b.t.Errorf("%s, %s: the page is %d pixels too wide", name, look.name, extra)
 		}
 		if *screenshots != "" {
-			b.photograph(filepath.Join(*screenshots, name+"-"+look.name+".png"))
+			b.photograph(filepath.Join(*screenshots, name+"-"+look.name+".png"), chromedp.FullScreenshot(100))
 		}
 	}
 	if unnamed := eval[[]string](b, `Array.from(document.querySelectorAll("a, button, input, select, textarea"))
@@ -42,17 +42,17 @@ func (b *tab) inspect(name string) {
 }
 
 // photograph leaves the scratch folder's name out of the picture.
-func (b *tab) photograph(path string) {
+func (b *tab) photograph(path string, capture chromedp.Action[[]byte]) {
 	b.t.Helper()
 	eval[bool](b, `(async () => {
-		const tidy = (text) => text.replace(/\S*\/errand-\d+\/work/g, "~/src/app").replace(/\S*\/errand-\d+/g, "~/.config/errand");
+		const tidy = (text) => text.replace(/\S*\/errand-\d+\/work/g, "~/src/app").replace(/\S*\/errand-\d+/g, "~/.config/errand").replace(/ in work$/, " in app");
 		for (const texts = document.createTreeWalker(document.body, NodeFilter.SHOW_TEXT); texts.nextNode();) texts.currentNode.data = tidy(texts.currentNode.data);
 		document.querySelector("#toast").replaceChildren();
 		scrollTo(0, 0);
 		await Promise.allSettled(document.getAnimations().map((a) => a.finished));
 		return true;
 	})()`)
-	picture, err := chromedp.Run(b.ctx, chromedp.FullScreenshot(100))
+	picture, err := chromedp.Run(b.ctx, capture)
 	must(b.t, err)
 	must(b.t, os.WriteFile(path, picture, 0o644))
 }

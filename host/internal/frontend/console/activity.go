@@ -3,17 +3,13 @@ package console
 import (
 	"fmt"
 	"net/http"
-	"strconv"
 	"time"
 
+	"github.com/errand/errand/host/internal/operate"
 	"github.com/errand/errand/host/internal/record"
-	"github.com/errand/errand/internal/plaintext"
 )
 
-const (
-	pageRows   = 50
-	chunkBytes = 64 << 10
-)
+const pageRows = 50
 
 func (s *Server) withRecord(handle func(*http.Request, *record.Store) (any, error)) endpoint {
 	return func(r *http.Request) (any, error) {
@@ -25,11 +21,27 @@ func (s *Server) withRecord(handle func(*http.Request, *record.Store) (any, erro
 	}
 }
 
-func filterOf(r *http.Request) (f record.Filter, err error) {
+// The page's menu of states also has these two.
+const (
+	stateFailed  = "failed"
+	stateWaiting = "waiting"
+)
+
+func filterOf(r *http.Request) (f operate.CallFilter, err error) {
 	q := r.URL.Query()
-	f = record.Filter{
+	f.Filter = record.Filter{
 		Agent: q.Get("agent"), Tool: q.Get("tool"), Decision: q.Get("decision"), State: record.State(q.Get("state")),
-		Contains: q.Get("contains"), Before: q.Get("before"),
+		Session: q.Get("session"), Contains: q.Get("contains"), Path: q.Get("path"), Before: q.Get("before"),
+	}
+	f.Changed = q.Has("changed")
+	if f.Decision == "deny" {
+		f.Decision, f.Denied = "", true
+	}
+	switch f.State {
+	case stateFailed:
+		f.State, f.Failed = "", true
+	case stateWaiting:
+		f.State, f.Calls = "", []string{}
 	}
 	if q.Has("since") {
 		f.Since, err = record.ParseTime(q.Get("since"), time.Now())
@@ -47,40 +59,50 @@ type callSummary struct {
 	State      record.State `json:"state"`
 	Outcome    string       `json:"outcome"`
 	Succeeded  bool         `json:"succeeded"`
+	Denied     bool         `json:"denied"`
+	Approver   string       `json:"approver"`
 	DurationMS int64        `json:"duration_ms"`
 }
 
 func summarizeCall(row record.Row) callSummary {
 	return callSummary{
 		ID: row.CallID, Time: row.Time, Agent: row.Agent, Tool: row.Tool, Summary: row.Summary, Decision: row.Decision,
-		State: row.State, Outcome: row.Outcome, Succeeded: row.Succeeded(), DurationMS: row.DurationMS,
+		State: row.State, Outcome: row.Outcome, Succeeded: row.Succeeded(), Denied: row.Denied(), Approver: row.Approver,
+		DurationMS: row.DurationMS,
 	}
 }
 
 type callPage struct {
-	Calls []callSummary `json:"calls"`
-	More  bool          `json:"more"`
+	Waiting []requestSummary `json:"waiting"`
+	Calls   []callSummary    `json:"calls"`
+	More    bool             `json:"more"`
 	// Agents and Tools are what the filters can choose from.
 	Agents []string `json:"agents,omitempty"`
 	Tools  []string `json:"tools,omitempty"`
 }
 
-func listCalls(r *http.Request, store *record.Store) (any, error) {
+func (s *Server) listCalls(r *http.Request, store *record.Store) (any, error) {
 	f, err := filterOf(r)
 	if err != nil {
 		return nil, err
 	}
 	f.Limit = pageRows + 1
-	rows, err := store.List(r.Context(), f)
+	resolved, err := f.Resolve(r.Context(), s.host)
+	if err != nil {
+		return nil, err
+	}
+	rows, err := store.List(r.Context(), resolved)
 	if err != nil {
 		return nil, err
 	}
 	page := callPage{Calls: each(rows[:min(len(rows), pageRows)], summarizeCall), More: len(rows) > pageRows}
+	waiting, _ := f.Waiting(r.Context(), s.host) // the feed reports a queue that cannot be reached
+	page.Waiting = each(waiting, summarize)
 	page.Agents, page.Tools, err = store.Names(r.Context())
 	return page, err
 }
 
-func countCalls(r *http.Request, store *record.Store) (any, error) {
+func (s *Server) countCalls(r *http.Request, store *record.Store) (any, error) {
 	f, err := filterOf(r)
 	if err != nil {
 		return nil, err
@@ -89,7 +111,11 @@ func countCalls(r *http.Request, store *record.Store) (any, error) {
 	if err != nil {
 		return nil, fmt.Errorf("the chart's step must be a duration such as 30m: %w", err)
 	}
-	buckets, err := store.Histogram(r.Context(), f, step)
+	resolved, err := f.Resolve(r.Context(), s.host)
+	if err != nil {
+		return nil, err
+	}
+	buckets, err := store.Histogram(r.Context(), resolved, step)
 	return append([]record.Bucket{}, buckets...), err
 }
 
@@ -98,7 +124,6 @@ type callView struct {
 	Session   string       `json:"session"`
 	Workspace string       `json:"workspace"`
 	Rule      *record.Rule `json:"rule"`
-	Approver  string       `json:"approver"`
 	Input     []field      `json:"input"`
 	Effects   []effectView `json:"effects"`
 	Result    []field      `json:"result"`
@@ -113,24 +138,7 @@ func showCall(r *http.Request, store *record.Store) (any, error) {
 		return nil, err
 	}
 	return callView{
-		callSummary: summarizeCall(row), Session: row.Session, Workspace: row.Workspace, Rule: row.Rule, Approver: row.Approver,
+		callSummary: summarizeCall(row), Session: row.Session, Workspace: row.Workspace, Rule: row.Rule,
 		Input: fields(row.Input), Effects: each(row.Judgments(), viewEffect), Result: fields(row.Result), Error: record.ParseEnding(row.Result).Error.Message, Omitted: row.Omitted,
 	}, nil
-}
-
-type chunkView struct {
-	Text    string `json:"text"`
-	Dropped int64  `json:"dropped"`
-	Next    int64  `json:"next"`
-	Total   int64  `json:"total"`
-}
-
-func readOutput(r *http.Request, store *record.Store) (any, error) {
-	offset, err := strconv.ParseInt(r.URL.Query().Get("offset"), 10, 64)
-	if err != nil {
-		return nil, fmt.Errorf("the offset must be a number of bytes: %w", err)
-	}
-	chunk, err := store.ReadOutput(r.Context(), r.PathValue("id"), r.PathValue("stream"), offset, chunkBytes)
-	// Raw output may hold bytes that JSON cannot carry to the page.
-	return chunkView{Text: plaintext.Text(string(chunk.Data)), Dropped: chunk.Dropped, Next: chunk.Next, Total: chunk.Total}, err
 }

@@ -52,6 +52,55 @@ func TestCallsArePagedAndCounted(t *testing.T) {
 	}
 }
 
+func TestCallsAreFilteredByWhatTheyDid(t *testing.T) {
+	f := startServe(t, testkit.Setup{Policy: testkit.AllowAll + "ask \"dates\" {\nrun = [\"date\"]\n}\ndeny \"keys\" {\nread = [\"keys/**\"]\n}"})
+	f.Put("docs/Guide.md", "text\n")
+	f.Put("unplanned.sh", "echo x >docs/made.md\n")
+	agent, other := f.MCP(), f.MCP()
+	agent.OK("read_file", testkit.Input{"file_path": "docs/Guide.md"})
+	agent.Call("read_file", testkit.Input{"file_path": "keys/a"})
+	agent.Exec("sh unplanned.sh")
+	agent.Exec("ls; exit 2")
+	other.OK("write_file", testkit.Input{"file_path": "b.txt", "content": "b"})
+	date := testkit.Input{"command": "date"}
+	f.OK("approvals", "deny", agent.Call("local_exec", date).RequestID())
+	agent.Call("local_exec", date)
+	other.Call("local_exec", testkit.Input{"command": "date # again"})
+
+	var sessions []record.Session
+	f.get("/api/sessions?limit=5", &sessions)
+	if len(sessions) != 2 || sessions[1].Failed != 1 || sessions[1].Refused != 3 {
+		t.Fatalf("the sessions are %+v", sessions)
+	}
+	for query, want := range map[string]string{
+		"state=failed":                   "ls; exit 2",
+		"decision=deny":                  "date, keys/a",
+		"changed=yes":                    "b.txt, sh unplanned.sh",
+		"path=DOCS/":                     "sh unplanned.sh, docs/Guide.md",
+		"path=docs&changed=yes":          "sh unplanned.sh",
+		"path=keys":                      "keys/a",
+		"path=work":                      "", // the workspace's own name
+		"path=" + f.Path("b.txt"):        "b.txt",
+		"session=" + sessions[0].ID:      "waiting date # again, date # again, b.txt",
+		"state=waiting":                  "waiting date # again",
+		"state=waiting&contains=nothing": "",
+	} {
+		var page callPage
+		f.get("/api/calls?"+query, &page)
+		got := slices.Concat(
+			each(page.Waiting, func(r requestSummary) string { return "waiting " + r.Summary }),
+			each(page.Calls, func(c callSummary) string { return c.Summary }))
+		if strings.Join(got, ", ") != want {
+			t.Errorf("%s gave %q, want %s", query, got, want)
+		}
+		var buckets []record.Bucket
+		f.get("/api/chart?since=1h&step=2h&"+query, &buckets)
+		if b := buckets[0]; b.Allow+b.Ask+b.Deny != len(page.Calls) || query == "decision=deny" && b.Deny != 2 {
+			t.Errorf("%s: the chart is %+v", query, b)
+		}
+	}
+}
+
 func TestOutputIsMadeVisibleAndNeverServedAsMarkup(t *testing.T) {
 	f := start(t, testkit.Setup{})
 	entry, err := f.seed(0).Begin(record.Row{Agent: "builder", Tool: policy.CommandTool, Input: policy.CommandInput("<script>")})
@@ -60,10 +109,11 @@ func TestOutputIsMadeVisibleAndNeverServedAsMarkup(t *testing.T) {
 	must(t, entry.Finish(json.RawMessage(`{}`)))
 	call := "/api/calls/" + entry.CallID()
 	var chunk chunkView
-	if f.get(call+"/stdout?offset=0", &chunk); chunk.Text != `<script>\x1b[2J\r\xff\u202e`+"\n" {
-		t.Errorf("the output is %q", chunk.Text)
+	f.get(call+"/stdout?offset=0", &chunk)
+	if !slices.Equal(chunk.Spans, []span{{Text: `<script>\x1b[2J\r\xff\u202e` + "\n"}}) {
+		t.Errorf("the output is %+v", chunk.Spans)
 	}
-	for _, path := range []string{"/api/calls", call, call + "/stdout?offset=0", "/api/calls/%3Cscript%3E"} {
+	for _, path := range []string{"/api/calls", call, call + "/stdout?offset=0", call + "/stdout/search?text=script", "/api/calls/%3Cscript%3E"} {
 		if r := f.send(http.MethodGet, path, "", f.header); strings.Contains(r.body, "<") || r.header.Get("Content-Type") != "application/json" {
 			t.Errorf("%s gave %+v", path, r)
 		}

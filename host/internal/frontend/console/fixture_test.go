@@ -32,12 +32,25 @@ func start(t testing.TB, setup testkit.Setup) *fixture {
 	must(t, err)
 	t.Cleanup(f.server.Close)
 
-	f.origin = "http://" + f.server.address.String()
-	signedIn := f.send(http.MethodGet, f.link(), "", nil)
+	f.signIn(f.server.SignInURL())
+	return f
+}
+
+// startServe is like start, but the console is that of `errand serve`, which has the standard plugins.
+func startServe(t testing.TB, setup testkit.Setup) *fixture {
+	t.Helper()
+	f := &fixture{Scratch: testkit.New(t), t: t}
+	f.Set(setup)
+	f.signIn(f.Serve().URL)
+	return f
+}
+
+func (f *fixture) signIn(link string) {
+	f.origin, _, _ = strings.Cut(link, "/?")
+	signedIn := f.send(http.MethodGet, strings.TrimPrefix(link, f.origin), "", nil)
 	cookie, _, _ := strings.Cut(signedIn.header.Get("Set-Cookie"), ";")
 	key := strings.TrimPrefix(signedIn.header.Get("Location"), "/#key=")
 	f.header = http.Header{"Cookie": {cookie}, keyHeader: {key}, "Origin": {f.origin}}
-	return f
 }
 
 // link is the path of a fresh sign-in link.

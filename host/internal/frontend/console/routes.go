@@ -32,10 +32,17 @@ func (s *Server) routes() http.Handler {
 	mux.Handle("GET /api/grants", endpoint(s.grants))
 	mux.Handle("DELETE /api/grants/{id}", endpoint(s.revoke))
 
-	mux.Handle("GET /api/calls", s.withRecord(listCalls))
-	mux.Handle("GET /api/chart", s.withRecord(countCalls))
+	mux.Handle("GET /api/calls", s.withRecord(s.listCalls))
+	mux.Handle("GET /api/chart", s.withRecord(s.countCalls))
 	mux.Handle("GET /api/calls/{id}", s.withRecord(showCall))
 	mux.Handle("GET /api/calls/{id}/{stream}", s.withRecord(readOutput))
+	mux.Handle("GET /api/calls/{id}/{stream}/search", s.withRecord(searchOutput))
+	mux.HandleFunc("GET /api/calls/{id}/{stream}/download", s.downloadOutput)
+
+	mux.Handle("GET /api/sessions", endpoint(s.listSessions))
+	mux.Handle("GET /api/sessions/{id}", endpoint(s.showSession))
+	mux.Handle("GET /api/changes", endpoint(s.listChanges))
+	mux.Handle("POST /api/undo", posted(s.undo))
 
 	mux.Handle("GET /api/settings", endpoint(s.settings))
 	mux.Handle("POST /api/settings", posted(s.changeSettings))

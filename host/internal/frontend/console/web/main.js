@@ -9,7 +9,10 @@ import { approvalsPage } from "./pages/approvals.js";
 import { callPage } from "./pages/call.js";
 import { pluginsPage } from "./pages/plugins.js";
 import { policyPage } from "./pages/policy.js";
+import { sessionPage } from "./pages/session.js";
+import { sessionsPage } from "./pages/sessions.js";
 import { settingsPage } from "./pages/settings.js";
+import { arrive } from "./places.js";
 import { failure, notice } from "./widgets.js";
 
 /** @import {FeedState} from "./feed.js" */
@@ -18,6 +21,7 @@ import { failure, notice } from "./widgets.js";
 /** @type {Record<string, (page: Page) => unknown>} */
 const pages = {
   approvals: approvalsPage,
+  sessions: (page) => (page.id ? sessionPage : sessionsPage)(page),
   activity: (page) => (page.id ? callPage : activityPage)(page),
   policy: policyPage,
   agents: agentsPage,
@@ -94,9 +98,8 @@ await keepKey();
 connect();
 onFeed(showFeed);
 part("#skip").addEventListener("click", () => main.focus());
-addEventListener("hashchange", () => {
-  void route();
-  scrollTo(0, 0);
+addEventListener("hashchange", ({ oldURL }) => {
+  void arrive(route, oldURL);
   main.focus({ preventScroll: true });
 });
-await route();
+await arrive(route);

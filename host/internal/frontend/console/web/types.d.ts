@@ -39,16 +39,19 @@ interface Grant {
 interface CallSummary {
   id: string; time: string; agent: string; tool: string; summary: string; decision: Decision | "";
   state: "running" | "finished" | "refused" | "interrupted"; outcome: string; succeeded: boolean; duration_ms: number;
+  denied: boolean; approver: string;
 }
 
-interface CallPage { calls: CallSummary[]; more: boolean; agents?: string[]; tools?: string[] }
+interface CallPage { waiting: RequestSummary[]; calls: CallSummary[]; more: boolean; agents?: string[]; tools?: string[] }
 
 interface Call extends CallSummary {
-  session: string; workspace: string; rule: Rule | null; approver: string;
+  session: string; workspace: string; rule: Rule | null;
   input: Field[]; effects: Effect[]; result: Field[]; error?: string; omitted?: string[];
 }
 
-interface Chunk { text: string; dropped: number; next: number; total: number }
+interface Span { text: string; color?: string; background?: string; bold?: true; faint?: true; italic?: true; underline?: true }
+interface Chunk { spans: Span[]; style: string; dropped: number; next: number; total: number }
+interface Matches { lines: { line: number; text: string; context: number }[]; count: number }
 interface Bucket { start: string; allow: number; ask: number; deny: number; unjudged: number }
 
 interface Agent {

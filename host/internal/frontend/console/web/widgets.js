@@ -102,7 +102,7 @@ export function ruleLink(rule) {
  * @param {string} noun
  * @param {(item: Item) => Element} render
  */
-function inBatches(parent, items, batch, noun, render) {
+export function inBatches(parent, items, batch, noun, render) {
   let shown = 0;
   const more = button("", next, { class: "more" });
   function next() {

@@ -4,16 +4,18 @@ import { get } from "../api.js";
 import { fill, h, sync } from "../dom.js";
 import { onChange } from "../feed.js";
 import { duration, fullTime, recentTime } from "../format.js";
+import { setAddress } from "../places.js";
 import { coalesced, debounced, every, pause } from "../timing.js";
-import { badge, button, empty, failure, heading } from "../widgets.js";
+import { badge, button, choice, empty, failure, heading } from "../widgets.js";
 import { outcome } from "./call.js";
 import { chart, periods } from "./chart.js";
+import { sessionTitle } from "./sessions.js";
 
 /** How long rows hold still after the pointer has moved over them, so that a click finds the one it was aimed at. */
 const aimingTime = 1200;
 
 /** @param {import("../widgets.js").Page} page */
-export function activityPage({ root, query, signal }) {
+export async function activityPage({ root, query, signal }) {
   const errors = h("div");
   const rows = h("tbody");
   let aimedAt = -Infinity;
@@ -41,26 +43,36 @@ export function activityPage({ root, query, signal }) {
   };
   const agents = menu("agent", "Any agent", []);
   const tools = menu("tool", "Any tool", []);
-  const search = h("input", {
-    type: "search", name: "contains", value: query.get("contains") ?? "", placeholder: "Search commands and paths", "aria-label": "Search",
-    oninput: debounced(filter, signal),
-  });
-  const controls = [search, agents, tools,
+  const sessions = menu("session", "Any session", []);
+  /** @type {(name: string, label: string) => HTMLInputElement} */
+  const field = (name, label) =>
+    h("input", { type: "search", name, value: query.get(name) ?? "", placeholder: label, "aria-label": label, oninput: debounced(filter, signal) });
+  const search = field("contains", "Search calls");
+  const fields = [search, field("path", "Path")];
+  const changed = h("input", { type: "checkbox", checked: query.has("changed"), onchange: filter });
+  const menus = [sessions, agents, tools,
     menu("decision", "Any decision", [["allow"], ["ask"], ["deny"]]),
-    menu("state", "Any state", [["running"], ["finished"], ["refused"], ["interrupted"]]),
+    menu("state", "Any state", [["waiting"], ["running"], ["finished"], ["failed"], ["refused"], ["interrupted"]]),
     menu("since", "Any time", Object.entries(periods).map(([value, { label }]) => [value, label]))];
-  const filters = () => new URLSearchParams(controls.filter(({ value }) => value).map(({ name, value }) => [name, value]));
+  const controls = [...fields, ...menus];
+
+  function filters() {
+    const chosen = new URLSearchParams(controls.filter(({ value }) => value).map(({ name, value }) => [name, value]));
+    if (changed.checked) chosen.set("changed", "yes");
+    return chosen;
+  }
 
   fill(root, heading("Activity", "Every call from every host, refused ones too."),
-    graph.element, h("div.filters", { role: "search" }, controls), errors, card, nothing, pager);
+    graph.element, h("div.filters", { role: "search" }, h("div", {}, fields, choice(changed, "Changed files")), h("div", {}, menus)),
+    errors, card, nothing, pager);
 
   /** @param {CallPage} page */
   function draw(page) {
     offer(agents, page.agents ?? []);
     offer(tools, page.tools ?? []);
-    sync(rows, page.calls, callRow);
+    sync(rows, [...page.waiting, ...page.calls], (row) => "created" in row ? waitingRow(row) : callRow(row));
     last = page.calls.at(-1)?.id ?? "";
-    card.hidden = page.calls.length === 0;
+    card.hidden = rows.children.length === 0;
     graph.element.hidden = !page.agents;
     pager.hidden = !page.more && cursors.length === 0;
     newer.disabled = cursors.length === 0;
@@ -74,38 +86,54 @@ export function activityPage({ root, query, signal }) {
   let view = new AbortController();
   let refresh = () => {};
 
-  /** Starts over with the filters and the page as they stand. */
-  function load() {
+  /** Starts over with the filters and the page as they stand, and waits until both rows and chart are drawn. */
+  async function load() {
     view.abort();
     const shown = AbortSignal.any([signal, (view = new AbortController()).signal]);
     const address = filters(), asked = filters();
     cursors.forEach((cursor) => address.append("before", cursor));
-    history.replaceState(null, "", `#/activity${address.size > 0 ? `?${address}` : ""}`);
+    setAddress(`#/activity${address.size > 0 ? `?${address}` : ""}`);
     asked.set("before", cursors.at(-1) ?? "");
     const explain = (/** @type {unknown} */ error) => { if (!shown.aborted) fill(errors, failure(error)); };
     let live = false;
-    const refreshRows = coalesced(() => get(`calls?${asked}`, shown).then(async (page) => {
+    const loadRows = () => get(`calls?${asked}`, shown).then(async (page) => {
       while (live && performance.now() - aimedAt < aimingTime && !shown.aborted) await pause(200, shown);
       if (shown.aborted) return;
       live = true;
       fill(errors);
       draw(page);
-    }, explain), shown);
-    const refreshChart = coalesced(() => graph.load(filters(), shown).catch(explain), shown);
+    }, explain);
+    const loadChart = () => graph.load(filters(), shown).catch(explain);
+    const rowsDrawn = loadRows(), chartDrawn = loadChart();
+    // An update waits for the first answer, which could otherwise come later and replace it.
+    const refreshRows = coalesced(() => rowsDrawn.then(loadRows), shown);
+    const refreshChart = coalesced(() => chartDrawn.then(loadChart), shown);
     refresh = () => {
       refreshRows();
       refreshChart();
     };
-    refresh();
+    await Promise.all([rowsDrawn, chartDrawn]);
+  }
+
+  /** Fills the menu of sessions with the latest ones. The address may name any other. */
+  async function offerSessions() {
+    /** @type {ListedSession[]} */
+    const latest = await get("sessions?limit=30", signal);
+    offer(sessions, latest.map(({ session }) => session));
+    for (const option of sessions.options) {
+      const session = latest.find(({ session }) => session === option.value);
+      if (session) fill(option, sessionTitle(session), " · ", recentTime(session.started));
+    }
   }
 
   function filter() {
     cursors = [];
-    load();
+    void load();
   }
 
   function clear() {
     controls.forEach((control) => { control.value = ""; });
+    changed.checked = false;
     filter();
     search.focus();
   }
@@ -113,13 +141,17 @@ export function activityPage({ root, query, signal }) {
   /** @param {string[]} to */
   function turn(to) {
     cursors = to;
-    load();
+    void load();
     scrollTo(0, 0);
   }
 
-  load();
-  onChange((snapshot) => snapshot.record_revision, () => refresh(), signal);
+  // Listing sessions reads the whole record, so it does not follow every call. The rows report a record that cannot be read.
+  const refreshSessions = () => offerSessions().catch(() => {});
+  sessions.addEventListener("focus", refreshSessions);
+  void refreshSessions();
+  onChange((snapshot) => [snapshot.record_revision, snapshot.requests], () => refresh(), signal);
   every(60_000, () => refresh(), signal); // the chart moves on with the clock
+  await load();
 }
 
 /**
@@ -136,10 +168,22 @@ function offer(select, values) {
 function callRow(call) {
   return h("tr", {},
     h("td.time", { title: fullTime(call.time) }, recentTime(call.time)),
-    h("td.agent", {}, call.agent),
+    h("td.agent", {}, call.agent || "operator"),
     h("td.tool", {}, call.tool),
     h("td.summary", {}, h("a", { href: `#/activity/${call.id}` }, h("code", {}, call.summary || call.tool))),
-    h("td.decision", {}, badge(call.decision)),
+    h("td.decision", {}, call.agent && badge(call.denied ? "deny" : call.decision)),
     h("td.outcome", {}, outcome(call)),
     h("td.took", {}, call.state === "finished" && duration(call.duration_ms)));
+}
+
+/** @param {RequestSummary} request */
+function waitingRow(request) {
+  return h("tr.waiting", {},
+    h("td.time", { title: fullTime(request.created) }, recentTime(request.created)),
+    h("td.agent", {}, request.agent),
+    h("td.tool", {}, request.tool),
+    h("td.summary", {}, h("a", { href: `#/approvals/${request.id}` }, h("code", {}, request.summary))),
+    h("td.decision", {}, badge("ask")),
+    h("td.outcome", {}, "waiting"),
+    h("td.took"));
 }
