@@ -111,24 +111,20 @@ func isLike(declared client.Symbol, name string) bool {
 }
 
 func (r *lookupResult) lookUpAt(ctx context.Context, q *query, kind string, place client.Place) error {
-	find := q.client.Definition
+	request := q.client.Definition
 	if kind == kindReferences {
-		find = q.client.References
+		request = q.client.References
 		r.Notes = append(r.Notes, q.caveats()...)
 	}
 	// Hover shows a symbol's value and comment, so it needs a definition that may be read.
-	found, err := find(ctx, place)
-	if err != nil {
-		return err
-	}
-	readable, err := keepReadable(ctx, q.call, found, func(l client.Location) string { return l.URI.Path() })
+	readable, hidden, err := find(ctx, q, func() ([]client.Location, error) { return request(ctx, place) }, client.Location.Path)
 	switch {
 	case err != nil:
 		return err
 	case kind == kindReferences, kind == kindDefinition && len(readable) > 0:
 		r.addLocations(q, readable)
 		return nil
-	case len(readable) < len(found):
+	case hidden > 0:
 		return sdk.Errorf(sdk.CodeDenied, "The symbol is defined in a file that this agent may not read without approval.")
 	case kind == kindDefinition:
 		return nil
@@ -139,8 +135,8 @@ func (r *lookupResult) lookUpAt(ctx context.Context, q *query, kind string, plac
 
 func (r *lookupResult) addLocations(q *query, found []client.Location) {
 	for _, l := range found {
-		at := location{Path: q.call.Rel(l.URI.Path()), Line: l.Range.Start.Line + 1}
-		if file, err := q.read(l.URI.Path()); err == nil { // else the place is of use without its text
+		at := location{Path: q.call.Rel(l.Path()), Line: l.Range.Start.Line + 1}
+		if file, err := q.read(l.Path()); err == nil { // else the place is of use without its text
 			at.Text = excerpt(q.call, file.Line(l.Range.Start.Line))
 		}
 		r.Locations = append(r.Locations, at)

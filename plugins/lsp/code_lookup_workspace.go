@@ -106,15 +106,14 @@ func (r *lookupResult) findDeclarations(ctx context.Context, servers *pool, call
 // search returns the project's declarations whose names are like symbol.
 func (q *query) search(ctx context.Context, symbol string) ([]declaration, error) {
 	name, _ := source.LastName(symbol)
-	symbols, err := q.client.WorkspaceSymbols(ctx, name)
-	if err != nil {
-		return nil, err
+	ask := func() ([]client.Symbol, error) {
+		symbols, err := q.client.WorkspaceSymbols(ctx, name)
+		return slices.DeleteFunc(symbols, func(s client.Symbol) bool { return !isLike(s, symbol) }), err
 	}
-	symbols = slices.DeleteFunc(symbols, func(s client.Symbol) bool { return !isLike(s, symbol) })
-	symbols, err = keepReadable(ctx, q.call, symbols, func(s client.Symbol) string { return s.Location.URI.Path() })
+	symbols, _, err := find(ctx, q, ask, func(s client.Symbol) string { return s.Location.Path() })
 	var found []declaration
 	for _, s := range symbols {
-		if file, err := q.read(s.Location.URI.Path()); err == nil { // else it is gone, or no text
+		if file, err := q.read(s.Location.Path()); err == nil { // else it is gone, or no text
 			place := client.Place{File: file, Offset: q.nameOffset(file, s)}
 			found = append(found, declaration{project: q.project, place: place, exact: isNamed(s, symbol)})
 		}

@@ -126,20 +126,16 @@ func (q *query) rename(ctx context.Context, in *renameInput) (patch string, _ er
 // declarationOf returns where the project declares the symbol at a place, or else
 // that place. Asked at a use, TypeScript would rename only that file's import.
 func (q *query) declarationOf(ctx context.Context, place client.Place, name string) (client.Place, error) {
-	found, err := q.client.Definition(ctx, place)
-	if err != nil {
+	found, hidden, err := find(ctx, q, func() ([]client.Location, error) { return q.client.Definition(ctx, place) }, client.Location.Path)
+	if err != nil || hidden > 0 {
 		return place, ignoreRefusal(err)
 	}
 	var paths []string
 	for _, l := range found {
-		paths = append(paths, l.URI.Path())
+		paths = append(paths, l.Path())
 	}
 	if len(slices.Compact(paths)) != 1 || paths[0] == place.File.Path || !q.isProjectSource(paths[0]) {
 		return place, nil
-	}
-	readable, err := readablePaths(ctx, q.call, paths[:1])
-	if len(readable) == 0 {
-		return place, err
 	}
 	file, err := q.open(ctx, paths[0])
 	if err != nil {

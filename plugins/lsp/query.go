@@ -126,6 +126,35 @@ func (q *query) refresh(ctx context.Context, paths []string) error {
 	return nil
 }
 
+// find returns the places in an answer that the caller may read, and how many it
+// may not. If the server may have counted a file's lines in its own way, it is
+// given that file's text and asked again.
+func find[T any](ctx context.Context, q *query, ask func() ([]T, error), path func(T) string) (_ []T, hidden int, _ error) {
+	for askedAgain := false; ; askedAgain = true {
+		found, err := ask()
+		if err != nil {
+			return nil, 0, err
+		}
+		readable, err := keepReadable(ctx, q.call, found, path)
+		if err != nil {
+			return nil, 0, err
+		}
+		var doubtful []string
+		for _, item := range readable {
+			file, err := q.read(path(item))
+			if err == nil && file.ServerText != file.Text {
+				doubtful = append(doubtful, file.Path)
+			}
+		}
+		if askedAgain || len(doubtful) == 0 {
+			return readable, len(found) - len(readable), nil
+		}
+		if err := q.refresh(ctx, slices.Compact(doubtful)); err != nil {
+			return nil, 0, err
+		}
+	}
+}
+
 // caveats say why an answer may not cover all of the project.
 func (q *query) caveats() []string {
 	var notes []string

@@ -118,6 +118,24 @@ func TestRenameAndCheck(t *testing.T) {
 	}
 }
 
+// TypeScript ends a line at U+2028 and at a lone CR, where read_file does not.
+func TestLinesAreThoseOfReadFile(t *testing.T) {
+	t.Parallel()
+	s, m := start(t, testkit.Setup{})
+	p := projects["typescript"]
+	const odd = "/* \u2028 \r */\n"
+	s.Put(p.manifest, p.manifestText)
+	s.Put("lib.ts", odd+p.library)
+	s.Put("main.ts", p.caller)
+	s.Put("other.ts", odd+p.other)
+	want(t, m.OK("code_lookup", testkit.Input{"kind": "references", "file_path": "main.ts", "line": 2, "symbol": "sum"}), "lib.ts:3: export", "other.ts:3: export")
+	renamed := m.OK("code_rename", testkit.Input{"file_path": "main.ts", "line": 2, "symbol": "sum", "new_name": "add"})
+	m.OK("apply_patch", testkit.Input{"patch": renamed.Str("patch")})
+	if got := s.Get("lib.ts"); got != odd+strings.ReplaceAll(p.library, "sum", "add") {
+		t.Errorf("after the patch\n%s\nthe library is %q", renamed.Str("patch"), got)
+	}
+}
+
 func TestTwoThingsOfOneNameOnALine(t *testing.T) {
 	t.Parallel()
 	s, m := start(t, testkit.Setup{})

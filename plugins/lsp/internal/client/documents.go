@@ -29,11 +29,11 @@ func (c *Client) Open(ctx context.Context, file *source.File, languageID string)
 	c.clock++
 	if doc := c.documents[file.Path]; doc != nil {
 		doc.lastUsed = c.clock
-		if doc.text == file.Text {
+		if doc.text == file.ServerText {
 			return nil
 		}
 		c.outdateAll()
-		return c.send(ctx, file.Path, file.Text)
+		return c.send(ctx, file.Path, file.ServerText)
 	}
 	if len(c.documents) >= MaxOpen {
 		oldest := slices.MinFunc(c.OpenPaths(), func(a, b string) int { return c.documents[a].lastUsed - c.documents[b].lastUsed })
@@ -41,10 +41,10 @@ func (c *Client) Open(ctx context.Context, file *source.File, languageID string)
 			return err
 		}
 	}
-	c.documents[file.Path] = &document{text: file.Text, version: c.clock, lastUsed: c.clock}
+	c.documents[file.Path] = &document{text: file.ServerText, version: c.clock, lastUsed: c.clock}
 	c.expectPublication(file.Path)
 	return c.conn.Notify(ctx, "textDocument/didOpen", object{
-		"textDocument": object{"uri": fileURI(file.Path), "languageId": languageID, "version": c.clock, "text": file.Text},
+		"textDocument": object{"uri": fileURI(file.Path), "languageId": languageID, "version": c.clock, "text": file.ServerText},
 	})
 }
 

@@ -25,6 +25,9 @@ type Location struct {
 	Range Range `json:"range"`
 }
 
+// Path returns the absolute path of the location's file, or "" if it is in none.
+func (l Location) Path() string { return l.URI.Path() }
+
 // URI names a document.
 type URI string
 

@@ -49,8 +49,11 @@ type File struct {
 	Path string
 	// Text is in UTF-8, without a byte order mark, and its lines end in LF.
 	Text string
-	// Decoded says that the bytes had a byte order mark, another encoding or CR line
-	// ends, so that a server which reads them by itself may count positions differently.
+	// ServerText is Text with a space of the same length for each character at which
+	// only some servers end a line.
+	ServerText string
+	// Decoded says that ServerText differs from the bytes in more than CRLF, so that
+	// a server which reads those by itself may count positions differently.
 	Decoded bool
 
 	lineStarts []int
@@ -82,13 +85,15 @@ func Read(path string) (*File, error) {
 		decoded = strings.ReplaceAll(decoded, "\r", "\n") // its lines end with CR, as read_file shows them
 	}
 	file := New(path, strings.ReplaceAll(decoded, "\r\n", "\n"))
-	file.Decoded = decoded != string(data)
+	file.Decoded = decoded != string(data) || file.ServerText != file.Text
 	return file, nil
 }
 
+var doubtfulLineEnds = strings.NewReplacer("\r", " ", "\u2028", "\u2003", "\u2029", "\u2003")
+
 // New returns a file with the given text.
 func New(path, text string) *File {
-	file := &File{Path: path, Text: text, lineStarts: []int{0}}
+	file := &File{Path: path, Text: text, ServerText: doubtfulLineEnds.Replace(text), lineStarts: []int{0}}
 	end := 0
 	for line := range strings.Lines(text) {
 		end += len(line)
