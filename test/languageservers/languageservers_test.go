@@ -54,6 +54,8 @@ var projects = map[string]project{
 func start(t *testing.T, setup testkit.Setup) (*testkit.Scratch, *testkit.MCP) {
 	s := testkit.New(t)
 	s.UseLanguageServers()
+	// The sandbox lets `go list` write no cache outside the workspace. These projects import nothing, so an empty one serves.
+	s.Env = append(s.Env, "GOCACHE="+s.Path(".cache"))
 	setup.Capabilities = []string{"local_execution", "file_read", "file_write", "code_intelligence"}
 	s.Set(setup)
 	return s, s.MCP()
