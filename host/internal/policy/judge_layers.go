@@ -33,7 +33,9 @@ func existing(paths []string) []string {
 // withoutAddedAsks returns the judge of the policy as it would be without the ask
 // rules that may only tighten it, or nil if there are none.
 func (p *Policy) withoutAddedAsks(caller Caller) func() *Judge {
-	added := func(d *Definition) bool { return d.TightensOnly && d.Decision == Ask }
+	// Only a setting can deny what a preset asks about: a deny rule would have won already.
+	deniesByDefault := slices.Contains([]Decision{p.Default, p.OutsideWorkspace, p.Unanalyzed, p.Sandboxed}, Deny)
+	added := func(d *Definition) bool { return d.Decision == Ask && (d.TightensOnly || d.Preset && deniesByDefault) }
 	if !slices.ContainsFunc(p.Rules, added) {
 		return nil
 	}
@@ -44,8 +46,8 @@ func (p *Policy) withoutAddedAsks(caller Caller) func() *Judge {
 	})
 }
 
-// keepDenial keeps another layer's ask rule from turning a denial, such as that
-// of `default = "deny"`, into a question.
+// keepDenial keeps the ask rule of a preset or another layer from turning a denial,
+// such as that of `default = "deny"`, into a question.
 func (j *Judge) keepDenial(ctx context.Context, plan sdk.Plan, verdict Verdict) Verdict {
 	if verdict.Decision != Ask || j.base == nil {
 		return verdict
