@@ -38,6 +38,8 @@ func harmlessWords(name string) string {
 		return " -D -A warnings -Dwarnings -Awarnings "
 	case "GIT_PAGER":
 		return " cat " // to Git, the name for no pager
+	case "GIT_EDITOR", "GIT_SEQUENCE_EDITOR":
+		return " true : " // these accept the text as it is
 	}
 	return ""
 }
