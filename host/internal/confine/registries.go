@@ -109,8 +109,10 @@ func (b *Boundary) queryEnv(variables []string) []string {
 	})
 	env = slices.DeleteFunc(env, func(variable string) bool { return mentionsAny(variable, writable) })
 	// Go, Corepack and rustup could fetch a version of the tool, or run one from a writable cache.
+	// Node keeps compiled code in /tmp.
 	return append(env, "PATH="+strings.Join(path, ":"), "HOME="+b.caller.Home,
-		"GOTOOLCHAIN=local", "COREPACK_HOME=/dev/null", "COREPACK_ENABLE_NETWORK=0", "RUSTUP_AUTO_INSTALL=0")
+		"GOTOOLCHAIN=local", "COREPACK_HOME=/dev/null", "COREPACK_ENABLE_NETWORK=0", "RUSTUP_AUTO_INSTALL=0",
+		"NODE_DISABLE_COMPILE_CACHE=1")
 }
 
 // mentionsAny reports whether a variable holds a path in one of the folders, as

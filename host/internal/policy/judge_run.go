@@ -81,6 +81,9 @@ func (ev *evaluation) run(e sdk.Effect) (judgment Judgment, mayMatch *rule) {
 			}
 		}
 	}
+	if best == nil && !e.Harmless && ev.ruleOrDefault(nil).Decision == Allow {
+		best = ev.runs.launchedRule(e)
+	}
 	judgment = ev.ruleOrDefault(best)
 	if best != nil && best.unlessUndoable {
 		judgment.Why += ", because " + ev.whyNotUndoable()

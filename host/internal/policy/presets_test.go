@@ -55,6 +55,25 @@ func TestARuleThatOnlyTightensOverrulesNothing(t *testing.T) {
 	w.expect(p.For(w.caller), Deny, "read work/.env")
 }
 
+func TestAPresetsQuestionDoesNotLiftADenial(t *testing.T) {
+	w := newWorld(t)
+	j := w.judge(somePresets + `default = "deny"`)
+	w.expect(j, Deny, "git push", "gh auth token")
+	w.expect(j, Ask, "git branch -D x", "write work/.mcp.json")
+
+	j = w.judge("presets = [\"credentials\"]\noutside_workspace = \"deny\"")
+	w.expect(j, Deny, "write elsewhere/.env")
+	w.expect(j, Ask, "write work/.env")
+}
+
+func TestAPresetSeesACommandBehindAnUnknownLauncher(t *testing.T) {
+	w := newWorld(t)
+	j := w.judge(somePresets + `default = "allow"
+	allow "mine" { run = ["git push origin topic/*", "say *"] }`)
+	w.expect(j, Ask, "launch -- git push", "launch a b /usr/bin/git stash drop")
+	w.expect(j, Allow, "launch git status", "launch git push origin topic/a", "say git push", "launch rm a", "launch git")
+}
+
 func TestDeletingAsksUnlessItCanBeUndone(t *testing.T) {
 	w := newWorld(t, "work/big")
 	if err := os.Truncate(w.at("work/big"), 11); err != nil {

@@ -10,13 +10,13 @@ deny "credentials" {
     "~/{.claude/.credentials.json,.codex/auth.json,.gemini/oauth_creds.json}",
   ]
   write  = ["~/{.ssh,.gnupg,.aws}/**"]
-  except = ["**/.env.{example,sample,template}"]
+  except = ["**/.env{,.*}.{example,sample,template}"]
   reason = "Ask the operator for the value you need."
 }
 
 ask "credentials: replacing" {
   write  = ["**/{.env,.env.*}"]
-  except = ["**/.env.{example,sample,template}"]
+  except = ["**/.env{,.*}.{example,sample,template}"]
   reason = "The values there may have no other copy."
 }
 

@@ -11,6 +11,10 @@ allow "edit: a client's notes" {
   read  = ["~/.claude/{plans,projects/*/memory}/**"]
 }
 
+allow "edit: a client's skills" {
+  read = ["~/.{agents,claude,codex,gemini}/{skills,plugins/cache}/**"]
+}
+
 # The files that these write are judged as writes.
 allow "edit: commands" {
   run = [
@@ -28,6 +32,7 @@ ask "edit: what undo cannot bring back" {
     "{rm,unlink,shred,truncate} *",
     "find * -delete *",
     "{rsync,tar} * {--del*,--remove*} *",
+    "zip * {-m*,-[!-]*m*,--mov*} *",
   ]
   write = ["**"]
 }
@@ -37,6 +42,7 @@ ask "edit: deleting unseen" {
   run = [
     "{rimraf,del-cli,trash,trash-put} *",
     "{npx,bunx,pnpm,yarn} * {rimraf,del-cli}{,@*} *",
+    "shx rm *",
     "{fd,fdfind} * {rm,unlink,shred} *",
   ]
   reason = "Use rm, so that errand can tell whether undo would bring the files back."

@@ -18,10 +18,12 @@ allow "git: fetching" {
 
 ask "git: publishing" {
   run = [
-    "git {push,send-pack,http-push,send-email} *",
+    "git {push,send-pack,http-push,send-email,imap-send} *",
+    "git-{push,send-pack,http-push} *",
     "git {subtree,lfs} * push *",
     "git {svn,p4} {dcommit,submit} *",
-    "{hg,sl} push *",
+    "{hg,sl,hub,git-lfs} push *",
+    "gt {submit,merge} *",
     "jj git push *",
   ]
   reason = "It changes a remote."
@@ -36,13 +38,15 @@ ask "git: dropping commits" {
     "git switch * {-C*,-[fmq]*C*,--force-*} *",
     "git worktree add * {-B*,-[fdq]*B*} *",
     "git reset * --h* *",
-    "git {fetch,pull} * {+*:*,-P,--prune-t*} *",
+    "git {fetch,pull} * {+*:*,*'*'*:*,-P,--prune-t*} *",
     "git fetch * {-f*,--forc*} * *:* *",
     "git fetch * *:* * {-f*,--forc*} *",
     "git stash {drop,clear} *",
     "git reflog {expire,delete,drop} *",
     "git {notes,remote} {remove,rm,prune} *",
-    "git {update-ref,prune,gc,filter-branch,filter-repo} *",
+    "git {update-ref,prune,gc,repack,filter-branch,filter-repo} *",
+    "git lfs {prune,migrate} *",
+    "git submodule update * {-f*,--forc*} *",
   ]
   reason = "Undo does not cover the repository's own data."
 }
@@ -53,6 +57,11 @@ ask "git: deleting ignored files" {
   reason = "Undo does not cover ignored folders."
 }
 
+# These take back the options that the exceptions above and below rely on.
+ask "git: not a dry run after all" {
+  run = ["git {clean,rm} * --no-[cd]* *"]
+}
+
 ask "git: discarding changes" {
   unless_undoable = true
   run = [
@@ -60,6 +69,19 @@ ask "git: discarding changes" {
     "git switch * {-f*,--f*,--di*} *",
   ]
   except = ["git {clean,rm} {-n*,--dry-run,--cached} *", "git checkout -b *"]
+}
+
+# The sandbox would let these run, and it does not guard branches or stashes.
+ask "git: an alias or an unusual subcommand" {
+  run = ["git [!-]* *"]
+  except = [
+    "git {status,diff,log,show,blame,annotate,shortlog,describe,grep,whatchanged,range-diff,cherry,version,help,var} *",
+    "git {ls-*,diff-*,rev-*,show-*,check-*,verify-*,merge-*,cat-file,for-each-ref,name-rev,count-objects,patch-id,fsck} *",
+    "git {add,stage,commit,mv,rm,clean,apply,am,init,clone,notes,switch,checkout,restore,reset,stash,branch,tag} *",
+    "git {merge,rebase,cherry-pick,revert,rerere,bisect,fetch,pull,remote,config,reflog,worktree,submodule,subtree,lfs} *",
+    "git {format-patch,archive,bundle,hash-object,update-index,write-tree,commit-tree,symbolic-ref,interpret-trailers} *",
+  ]
+  reason = "It may publish or drop commits."
 }
 
 # These need the user's keys.

@@ -7,6 +7,8 @@ allow "github: reading" {
     "gh run watch *",
     "gh {search,status,api,help,version,--version,--help} *",
     "gh auth status *",
+    "gh {pr,issue,run,workflow,repo,release} [a-z]* --help",
+    "gh {pr,issue,run,workflow,repo,release} --help",
   ]
 }
 
@@ -16,7 +18,10 @@ ask "github: publishing" {
     "{gh,glab} issue {create,new,close,reopen,edit,update,comment,note,delete,transfer,develop,pin,unpin,lock,unlock} *",
     "{gh,glab} {release,repo,gist,label} {create,new,edit,delete*,upload,fork,rename,archive,unarchive,sync} *",
     "{gh,glab} {run,workflow,cache,secret,variable} {run,rerun,cancel,enable,disable,set,delete,remove} *",
+    "glab * merge *",
+    "hub {pull-request,merge,release,create,delete,fork} *",
   ]
+  except = ["gh {pr,issue,run,workflow,repo,release} [a-z]* --help"]
   reason = "It changes something that others see."
 }
 
@@ -24,7 +29,7 @@ ask "github: a request that changes something" {
   run = [
     "{gh,glab} api * {-X,-i*X,--method} [!Gg]* *",
     "{gh,glab} api * {-X[!Gg]*,-iX[!Gg]*,-ii*,--method=[!Gg]*,--input*} *",
-    "{gh,glab} api * {*mutation*,*query=@*,*[Oo]verride:*} *",
+    "{gh,glab} api * {*query=*mutation*,*query=@*,*[Oo]verride:*} *",
   ]
 }
 

@@ -6,13 +6,14 @@ allow "go" {
     "go run {.,./*,*.go} *",
     "go mod {init,tidy,download,verify,why,graph,edit,vendor} *",
     "go work {init,use,sync,edit} *",
-    "go clean -testcache",
+    "go clean {-testcache,-cache}",
+    "gotestsum *",
     "go tool {cover,goimports,gofumpt,staticcheck,govulncheck,golangci-lint} *",
     "{gofmt,goimports,gofumpt,staticcheck,govulncheck} *",
     "golangci-lint {run,fmt,linters,version,--version} *",
     "gopls serve",
   ]
-  except = ["go run *@* *"]
+  except = ["go run *@* *", "gotestsum * --{raw,post}* *"]
 }
 
 allow "go: sources of dependencies" {
@@ -25,7 +26,7 @@ allow "go: sources of dependencies" {
 }
 
 ask "go: publishing" {
-  run    = ["goreleaser", "goreleaser {release,publish,--clean} *", "ko {build,publish,apply} *"]
+  run    = ["goreleaser", "goreleaser {release,publish,--clean} *", "go {run,tool} *goreleaser* *", "ko {build,publish,apply} *"]
   reason = "It publishes a release."
 }
 

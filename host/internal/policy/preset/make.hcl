@@ -4,8 +4,8 @@
 allow "make: tasks" {
   run = [
     "make",
-    "{make,just,task,rake} {all,ci,help,vet,tidy,{build,test,lint,check,type,fmt,format,verify,cover,bench,gen,unit,e2e}*}",
-    "{make,just,task} {all,vet,tidy,{build,test,lint,check,type,fmt,format,gen}*} {all,vet,{build,test,lint,check,type,fmt,format}*,[A-Z]*={0,1,true,false}}",
+    "{make,just,task,rake} {all,ci,help,doc,docs,vet,tidy,{build,test,lint,check,type,fmt,format,verify,cover,bench,gen,unit,e2e}*}",
+    "{make,just,task} {all,vet,tidy,{build,test,lint,check,type,fmt,format,gen}*} {all,vet,{build,test,lint,check,type,fmt,format}*,[A-Z]*=*}",
     "{make,just,task} {vet,tidy,{build,test,lint,check,fmt,format,gen}*} {vet,{build,test,lint,check,fmt,format}*} {vet,{build,test,lint,check,fmt,format}*}",
     "mise run {ci,vet,{build,test,lint,check,type,fmt,format,verify,cover,bench,gen,unit,e2e}*} *",
     "mise {build,test,lint,check}{,:*} *",
@@ -23,13 +23,28 @@ allow "make: launchers" {
 allow "make: other build tools" {
   run = [
     "cmake {--build,-S,-B} *",
-    "{ctest,rspec,rubocop,shellcheck} *",
-    "{mvn,./mvnw} {compile,test,package,verify}",
-    "{gradle,./gradlew} {assemble,build,check,test}",
-    "{dotnet,swift} {build,test}",
+    "ninja",
+    "ninja -C [!-]*",
+    "{ctest,rspec,rubocop,shellcheck,phpunit,vendor/bin/phpunit,./vendor/bin/phpunit} *",
+    "{mvn,./mvnw} {compile,test,test-compile,package,verify} *",
+    "{mvn,./mvnw} {-q,-B,-o} {compile,test,test-compile,package,verify} *",
+    "{gradle,./gradlew} {,*:}{assemble,build,check,compile,lint,test}* *",
+    "{dotnet,swift,zig,bazel,meson,mix} {build,compile,test,format,fmt} *",
     "pre-commit run *",
     "{bash,sh} -n [!-]*",
   ]
+}
+
+# Not ps e, which prints the variables of other processes.
+allow "make: what is running" {
+  run = [
+    "lsof *",
+    "{ss,netstat} -[alnptu]*",
+    "ps {-o,-eo,-axo} [a-z]*",
+    "{docker,podman} {ps,images,version,--version} *",
+    "docker compose ps *",
+  ]
+  except = ["ss -*[KD]*", "ps * *env*"]
 }
 
 allow "make: headers" {
@@ -38,14 +53,26 @@ allow "make: headers" {
 
 ask "make: publishing" {
   run = [
-    "{make,gmake,just,task,rake,mise} * {,*[:_-]}{publish,deploy,release,push,upload}{,[:_-]*} *",
-    "{mvn,mvnw,gradle,gradlew} * {,*:}{deploy,publish,release}* *",
+    "{make,gmake,just,task,rake,mise} * {,[!-]*[:_./-]}{publish,deploy,release,push,upload}{,[A-Z:_.-]*} *",
+    "{make,gmake,just,task,rake,mise} * {*[a-z]{Publish,Deploy,Release,Push,Upload}*,{PUBLISH,DEPLOY,PUSH,UPLOAD}*=*} *",
+    "{mvn,mvnw,gradle,gradlew} * {{,*:}{deploy,publish,release}*,[a-z]*{Deploy,Publish,Push,Upload}*} *",
     "{docker,podman,buildah,nerdctl,crane,oras,helm,gem,nuget} push *",
     "{docker,podman} {image,manifest,compose} * push *",
     "docker-compose * push *",
     "{docker,podman} * {--push*,*push=true*,*type=registry*} *",
-    "dotnet nuget push *",
+    "{docker,podman} buildx imagetools create *",
+    "skopeo {copy,sync,delete} *",
+    "{dotnet,pod} {nuget,trunk} push *",
+    "{dart,flutter} pub publish *",
+    "mix hex.publish *",
+    "bazel run *{publish,deploy,release,push}* *",
     "{kubectl,helm,terraform,tofu,pulumi,fly,flyctl} {apply,install,upgrade,up,deploy,delete,uninstall,destroy} *",
   ]
+  except = ["{make,just,task} {build,check,test}[:_-]release"]
   reason = "It publishes or deploys something."
+}
+
+ask "make: deleting volumes" {
+  run    = ["{docker,podman} {volume,system} {rm,remove,prune} *", "{docker,docker-compose,podman} * down * {-v,--volumes} *"]
+  reason = "Undo does not cover the data of containers."
 }

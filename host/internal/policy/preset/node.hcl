@@ -5,12 +5,20 @@ allow "node: scripts" {
     "{npm,pnpm,yarn,bun} run {,*:}{build,test,lint,check,type,tsc,format,fmt,prettier,compile,verify,validate,coverage,e2e,bench,gen,codegen}* *",
     "{pnpm,yarn,bun} {,*:}{build,test,lint,check,type,format,fmt,compile,verify,validate,coverage,e2e,bench,gen,codegen}* *",
     "npm run {-s,--silent,--if-present} {build,test,lint,check,type,format}* *",
+    "{npm,pnpm,bun} run {-r,--workspaces,--workspace=*,--filter=*} {build,test,lint,check,type,format}* *",
+    "{npm,pnpm,bun} run {-w,--workspace,-F,--filter} ?* {build,test,lint,check,type,format}* *",
+    "yarn workspace ?* run {build,test,lint,check,type,format}* *",
     "yarn workspace ?* {build,test,lint,check,type,format}* *",
     "{npm,pnpm,yarn,bun} {test,t,ls,list,why,explain,root,prefix,--version,-v} *",
     "{npm,pnpm,yarn,bun} run",
+    "{npm,pnpm} {outdated,view,info,audit} *",
     "npm pkg get *",
+    "npm pack --dry-run",
+    "npm init {-y,--yes}",
     "node {--test,--check,-c} *",
+    "tsx --test *",
   ]
+  except = ["{npm,pnpm} audit * {fix,--fix*} *"]
 }
 
 # The command that a launcher starts needs a rule of its own.
@@ -21,7 +29,8 @@ allow "node: launchers" {
 allow "node: tools" {
   run = [
     "{,node_modules/.bin/,./node_modules/.bin/}{tsc,vue-tsc,jest,vitest,mocha,eslint,prettier,biome} *",
-    "{npx,bunx,pnpm,yarn} {tsc,vue-tsc,jest,vitest,mocha,eslint,prettier,biome} *",
+    "{npx,bunx,pnpm,yarn} {tsc,vue-tsc,jest,vitest,mocha,eslint,prettier} *",
+    "{pnpm,yarn} biome *", # npx would download another package of that name
     "playwright test *",
     "{npx,bunx,pnpm,yarn} playwright test *",
     "{vite,next,astro,nuxt,turbo,nx} {build,lint,check,test,typecheck} *",
@@ -43,12 +52,20 @@ allow "node: sources of dependencies" {
 ask "node: publishing" {
   run = [
     "{npm,pnpm,yarn,bun,deno,npx,pnpx,bunx,turbo,nx} * {publish,unpublish,deploy,release,semantic-release,release-it}{,[:@-]*} *",
-    "{npm,pnpm,yarn,bun} run *[:-]{publish,deploy,release,push}* *",
-    "{pnpm,yarn,bun} *[:-]{publish,deploy,release,push}* *",
+    "{npm,pnpm,yarn,bun,turbo,nx} * {push,[!-]*[:_-]{publish,deploy,release,push}{,[:_-]*},*[a-z]{Publish,Deploy}*} *",
+    "npx {turbo,nx} * [!-]*[:_-]{publish,deploy,release,push}{,[:_-]*} *",
+    "node --run *{publish,deploy,release}* *",
     "{npm,pnpm} {pu,pub,publ,publi,publis,deprecate,dist-tag,dist-tags,owner,access} *",
-    "{lerna,changeset,vsce,ovsx,jsr,wrangler,netlify,firebase,serverless,cdk} {publish,deploy} *",
+    "{lerna,changeset,vsce,ovsx,jsr,wrangler,netlify,firebase,serverless,cdk} * {publish,deploy} *",
+    "lerna version *",
     "{semantic-release,release-it,np,gh-pages,vercel} *",
     "{npx,pnpx,bunx} {np,gh-pages,vercel}{,@*} *",
+  ]
+  except = [
+    "{npm,pnpm,yarn,bun} {test,t,install,i,add,remove,uninstall,view,info,ls,why} *",
+    "{npm,pnpm,yarn,bun} run test *",
+    "{npx,bunx,pnpm,yarn} {vitest,jest,mocha,playwright,eslint,prettier} *",
+    "{npm,pnpm,yarn,bun} run {build,check,test}[:_-]release",
   ]
   reason = "It publishes a package or a site."
 }

@@ -2,11 +2,17 @@
 
 allow "python: tools" {
   run = [
-    "{,.venv/bin/,./.venv/bin/,venv/bin/,./venv/bin/}{pytest,mypy,pyright,basedpyright,ruff,black,isort,flake8,tox,nox} *",
-    "{,.venv/bin/,./.venv/bin/,venv/bin/,./venv/bin/}python{,3,3.*} -m {pytest,unittest,mypy,pyright,ruff,black,isort,flake8,tox,py_compile,compileall} *",
+    "{,.venv/bin/,./.venv/bin/,venv/bin/,./venv/bin/}{pytest,mypy,pyright,basedpyright,ruff,black,isort,flake8,pylint,tox,nox} *",
+    "{,.venv/bin/,./.venv/bin/,venv/bin/,./venv/bin/}python{,3,3.*} -m {pytest,unittest,mypy,pyright,ruff,black,isort,flake8,pylint,tox,py_compile,compileall} *",
     "{,.venv/bin/,./.venv/bin/,venv/bin/,./venv/bin/}python{,3} -m pip {list,show,freeze,check} *",
     "{,.venv/bin/,./.venv/bin/,venv/bin/,./venv/bin/}pip{,3} {list,show,freeze,check} *",
     "{,.venv/bin/,./.venv/bin/,venv/bin/,./venv/bin/}python{,3} {--version,-V}",
+    "python{,3} manage.py {test,check} *",
+    "coverage run -m {pytest,unittest} *",
+    "python{,3} -m coverage run -m {pytest,unittest} *",
+    "coverage {report,combine} *",
+    "{ty,pyrefly} check *",
+    "hatch {test,fmt} *",
     "python{,3} -m venv {.venv,venv}",
     "python{,3} -m json.tool",
     "uv pip {list,show,freeze,check,tree} *",
@@ -34,6 +40,9 @@ ask "python: publishing" {
     "{uv,poetry,pdm,hatch,flit,rye} publish *",
     "{python*,uv,uvx,pipx} * {twine,twine[@=]*,setup.py} * upload *",
     "{python*,uv,uvx,pipx} * {poetry,pdm,hatch,flit,maturin} publish *",
+    "{tox,nox} * {-e,-s,--session} *{publish,deploy,release,upload}* *",
+    "{tox,nox} * {-e,-s,--session=}*{publish,deploy,release,upload}* *",
+    "mkdocs gh-deploy *",
   ]
   reason = "It publishes a package."
 }

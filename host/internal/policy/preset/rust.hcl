@@ -4,6 +4,11 @@ allow "rust" {
   run = [
     "cargo {build,b,check,c,test,t,run,r,bench,clippy,fix,fmt,doc,tree,metadata,version} *",
     "cargo nextest {run,list} *",
+    "cargo {llvm-cov,machete,expand} *",
+    "cargo {insta,miri} test *",
+    "cargo deny check *",
+    "cargo {audit,init}",
+    "cargo init --{lib,bin}",
     "rustfmt *",
     "rustc --explain ?*",
     "rustup {show,--version}",
@@ -16,7 +21,11 @@ allow "rust: sources of dependencies" {
 }
 
 ask "rust: publishing" {
-  run    = ["cargo {publish,yank,owner,release} *", "cargo {workspaces,ws} publish *", "release-plz *"]
+  run = [
+    "cargo {publish,yank,owner,release} *",
+    "cargo {workspaces,ws,xtask,make} {publish,deploy,release}* *",
+    "{cargo-release,release-plz} *",
+  ]
   reason = "It publishes a crate."
 }
 
