@@ -100,6 +100,18 @@ func TestTheHookKeepsToTheAgentsCapabilities(t *testing.T) {
 	}
 }
 
+func TestTheHookRefusesWhileTheProjectFileIsBroken(t *testing.T) {
+	t.Parallel()
+	s := testkit.New(t)
+	s.Set(testkit.Setup{Policy: testkit.AllowAll})
+	const rules = "policy {\n  deny \"notes\" { read = [\"notes.txt\"] }\n}\n"
+	s.Put(".errand.hcl", rules)
+	wantHookAnswers(t, s, hookCase{"Read", atPath("notes.txt"), "deny"}, hookCase{"Read", atPath("other.txt"), "allow"})
+
+	s.Put(".errand.hcl", rules+"<<<<<<< HEAD\n")
+	wantHookAnswers(t, s, hookCase{"Read", atPath("notes.txt"), "deny denied: No call runs in this workspace"})
+}
+
 func TestAnExternalAgentsCommandIsNotTakenForSandboxed(t *testing.T) {
 	t.Parallel()
 	s := testkit.New(t)

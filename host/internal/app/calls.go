@@ -43,11 +43,8 @@ func (s *Session) Offered(ctx context.Context, tool string) error {
 
 // Lookup implements [gate.Session].
 func (s *Session) Lookup(ctx context.Context, name string) (*gate.Target, error) {
-	current, err := s.currentConfig()
+	current, err := s.configForJudging()
 	if err != nil {
-		return nil, err
-	}
-	if err := current.checkProjects(); err != nil {
 		return nil, err
 	}
 	t, err := current.version.findTool(ctx, name)

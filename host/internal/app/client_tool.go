@@ -87,7 +87,7 @@ type clientSession struct {
 
 // Lookup implements [gate.Session].
 func (s clientSession) Lookup(ctx context.Context, _ string) (*gate.Target, error) {
-	current, err := s.currentConfig()
+	current, err := s.configForJudging()
 	if err != nil {
 		return nil, err
 	}

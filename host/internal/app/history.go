@@ -82,7 +82,7 @@ func (s *Session) changedFiles(ctx context.Context) []string {
 
 // Judge returns the policy as it holds for the session at this moment.
 func (s *Session) Judge() (*policy.Judge, error) {
-	config, err := s.currentConfig()
+	config, err := s.configForJudging()
 	if err != nil {
 		return nil, err
 	}

@@ -23,19 +23,23 @@ func (c *sessionConfig) addProjects(last *sessionConfig) {
 	c.agent, _ = c.settings.Agent(c.agent.Name) // a project adds and removes no agent
 }
 
-// checkProjects refuses a call while a project's file is broken, since its deny
-// rules are then unknown. The text of the line is left out: the file may be a
-// link to one that the agent may not read.
-func (c *sessionConfig) checkProjects() error {
-	problem := c.projects.Problem
+// configForJudging is like currentConfig, but fails while a project's file is
+// broken, since its deny rules are then unknown. The text of the line is left
+// out: the file may be a link to one that the agent may not read.
+func (s *Session) configForJudging() (*sessionConfig, error) {
+	current, err := s.currentConfig()
+	if err != nil {
+		return nil, err
+	}
+	problem := current.projects.Problem
 	if problem == nil {
-		return nil
+		return current, nil
 	}
 	cause := problem.Error()
 	if invalid, ok := errors.AsType[*config.Error](problem); ok {
 		cause = invalid.Where()
 	}
-	return sdk.Errorf(sdk.CodeDenied, "No call runs in this workspace while its project file is broken: %s. "+
+	return nil, sdk.Errorf(sdk.CodeDenied, "No call runs in this workspace while its project file is broken: %s. "+
 		"The operator can mend or remove it; `errand config validate` tells more.", cause)
 }
 
