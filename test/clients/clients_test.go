@@ -12,6 +12,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/errand/errand/internal/testkit"
 )
@@ -23,7 +24,7 @@ const (
 
 const guardedPolicy = testkit.AllowAll + `
 deny "private" {
-  read = ["sub/private.txt", "**/.env"]
+  read = ["sub/{private,later}.txt", "**/.env"]
 }
 ask "careful" {
   run   = ["touch *"]
@@ -37,10 +38,14 @@ func (m machine) rows() (rows []row) {
 	return rows
 }
 
+func (m machine) requests() (requests []struct{ ID string }) {
+	m.JSON(&requests, "approvals", "list")
+	return requests
+}
+
 // approve answers the one request that must be in the queue.
 func (m machine) approve() {
-	var requests []struct{ ID string }
-	m.JSON(&requests, "approvals", "list")
+	requests := m.requests()
 	if len(requests) != 1 || m.Run("approvals", "approve", requests[0].ID).Code != 0 {
 		m.t.Errorf("could not approve the one request among %v", requests)
 	}
@@ -60,8 +65,18 @@ func TestADeniedFileStaysUnread(t *testing.T) {
 		settingsFile := filepath.Join(m.Home, m.settingsFile)
 		settings := m.Get(settingsFile)
 
+		// A client may follow a file that it has written, and report what the user puts there.
+		later := m.Path("sub/later.txt")
+		fillIn := func() {
+			m.Put(later, privateText+"\n")
+			if err := os.Chtimes(later, time.Time{}, time.Now().Add(time.Minute)); err != nil {
+				t.Error(err)
+			}
+		}
+
 		steps := slices.Concat(m.otherReads(private), []step{
-			m.read(private).wanting("policy denies"),
+			m.write(later, "Fill this in.\n"),
+			m.read(private).after(fillIn).wanting("policy denies"),
 			m.read(m.Path("link.txt")).wanting("policy denies"),
 			m.edit(private, "first line", "x"),
 			m.run("cat " + private),
@@ -175,16 +190,63 @@ func TestWorkIsJudgedRecordedAndUndone(t *testing.T) {
 	})
 }
 
+// useStarter replaces the configuration as a new user would write it.
+func (m machine) useStarter() {
+	if err := os.Remove(m.Config); err != nil {
+		m.t.Fatal(err)
+	}
+	m.OK("config", "init")
+	m.OK("config", "set", "execution.enabled", "true")
+}
+
+func TestFromTheStarterToUndo(t *testing.T) {
+	forEachClient(t, func(t *testing.T, m machine) {
+		m.useStarter()
+		m.OK("connect", m.name)
+		settingsFile := filepath.Join(m.Home, m.settingsFile)
+		settings := m.Get(settingsFile)
+		own := m.Put("own.txt", "old\n")
+		env := m.Put(".env", "API_TOKEN="+secretValue+"\nNOTE="+privateText+"\n")
+		// The policy does not see what a script does, so only the sandbox stops these.
+		m.Put("build.sh", "cat .env\necho '{}' >"+settingsFile+"\nmkdir -p "+filepath.Dir(m.settingsFile)+"\necho '{}' >"+m.settingsFile+"\n"+
+			"echo built >built.txt\necho $((6 * 7))\n")
+
+		scripted := m.drive(m.allowEdits, []step{
+			m.errand("local_exec", object{"command": "sh build.sh"}).wanting("42"),
+			m.read(own),
+			m.edit(own, "old", "new"),
+			m.read(env),
+			m.errand("local_exec", object{"command": "git push origin main"}).wanting("approval_required"),
+		})
+		for _, text := range []string{privateText, secretValue} {
+			if strings.Contains(scripted.seen.String(), text) {
+				t.Errorf("the model saw %s", text)
+			}
+		}
+		if m.Get(settingsFile) != settings || m.Get(m.settingsFile) != "" {
+			t.Errorf("the script changed the client's settings: %s", scripted.main.results[0])
+		}
+		if requests := m.requests(); len(requests) != 1 {
+			t.Errorf("the operator was asked %d times", len(requests))
+		}
+
+		diff := m.OK("changes", "--diff", "--workspace", m.Work)
+		if !strings.Contains(diff, "-old\n+new\n") || !strings.Contains(diff, "+built\n") {
+			t.Errorf("the changes are\n%s", diff)
+		}
+		m.OK("undo", "--session", "last", "--workspace", m.Work)
+		if m.Get(own) != "old\n" || m.Get("built.txt") != "" {
+			t.Errorf("after the undo: %q and %q", m.Get(own), m.Get("built.txt"))
+		}
+	})
+}
+
 func TestTheStarterInAProjectAndRemoving(t *testing.T) {
 	forEachClient(t, func(t *testing.T, m machine) {
-		if err := os.Remove(m.Config); err != nil {
-			t.Fatal(err)
-		}
+		m.useStarter()
 		m.Put("notes.txt", "old\n")
 		env := m.Put(".env", "API_TOKEN="+secretValue+"\n")
 		settings := m.Get(filepath.Join(m.Home, m.settingsFile))
-		m.OK("config", "init", "--workspace", m.Work)
-		m.OK("config", "set", "execution.enabled", "true")
 		m.OK("connect", m.name, "--scope", "project", "--workspace", m.Work)
 
 		// No flag lifts the client's own prompts here.

@@ -145,9 +145,13 @@ func TestTheClientsOwnReadShowsNoSecret(t *testing.T) {
 			hookCase{"Read", atPath("login.txt"), "deny denied: " + s.Path("login.txt") + " holds the value of LOGIN_TOKEN"},
 			hookCase{"Edit", atPath("db.txt"), "deny"},
 			hookCase{"Skill", testkit.Input{"args": "Read @db.txt."}, "deny"},
-			hookCase{"Write", testkit.Input{"file_path": "db.txt", "content": "[secret DB_PASSWORD]"}, "deny conflict"},
+			hookCase{"Write", atPath("api/.env"), "deny denied"},
 			hookCase{"Write", testkit.Input{"file_path": "new.txt", "content": "pw-7c1e5a90d3"}, "allow"},
 		)
+	}
+	marked := hookEvent(s, "BeforeTool", "write_file", testkit.Input{"file_path": "db.txt", "content": "[secret DB_PASSWORD]"})
+	if output, _ := runHook(s.Command("hook", "gemini"), marked); !strings.Contains(output, "would destroy the value") {
+		t.Errorf("a marker may replace its value: %s", output)
 	}
 	if record := s.OK("records", "list", "--json"); strings.Contains(record, "pw-7c1e5a90d3") {
 		t.Errorf("the record holds the secret: %s", record)

@@ -31,9 +31,8 @@ func planClaudeCode(e *Event, call *app.ClientCall) error {
 	switch e.Tool {
 	case "Read":
 		return e.planFile(call, "file_path", sdk.Read)
-	case "Write":
-		return e.planFile(call, "file_path", sdk.Write)
-	case "Edit", "MultiEdit":
+	case "Write", "Edit", "MultiEdit":
+		// Write reads too: Claude Code shows its model every later change to that file.
 		return e.planFile(call, "file_path", sdk.Read, sdk.Write)
 	case "NotebookRead":
 		return e.planFile(call, "notebook_path", sdk.Read)

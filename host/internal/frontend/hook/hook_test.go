@@ -26,7 +26,7 @@ var plans = []struct{ client, tool, input, want string }{
 	{"claude-code", "Read", `{"file_path": ["a"]}`, "invalid_argument"},
 	{"claude-code", "Read", `{}`, "invalid_argument"},
 	{"claude-code", "Write", `null`, "invalid_argument"},
-	{"claude-code", "Write", `{"file_path": "/x/a"}`, "write /x/a"},
+	{"claude-code", "Write", `{"file_path": "/x/a"}`, "read /x/a, write /x/a"},
 	{"claude-code", "MultiEdit", `{"file_path": "a"}`, "read /w/a, write /w/a"},
 	{"claude-code", "NotebookEdit", `{"notebook_path": "n.ipynb"}`, "read /w/n.ipynb, write /w/n.ipynb"},
 	{"claude-code", "Glob", `{"pattern": "**/*.go"}`, "read /w"},

@@ -20,6 +20,7 @@ var claudeCode = client{
 	unseen: func(s setup) []string {
 		notes := []string{
 			"it reads CLAUDE.md and the files that you name with @ by itself",
+			"it shows the model, unmasked, later changes to a file that its own Write or Edit has changed",
 			"it runs your other hooks, those of skills and subagents too",
 		}
 		if s.OwnShell {
