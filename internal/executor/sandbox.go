@@ -103,7 +103,8 @@ func StartError(err error) error {
 }
 
 // Describe says in one line what rules enforce for a call with the given sandbox.
-func Describe(box *sdk.Sandbox, rules *sandbox.Rules) string {
+// It names at most maxPaths of each list, and counts the others.
+func Describe(box *sdk.Sandbox, rules *sandbox.Rules, maxPaths int) string {
 	network := "no network"
 	switch {
 	case box.Network:
@@ -113,13 +114,20 @@ func Describe(box *sdk.Sandbox, rules *sandbox.Rules) string {
 	case box.Namespaces:
 		network = "no network but its own loopback"
 	}
-	writable := slices.Clone(rules.Writable)
+	writable := firstPaths(rules.Writable, maxPaths)
 	if rules.TempDir != "" {
 		writable = append(writable, "$TMPDIR")
 	}
-	hidden := slices.Clone(box.Hidden)
+	hidden := firstPaths(box.Hidden, maxPaths)
 	if box.Namespaces {
 		hidden = append(hidden, "what the policy denies")
 	}
 	return fmt.Sprintf("%s; %s; writable: %s; hidden: %s", rules.Mechanism(), network, strings.Join(writable, ", "), strings.Join(hidden, ", "))
+}
+
+func firstPaths(paths []string, limit int) []string {
+	if len(paths) <= limit {
+		return slices.Clone(paths)
+	}
+	return append(slices.Clone(paths[:limit]), fmt.Sprintf("%d more", len(paths)-limit))
 }

@@ -30,6 +30,14 @@ func TestNobodyIsAskedWhatTheSandboxSettles(t *testing.T) {
 	m.wantDecisions("allow", "curl -s https://a.example/")
 }
 
+func TestAResultCountsWritablePathsAndDoctorNamesThem(t *testing.T) {
+	m := asOneUser(t)
+	m.start("", `writable = ["~/a", "~/b", "~/c", "~/d"]`)
+	m.wantIn(m.host.Exec("true").Str("sandbox"), "writable: "+m.Work, m.Home+"/b, 3 more, $TMPDIR")
+	report, _ := m.cli("doctor")
+	m.wantIn(report, m.Home+"/d")
+}
+
 func TestRefusalsNameTheSandbox(t *testing.T) {
 	m := asOneUser(t)
 	m.outside("git init -q; mkdir ~/.ssh; echo a >.env")

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"maps"
+	"math"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -154,7 +155,7 @@ func (r *Runner) diagnoseSandbox(ctx context.Context, call *sdk.Call, shell inte
 	case err != nil:
 		f.Detail, f.Fix = "on, and commands fail: "+err.Error(), "Remove that obstacle, or set `enabled = false` in the sandbox block."
 	default:
-		f.Detail = executor.Describe(call.Execution.Sandbox, rules)
+		f.Detail = executor.Describe(call.Execution.Sandbox, rules, math.MaxInt)
 	}
 	return f
 }

@@ -12,11 +12,14 @@ import (
 	"github.com/errand/errand/sdk"
 )
 
+// pathsInResult is small because a model reads every result, and presets add dozens of caches.
+const pathsInResult = 3
+
 // DescribeSandbox says what is enforced on a job, or returns "" if the sandbox is off.
 func DescribeSandbox(call *sdk.Call, job *executor.Job) string {
 	switch {
 	case job.Sandbox != nil:
-		return executor.Describe(call.Execution.Sandbox, job.Sandbox)
+		return executor.Describe(call.Execution.Sandbox, job.Sandbox, pathsInResult)
 	case call.Execution.Sandbox != nil:
 		return "none; the command was approved to run unsandboxed"
 	}
