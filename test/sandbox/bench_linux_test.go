@@ -21,12 +21,12 @@ func compare(b *testing.B, runs int, ours, direct func()) {
 	b.ReportMetric(1000*testkit.Seconds(min(runs, 50), direct), "direct-ms")
 }
 
-// BenchmarkSandboxedTrue runs in a checkout of 11,000 files, with the starter's deny rules.
+// BenchmarkSandboxedTrue runs in a checkout of 11,000 files, under the starter.
 func BenchmarkSandboxedTrue(b *testing.B) {
 	m := newMachine(b, asRoot())
 	m.outside(`git init -q; mkdir -p p{1..110}/d{1..10}; for p in p*; do touch $p/d{1..10}/f{1..10}; done
 		echo .env >.gitignore; git add .; git -c gc.auto=0 commit -qm one; echo A=1 >.env; mkdir ~/.ssh`)
-	m.start("", "network = \"policy\"\nwritable = [\"~/.cache/go-build\", \"~/.npm\"]\nread_only = [\".mcp.json\", \".claude\"]")
+	m.startWithStarter()
 	compare(b, 500, func() { m.host.Exec("true") }, func() { testkit.SpawnBash(b) })
 }
 

@@ -20,17 +20,7 @@ import (
 )
 
 // denyRules are those of the starter.
-const denyRules = `
-deny "credentials" {
-  read = [
-    "**/.env", "**/.env.*",
-    "~/{.ssh,.gnupg,.aws,.azure,.kube,.config/gcloud,.config/gh}/**",
-    "~/{.netrc,.git-credentials,.npmrc,.pypirc,.docker/config.json}",
-  ]
-  write  = ["~/{.ssh,.gnupg,.aws}/**"]
-  except = ["**/.env.{example,sample,template}"]
-}
-`
+const denyRules = "presets = [\"credentials\"]\n"
 
 // machine is a scratch machine on which one user runs errand.
 type machine struct {
@@ -55,7 +45,8 @@ func newMachine(t testing.TB, user *syscall.SysProcAttr) *machine {
 			t.Fatal(err)
 		}
 	})
-	m := &machine{TB: t, Scratch: testkit.New(t), user: user}
+	// The starter makes all of /tmp writable.
+	m := &machine{TB: t, Scratch: testkit.NewIn(t, "/var/tmp"), user: user}
 	t.Cleanup(func() { namespace.RemoveTemp(m.Root) })
 	m.Put(m.Home+"/.gitconfig", "[user]\nname = Test\nemail = test@example.invalid\n[init]\ndefaultBranch = main\n[protocol \"file\"]\nallow = always\n")
 	m.Put(m.Root+"/tmp/.keep", "")
@@ -119,6 +110,16 @@ func (m *machine) configure(rules, sandbox string) {
 // start configures errand and starts a session.
 func (m *machine) start(rules, sandbox string) {
 	m.configure(rules, sandbox)
+	m.startSession()
+}
+
+// startWithStarter starts a session under the configuration that `config init` writes.
+func (m *machine) startWithStarter() {
+	m.outside(`rm "$ERRAND_CONFIG"; errand config init; errand config set execution.enabled true; errand config set environment.login_shell false`)
+	m.startSession()
+}
+
+func (m *machine) startSession() {
 	m.host = m.StartMCP(m.errand("mcp"))
 	m.host.Initialize("2025-11-25", testkit.Input{})
 }

@@ -36,17 +36,15 @@ func (m *machine) goEnv(name string) string {
 }
 
 func (m *machine) useGo() {
-	m.Env = append(m.Env, "PATH="+m.goEnv("GOROOT")+"/bin:/usr/bin:/bin", "GOTOOLCHAIN=local", "CGO_ENABLED=0", "GOSUMDB=off", "GOTELEMETRY=off")
+	m.Env = append(m.Env, "PATH="+binDir+":"+m.goEnv("GOROOT")+"/bin:/usr/bin:/bin", "GOTOOLCHAIN=local", "CGO_ENABLED=0", "GOSUMDB=off", "GOTELEMETRY=off")
 }
 
 func TestGoTestsWithAServer(t *testing.T) {
 	asEachUser(t, func(m *machine) {
 		m.useGo()
-		cache := m.Home + "/.cache/go-build"
 		if m.user.Credential == nil {
 			// The test's own user has the standard library compiled already.
-			cache = m.goEnv("GOCACHE")
-			m.Env = append(m.Env, "GOCACHE="+cache, "GOFLAGS="+m.goEnv("GOFLAGS"))
+			m.Env = append(m.Env, "GOCACHE="+m.goEnv("GOCACHE"), "GOFLAGS="+m.goEnv("GOFLAGS"))
 		}
 		m.write(map[string]string{"go.mod": "module example.invalid/app\n", "app_test.go": `package app
 import ("net/http"; "net/http/httptest"; "testing")
@@ -56,7 +54,7 @@ func TestServer(t *testing.T) {
 	defer server.Close()
 	if _, err := http.Get(server.URL); err != nil { t.Fatal(err) }
 }`})
-		m.start("", fmt.Sprintf("network = \"policy\"\nwritable = [%q]", cache))
+		m.startWithStarter()
 		// A first build can take longer than a test waits for one answer.
 		id := m.host.OK("terminal_start", testkit.Input{"command": "go test -vet=off ."}).Str("terminal_id")
 		var output string
@@ -85,7 +83,7 @@ func TestGoDownloadsThroughTheProxy(t *testing.T) {
 		m.useGo()
 		m.Env = append(m.Env, "HTTP_PROXY="+registry.URL, "GOPROXY=http://go.registry.example")
 		m.write(map[string]string{"go.mod": "module example.invalid/app\nrequire " + module + " v1.0.0\n"})
-		m.start("allow \"go\" {\nconnect = [\"go.registry.example\"]\n}", "network = \"policy\"\nwritable = [\"~/go\", \"~/.cache\"]")
+		m.startWithStarter()
 		m.want(m.works("go mod download "+module+"; cat ~/go/pkg/mod/"+module+"@v1.0.0/go.mod"), goMod)
 		m.want(registry.hosts(), "go.registry.example")
 	})
@@ -107,10 +105,9 @@ func TestNpmInstallsThroughTheProxy(t *testing.T) {
 		})
 		m.Env = append(m.Env, "HTTP_PROXY="+registry.URL, "npm_config_registry=http://npm.registry.example/",
 			"npm_config_audit=false", "npm_config_fund=false", "npm_config_update_notifier=false")
-		const sandbox = "network = \"policy\"\nwritable = [\"~/.npm\"]"
-		m.start("", sandbox)
+		m.start("", "network = \"policy\"\nwritable = [\"~/.npm\"]")
 		m.want(fmt.Sprint(m.host.Exec("npm install lib 2>&1 | tail -3").Fields["blocked_hosts"]), "[npm.registry.example]")
-		m.configure("allow \"npm\" {\nconnect = [\"npm.registry.example\"]\n}", sandbox)
+		m.startWithStarter()
 		m.want(m.works("npm install --silent lib; node -e 'require(\"lib\")'"), "installed\n")
 	})
 }
@@ -119,7 +116,7 @@ func TestANodeServerInATerminal(t *testing.T) {
 	asEachUser(t, func(m *machine) {
 		m.write(map[string]string{"server.js": `const server = require("http").createServer((_, response) => response.end("page"))
 server.listen(0, "localhost", () => console.log("http://localhost:" + server.address().port + "/"))`})
-		m.start("", `network = "policy"`)
+		m.startWithStarter()
 		_, url := m.terminal("node server.js", `http://\S+/`)
 		m.want(m.host.Exec("curl -s "+url).Str("stdout"), "page")
 		m.want(get(url), "page")
@@ -141,7 +138,7 @@ class Work(unittest.TestCase):
             named.write("a")
         self.assertEqual(os.read(master, 1), b"a")
 `})
-		m.start("", "")
+		m.startWithStarter()
 		m.wantIn(m.works("python3 -m unittest 2>&1"), "Ran 2 tests", "OK")
 	})
 }
@@ -152,7 +149,7 @@ func TestCargo(t *testing.T) {
 			"Cargo.toml": "[package]\nname = \"app\"\nversion = \"0.1.0\"\n",
 			"src/lib.rs": `#[test] fn listens() { std::net::TcpListener::bind("127.0.0.1:0").unwrap(); }`,
 		})
-		m.start("", `writable = ["~/.cargo"]`)
+		m.startWithStarter()
 		m.wantIn(m.works("cargo test --offline --lib"), "1 passed")
 	})
 }
