@@ -48,6 +48,18 @@ func Settings(c *config.Config) map[string]string {
 	return values
 }
 
+// FixedSettings names those of [Settings] that the machine's file fixes.
+func FixedSettings(c *config.Config) (names []string) {
+	for name, origins := range c.Origins() {
+		inForm := scalarSettings[name] != nil || slices.Contains(listSettings, name)
+		if inForm && origins[0].Kind == config.MachineLayer {
+			names = append(names, name)
+		}
+	}
+	slices.Sort(names)
+	return names
+}
+
 // SettingChanges returns the changes that give some of [Settings] new values.
 func SettingChanges(values map[string]string) ([]edit.Change, error) {
 	var changes []edit.Change

@@ -3,7 +3,10 @@ package console
 import (
 	"context"
 	"errors"
+	"fmt"
 	"net/http"
+
+	"github.com/hashicorp/hcl/v2"
 
 	"github.com/errand/errand/host/internal/app"
 	"github.com/errand/errand/host/internal/config"
@@ -30,11 +33,23 @@ type policyBody struct {
 func (s *Server) lintPolicy(r *http.Request, body policyBody) (any, error) {
 	draft, err := s.editor(editBase{}).Draft(r.Context(), edit.SetPolicy(body.Text))
 	if invalid, ok := errors.AsType[*config.Error](err); ok {
-		return config.Problems(invalid.Diagnostics), nil
+		return s.problems(invalid.Diagnostics), nil
 	} else if err != nil {
 		return nil, err
 	}
-	return config.Problems(lint.Policy(draft.Config)), nil
+	return s.problems(lint.Policy(draft.Config)), nil
+}
+
+// problems gives a line only to those in the user's file, since the editor marks it.
+func (s *Server) problems(diags hcl.Diagnostics) []config.Problem {
+	path := s.host.Config().Path
+	return each(config.Problems(diags), func(p config.Problem) config.Problem {
+		if p.File != "" && p.File != path {
+			p.Summary = fmt.Sprintf("%s:%d: %s", p.File, p.Line, p.Summary)
+			p.Line = 0
+		}
+		return p
+	})
 }
 
 type mergeBody struct {
@@ -147,7 +162,7 @@ func (s *Server) reviewPolicy(r *http.Request, body reviewBody) (any, error) {
 		return nil, err
 	}
 	view := reviewView{
-		Diff: draft.Diff(), Problems: config.Problems(report.Diagnostics), Replayed: replay.Replayed, Changed: replay.Changed, Skipped: replay.Skipped,
+		Diff: draft.Diff(), Problems: s.problems(report.Diagnostics), Replayed: replay.Replayed, Changed: replay.Changed, Skipped: replay.Skipped,
 		Tests: each(report.Tests, func(t operate.TestResult) testView { return testView{t, each(t.Effects, viewEffect)} }),
 		Changes: each(replay.Changes[:min(len(replay.Changes), shownChanges)], func(c operate.Change) changeView {
 			return changeView{c, viewEffect(c.Decisive)}

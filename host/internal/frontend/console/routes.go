@@ -46,6 +46,10 @@ func (s *Server) routes() http.Handler {
 
 	mux.Handle("GET /api/settings", endpoint(s.settings))
 	mux.Handle("POST /api/settings", posted(s.changeSettings))
+	mux.Handle("GET /api/sandbox", endpoint(sandboxProblem))
+	mux.Handle("GET /api/starter", endpoint(s.offerStarter))
+	mux.Handle("POST /api/starter", posted(s.writeStarter))
+	mux.Handle("GET /api/clients", endpoint(s.clients))
 	mux.Handle("GET /api/capabilities", endpoint(s.capabilities))
 	mux.Handle("POST /api/agents", posted(s.changeAgent))
 	mux.Handle("GET /api/plugins", endpoint(s.plugins))
@@ -56,6 +60,9 @@ func (s *Server) routes() http.Handler {
 	mux.Handle("POST /api/policy/explain", posted(s.explainCommand))
 	mux.Handle("POST /api/policy/review", posted(s.reviewPolicy))
 	mux.Handle("POST /api/policy", posted(s.savePolicy))
+	mux.Handle("GET /api/policy/sources", endpoint(s.policySources))
+	mux.Handle("POST /api/policy/trust", posted(s.trustProject))
+	mux.Handle("POST /api/policy/distrust", posted(s.distrustProject))
 	return mux
 }
 

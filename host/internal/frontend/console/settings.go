@@ -8,6 +8,7 @@ import (
 	"github.com/errand/errand/host/internal/app"
 	"github.com/errand/errand/host/internal/config"
 	"github.com/errand/errand/host/internal/config/edit"
+	"github.com/errand/errand/host/internal/confine"
 	"github.com/errand/errand/host/internal/operate"
 )
 
@@ -21,6 +22,8 @@ type settingsView struct {
 	Agents     []config.Agent    `json:"agents"`
 	Policy     string            `json:"policy"`
 	PolicyLine int               `json:"policy_line"`
+	// Fixed names the values that the machine's file has a say in.
+	Fixed []string `json:"fixed,omitempty"`
 	// AgentWarnings and AgentMentions are by the name of the agent.
 	AgentWarnings map[string]string   `json:"agent_warnings"`
 	AgentMentions map[string][]string `json:"agent_mentions"`
@@ -28,7 +31,7 @@ type settingsView struct {
 
 func viewSettings(c *config.Config) settingsView {
 	view := settingsView{
-		Path: c.Path, Version: c.Version, Values: operate.Settings(c),
+		Path: c.Path, Version: c.Version, Values: operate.Settings(c), Fixed: operate.FixedSettings(c),
 		Agents: c.Agents, AgentWarnings: map[string]string{}, AgentMentions: operate.AgentMentions(c),
 	}
 	for _, agent := range c.Agents {
@@ -85,6 +88,32 @@ func (s *Server) changeSettings(r *http.Request, body settingsBody) (any, error)
 		return nil, err
 	}
 	return s.commit(r, body.editBase, changes...)
+}
+
+// sandboxProblem says why the full sandbox does not work on this machine, or is empty.
+func sandboxProblem(*http.Request) (any, error) {
+	problem := ""
+	if err := confine.Available(); err != nil {
+		problem = err.Error()
+	}
+	return problem, nil
+}
+
+func (s *Server) offerStarter(*http.Request) (any, error) {
+	return operate.OfferStarter(s.host.Config())
+}
+
+type starterBody struct {
+	Sandbox  bool `json:"sandbox"`
+	Commands bool `json:"commands"`
+}
+
+func (s *Server) writeStarter(r *http.Request, body starterBody) (any, error) {
+	draft, err := s.editor(editBase{}).WriteStarter(r.Context(), body.Sandbox, body.Commands)
+	if errors.Is(err, edit.ErrChanged) {
+		return nil, errors.New("the starter was not written, because there is a configuration file by now")
+	}
+	return s.viewEdit(draft, err)
 }
 
 func (s *Server) capabilities(r *http.Request) (any, error) {

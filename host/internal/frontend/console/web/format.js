@@ -36,7 +36,7 @@ export function span(milliseconds) {
 /** @param {number} bytes */
 export function size(bytes) {
   if (bytes < 1024) return count(bytes, "byte");
-  const [unit, name] = bytes < 2 ** 20 ? [2 ** 10, "KiB"] : [2 ** 20, "MiB"];
+  const [unit, name] = bytes < 2 ** 20 ? [2 ** 10, "KiB"] : bytes < 2 ** 30 ? [2 ** 20, "MiB"] : [2 ** 30, "GiB"];
   return `${number(bytes / unit)} ${name}`;
 }
 

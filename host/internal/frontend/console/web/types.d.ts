@@ -62,8 +62,21 @@ interface Agent {
 interface Settings {
   path: string; version: string; values: Record<string, string>;
   agents: Agent[]; policy: string; policy_line: number; agent_warnings: Record<string, string>;
-  agent_mentions: Record<string, string[]>;
+  agent_mentions: Record<string, string[]>; fixed?: string[];
 }
+
+interface StarterOffer { file?: string; sandbox?: boolean; policy?: string }
+
+interface Connection { client: string; project?: string; command: string; faults?: string[]; obstacles?: string[]; unseen?: string[] }
+interface Clients { connected: Connection[]; others: string[] }
+
+interface LayerFile {
+  layer: "machine" | "user" | "project"; path: string; settings: string[]; rules: number; awaits_trust: boolean;
+  source: string; digest: string; trusted: boolean;
+}
+
+interface PresetFile { name: string; summary: string; source: string; used: boolean }
+interface PolicySources { files: LayerFile[]; presets: PresetFile[]; problems: string[] }
 
 interface PluginStatus {
   name: string; version?: string; standard: boolean; enabled: boolean; pinned: boolean; approver: boolean;
@@ -75,7 +88,7 @@ interface Explanation { decision: Decision; effects: Effect[]; not_offered?: str
 interface Review {
   diff: string;
   problems: Problem[];
-  tests: { name: string; line: number; passed: boolean; expect: Decision; decision?: Decision; effects: Effect[]; error?: string }[];
+  tests: { name: string; file: string; line: number; passed: boolean; expect: Decision; decision?: Decision; effects: Effect[]; error?: string }[];
   replayed: number;
   changed: number;
   changes: { count: number; agent: string; tool: string; summary: string; was: Decision; decision: Decision; decisive: Effect }[];

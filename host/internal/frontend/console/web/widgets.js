@@ -90,7 +90,7 @@ export function toast(message) {
 /** @param {Rule} rule */
 export function ruleLink(rule) {
   const place = `${rule.file.split(/[\\/]/).pop()}:${rule.line}`;
-  return rule.file.startsWith("presets/") ? h("span", {}, place) : h("a", { href: `#/policy?line=${rule.line}`, title: rule.file }, place);
+  return h("a", { href: `#/policy?file=${encodeURIComponent(rule.file)}&line=${rule.line}`, title: rule.file }, place);
 }
 
 /**

@@ -6,6 +6,8 @@ import { discard, drafts, restore } from "../drafts.js";
 import { Editing } from "../editing.js";
 import { Form, textField, tickField } from "../form.js";
 import { button, choice, confirm, heading, labeled, notice, toast } from "../widgets.js";
+import { clientsSection } from "./clients.js";
+import { starterOffer } from "./starter.js";
 
 /** @type {Map<string, string[]>} */
 const described = new Map([
@@ -63,7 +65,8 @@ export async function agentsPage({ root, signal }) {
 
   editing.show(draw);
   root.classList.add("narrow");
-  fill(root, heading("Agents", "An agent is offered only the tools that are ticked here.", addButton), list, editing.footer());
+  fill(root, heading("Agents", "An agent is offered only the tools that are ticked here.", addButton),
+    starterOffer(signal), list, editing.footer(), clientsSection(signal));
 }
 
 /**

@@ -7,9 +7,10 @@ import { notes } from "../drafts.js";
 import { onChange, onFeed } from "../feed.js";
 import { count, recentTime } from "../format.js";
 import { pause } from "../timing.js";
-import { button, empty, failure, heading, notice, prose } from "../widgets.js";
+import { button, empty, failure, heading, notice, prose, toast } from "../widgets.js";
 import { grantsSection } from "./grants.js";
 import { RequestCard } from "./request.js";
+import { starterOffer } from "./starter.js";
 
 /** @typedef {{id: string, leave: AbortController, card?: RequestCard, gone?: boolean}} Selected */
 
@@ -17,7 +18,7 @@ import { RequestCard } from "./request.js";
 const lingerTime = 5000;
 
 /** @param {import("../widgets.js").Page} page */
-export function approvalsPage({ root, signal }) {
+export function approvalsPage({ root, id: linked, signal }) {
   /** @type {RequestSummary[]} */
   let queue = [];
   /** @type {Selected | undefined} */
@@ -43,7 +44,7 @@ export function approvalsPage({ root, signal }) {
     "While any page of this console is open, such calls wait for your answer.");
   const layout = h("div.approvals-layout", {}, currentPanel, side);
   const grants = grantsSection(signal);
-  fill(root, heading("Approvals", "Calls that the policy asks you about, from every host."), trouble, layout, grants.element);
+  fill(root, heading("Approvals", "Calls that the policy asks you about, from every host."), starterOffer(signal), trouble, layout, grants.element);
 
   /** @param {string | undefined} id */
   async function select(id) {
@@ -110,6 +111,9 @@ export function approvalsPage({ root, signal }) {
     if (snapshot.queue_problem) return;
     queue = snapshot.requests.filter(({ id }) => !answered.has(id));
     queue.forEach(({ id }) => arrivals.has(id) || arrivals.set(id, arrivals.size));
+    if (arrivals.has(linked)) void select(linked);
+    else if (linked) toast("That request is no longer waiting.");
+    linked = "";
     const summary = queue.find(({ id }) => id === current?.id);
     if (!current && next()) void select(next());
     else if (summary) current?.card?.update(summary);

@@ -19,6 +19,23 @@ function colored(line) {
   });
 }
 
+/**
+ * Shows a whole file, which cannot be edited, in a dialog. It takes the focus, so that keys scroll it.
+ * @param {string} text
+ */
+export function hclListing(text) {
+  const rows = text.replace(/\n$/, "").split("\n").map((line) => h("pre", {}, colored(line)));
+  return {
+    element: h("div.hcl.listing", { tabindex: -1, autofocus: true }, h("div.copy", {}, rows)),
+
+    /** @param {number} line */
+    point(line = 0) {
+      rows[line - 1]?.classList.add("warning");
+      rows[line - 1]?.scrollIntoView({ block: "center" });
+    },
+  };
+}
+
 /** @param {() => void} onInput */
 export function hclEditor(onInput) {
   let firstLine = 1;

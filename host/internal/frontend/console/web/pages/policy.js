@@ -2,14 +2,16 @@
 
 import { Failure, post } from "../api.js";
 import { fill, h } from "../dom.js";
-import { drafts, notes } from "../drafts.js";
+import { discard, drafts, notes } from "../drafts.js";
 import { Editing } from "../editing.js";
 import { discardButton } from "../form.js";
 import { count } from "../format.js";
 import { debounced } from "../timing.js";
 import { badge, button, effectList, failure, heading, notice, problemText, prose, toast } from "../widgets.js";
 import { hclEditor } from "./hcl.js";
+import { sourcesSections } from "./layers.js";
 import { reviewDialog } from "./review.js";
+import { starterOffer } from "./starter.js";
 
 const order = ["deny", "ask", "allow"];
 const blank = 'policy {\n  default = "ask"\n}';
@@ -30,12 +32,13 @@ export async function policyPage({ root, query, signal }) {
     reflect();
   });
   const problems = h("div.stack.tight", { "aria-live": "polite" });
-  const state = h("span.muted"), errors = h("div");
+  const state = h("span.muted.whole"), errors = h("div");
   const behind = notice("warning", h("div.spread", { role: "status" },
     h("span", {}, "The policy has changed in the file since you began. Loading it keeps your changes."), button("Load the new version", merge)));
   const reviewButton = button("Review and save…", review, { class: "primary" });
-  const discard = discardButton("policy", draw);
+  const discarder = discardButton("policy", draw);
   const explainer = explainBox(editing, signal);
+  const sources = sourcesSections(signal, explainer.refresh);
 
   const lint = debounced(async (turn) => {
     try {
@@ -61,9 +64,9 @@ export async function policyPage({ root, query, signal }) {
   function reflect() {
     const unsaved = draft();
     reviewButton.disabled = !unsaved;
-    discard.draw();
+    discarder.draw();
     behind.hidden = !unsaved || unsaved.base === saved();
-    fill(state, unsaved ? "Unsaved changes" : "In force");
+    fill(state, unsaved ? "Unsaved" : "In force");
     void lint();
     void explainer.refresh();
   }
@@ -116,13 +119,24 @@ export async function policyPage({ root, query, signal }) {
     });
   }
 
-  fill(root, heading("Policy", "What runs by itself, what asks you first, and what is refused."), behind, errors,
+  /** @param {string} text */
+  function replaceDraft(text) {
+    discard("policy");
+    keep(text, saved());
+    draw();
+    reviewButton.focus();
+  }
+
+  fill(root, heading("Policy", "What runs by itself, what asks you first, and what is refused."),
+    starterOffer(signal, replaceDraft), sources.notices, behind, errors,
     h("div.workbench", {},
-      h("div.card.editor", {}, h("div.spread.toolbar", {}, state, h("div.actions.firm", {}, discard.element, reviewButton)), editor.element),
+      h("div.card.editor", {}, h("div.spread.toolbar", {}, state, h("div.actions.firm", {}, discarder.element, reviewButton)), editor.element),
       h("aside.stack", { "aria-label": "Checks" }, problems, explainer.element)),
-    editing.footer());
+    sources.element, editing.footer());
   editing.show(draw);
-  editor.goTo(Number(query.get("line")));
+  const file = query.get("file"), line = Number(query.get("line"));
+  if (file && file !== editing.settings.path) await sources.showRule(file, line);
+  else editor.goTo(line);
 }
 
 /** @type {(a: Effect, b: Effect) => number} */

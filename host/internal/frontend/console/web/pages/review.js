@@ -3,7 +3,7 @@
 import { post } from "../api.js";
 import { fill, h } from "../dom.js";
 import { count, number, sentence } from "../format.js";
-import { badge, button, codeBlock, effectList, failure, modal, notice, problemText, prose } from "../widgets.js";
+import { badge, button, codeBlock, effectList, failure, modal, notice, problemText, prose, ruleLink } from "../widgets.js";
 
 /**
  * @param {import("../editing.js").Editing} editing
@@ -62,8 +62,8 @@ function testsSection({ tests }, refused) {
   return h("section", {}, h("h3.label", {}, "Tests"), h("div.stack.tight", {},
     tests.length === 0 ? h("p.muted", {}, none) : h(`p.status.${failed.length > 0 ? "bad" : "good"}`, {},
       failed.length > 0 ? `${failed.length} of ${count(tests.length, "test")} failed, so the policy cannot be saved` : `${count(tests.length, "test")} passed`),
-    failed.map(({ name, line, expect, decision, effects, error }) => h("div.card.padded.stack.tight", {},
-      h("p", {}, h("strong", {}, name), h("span.muted", {}, ` · line ${line}`, decision && ` · expected ${expect}, got ${decision}`)),
+    failed.map(({ name, file, line, expect, decision, effects, error }) => h("div.card.padded.stack.tight", {},
+      h("p", {}, h("strong", {}, name), h("span.muted", {}, " · ", ruleLink({ name, file, line }), decision && ` · expected ${expect}, got ${decision}`)),
       error ? prose(error) : effectList(effects)))));
 }
 

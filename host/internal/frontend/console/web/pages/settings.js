@@ -1,10 +1,12 @@
 // Whether commands run, and their limits, the sandbox and history.
 
+import { get } from "../api.js";
 import { add, fill, h } from "../dom.js";
 import { Editing } from "../editing.js";
 import { Form, textField } from "../form.js";
 import { size, span } from "../format.js";
-import { choice, heading, labeled, notice, toast } from "../widgets.js";
+import { choice, heading, labeled, notice, prose, toast } from "../widgets.js";
+import { starterOffer } from "./starter.js";
 
 /** @import {Child} from "../dom.js" */
 /** @import {FormField} from "../form.js" */
@@ -16,16 +18,23 @@ import { choice, heading, labeled, notice, toast } from "../widgets.js";
 
 /** @param {import("../widgets.js").Page} page */
 export async function settingsPage({ root, signal }) {
-  const editing = await Editing.open(signal);
+  /** @type {[Editing, string]} */
+  const [editing, sandboxProblem] = await Promise.all([Editing.open(signal), get("sandbox", signal)]);
   /** @type {[string, Part[]][]} */
   const sections = [
     ["Local execution", [commandsSwitch(editing), limitsForm(editing)]],
-    ["Sandbox", [sandboxSwitch(editing), sandboxForm(editing)]],
+    ["Sandbox", [sandboxSwitch(editing, sandboxProblem), sandboxForm(editing)]],
     ["History", [historySwitch(editing), historyForm(editing)]],
   ];
-  editing.show(() => sections.forEach(([, parts]) => parts.forEach(({ draw }) => draw())));
+  const machine = h("div");
+  editing.show(() => {
+    const { fixed } = editing.settings;
+    fill(machine, fixed && notice("info", h("strong", {}, "This machine's administrator has fixed some settings. "),
+      "A value of yours that is less strict does not take effect: ", h("code", {}, fixed.join(", "))));
+    sections.forEach(([, parts]) => parts.forEach(({ draw }) => draw()));
+  });
   root.classList.add("narrow");
-  fill(root, heading("Settings", "These hold for every agent."),
+  fill(root, heading("Settings", "These hold for every agent."), starterOffer(signal), machine,
     sections.map(([title, parts]) => h("section", {}, h("h2.label", {}, title), h("div.card.rows", {}, parts.map(({ element }) => element)))),
     editing.footer());
 }
@@ -137,13 +146,23 @@ function limitsForm(editing) {
       output.element));
 }
 
-/** @param {Editing} editing */
-function sandboxSwitch(editing) {
+/**
+ * @param {Editing} editing
+ * @param {string} problem Why the full sandbox does not work here, if it does not.
+ */
+function sandboxSwitch(editing, problem) {
   const setting = {
     name: "sandbox.enabled", label: "Run commands in the sandbox", subject: "The sandbox is",
     hint: "Commands write only in the workspace and the folders below, and reach only the network that you choose.",
   };
-  return settingSwitch(editing, setting, () => []);
+  return settingSwitch(editing, setting, () => {
+    const { agents, values } = editing.settings;
+    const exceptions = agents.filter(({ sandbox }) => String(sandbox.enabled) !== values[setting.name]).map(({ name }) => name);
+    return [
+      problem && notice("warning", h("strong", {}, "The full sandbox does not work on this machine."), prose(problem)),
+      exceptions.length > 0 && notice("info", `The file says otherwise for these agents: ${exceptions.join(", ")}.`),
+    ];
+  });
 }
 
 const networks = [
