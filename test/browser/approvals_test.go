@@ -168,3 +168,96 @@ func TestAPreviewOfAnUnknownFormatIsText(t *testing.T) {
 	b.ready("Water the plants.")
 	b.see(".code.text", "Water the plants.")
 }
+
+func TestAnsweringGoesOnFromTheRequestThatWasAnswered(t *testing.T) {
+	const agents = 5
+	s, setup := testkit.New(t), asking()
+	for i := range agents {
+		setup.Extra += fmt.Sprintf("\nagent \"agent-%d\" {\nworking_directory = \"work\"\ncapabilities = [\"local_execution\"]\n}", i)
+	}
+	s.Set(setup)
+	b := signIn(t, s)
+	hosts, calls := map[string]*testkit.MCP{}, map[string]int{}
+	for i := range agents {
+		name := fmt.Sprint("agent-", i)
+		hosts[name] = s.MCP("--agent", name)
+	}
+	for name, host := range hosts {
+		calls[name] = host.Start("local_exec", command("touch "+name))
+	}
+	b.count(".queue li", agents)
+	order := eval[[]string](b, `Array.from(document.querySelectorAll(".queue span.clip"), (e) => e.textContent)`)
+
+	b.ready(order[0] + " asks")
+	b.press("jj")
+	for _, name := range order[2:] {
+		b.ready(name + " asks")
+		b.press("y")
+		if result := hosts[name].Finish(calls[name]); result.Code() != "" {
+			t.Fatalf("the call of %s gave %v", name, result.Fields)
+		}
+	}
+	b.see(".empty", "You passed over 2 requests")
+	b.press("yj")
+	for _, name := range order[:2] {
+		b.ready(name + " asks")
+		b.press("nnot " + name + "\r")
+		if result := hosts[name].Finish(calls[name]); !strings.Contains(result.Message(), "not "+name) {
+			t.Errorf("the skipped call of %s gave %v", name, result.Fields)
+		}
+	}
+}
+
+func TestAnAnswerSaysWhatItDoes(t *testing.T) {
+	s := testkit.New(t)
+	s.Set(asking())
+	s.Put("notes.txt", "old line\n")
+	agent, edit := s.MCP(), testkit.Input{"file_path": "notes.txt", "old_string": "old", "new_string": "new"}
+	agent.Call("local_exec", command("uname -s")) // with no approver attached, a call does not wait
+	id := agent.Call("edit_file", edit).RequestID()
+	b := signIn(t, s)
+	b.until(script("location.hash = %s", "#/approvals/"+id))
+	b.ready("edit_file")
+	b.see(".queue button[aria-current]", "caller left")
+	b.see(".request .notice", "The caller is no longer waiting")
+
+	b.press("a")
+	b.see("dialog .choice", "This, with any content")
+	b.see("dialog .notice", "Later calls may write anything to the same files")
+	b.click("dialog button", "Cancel")
+	b.click("button", "Approve once")
+	b.see("#toast", "Nothing runs until the agent calls again")
+	agent.OK("edit_file", edit)
+
+	agent.Start("local_exec", command("uname -s"))
+	b.press("j")
+	b.ready("uname -s")
+	b.until(`!seek(".request .notice", "no longer waiting")`)
+}
+
+func TestANoteThatIsNotTakenSaysWhy(t *testing.T) {
+	s := testkit.New(t)
+	s.Set(asking())
+	b, agent := signIn(t, s), s.MCP()
+	b.see(".empty", "Nothing is waiting")
+	eval[bool](b, `(() => {
+		const press = (key) => document.activeElement.dispatchEvent(new KeyboardEvent("keydown", {key, bubbles: true}));
+		new MutationObserver((_, observer) => {
+			if (!seek(".request", "")) return;
+			observer.disconnect();
+			["n", "Enter"].forEach(press);
+		}).observe(seek(".current-request", ""), {childList: true});
+		return true;
+	})()`)
+	call := agent.Start("local_exec", command("uname -s"))
+	b.see(".request .hint", "nothing was sent")
+	b.ready("uname -s")
+
+	b.enter(strings.Repeat("é", 2049))
+	b.see(".request .hint", "The note is 2 bytes too long")
+	b.see("button:disabled", "Deny")
+	b.press("\b\r")
+	if result := agent.Finish(call); !strings.HasSuffix(result.Message(), ": "+strings.Repeat("é", 2048)) {
+		t.Errorf("the denied call gave %.200v", result.Fields)
+	}
+}

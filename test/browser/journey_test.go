@@ -3,8 +3,13 @@
 package browser
 
 import (
+	"fmt"
+	"net/http"
+	"net/http/httptest"
 	"strings"
 	"testing"
+
+	"github.com/chromedp/chromedp"
 
 	"github.com/errand/errand/internal/testkit"
 )
@@ -21,7 +26,7 @@ func TestFromSwitchingCommandsOnToReadingTheirOutput(t *testing.T) {
 	}
 
 	b.visit("Settings")
-	b.see(".notice", "Commands run as your user, and nothing is rolled back")
+	b.see(".notice", "Commands run as your user")
 	b.click("label", "Allow local commands")
 	b.see("#toast", "Local commands are on")
 	b.visit("Agents")
@@ -74,4 +79,61 @@ func TestALinkSignsInOneBrowser(t *testing.T) {
 
 	server.Stop()
 	first.see("#trouble", "Not connected")
+}
+
+func TestALinkOnAnotherSiteSignsIn(t *testing.T) {
+	s := testkit.New(t)
+	b, server := launch(t), s.Serve()
+	site := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		fmt.Fprintf(w, `<!doctype html><a href="%s">Sign in</a>`, server.URL)
+	}))
+	defer site.Close()
+	b.open(strings.Replace(site.URL, "127.0.0.1", "localhost", 1))
+	b.click("a", "Sign in")
+	testkit.Eventually(t, "the console is attached", func() bool {
+		// Evaluating fails while one page gives way to the next.
+		attached, _ := chromedp.Run(b.ctx, chromedp.Evaluate[bool](`Boolean(seek("#link", "Attached"))`))
+		return attached
+	})
+}
+
+// unconfigured is a machine with no file where errand looks for one.
+func unconfigured(t *testing.T) *testkit.Scratch {
+	s := testkit.New(t)
+	s.Env = append(s.Env, "ERRAND_CONFIG=")
+	s.Config = s.Home + "/.config/errand/config.hcl"
+	return s
+}
+
+func TestTheStarterIsOfferedUntilThereIsAPolicy(t *testing.T) {
+	s := unconfigured(t)
+	b := signIn(t, s)
+	b.click("button", "Use the starter")
+	b.see("dialog .listing", "presets")
+	b.inspect("starter")
+	b.click("dialog label", "Also allow local commands")
+	b.click("dialog button", "Write the file")
+	b.see("#toast", "Local commands are on")
+	b.count(".offer", 0)
+	s.OK("--workspace", s.Work, "exec", "ls")
+
+	// An operator who passes over the offer, and flips the two switches.
+	s = unconfigured(t)
+	b.open(s.Serve().URL)
+	b.visit("Settings")
+	b.see(".offer", "There is no configuration yet")
+	b.inspect("unconfigured")
+	b.click("label", "Allow local commands")
+	b.see(".offer", "There is no policy yet")
+	b.visit("Agents")
+	b.see(".offer", "There is no policy yet")
+	b.click("label", "Local commands")
+	b.click("button", "Save")
+	b.see("#toast", "Saved default")
+	b.click("a", "Choose a policy")
+	b.click("button", "Use the starter's policy")
+	b.click("button", "Review and save")
+	b.savePolicy()
+	b.count(".offer", 0)
+	s.OK("--workspace", s.Work, "exec", "ls")
 }

@@ -4,8 +4,10 @@ package browser
 
 import (
 	"flag"
+	"fmt"
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"github.com/chromedp/cdproto/emulation"
@@ -16,7 +18,21 @@ import (
 
 var screenshots = flag.String("screenshots", "", "write a picture of every page to this `folder`")
 
-// inspect checks the page in each look: nothing sticks out sideways, and every control has a name.
+// brokenWords finds the short words, outside code, that do not stand on one line.
+const brokenWords = `(() => {
+	const broken = [], range = new Range();
+	for (const texts = document.createTreeWalker(document.body, NodeFilter.SHOW_TEXT); texts.nextNode();) {
+		if (texts.currentNode.parentElement.closest("code, pre")) continue;
+		for (const {0: word, index} of texts.currentNode.data.matchAll(/(?<!\S)[a-z]{2,14}(?!\S)/gi)) {
+			range.setStart(texts.currentNode, index);
+			range.setEnd(texts.currentNode, index + word.length);
+			if (new Set(Array.from(range.getClientRects()).filter((box) => box.width > 0).map((box) => box.top)).size > 1) broken.push(word);
+		}
+	}
+	return broken;
+})()`
+
+// inspect checks the page in each look: nothing sticks out sideways, no short word is broken, and every control has a name.
 func (b *tab) inspect(name string) {
 	b.t.Helper()
 	for _, look := range []struct {
@@ -30,6 +46,9 @@ func (b *tab) inspect(name string) {
 		b.do(chromedp.EmulateViewport(look.width, look.height))
 		if extra := eval[int](b, "document.documentElement.scrollWidth - innerWidth"); extra > 0 {
 			b.t.Errorf("%s, %s: the page is %d pixels too wide", name, look.name, extra)
+		}
+		if broken := eval[[]string](b, brokenWords); len(broken) > 0 {
+			b.t.Errorf("%s, %s: these words are broken across lines: %q", name, look.name, broken)
 		}
 		if *screenshots != "" {
 			b.photograph(filepath.Join(*screenshots, name+"-"+look.name+".png"), chromedp.FullScreenshot(100))
@@ -124,4 +143,29 @@ func TestEveryPageFitsAndIsLabeled(t *testing.T) {
 		b.see("main", page[1])
 		b.inspect(page[0])
 	}
+}
+
+func TestLongNamesAndPathsSqueezeNothing(t *testing.T) {
+	name := strings.Repeat("integration_", 5)
+	s, setup := testkit.New(t), asking()
+	setup.Policy = `presets = ["inspect", "go"]`
+	setup.Extra += fmt.Sprintf("\nagent %q {\nworking_directory = %[1]q\ncapabilities = [\"local_execution\"]\n}", name)
+	s.Set(setup)
+	s.Put(s.Root+"/"+name+"/.errand.hcl", "policy {\n  presets = [\"node\"]\n\n  allow \"scripts\" {\n    run = [\"./scripts/test.sh *\"]\n  }\n}\n")
+	s.OK("connect", "gemini", "--agent", name)
+	s.MCP("--agent", name).Call("local_exec", command("git gc --auto"))
+	b := signIn(t, s)
+	b.ready("git gc")
+	b.inspect("long-approvals")
+
+	b.visit("Policy")
+	b.see(".layers", "waits for trust")
+	b.inspect("long-policy")
+	b.click(".notice button", "Review")
+	b.inspect("trust")
+	b.click("dialog button", "Close")
+
+	b.visit("Agents")
+	b.click("summary", "What errand does not see")
+	b.inspect("long-agents")
 }

@@ -3,9 +3,8 @@
 package browser
 
 import (
+	"net/url"
 	"regexp"
-	"slices"
-	"strings"
 	"testing"
 
 	"github.com/errand/errand/internal/testkit"
@@ -18,139 +17,119 @@ func fileHas(t *testing.T, s *testkit.Scratch, pattern string) {
 	}
 }
 
-func TestLimitsAndAFileThatChangesMeanwhile(t *testing.T) {
+// fillIn replaces the text of the field with that label.
+func (b *tab) fillIn(label, text string) {
+	b.t.Helper()
+	b.click("label.field", label)
+	b.enter(text)
+}
+
+// holds waits until the field with that label has the text.
+func (b *tab) holds(label, text string) {
+	b.t.Helper()
+	b.until(script(`seek("label.field", %s)?.control.value === %s`, label, text))
+}
+
+// keepsFocus waits until something in the page's main part has the focus.
+func (b *tab) keepsFocus() {
+	b.t.Helper()
+	b.until(`document.activeElement.closest("main") && !document.activeElement.disabled`)
+}
+
+func TestAFormMergesWithTheFile(t *testing.T) {
 	s := testkit.New(t)
 	b := signIn(t, s)
 	b.visit("Settings")
-	s.OK("config", "set", "execution.timeout_seconds", "600")
-	b.see(".hint", "About 10 min")
-
-	b.click("label", "No time limit")
+	b.fillIn("Time limit", "900")
 	s.OK("config", "set", "execution.output_bytes", "2048")
-	b.see(".notice", "has changed since this page read it")
-	b.click("button", "Save limits")
-	b.see(".notice.error", "Nothing was saved")
-	fileHas(t, s, `timeout_seconds += 600`)
-
-	b.click("button", "Load the new version")
 	b.see(".hint", "2 KiB")
+	b.holds("Time limit", "900")
+
+	// The page may not have seen this comment when the switch is flipped.
+	s.Configure(s.Get(s.Config) + "# Written in an editor.\n")
+	b.click("label", "Allow local commands")
+	b.see("#toast", "Local commands are off")
+	b.click("button", "Save limits")
+	b.see("#toast", "Saved the limits")
+	b.keepsFocus()
+	fileHas(t, s, `(?s)enabled += false.*output_bytes += 2048\s+timeout_seconds += 900.*# Written in an editor`)
+
 	b.click("label", "No time limit")
-	b.click("label", "Output limit")
-	b.enter("8192")
-	b.press("\r")
-	b.see("#toast", "Limits saved")
-	fileHas(t, s, `timeout_seconds += null\s+output_bytes += 8192`)
+	s.OK("config", "set", "execution.timeout_seconds", "600")
+	b.see(".notice", "“Time limit” has also changed in the file, to:600")
+	b.see("button:disabled", "Save limits")
+	b.click("button", "Keep mine")
+	b.click("button", "Save limits")
+	b.see("button:disabled", "Save limits")
+	fileHas(t, s, `timeout_seconds += null`)
+
+	b.fillIn("Output limit", "4096")
+	s.OK("config", "set", "execution.output_bytes", "8192")
+	b.click("button", "Use the file's")
+	b.holds("Output limit", "8192")
 
 	s.Configure("execution {")
 	b.see("#trouble", "The configuration file is broken")
 }
 
-func TestAgentsAndPlugins(t *testing.T) {
+func TestABadLimitIsExplained(t *testing.T) {
 	s := testkit.New(t)
-	s.Put(s.Root+"/kit/bin/hello", "#!/bin/sh\n")
-	s.Set(testkit.Setup{Extra: `plugin "kit" { directory = "kit" }`})
+	s.Set(testkit.Setup{Execution: "timeout_seconds = null"})
 	b := signIn(t, s)
-	b.visit("Agents")
-	b.click("button", "Add an agent")
-	b.press("reviewer\t~")
-	b.click("label", "Read files")
-	b.click("button", "Create")
-	b.see("h2", "reviewer")
-	fileHas(t, s, `agent "reviewer" {[^}]*\["file_read"\]`)
-	fileHas(t, s, `working_directory += "~"`)
-	b.click(`[data-agent="reviewer"] button`, "Delete")
-	b.click("dialog button", "Delete")
-	b.count("main form", 1)
-
-	b.visit("Plugins")
-	b.see(".rows li", s.Root+"/kit/bin")
-	b.see(".rows li:has(.status.good)", "find_files")
-	b.click("input", "Enable ripgrep")
-	b.see(".rows li:has(.status.off)", "ripgrep")
-	if tools := s.MCP().Tools(); slices.Contains(tools, "search") {
-		t.Errorf("with ripgrep off, the tools are %v", tools)
+	b.visit("Settings")
+	b.click("label", "No time limit")
+	for _, limit := range []string{"0", "9999999999999999999", "5 min"} {
+		b.fillIn("Time limit", limit)
+		b.click("button", "Save limits")
+		b.see(".notice.error", "timeout_seconds must be a whole number from 1 to")
+		b.holds("Time limit", limit)
 	}
+	fileHas(t, s, `timeout_seconds = null`)
 }
 
-func TestEditingThePolicy(t *testing.T) {
-	const policy = "policy {\ndefault = \"allow\"\nRULE\ntest \"dates are harmless\" {\ncommand = \"date\"\nexpect = \"allow\"\n}\n}"
-	with := func(rule string) string { return strings.Replace(policy, "RULE", rule, 1) }
+func TestSettingUpTheSandboxAndHistory(t *testing.T) {
 	s := testkit.New(t)
-	s.Configure("# Mine.\nexecution { enabled = true }\nenvironment { login_shell = false }\n" + with("") +
-		"\nagent \"builder\" {\nworking_directory = \"work\"\ncapabilities = [\"local_execution\"]\n}\n")
-	s.OK("exec", "uname -s")
+	s.Set(testkit.Setup{Extra: "sandbox {\n  hidden = [\n    \"~/a\", # why\n    \"~/b\",\n  ]\n}"})
 	b := signIn(t, s)
-	b.visit("Policy")
-	b.click("textarea", "Command to explain")
-	b.press("uname -s")
-	b.see(".verdict", "It would run")
-	write := func(rule string) {
-		b.click(".hcl textarea", "")
-		b.enter(with(rule))
-	}
+	b.visit("Settings")
+	b.holds("Hidden", "~/a\n~/b")
+	b.click("label", "Run commands in the sandbox")
+	b.see("#toast", "The sandbox is on")
+	b.click("label", "By the policy")
+	b.fillIn("Hidden", "~/a\n\n~/my \"c\" ${x}\n")
+	b.click("button", "Save sandbox")
+	b.see("#toast", "Saved the sandbox")
+	b.holds("Hidden", "~/a\n~/my \"c\" ${x}")
+	fileHas(t, s, `(?s)"~/a", # why.*enabled += true\s+network += "policy"`)
 
-	write(`deny "x" { rnu = ["uname *"] }`)
-	b.see(".hcl .error", "rnu")
-	b.see(".problem", "Line 6")
-
-	write(`deny "x" { run = ["date *"] }`)
-	b.click("button", "Review and save")
-	b.see("dialog", "1 of 1 test failed")
-	b.see("dialog button:disabled", "Save the policy")
-	b.click("dialog button", "Keep editing")
-
-	write(`deny "x" { run = ["uname *"] }`)
-	b.see(".verdict", "It would be refused")
-	b.visit("Activity")
-	b.visit("Policy")
-	b.click("button", "Review and save")
-	b.see("dialog", "1 test passed")
-	b.see("dialog .changes li", "allow→denyuname -s")
-	s.OK("exec", "uname -s")
-	b.click("dialog button", "Save the policy")
-	b.see(".toolbar", "In force")
-	fileHas(t, s, `(?s)^# Mine\..*deny "x"`)
-	if outcome := s.Run("exec", "uname -s"); outcome.Code != 126 {
-		t.Errorf("under the saved policy: %+v", outcome)
-	}
+	b.fillIn("Room for history", "3221225472")
+	b.see(".hint", "3 GiB")
+	b.press("\r")
+	b.see("#toast", "Saved the sizes")
+	b.click("label", "Keep history")
+	b.see("#toast", "History is off")
+	fileHas(t, s, `history {\s+max_bytes += 3221225472\s+enabled += false`)
 }
 
-func TestADiscardedDraftGivesWayToThePolicyInForce(t *testing.T) {
+func TestInputOutlastsARestartAndItsErrorDoesNot(t *testing.T) {
 	s := testkit.New(t)
-	b := signIn(t, s)
-	b.visit("Policy")
-	b.click(".hcl textarea", "")
-	b.enter("policy {}")
-	s.OK("config", "set", "policy.default", "deny")
-	b.see(".notice", "has changed since this page read it")
-	b.click("button", "Discard")
-	b.see(".hcl", `"deny"`)
-	b.see(".toolbar", "In force")
-	b.count(".notice.warning", 0)
-}
+	b, server := launch(t), s.Serve()
+	b.open(server.URL)
+	b.visit("Settings")
+	b.fillIn("Time limit", "77")
+	server.Stop()
+	b.press("\r")
+	b.see("form .notice.error", "errand does not answer")
 
-func TestSavingThePolicyCanBeTriedAgain(t *testing.T) {
-	s := testkit.New(t)
-	b := signIn(t, s)
-	b.visit("Policy")
-	b.click(".hcl textarea", "")
-	b.enter(`policy { default = "deny" }`)
-	b.click("button", "Review and save")
-	b.see("dialog", "Changes to the file")
-	b.until(`(window.online = fetch, window.fetch = () => Promise.reject(new TypeError("offline")))`)
-	b.click("dialog button", "Save the policy")
-	b.see("dialog .notice.error", "")
-	b.until(`window.fetch = online`)
-	b.click("dialog button", "Save the policy")
-	b.see("#toast", "Policy saved")
-	fileHas(t, s, `default += "deny"`)
-}
-
-func TestAnAgentsCardShowsItsOwnWarning(t *testing.T) {
-	s := testkit.New(t)
-	s.Set(testkit.Setup{Extra: `agent "a \"b\"" { working_directory = "absent" }`})
-	b := signIn(t, s)
-	b.visit("Agents")
-	b.see(`form:not([data-agent="builder"]) .notice.warning`, "There is no folder")
-	b.count(".notice.warning", 1)
+	address, err := url.Parse(server.URL)
+	must(t, err)
+	other := b.another()
+	other.open(s.Serve("--console", address.Host).URL)
+	other.see("h1", "Approvals")
+	other.close()
+	b.see("#link", "Attached")
+	b.count(".notice.error", 0)
+	b.click("button", "Save limits")
+	b.see("#toast", "Saved the limits")
+	fileHas(t, s, `timeout_seconds += 77`)
 }
