@@ -69,8 +69,10 @@ func TestAskAnswerAndAskAgain(t *testing.T) {
 	ctx, request := t.Context(), command("git push")
 	first := must(c.Ask(ctx, request, AskOptions{}))
 	expectError(t, first.Err("why"), sdk.CodeApprovalRequired, "errand approvals approve "+first.RequestID)
-	if found := must(c.Find(ctx, first.RequestID[:3])); !reflect.DeepEqual(found, *first.Queued) {
-		t.Errorf("found %+v, want %+v", found, *first.Queued)
+	want := *first.Queued
+	want.CallerLeft = true // since Ask has returned
+	if found := must(c.Find(ctx, first.RequestID[:3])); !reflect.DeepEqual(found, want) {
+		t.Errorf("found %+v, want %+v", found, want)
 	}
 
 	must(c.Answer(ctx, first.RequestID, sdk.Answer{Note: "not on a Friday"}))
