@@ -12,6 +12,7 @@ import (
 	"github.com/errand/errand/host/internal/policy"
 	"github.com/errand/errand/host/internal/policy/generate"
 	"github.com/errand/errand/host/internal/policy/pattern"
+	"github.com/errand/errand/host/internal/policy/preset"
 	"github.com/errand/errand/internal/fspath"
 	"github.com/errand/errand/sdk"
 )
@@ -74,6 +75,8 @@ func (a *answerCounts) add(p *prompt, home string) (obstacle string) {
 func candidateFor(j policy.Judgment, p *prompt, home string) (c *candidate, obstacle string) {
 	e := j.Effect
 	switch {
+	case j.Basis == policy.BasisRule && preset.IsFile(j.Rule.File):
+		return nil, fmt.Sprintf("the preset's rule %s asks; to overrule it, write an allow rule that names the same command or file", j.Rule)
 	case j.Basis == policy.BasisRule:
 		return nil, fmt.Sprintf("ask rule %s wins over any allow; give it an except list", j.Rule)
 	case e.Kind == sdk.KindUnanalyzed || e.Kind == sdk.KindEscalation || j.Basis == policy.BasisTree:

@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"github.com/errand/errand/host/internal/policy"
+	"github.com/errand/errand/host/internal/policy/preset"
 	"github.com/errand/errand/sdk"
 )
 
@@ -39,6 +40,15 @@ func TestSuggestedPatternsAreOfUseNextTime(t *testing.T) {
 		}
 		if strings.Join(got, ", ") != c.want {
 			t.Errorf("after approving %s and denying %s: got %q, want %q", c.approved, c.denied, got, c.want)
+		}
+	}
+}
+
+func TestAPresetsQuestionGetsAdviceThatCanBeFollowed(t *testing.T) {
+	for file, want := range map[string]string{preset.File("git"): "overrule", "/config.hcl": "except list"} {
+		asking := policy.Judgment{Effect: sdk.Run("git", "push"), Decision: policy.Ask, Basis: policy.BasisRule, Rule: &policy.Rule{File: file}}
+		if _, obstacle := candidateFor(asking, &prompt{}, ""); !strings.Contains(obstacle, want) {
+			t.Errorf("a rule in %s: %q lacks %q", file, obstacle, want)
 		}
 	}
 }

@@ -23,7 +23,7 @@ func addPresets(p *policy.Policy, b *hclblock.Block) {
 		if slices.ContainsFunc(p.Presets, func(added policy.Preset) bool { return added.Name == name.Value }) {
 			continue
 		}
-		file := hclblock.Parse("presets/"+name.Value+".hcl", source, b.Home)
+		file := hclblock.Parse(preset.File(name.Value), source, b.Home)
 		for _, block := range file.Named(decisions...) {
 			r := rule(block)
 			r.Preset = true

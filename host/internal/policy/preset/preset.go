@@ -5,6 +5,7 @@ package preset
 import (
 	"embed"
 	"fmt"
+	"slices"
 	"strings"
 )
 
@@ -28,4 +29,12 @@ func Source(name string) ([]byte, error) {
 		return nil, fmt.Errorf("there is no preset %q; the presets are: %s", name, strings.Join(Names(), ", "))
 	}
 	return source, nil
+}
+
+// File returns the name by which a preset's rules are cited.
+func File(name string) string { return "presets/" + name + ".hcl" }
+
+// IsFile reports whether a rule's file is a preset.
+func IsFile(file string) bool {
+	return slices.ContainsFunc(Names(), func(name string) bool { return File(name) == file })
 }
