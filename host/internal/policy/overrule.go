@@ -21,7 +21,15 @@ func (r *rule) yieldsTo(other *rule) bool {
 // spells out at least as many words as the entry does.
 func (r *runRules) overruled(entry runEntry, e sdk.Effect) bool {
 	return entry.rule.preset && slices.ContainsFunc(r.own, func(own runEntry) bool {
-		return entry.rule.yieldsTo(own.rule) && own.NamedWords() >= entry.NamedWords() && own.match(e) == pattern.Yes
+		if !entry.rule.yieldsTo(own.rule) || own.match(e) != pattern.Yes {
+			return false
+		}
+		named := own.NamedWords()
+		// The words of a launcher do not count: `uv run *` names nothing of `uv run git push`.
+		if own.Match(e.Words, pattern.ByName) != pattern.Yes && entry.Match(e.Words, pattern.PastOptions) != pattern.No {
+			named -= max(len(e.Written)-len(e.Words), 0)
+		}
+		return named >= entry.NamedWords()
 	})
 }
 

@@ -47,6 +47,18 @@ func TestABlanketDoesNotOverruleAPreset(t *testing.T) {
 	w.expect(j, Deny, "read work/.env", "read home/.ssh/id_rsa")
 }
 
+func TestALaunchersWordsDoNotOverruleAPreset(t *testing.T) {
+	w := newWorld(t)
+	launched := sdk.Run("git", "push")
+	launched.Written = sdk.Run("uv", "run", "git", "push").Words
+	for own, want := range map[string]Decision{"uv run *": Ask, "uv run git *": Ask, "uv run git push *": Allow, "git push": Allow} {
+		j := w.judge(somePresets + `allow "mine" { run = ["` + own + `"] }`)
+		if got := w.verdict(j, launched).Decision; got != want {
+			t.Errorf("with %q: got %s, want %s", own, got, want)
+		}
+	}
+}
+
 func TestARuleThatOnlyTightensOverrulesNothing(t *testing.T) {
 	w := newWorld(t)
 	p, _ := DecodeForTest(somePresets+`ask "env" { read = [".env"] }`, w.caller.Home)
