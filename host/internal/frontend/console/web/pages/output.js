@@ -95,7 +95,7 @@ export function outputSection(id, stream, title, signal) {
   /** @param {Chunk} chunk */
   function append(chunk) {
     if (chunk.dropped > 0) gap(`${size(chunk.dropped)} not kept`);
-    chunk.spans.forEach((span) => add(block, styled(span, sought)));
+    add(block, marked(chunk.spans, sought));
     if (chunk.next - blockStart < portion / 2 || !chunk.spans.at(-1)?.text.endsWith("\n")) return;
     // The browser lays out only those full blocks that are in view.
     block.classList.add("full");
@@ -151,30 +151,43 @@ function matchList(found, words, open) {
   return [
     h("p.muted", { role: "status" }, found.count === 0 ? "No line has that text" : `Found in ${count(found.count, "line")}`, clipped, "."),
     found.count > 0 && h("ol.code", {}, found.lines.map(({ line, text, context }) =>
-      h("li", {}, button([h("span.muted", {}, line > 0 && number(line)), h("pre", {}, marked(text, words))], () => open(context))))),
+      h("li", {}, button([h("span.muted", {}, line > 0 && number(line)), h("pre", {}, marked([{ text }], words))], () => open(context))))),
   ];
 }
 
 /**
- * @param {string} text
+ * Draws spans, and marks where their text has those words, even across a change of style.
+ * @param {Span[]} spans
  * @param {string} words
  */
-function marked(text, words) {
-  if (!words) return [text];
-  const pattern = new RegExp(`(${words.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&")})`, "iu");
-  return text.split(pattern).map((piece, i) => i % 2 ? h("mark", {}, piece) : piece);
+function marked(spans, words) {
+  const whole = spans.map(({ text }) => text).join("");
+  const pattern = new RegExp(words.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&"), "giu");
+  /** Where each match starts and ends, so an odd number of them lie behind a place in a match. */
+  const edges = words ? Array.from(whole.matchAll(pattern), ({ index, 0: match }) => [index, index + match.length]).flat() : [];
+  let at = 0, passed = 0;
+  return spans.flatMap((span) => {
+    const pieces = [];
+    for (const end = at + span.text.length; at < end;) {
+      while (edges[passed] <= at) passed++;
+      const piece = whole.slice(at, Math.min(edges[passed] ?? end, end));
+      pieces.push(passed % 2 ? h("mark", {}, piece) : piece);
+      at += piece.length;
+    }
+    return styled(span, pieces);
+  });
 }
 
 /**
  * @param {Span} span
- * @param {string} words
+ * @param {(string | Element)[]} content
  */
-function styled({ text, ...style }, words) {
-  const looks = Object.keys(style);
-  if (looks.length === 0) return marked(text, words);
+function styled(span, content) {
+  const looks = Object.keys(span).filter((key) => key !== "text");
+  if (looks.length === 0) return content;
   // Only a pre keeps line feeds. The style sheet sets this one in the line.
-  const element = h(`pre.styled.${looks.join(".")}`, {}, marked(text, words));
-  element.style.setProperty("--color", style.color ?? null);
-  element.style.setProperty("--background", style.background ?? null);
+  const element = h(`pre.styled.${looks.join(".")}`, {}, content);
+  element.style.setProperty("--color", span.color ?? null);
+  element.style.setProperty("--background", span.background ?? null);
   return [element];
 }
