@@ -76,6 +76,7 @@ func TestASessionIsReviewedAndUndone(t *testing.T) {
 	b.inspect("session")
 	if *screenshots != "" {
 		b.do(chromedp.EmulateViewport(1200, 836))
+		b.until(`document.documentElement.style.scrollbarGutter = "auto"`)
 		b.photograph(filepath.Join(*screenshots, "session.png"), chromedp.CaptureScreenshot())
 	}
 
@@ -130,7 +131,7 @@ func TestASessionIsReviewedAndUndone(t *testing.T) {
 
 func TestASessionsPageIsLiveAndShowsNamesAndDiffsAsText(t *testing.T) {
 	s := testkit.New(t)
-	s.Set(testkit.Setup{Policy: testkit.AllowAll + "deny \"keys\" {\nread = [\"*.key\"]\n}"})
+	s.Set(testkit.Setup{Policy: testkit.AllowAll + "deny \"keys\" {\nread = [\"*.key\"]\nconnect = [\"keys.example\"]\n}"})
 	s.Put("make.sh", `echo '<img src=x>' >'<b>.txt'; echo hidden-words >a.key; seq 200000 >large.txt; printf '\0' >picture.png`)
 	b, agent := signIn(t, s), s.MCP()
 	b.visit("Sessions")
@@ -139,11 +140,14 @@ func TestASessionsPageIsLiveAndShowsNamesAndDiffsAsText(t *testing.T) {
 	b.click(".sessions a", "in work")
 	b.see(".changed", "no changes")
 
+	agent.Call("local_exec", testkit.Input{"command": "true", "connect": []string{"keys.example"}})
+	b.see(".hosts li", "keys.examplerefused")
 	agent.Exec("sh make.sh")
 	b.see(".changed-file", "<b>.txt")
 	b.see(".file-diff .added", "<img src=x>")
 	b.see(".file-diff", "Binary files")
 	b.until(`!document.querySelector("main img, main b") && !document.body.textContent.includes("hidden-words")`)
+	b.inspect("session-hosts")
 	b.click("button", "Show its diff")
 	b.see(".file-diff .added", "hidden-words")
 
