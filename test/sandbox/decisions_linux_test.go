@@ -30,6 +30,20 @@ func TestNobodyIsAskedWhatTheSandboxSettles(t *testing.T) {
 	m.wantDecisions("allow", "curl -s https://a.example/")
 }
 
+func TestATreeIsReadUnaskedOnlyIfItsDeniedFilesAreHidden(t *testing.T) {
+	m := asOneUser(t)
+	m.outside(`git init -q; mkdir api tracked shown; echo mauve | tee .env api/.env tracked/.env shown/.env; echo maybe >api/f; git add tracked`)
+	m.start("", `visible = ["shown/.env"]`)
+	m.want(m.host.Exec("grep -r ma api").Str("stdout"), "api/f:maybe\n")
+	m.wantDecisions("allow", "git add api")
+	m.wantDecisions("ask", "grep -r ma tracked", "grep -r ma shown", "grep -r ma .", "mv api $TMPDIR")
+	m.wantDecisions("deny", "grep ma api/.env")
+
+	// The running session has left the file readable, whatever git says now.
+	m.outside("git rm -rq --cached tracked")
+	m.want(m.host.Call("local_exec", testkit.Input{"command": "grep -r ma tracked"}).Code(), "approval_required")
+}
+
 func TestAResultCountsWritablePathsAndDoctorNamesThem(t *testing.T) {
 	m := asOneUser(t)
 	m.start("", `writable = ["~/a", "~/b", "~/c", "~/d"]`)

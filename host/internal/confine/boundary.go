@@ -50,6 +50,8 @@ type Boundary struct {
 	layout     func() *layout
 	checked    atomic.Bool
 	registries registries
+	// leftReadable has the denied files that got no cover because git tracked them.
+	leftReadable sync.Map
 }
 
 // layout is the settings' paths, placed in the workspace.

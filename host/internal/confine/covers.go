@@ -250,6 +250,7 @@ func (p *coverPlanner) hideAround(path string, named bool, view gitView) (hidden
 	case p.previous.hidden[path]:
 		// A command can put any name into the index, which must not uncover a file.
 	case view.tracked[path]:
+		p.boundary.leftReadable.Store(path, true)
 		if p.scanner.writes.File(path) {
 			p.cover(path, namespace.ReadOnly, named)
 		}

@@ -163,12 +163,13 @@ func (s *scanner) classify(path string, isDir bool) (kind namespace.CoverKind, d
 	return 0, false
 }
 
+func isGitData(dir string) bool { return strings.Contains(dir, "/.git/objects") }
+
 // worthListing reports whether denied files are looked for in a folder.
 func (s *scanner) worthListing(dir string) bool {
 	anchored := s.reads.AnchoredBelow(dir) || s.writes.AnchoredBelow(dir)
 	if withinAny(dir, s.trees) {
-		isGitData := strings.Contains(dir, "/.git/objects")
-		return !isGitData && (anchored || s.reads.Floating || s.writes.Floating)
+		return !isGitData(dir) && (anchored || s.reads.Floating || s.writes.Floating)
 	}
 	if withinAny(dir, sandbox.KernelFolders) || fspath.Within(dir, "/sys") {
 		return false

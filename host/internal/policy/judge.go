@@ -66,6 +66,7 @@ func (p *Policy) For(caller Caller) *Judge {
 type evaluation struct {
 	*Judge
 	ctx       context.Context
+	tool      string
 	effects   []sdk.Effect
 	sandboxed bool
 	// sandbox is nil unless the call runs in one.
@@ -79,7 +80,7 @@ type evaluation struct {
 
 // Judge decides a planned call: each effect alone, and the call as strictly as any of them.
 func (j *Judge) Judge(ctx context.Context, tool string, plan sdk.Plan) Verdict {
-	ev := evaluation{Judge: j, ctx: ctx, effects: plan.Effects, sandboxed: plan.Sandboxed && j.policy.Sandboxed != ""}
+	ev := evaluation{Judge: j, ctx: ctx, tool: tool, effects: plan.Effects, sandboxed: plan.Sandboxed && j.policy.Sandboxed != ""}
 	effects := plan.Effects
 	if len(effects) == 0 && !plan.NoEffect {
 		effects = []sdk.Effect{sdk.Use()}

@@ -16,6 +16,9 @@ type Sandbox interface {
 	GuardsReads() bool
 	// Hides reports whether the sandbox's own settings keep a path from being read.
 	Hides(path string) bool
+	// FirstReadable returns the index of the first of some denied files that a
+	// command might read all the same, or -1 if the kernel hides them all.
+	FirstReadable(denied []string) int
 	// AllowsWrite reports whether the sandbox's own settings let a path be written.
 	AllowsWrite(path string) bool
 }
@@ -53,6 +56,26 @@ func (ev *evaluation) readsFreely(e sdk.Effect, target string) bool {
 	home := ev.roots.home
 	reachesHome := fspath.Within(target, home) || e.Tree && fspath.Within(home, target)
 	return !reachesHome && ev.sandbox.GuardsReads() && !ev.sandbox.Hides(target)
+}
+
+// sandboxMayHide reports whether the kernel may keep a file that a rule restricts
+// from the command. Any other tool might read the tree itself, outside the sandbox.
+func (w *walk) sandboxMayHide(r *rule) bool {
+	return w.effect.Kind == sdk.KindRead && r.decision == Deny && w.tool == CommandTool && w.sandbox != nil && w.sandbox.GuardsReads()
+}
+
+// reportReadable reports a denied file that was left to the sandbox, if that does not hide them all.
+func (w *walk) reportReadable() {
+	if len(w.leftToSandbox) == 0 || w.settled() {
+		return
+	}
+	paths := make([]string, len(w.leftToSandbox))
+	for i, f := range w.leftToSandbox {
+		paths[i] = f.Target
+	}
+	if i := w.sandbox.FirstReadable(paths); i >= 0 {
+		w.restricted(w.leftToSandbox[i])
+	}
 }
 
 // inTempDir judges a path in the session's temporary folder, which every tool may use.

@@ -40,6 +40,8 @@ type walk struct {
 	excepted bool
 	visited  map[string]bool
 	found    Judgment
+	// leftToSandbox are denied files that need no question if the kernel hides them.
+	leftToSandbox []file
 }
 
 // tree judges what a folder holds. It allows if nothing there needs a stricter answer than the folder.
@@ -51,6 +53,7 @@ func (ev *evaluation) tree(e sdk.Effect, root file, allowedBy *pathEntry) Judgme
 	}
 	if e.Listed {
 		w.listed(root, allowedBy)
+		w.reportReadable()
 		return w.found
 	}
 	id := identity(e, e.Path)
@@ -58,6 +61,7 @@ func (ev *evaluation) tree(e sdk.Effect, root file, allowedBy *pathEntry) Judgme
 		return found
 	}
 	w.enter(root, allowedBy)
+	w.reportReadable()
 	if ev.walks.found == nil {
 		ev.walks.found = map[string]Judgment{}
 	}
@@ -255,7 +259,12 @@ func (w *walk) entry(f file, entry fs.DirEntry) {
 }
 
 func (w *walk) regularFile(f file) {
-	if w.restricted(f) {
+	if r := w.restriction(f); r != nil {
+		if w.sandboxMayHide(r) {
+			w.leftToSandbox = append(w.leftToSandbox, f)
+		} else {
+			w.restricted(f)
+		}
 		return
 	}
 	if w.excepted && w.rulesFor(w.effect.Kind).allowance(f.Target, f.names, false) == nil {
@@ -265,20 +274,29 @@ func (w *walk) regularFile(f file) {
 	}
 }
 
-// restricted reports a file that a deny or ask rule covers, and says whether it did.
-func (w *walk) restricted(f file) bool {
+// restriction returns the deny or ask rule that covers a file, or nil.
+func (w *walk) restriction(f file) *rule {
 	for _, restricting := range w.restricting {
 		if r := restricting.find(f.names); r != nil {
-			verb := " denies"
-			if r.decision == Ask {
-				verb = " asks about"
-			}
-			why := "it holds " + quote(f.Target) + ", which rule " + strconv.Quote(r.Name) + verb + w.advice()
-			w.report(Judgment{Decision: Ask, Rule: &r.Rule, Reason: r.reason, Why: why})
-			return true
+			return r
 		}
 	}
-	return false
+	return nil
+}
+
+// restricted reports a file that a deny or ask rule covers, and says whether it did.
+func (w *walk) restricted(f file) bool {
+	r := w.restriction(f)
+	if r == nil {
+		return false
+	}
+	verb := " denies"
+	if r.decision == Ask {
+		verb = " asks about"
+	}
+	why := "it holds " + quote(f.Target) + ", which rule " + strconv.Quote(r.Name) + verb + w.advice()
+	w.report(Judgment{Decision: Ask, Rule: &r.Rule, Reason: r.reason, Why: why})
+	return true
 }
 
 func (w *walk) link(link file) {
