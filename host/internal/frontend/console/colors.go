@@ -12,16 +12,16 @@ import (
 	"github.com/errand/errand/internal/plaintext"
 )
 
-// maxStyleBytes bounds the parameters of one sequence. The parser of package ansi
-// panics on more parameters than it has room for.
+// maxStyleBytes is the length of the longest sequence that is obeyed. The parser of
+// package ansi panics on more parameters than it has room for.
 const maxStyleBytes = 128
 
 var (
 	// styleSequence matches what sets colors, and what grep, GCC and tput send along
 	// with that. Every other sequence is shown as text.
-	styleSequence = regexp.MustCompile(fmt.Sprintf(`\x1b(?:\[[0-9;:]{0,%d}m|\[0?K|\(B)`, maxStyleBytes))
+	styleSequence = regexp.MustCompile(`\x1b(?:\[[0-9;:]*m|\[0?K|\(B)`)
 	// unfinishedSequence matches the start of one, at the end of a text.
-	unfinishedSequence = regexp.MustCompile(fmt.Sprintf(`\x1b(?:\[[0-9;:]{0,%d}|\()?$`, maxStyleBytes))
+	unfinishedSequence = regexp.MustCompile(`\x1b(?:\[[0-9;:]*|\()?$`)
 )
 
 // span is a run of output in one style. A style that would hide text has no field.
@@ -40,14 +40,18 @@ type span struct {
 // that sets the style in which the output ends.
 func colorize(output string) (spans []span, last string) {
 	parser := ansi.NewParser()
-	parser.SetParamsSize(2 * maxStyleBytes)
+	parser.SetParamsSize(maxStyleBytes)
 	var style uv.Style
 	spans = []span{}
 	done := 0
 	for _, at := range styleSequence.FindAllStringIndex(output, -1) {
+		sequence := output[at[0]:at[1]]
+		if len(sequence) > maxStyleBytes {
+			continue
+		}
 		spans = appendSpan(spans, output[done:at[0]], style)
 		done = at[1]
-		if sequence := output[at[0]:at[1]]; strings.HasSuffix(sequence, "m") {
+		if strings.HasSuffix(sequence, "m") {
 			ansi.DecodeSequence(sequence, ansi.NormalState, parser)
 			uv.ReadStyle(parser.Params(), &style)
 		}

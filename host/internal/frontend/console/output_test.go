@@ -15,7 +15,7 @@ import (
 )
 
 func TestOnlyStylesAreTakenOutOfOutput(t *testing.T) {
-	long := "\x1b[" + strings.Repeat(";", maxStyleBytes+1) + "m"
+	long := "\x1b[" + strings.Repeat(";", maxStyleBytes-2) + "m"
 	for output, want := range map[string][]span{
 		"a\x1b[1;31mb\x1b[22mc\x1b[mD":           {{Text: "a"}, {Text: "b", Color: "#800000", Bold: true}, {Text: "c", Color: "#800000"}, {Text: "D"}},
 		"\x1b[38;5;208;48;2;1;2;3mx":             {{Text: "x", Color: "#ff8700", Background: "#010203"}},
