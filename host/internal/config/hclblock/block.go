@@ -68,6 +68,13 @@ func Parse(path string, src []byte, home string) *Block {
 	return top
 }
 
+// ParseBuiltIn is [Parse] for a file in errand's own binary, which needs no check
+// of its encoding or its limits.
+func ParseBuiltIn(path string, src []byte, home string) *Block {
+	parsed, diags := hclsyntax.ParseConfig(src, path, hcl.InitialPos)
+	return &Block{File: &File{Path: path, Home: home, Source: src, Diagnostics: diags}, body: parsed.Body.(*hclsyntax.Body)}
+}
+
 func (b *Block) child(written *hclsyntax.Block) *Block {
 	child := &Block{File: b.File, Type: written.Type, Range: written.DefRange(), body: written.Body}
 	b.children = append(b.children, child)

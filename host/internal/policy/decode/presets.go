@@ -3,6 +3,9 @@ package decode
 import (
 	"slices"
 	"strings"
+	"sync"
+
+	"github.com/hashicorp/hcl/v2"
 
 	"github.com/errand/errand/host/internal/config/hclblock"
 	"github.com/errand/errand/host/internal/config/hcltext"
@@ -11,8 +14,19 @@ import (
 	"github.com/errand/errand/host/internal/policy/preset"
 )
 
-// addPresets adds to a policy the presets that its block names.
+// decodedPreset is what one preset's file holds.
+type decodedPreset struct {
+	name        string
+	rules       []*policy.Definition
+	sandbox     policy.Preset
+	diagnostics hcl.Diagnostics
+}
+
+// addPresets adds to a policy the presets that its block names. They are decoded
+// side by side, since each hook of a client waits for that.
 func addPresets(p *policy.Policy, b *hclblock.Block) {
+	var presets []*decodedPreset
+	var decoding sync.WaitGroup
 	for _, name := range b.List("presets") {
 		source, err := preset.Source(name.Value)
 		if err != nil {
@@ -20,19 +34,32 @@ func addPresets(p *policy.Policy, b *hclblock.Block) {
 				name.Value, hcltext.DidYouMean(name.Value, preset.Names()), strings.Join(preset.Names(), ", "))
 			continue
 		}
-		if slices.ContainsFunc(p.Presets, func(added policy.Preset) bool { return added.Name == name.Value }) {
+		if slices.ContainsFunc(presets, func(added *decodedPreset) bool { return added.name == name.Value }) {
 			continue
 		}
-		file := hclblock.Parse(preset.File(name.Value), source, b.Home)
-		for _, block := range file.Named(decisions...) {
-			r := rule(block)
-			r.Preset = true
-			r.Registries = values(block.List("registries"))
-			p.Rules = append(p.Rules, r)
-		}
-		p.Presets = append(p.Presets, presetSandbox(name.Value, file.Single("sandbox")))
-		b.Diagnostics = append(b.Diagnostics, file.Finish()...)
+		decoded := &decodedPreset{name: name.Value}
+		presets = append(presets, decoded)
+		decoding.Go(func() { decoded.decode(source, b.Home) })
 	}
+	decoding.Wait()
+
+	for _, decoded := range presets {
+		p.Rules = append(p.Rules, decoded.rules...)
+		p.Presets = append(p.Presets, decoded.sandbox)
+		b.Diagnostics = append(b.Diagnostics, decoded.diagnostics...)
+	}
+}
+
+func (d *decodedPreset) decode(source []byte, home string) {
+	file := hclblock.ParseBuiltIn(preset.File(d.name), source, home)
+	for _, block := range file.Named(decisions...) {
+		r := rule(block)
+		r.Preset = true
+		r.Registries = values(block.List("registries"))
+		d.rules = append(d.rules, r)
+	}
+	d.sandbox = presetSandbox(d.name, file.Single("sandbox"))
+	d.diagnostics = file.Finish()
 }
 
 func presetSandbox(name string, b *hclblock.Block) policy.Preset {
