@@ -57,8 +57,11 @@ func renameTool(servers *pool) sdk.Tool[renameInput, renameResult] {
 			})
 			if err == nil && jsonSize(result.Patch) > budget(call, result.Notes) {
 				_, _ = io.WriteString(call.Stdout(), result.Patch)
-				err = sdk.Errorf(sdk.CodeTooLarge, "The patch has %d bytes, too many for one result. read_output with call_id %q has it; apply it a few files at a time.",
-					len(result.Patch), call.ID)
+				advice := "The operator can get it with `errand records output " + call.ID + "`."
+				if call.Offers("read_output") {
+					advice = "read_output with call_id " + strconv.Quote(call.ID) + " has it; apply it a few files at a time."
+				}
+				err = sdk.Errorf(sdk.CodeTooLarge, "The patch has %d bytes, too many for one result. %s", len(result.Patch), advice)
 			}
 			return result, err
 		},
