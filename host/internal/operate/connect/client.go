@@ -184,3 +184,5 @@ func (s setup) hangNote() []string {
 }
 
 const unmaskedShell = "its own shell is judged, but is outside errand's sandbox, and its output is not masked or recorded"
+
+const answerInQueue = "answer them in `errand approvals watch` or in the console of `errand serve`."

@@ -29,10 +29,11 @@ var codex = client{
 		return append(notes, s.hangNote()...)
 	},
 	next: func(s setup) string {
+		const queue = "\nIt cannot put errand's questions about its own edits to you; " + answerInQueue
 		if s.Project != "" {
-			return "Start `codex` anew, and trust this folder when it asks. Until then it ignores the project's settings."
+			return "Start `codex` anew, and trust this folder when it asks. Until then it ignores the project's settings." + queue
 		}
-		return "Start `codex` anew."
+		return "Start `codex` anew." + queue
 	},
 }
 

@@ -32,7 +32,8 @@ var gemini = client{
 		return append(notes, s.hangNote()...)
 	},
 	next: func(setup) string {
-		return "Start `gemini` anew, and trust the folder when it asks. It starts errand only in a trusted one."
+		return "Start `gemini` anew, and trust the folder when it asks. It starts errand only in a trusted one.\n" +
+			"It cannot put errand's questions to you; " + answerInQueue
 	},
 }
 
