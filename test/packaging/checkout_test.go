@@ -35,8 +35,10 @@ func must(t *testing.T, errs ...error) {
 }
 
 // isolation keeps the developer's git settings and make variables out of the test.
+// With -trimpath, which a release has anyway, a package that was compiled in one
+// checkout or module cache is not compiled again in the next.
 var isolation = []string{
-	"GIT_CONFIG_GLOBAL=/dev/null", "MAKEFLAGS=",
+	"GIT_CONFIG_GLOBAL=/dev/null", "MAKEFLAGS=", "GOFLAGS=-trimpath",
 	"GIT_AUTHOR_NAME=Test", "GIT_AUTHOR_EMAIL=test@example.com", "GIT_AUTHOR_DATE=2026-01-02T03:04:05Z",
 	"GIT_COMMITTER_NAME=Test", "GIT_COMMITTER_EMAIL=test@example.com", "GIT_COMMITTER_DATE=2026-01-02T03:04:05Z",
 }

@@ -42,7 +42,7 @@ func TestMakeDist(t *testing.T) {
 	c := newCheckout(t)
 	const version = "v1.2.3-rc.1"
 	c.run("git", "tag", version)
-	c.run("make", "dist", "PLATFORMS=linux/"+runtime.GOARCH)
+	c.run("env", "-u", "GOFLAGS", "make", "dist", "PLATFORMS=linux/"+runtime.GOARCH)
 	dist := filepath.Join(t.TempDir(), "dist")
 	must(t, os.Rename(filepath.Join(c.dir, "dist"), dist), os.RemoveAll(c.dir))
 
@@ -59,6 +59,7 @@ func TestMakeDist(t *testing.T) {
 		must(t, os.Symlink(filepath.Join(folder, "errand"), filepath.Join(dir, "errand")))
 		use(t, filepath.Join(dir, "errand"), version, c.commit)
 		holds(t, filepath.Join(dir, folder, "THIRD-PARTY-NOTICES"), "github.com/hashicorp/go-plugin", "Mozilla Public License")
+		holds(t, filepath.Join(dir, folder, "packaging/apparmor-profile"), "userns,")
 		binary, err := os.ReadFile(filepath.Join(dir, folder, "errand"))
 		if must(t, err); strings.Contains(string(binary), c.dir) {
 			t.Error("the binary holds the path of the checkout")
@@ -91,8 +92,7 @@ func TestGoInstall(t *testing.T) {
 	run(t, bin, append(isolation,
 		"GIT_CONFIG_COUNT=1", "GIT_CONFIG_KEY_0=url.file://"+c.dir+".insteadOf", "GIT_CONFIG_VALUE_0=https://"+module,
 		"GONOPROXY="+module, "GOSUMDB=off", "GOBIN="+bin,
-		// The real cache gets no made-up release, and serves the dependencies. With
-		// -trimpath they need no compiling again for being in another folder.
+		// The real cache gets no made-up release, and serves the dependencies.
 		"GOMODCACHE="+cache, "GOPROXY=file://"+goEnv("GOMODCACHE")+"/cache/download,"+goEnv("GOPROXY"), "GOFLAGS=-modcacherw -trimpath",
 	), "go", "install", module+"/host/cmd/...@latest", module+"/plugins/cmd/...@latest")
 	must(t, os.RemoveAll(c.dir), os.RemoveAll(cache))
