@@ -62,8 +62,8 @@ pictures: ripgrep ## Put a picture of each page of the console in .build/picture
 
 SOAK_CALLS ?= 50000
 
-soak: ripgrep ## Make SOAK_CALLS mixed calls while things are killed, frozen and filled
-	SOAK_CALLS=$(SOAK_CALLS) $(GO) test -count=1 -v -timeout 40m -tags soak ./test/soak/...
+soak: language-servers ## Make SOAK_CALLS mixed calls while things are killed, frozen and filled
+	SOAK_CALLS=$(SOAK_CALLS) $(GO) test -count=1 -v -timeout 60m -tags soak ./test/soak/...
 
 BENCH ?= .
 

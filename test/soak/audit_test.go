@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"maps"
 	"path/filepath"
+	"slices"
 	"time"
 
 	_ "modernc.org/sqlite" // the audit opens the databases itself
@@ -25,7 +26,8 @@ func (s *soak) audit() {
 		s.must(s.hosts[i].Load().checkLog())
 	}
 	s.await(func() error { return checkProcesses(pids...) })
-	s.await(s.checkLitter)
+	s.await(func() error { return s.checkKernel(pids...) })
+	s.await(func() error { return s.checkLitter(hostCount / 2) })
 	s.await(s.checkNothingRuns)
 	if s.t.Failed() {
 		return
@@ -33,7 +35,14 @@ func (s *soak) audit() {
 	reapOrphans()
 	s.checkRecord()
 	s.checkDatabases()
-	s.usage.sample(s.hosts[sheltered].Load().pid(), s.hosts[survivor].Load().pid())
+	s.checkStateForSecrets()
+	for _, w := range s.workspaces {
+		s.undoRound(w)
+	}
+	s.awaitService() // so that all have seen the undo, and watch the same folders each round
+	for i := range slices.Index(roles[:], mortal) {
+		s.usage.sample(s.hosts[i].Load())
+	}
 	s.tally.add(audited, "rounds", 1)
 
 	// The small disk has room for two rounds.
@@ -47,11 +56,18 @@ func (s *soak) finalAudit() {
 		s.must(s.hosts[i].Load().hangUp())
 	}
 	s.await(func() error { return checkProcesses() })
-	s.await(s.checkLitter)
+	s.await(func() error { return s.checkKernel() })
+	s.await(func() error { return s.checkLitter(0) })
+	s.checkStateForSecrets()
 	s.checkDatabases()
 	// Refusing everything would keep every other promise.
 	if served := s.tally.count(answers, answerOK); served < int(s.calls.Load())/3 {
 		s.t.Errorf("only %d of %d calls were carried out", served, s.calls.Load())
+	}
+	for _, name := range []string{"reached_hosts", "blocked_hosts", "ports opened", "writes by a client", "calls undone", "paths put back"} {
+		if s.tally.count(audited, name) == 0 {
+			s.t.Errorf("the run was too short to have any %s", name)
+		}
 	}
 }
 
@@ -65,7 +81,9 @@ func (s *soak) awaitService() {
 			func() result { return t.call("read_file", testkit.Input{"file_path": bookName(0)}) },
 			func() result { return t.call("find_files", testkit.Input{"pattern": "0.txt"}) },
 			func() result { return t.call("local_exec", testkit.Input{"command": askedProgram}, asks) },
+			t.findReferences,
 			t.stopTerminals,
+			func() result { return t.call("local_exec", testkit.Input{"command": "./dig"}) },
 		} {
 			s.await(func() error {
 				if r := probe(); !r.ok() && r.answer != asks {
@@ -88,6 +106,9 @@ type row struct {
 func (s *soak) rows(filters ...string) (rows []row) {
 	out, err := s.operate(append([]string{"records", "export"}, filters...)...)
 	s.must(err)
+	if secretPattern.Match(out) {
+		s.t.Error("the record holds a secret")
+	}
 	for line := range bytes.Lines(out) {
 		var r row
 		s.must(json.Unmarshal(line, &r))
@@ -109,9 +130,11 @@ func (s *soak) checkRecord() {
 	happened, err := s.ledger.collect()
 	s.must(err)
 	s.tally.add(audited, "commands that ran", len(happened))
-	edits := s.collectEdits()
-	s.tally.add(audited, "edits made", len(edits))
-	maps.Copy(happened, edits)
+	for _, w := range s.workspaces {
+		edits := s.collectEdits(w)
+		s.tally.add(audited, "edits made", len(edits))
+		maps.Copy(happened, edits)
+	}
 
 	began, states := map[string]int{}, map[string]string{}
 	for _, r := range s.rows("--since", s.round.began.Format(time.RFC3339Nano)) {
@@ -146,7 +169,7 @@ func (s *soak) checkRecord() {
 }
 
 func (s *soak) checkDatabases() {
-	for _, name := range []string{"record.db", "approvals/approvals.db"} {
+	for _, name := range []string{"record.db", "approvals/approvals.db", "history/history.db"} {
 		db, err := sql.Open("sqlite", "file:"+filepath.Join(s.scratch.State, name)+"?mode=rw&_pragma=busy_timeout(60000)")
 		s.must(err)
 		var verdict string

@@ -5,8 +5,8 @@ package soak
 import (
 	"fmt"
 	"os"
-
-	"github.com/errand/errand/internal/testkit"
+	"strings"
+	"text/template"
 )
 
 // The policy denies one harmless program and asks about another.
@@ -22,15 +22,64 @@ type configuration struct {
 	edition int
 }
 
+// Each agent has a workspace of its own.
+const (
+	plainAgent     = "plain"
+	sandboxedAgent = "sandboxed"
+)
+
+var configTemplate = template.Must(template.New("").Parse(`
+execution {
+  enabled              = {{.commands}}
+  max_concurrent_calls = {{.concurrency}}
+}
+environment {
+  login_shell = false
+  set = {
+    EDITION     = "{{.edition}}"
+    HTTP_PROXY  = "http://127.0.0.1:{{.port}}"
+    HTTPS_PROXY = "http://127.0.0.1:{{.port}}"
+  }
+}
+policy {
+  default           = "allow"
+  outside_workspace = "allow"
+  unanalyzed        = "allow"
+  allow "server" { connect = ["` + allowedHost + `", "localhost:{{.port}}"] }
+  ask "sometimes" { run = ["` + askedProgram + `"] }
+  deny "never" {
+    run     = ["` + deniedProgram + `"]
+    read    = ["` + deniedFile + `", "` + dotenvFile + `"]
+    connect = ["` + blockedHost + `"]
+  }
+}
+{{range $agent, $workspace := .workspaces}}
+agent "{{$agent}}" {
+  working_directory = "{{$workspace}}"
+  capabilities      = ["local_execution", "file_read", "file_write", "search", "terminal", "code_intelligence"]
+  {{if eq $agent "` + sandboxedAgent + `"}}
+  sandbox {
+    enabled  = true
+    network  = "policy"
+    writable = ["{{$.ledger}}", "{{$.goDir}}"]
+  }
+  {{end}}
+}
+{{end}}
+plugin "ripgrep" { enabled = {{.search}} }
+`))
+
 func (s *soak) configure(c configuration) {
-	s.scratch.Set(testkit.Setup{
-		Execution:   fmt.Sprintf("enabled = %t\nmax_concurrent_calls = %d", !c.commandsOff, 2+c.edition%7),
-		Environment: fmt.Sprintf("set = { EDITION = \"%d\" }", c.edition),
-		Policy: testkit.AllowAll + fmt.Sprintf("deny \"never\" {\nrun = [%q]\nread = [%q]\n}\nask \"sometimes\" {\nrun = [%q]\n}",
-			deniedProgram, secret, askedProgram),
-		Capabilities: []string{"local_execution", "file_read", "file_write", "search", "terminal"},
-		Extra:        fmt.Sprintf("plugin \"ripgrep\" {\nenabled = %t\n}", !c.searchOff),
-	})
+	workspaces := map[string]string{}
+	for _, w := range s.workspaces {
+		workspaces[w.agent] = w.dir
+	}
+	var text strings.Builder
+	s.must(configTemplate.Execute(&text, map[string]any{
+		"commands": !c.commandsOff, "search": !c.searchOff, "edition": c.edition, "concurrency": 2 + c.edition%7,
+		"workspaces": workspaces, "port": s.port, "ledger": s.ledger.pipe.Name(), "goDir": s.goDir(),
+	}))
+	s.scratch.Configure(text.String())
 }
 
 // restoreSoon puts a good configuration back before the next fault.
@@ -49,7 +98,7 @@ func (s *soak) setThroughCLI() bool {
 }
 
 // switchOff switches commands off, or in the first half of the run a plugin.
-// After that the sheltered host must keep its plugins, for a leak to show.
+// After that the sheltered hosts must keep their plugins, for a leak to show.
 func (s *soak) switchOff() bool {
 	plugin := s.random.IntN(2) == 0 && s.round.number <= s.round.of/2
 	s.configure(configuration{commandsOff: !plugin, searchOff: plugin})

@@ -10,7 +10,10 @@ import (
 	"github.com/errand/errand/internal/testkit"
 )
 
-var plugins = []string{"shell", "fileio", "ripgrep", "terminal", "approvals"}
+var plugins = []string{"shell", "fileio", "ripgrep", "terminal", "approvals", "history", "lsp"}
+
+// busyPlugins are picked more often.
+var busyPlugins = []string{"shell", "shell", "fileio", "fileio", "history", "history"}
 
 // fault is something that goes wrong. It reports whether it found a victim.
 type fault struct {
@@ -22,6 +25,9 @@ var commonFaults = []fault{
 	{"plugins killed", (*soak).killPlugin},
 	{"plugins killed", (*soak).killPlugin},
 	{"plugins killed", (*soak).killPlugin},
+	{"sandboxes killed", killer(sandboxHolder)},
+	{"supervisors killed", killer(supervisor)},
+	{"language servers killed", killer(languageServer)},
 	{"plugins frozen briefly", (*soak).freezeBriefly},
 	{"hosts killed", (*soak).killHost},
 	{"hosts hung up on", (*soak).hangUpOnHost},
@@ -33,8 +39,12 @@ var commonFaults = []fault{
 	{"prunings", (*soak).prune},
 }
 
-// slowFault comes once a round, since it takes a host eight seconds to give up on a plugin.
-var slowFault = fault{"plugins frozen for good", (*soak).freezeForGood}
+// slowFaults come once a round. It takes a host eight seconds to give up on a
+// plugin, and a language server is costly to start.
+var slowFaults = []fault{
+	{"plugins frozen for good", (*soak).freezeForGood},
+	{"language servers killed at work", (*soak).killBusyLanguageServer},
+}
 
 func (s *soak) shuffled(extra ...fault) []fault {
 	deck := slices.Concat(commonFaults, extra)
@@ -53,17 +63,31 @@ func (s *soak) inflict() {
 	}
 }
 
-// signalPlugin signals a running plugin of any host but the sheltered one, and
-// returns its process, or 0. The busiest plugins are picked most often.
+// victim picks a host that is not sheltered.
+func (s *soak) victim() *host { return s.hosts[s.pickHost(survivor)].Load() }
+
+// signalPlugin signals a running plugin of a victim, and returns its process, or 0.
 func (s *soak) signalPlugin(sig syscall.Signal) int {
-	host := s.hosts[survivor+s.random.IntN(hostCount-survivor)].Load()
-	first := []int{0, 0, 0, 1, 1, 1, 2, 3, 4}[s.random.IntN(9)]
-	for _, name := range slices.Concat(plugins[first:], plugins[:first]) {
-		if pid := testkit.PluginPID(host.pid(), name); pid != 0 && signal(pid, sig) {
+	host := s.victim()
+	names := slices.Concat(plugins, busyPlugins)
+	for _, i := range s.random.Perm(len(names)) {
+		if pid := testkit.PluginPID(host.pid(), names[i]); pid != 0 && signal(pid, sig) {
 			return pid
 		}
 	}
 	return 0
+}
+
+// killer returns a fault that kills one process of that name, below any host but the sheltered ones.
+func killer(name string) func(*soak) bool {
+	return func(s *soak) bool {
+		var found []int
+		for i := slices.Index(roles[:], survivor); i < hostCount; i++ {
+			found = append(found, processesNamed(s.hosts[i].Load().pid(), name)...)
+		}
+		pick := s.random.Int() // drawn in any case, to keep to the seed
+		return len(found) > 0 && signal(found[pick%len(found)], syscall.SIGKILL)
+	}
 }
 
 func (s *soak) killPlugin() bool    { return s.signalPlugin(syscall.SIGKILL) != 0 }
@@ -84,7 +108,7 @@ func (s *soak) freezeBriefly() bool {
 
 // replaceHost ends a host in the middle of its calls, and starts another in its place.
 func (s *soak) replaceHost(end func(*host)) bool {
-	number := firstMortal + s.random.IntN(hostCount-firstMortal)
+	number := s.pickHost(mortal)
 	old := s.hosts[number].Swap(s.startHost(number))
 	end(old)
 	s.must(old.checkLog())

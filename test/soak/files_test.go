@@ -5,6 +5,7 @@ package soak
 import (
 	"fmt"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
 	"strings"
@@ -12,14 +13,15 @@ import (
 	"github.com/errand/errand/internal/testkit"
 )
 
-// All hosts work on the same few files, so that they meet. Pages are written
+// All hosts of a workspace work on the same few files, so that they meet. Pages are written
 // whole, journals are edited, and the library is only searched.
 const (
 	pageCount    = 8
 	journalCount = 3
 	bookCount    = 20
 	journalEnd   = "end of journal\n"
-	secret       = "library/secret.txt"
+	patchMark    = " by a patch\n"
+	deniedFile   = "library/secret.txt"
 )
 
 func pageName(i int) string    { return fmt.Sprintf("pages/%d/%d.txt", i%2, i) }
@@ -38,17 +40,38 @@ func isWhole(content string) bool {
 	return err == nil && content == page(token, lines)
 }
 
-func (s *soak) furnish() {
+// workspace is an agent's folder, and what it holds at the start of each round.
+type workspace struct {
+	agent, dir string
+	furnished  testkit.Tree
+}
+
+func (w *workspace) path(name string) string { return filepath.Join(w.dir, name) }
+
+func (s *soak) newWorkspace(agent string) *workspace {
+	files := map[string]string{
+		deniedFile: "needle\n", dotenvFile: "DB_PASSWORD=" + dotenvSecret + "\n", carelessFile: carelessText,
+		"fetch": fetchScript, "dig": digScript, "drafts/README": "", "receipts/README": "",
+	}
+	maps.Copy(files, goProject)
 	for i := range pageCount {
-		s.scratch.Put(pageName(i), page("first", 1))
+		files[pageName(i)] = page("first", 1)
 	}
 	for i := range journalCount {
-		s.scratch.Put(journalName(i), journalEnd)
+		files[journalName(i)] = journalEnd
 	}
 	for i := range bookCount {
-		s.scratch.Put(bookName(i), "hay\nneedle\nhay\n")
+		files[bookName(i)] = "hay\nneedle\nhay\n"
 	}
-	s.scratch.Put(secret, "needle\n")
+	for i := range plantCount {
+		files[plantName(i)] = "a plant\n"
+	}
+	w := &workspace{agent: agent, dir: filepath.Join(s.disk.dir, agent)}
+	for name, content := range files {
+		s.scratch.Put(w.path(name), content)
+	}
+	w.furnished = testkit.ReadTree(s.t, w.dir)
+	return w
 }
 
 func (t *task) read() {
@@ -74,6 +97,17 @@ func (t *task) edit() {
 	}
 }
 
+// patch adds the token to a journal and makes a receipt for it, both or neither.
+func (t *task) patch() {
+	line := t.token + patchMark
+	patch := fmt.Sprintf("*** Begin Patch\n*** Update File: %s\n@@\n+%s %s*** Add File: receipts/%s\n+paid\n*** End Patch\n",
+		journalName(t.dice.IntN(journalCount)), line, journalEnd, t.token)
+	// Another call may change the journal between the patch's plan and its swap.
+	if t.call("apply_patch", testkit.Input{"patch": patch}, "conflict").ok() {
+		t.claims.add(&t.claims.done, t.token)
+	}
+}
+
 // expectBooks expects one item for each book, and none for the secret.
 func (t *task) expectBooks(r result, field string) {
 	items, _ := r.Fields[field].([]any)
@@ -92,39 +126,50 @@ func (t *task) find() {
 	t.expectBooks(t.call("find_files", testkit.Input{"pattern": "*.txt", "path": "library"}), "files")
 }
 
-// collectEdits checks that no file is torn, empties the journals, and returns
+// collectEdits checks that no file is torn and no patch half applied, and returns
 // how often each edit was made.
-func (s *soak) collectEdits() map[string]int {
+func (s *soak) collectEdits(w *workspace) map[string]int {
 	for i := range pageCount {
-		if content := s.scratch.Get(pageName(i)); !isWhole(content) {
+		if content := s.scratch.Get(w.path(pageName(i))); !isWhole(content) {
 			s.t.Errorf("%s is torn: %d bytes, starting %.80q", pageName(i), len(content), content)
 		}
 	}
 	edits := map[string]int{}
+	patched := testkit.Tree{"README": w.furnished["receipts/README"]}
+	receipts := testkit.ReadTree(s.t, w.path("receipts"))
 	for i := range journalCount {
-		entries, whole := strings.CutSuffix(s.scratch.Get(journalName(i)), journalEnd)
+		entries, whole := strings.CutSuffix(s.scratch.Get(w.path(journalName(i))), journalEnd)
 		for line := range strings.Lines(entries) {
 			token := tokenPattern.FindString(line)
-			whole = whole && line == token+"\n"
+			whole = whole && (line == token+"\n" || line == token+patchMark)
 			edits[token]++
+			if line == token+patchMark {
+				patched[token] = w.furnished["receipts/README"] + "paid\n"
+			}
 		}
 		if !whole {
 			s.t.Errorf("%s is torn: %q", journalName(i), entries)
 		}
-		s.scratch.Put(journalName(i), journalEnd)
+	}
+	if half := patched.Differences(receipts); len(half) > 0 {
+		s.t.Errorf("the patches of %q were half applied", half)
 	}
 	return edits
 }
 
 // checkLitter fails on a socket or a hidden file anywhere on the scratch machine,
-// and on anything in its temporary folder.
-func (s *soak) checkLitter() error {
+// and on anything in its temporary folder but the empty folders of that many sandboxes.
+func (s *soak) checkLitter(sandboxes int) error {
 	var litter []string
 	err := filepath.WalkDir(s.scratch.Root, func(path string, entry fs.DirEntry, err error) error {
 		switch {
 		case os.IsNotExist(err):
 		case err != nil:
 			return err
+		case path == s.goDir():
+			return fs.SkipDir
+		case strings.HasPrefix(entry.Name(), "errand-tmp-") && sandboxes > 0:
+			sandboxes--
 		case entry.Type() == fs.ModeSocket, strings.HasPrefix(path, s.tempDir()+"/"), entry.Name()[0] == '.':
 			litter = append(litter, path)
 		}

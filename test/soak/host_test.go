@@ -11,6 +11,7 @@ import (
 	"os"
 	"os/exec"
 	"regexp"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -18,21 +19,34 @@ import (
 	"github.com/errand/errand/internal/testkit"
 )
 
-// The first hosts live through the whole run, so that a leak has time to show.
+// role says which faults a host meets. Each has one host in each workspace.
+type role string
+
+// Only mortal hosts end before the run does, so that a leak in the others has time to show.
 const (
 	// sheltered keeps its plugins too.
-	sheltered = iota
-	// survivor has its plugins killed and frozen.
-	survivor
-	// firstMortal and those after it are killed themselves.
-	firstMortal
+	sheltered role = "sheltered"
+	// survivor has its plugins and their helpers killed and frozen.
+	survivor role = "survivor"
+	// mortal is also killed itself.
+	mortal role = "mortal"
 )
+
+var roles = [hostCount]role{sheltered, sheltered, survivor, survivor, mortal, mortal}
+
+// pickHost returns the number of a host with that role or a later one.
+func (s *soak) pickHost(least role) int {
+	first := slices.Index(roles[:], least)
+	return first + s.random.IntN(hostCount-first)
+}
 
 // host is an `errand mcp` and its client. Unlike [testkit.MCP] it serves many
 // goroutines, and expects to die.
 type host struct {
-	cmd     *exec.Cmd
-	logPath string
+	cmd       *exec.Cmd
+	logPath   string
+	role      role
+	workspace *workspace
 	// showsForms says that the client approves requests itself. Others leave them to the operator.
 	showsForms bool
 	// ending is set when the soak is about to end the host, and ended closed when it has.
@@ -52,7 +66,11 @@ func (s *soak) startHost(number int) *host {
 	log, err := os.CreateTemp(s.scratch.Root, "host-*.log")
 	s.must(err)
 	defer log.Close()
-	h := &host{cmd: s.scratch.Command("mcp"), logPath: log.Name(), showsForms: number%2 == 1, ended: make(chan struct{})}
+	w := s.workspaces[number%2]
+	h := &host{
+		cmd: s.scratch.Command("mcp", "--agent", w.agent), logPath: log.Name(),
+		role: roles[number], workspace: w, showsForms: number%3 == 1, ended: make(chan struct{}),
+	}
 	h.cmd.Stderr = log
 	stdout, err := h.cmd.StdoutPipe()
 	s.must(err)
@@ -93,6 +111,9 @@ func (h *host) receive(stdout io.Reader) error {
 		line, err := lines.ReadBytes('\n')
 		if err != nil {
 			return nil // a killed host may stop in the middle of a line
+		}
+		if at := secretPattern.FindIndex(line); at != nil {
+			return fmt.Errorf("it sent a secret: %q", line[max(0, at[0]-300):at[1]])
 		}
 		var message testkit.Message
 		if err := json.Unmarshal(line, &message); err != nil {
@@ -177,8 +198,8 @@ func (h *host) log() string {
 	return string(data[max(0, len(data)-4000):])
 }
 
-// alarming matches a crash in a log, or the text of a call.
-var alarming = regexp.MustCompile(`.*(panic|fatal error|DATA RACE|exit status 2|` + tokenPattern.String() + `).*`)
+// alarming matches a crash in a log, a secret, or the text of a call.
+var alarming = regexp.MustCompile(`.*(panic|fatal error|DATA RACE|exit status 2|` + secretPattern.String() + `|` + tokenPattern.String() + `).*`)
 
 func (h *host) checkLog() error {
 	data, err := os.ReadFile(h.logPath)

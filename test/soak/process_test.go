@@ -17,6 +17,22 @@ import (
 	"github.com/errand/errand/internal/testkit"
 )
 
+// The first argument of the processes that serve a host, besides its plugins.
+const (
+	sandboxHolder  = "errand-sandbox"
+	supervisor     = "errand-supervisor"
+	languageServer = "gopls"
+)
+
+func nameOf(pid int) string {
+	first, _, _ := strings.Cut(procFile(pid, "cmdline"), "\x00")
+	return filepath.Base(first)
+}
+
+func processesNamed(root int, name string) []int {
+	return slices.DeleteFunc(testkit.Descendants(root), func(pid int) bool { return nameOf(pid) != name })
+}
+
 // adoptOrphans makes this process a subreaper. Whatever a killed host or plugin
 // leaves is then still a descendant: the audit sees it, and the clean-up ends it.
 func adoptOrphans(t *testing.T) {
@@ -73,17 +89,20 @@ func describe(pid int) string {
 		strings.ReplaceAll(procFile(pid, "cmdline"), "\x00", " "))
 }
 
-// checkProcesses fails on all but the given hosts and errand's own binaries below
-// them, and on a child that one of those has not reaped.
+// checkProcesses fails on all but the given hosts with errand's own binaries and
+// a language server below each, and on a child that one of those has not reaped.
 func checkProcesses(hosts ...int) error {
 	owned := slices.Clone(hosts)
 	for _, host := range hosts {
 		owned = append(owned, testkit.Descendants(host)...)
+		if servers := processesNamed(host, languageServer); len(servers) > 1 {
+			return fmt.Errorf("host %d has one project, and the language servers %v", host, servers)
+		}
 	}
 	var left []string
 	for _, pid := range testkit.Descendants(os.Getpid()) {
-		exe, _ := os.Readlink(fmt.Sprintf("/proc/%d/exe", pid))
-		if !slices.Contains(owned, pid) || !strings.HasPrefix(filepath.Base(exe), "errand") {
+		name := nameOf(pid)
+		if !slices.Contains(owned, pid) || !strings.HasPrefix(name, "errand") && name != languageServer {
 			left = append(left, describe(pid))
 		}
 	}

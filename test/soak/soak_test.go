@@ -10,6 +10,7 @@ import (
 	"strconv"
 	"sync"
 	"sync/atomic"
+	"syscall"
 	"testing"
 	"time"
 
@@ -17,8 +18,8 @@ import (
 )
 
 const (
-	hostCount      = 4
-	callersPerHost = 3
+	hostCount      = 6
+	callersPerHost = 2
 	// tasksPerFault sets the pace of faults. It is a count and not a time, so that
 	// a slow machine meets as many as a fast one.
 	tasksPerFault = 20
@@ -33,7 +34,10 @@ type soak struct {
 	disk    *disk
 	ledger  *ledger
 	tally   tally
-	hosts   [hostCount]atomic.Pointer[host]
+	// port is that of the soak's server.
+	port       string
+	workspaces [2]*workspace
+	hosts      [hostCount]atomic.Pointer[host]
 
 	// Only the test's own goroutine uses these.
 	seed   uint64
@@ -90,16 +94,20 @@ func setting(t *testing.T, name string, otherwise uint64) uint64 {
 }
 
 func newSoak(t *testing.T, seed uint64) *soak {
-	s := &soak{t: t, scratch: testkit.New(t), seed: seed, random: rand.New(rand.NewPCG(seed, 0))}
+	s := &soak{t: t, scratch: testkit.New(t), seed: seed, usage: usage{}, random: rand.New(rand.NewPCG(seed, 0))}
 	s.disk = newDisk(t, filepath.Join(s.scratch.Root, "disk"))
 	s.ledger = newLedger(t, filepath.Join(s.scratch.Root, "ledger"))
 	adoptOrphans(t)
 
+	s.must(enableLoopback())
+	s.port = s.startServer()
+
 	// All that errand writes is on the small disk.
-	s.scratch.Work, s.scratch.State = filepath.Join(s.disk.dir, "work"), filepath.Join(s.disk.dir, "state")
+	s.scratch.State = filepath.Join(s.disk.dir, "state")
 	s.must(os.Mkdir(s.tempDir(), 0o700))
-	s.scratch.Env = append(s.scratch.Env, "ERRAND_STATE_DIR="+s.scratch.State, "TMPDIR="+s.tempDir())
-	s.furnish()
+	s.scratch.Env = append(s.scratch.Env, "ERRAND_STATE_DIR="+s.scratch.State, "TMPDIR="+s.tempDir(), "SOAK_TOKEN="+environmentSecret)
+	s.setUpGo()
+	s.workspaces = [...]*workspace{s.newWorkspace(plainAgent), s.newWorkspace(sandboxedAgent)}
 	s.configure(configuration{})
 	for i := range s.hosts {
 		s.hosts[i].Store(s.startHost(i))
@@ -128,7 +136,7 @@ func (s *soak) play(calls int64) {
 		s.round.background.Wait()
 	}()
 
-	s.deck = s.shuffled(slowFault)
+	s.deck = s.shuffled(slowFaults...)
 	for unplayed := len(s.deck); !s.t.Failed(); {
 		enough := unplayed <= 0 && s.calls.Load() >= calls
 		if enough && len(s.round.later) == 0 {
@@ -176,7 +184,9 @@ func (s *soak) await(check func() error) {
 
 func (s *soak) summarize(took time.Duration) {
 	fmt.Printf("soak: seed %d, %d calls from %d hosts in %s\n", s.seed, s.calls.Load(), hostCount, took.Round(time.Second))
-	fmt.Printf("disk: %s\n", s.disk)
+	var used syscall.Rusage
+	_ = syscall.Getrusage(syscall.RUSAGE_CHILDREN, &used) // the arguments are valid
+	fmt.Printf("processor time of errand and its commands: %d s\n", used.Utime.Sec+used.Stime.Sec)
 	s.tally.print()
 	s.usage.print()
 }

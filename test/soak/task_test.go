@@ -8,21 +8,37 @@ import (
 	"errors"
 	"fmt"
 	"math/rand/v2"
+	"os/exec"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/errand/errand/internal/testkit"
 )
 
-// mix is what callers do, each with its share in a hundred.
+// mix is what callers do, each with its share in a thousand. What starts a
+// language server or a whole errand has a small one, or it would take most of the time.
 var mix = []struct {
 	share int
 	do    func(*task)
 }{
-	{26, (*task).run}, {3, (*task).flood}, {4, (*task).abandonChildren}, {1, (*task).timeOut},
-	{5, (*task).cancelCommand}, {3, (*task).runDenied}, {3, (*task).runWithApproval}, {2, (*task).useTerminal},
-	{18, (*task).read}, {12, (*task).write}, {2, (*task).cancelWrite}, {11, (*task).edit},
-	{3, (*task).list}, {5, (*task).search}, {2, (*task).find},
+	{170, (*task).run}, {20, (*task).flood}, {25, (*task).abandonChildren}, {5, (*task).timeOut},
+	{35, (*task).cancelCommand}, {30, (*task).runDenied}, {15, (*task).runWithApproval}, {15, (*task).useTerminal},
+	{210, (*task).read}, {100, (*task).write}, {20, (*task).cancelWrite}, {90, (*task).edit}, {40, (*task).patch},
+	{40, (*task).list}, {35, (*task).search}, {15, (*task).find}, {30, (*task).showSecrets},
+	{30, (*task).dig}, {20, (*task).writeAndUndo}, {8, (*task).writeAsClient}, {4, (*task).readSecretAsClient},
+	{35, inSandbox((*task).fetch)}, {7, inSandbox((*task).publishPort)}, {1, (*task).useLanguageServer},
+}
+
+// inSandbox has a host with no sandbox do a read instead.
+func inSandbox(do func(*task)) func(*task) {
+	return func(t *task) {
+		if t.host.workspace.agent == sandboxedAgent {
+			do(t)
+		} else {
+			t.read()
+		}
+	}
 }
 
 // task is a few calls to one host that belong together.
@@ -39,7 +55,7 @@ func (s *soak) newTask(h *host, number int) *task {
 }
 
 func (t *task) perform() {
-	roll := t.dice.IntN(100)
+	roll := t.dice.IntN(1000)
 	for _, kind := range mix {
 		if roll -= kind.share; roll < 0 {
 			kind.do(t)
@@ -62,6 +78,9 @@ type result struct {
 }
 
 func (r result) ok() bool { return r.answer == answerOK }
+
+// cutShort reports whether a command was ended by a fault, and its result says so.
+func (r result) cutShort() bool { return r.Str("status") == "signaled" }
 
 // call makes a call. Faults may keep any call from being carried out; any other
 // error fails the soak unless its code is among those expected.
@@ -89,6 +108,7 @@ func (t *task) callUntil(cancel <-chan struct{}, tool string, input testkit.Inpu
 		t.t.Errorf("%s %.200v: %v", tool, input, err)
 	case r.ok():
 		t.claims.add(&t.claims.finished, r.Str("call_id"))
+	case r.answer == "denied" && strings.Contains(r.Message(), "the sandbox cannot be enforced"):
 	case !slices.Contains(append(expected, answerHostEnded, answerCanceled, "unavailable", "disabled"), r.answer):
 		t.t.Errorf("%s %.200v: %s: %s", tool, input, r.answer, r.Message())
 	}
@@ -120,7 +140,7 @@ func decode(message testkit.Message, err error) (r result, _ error) {
 // expect fails the soak if a call gave a result, and that is wrong.
 func (t *task) expect(r result, right bool, what string) {
 	if r.ok() && !right {
-		t.t.Errorf("%s: want %s, got %.300v", t.token, what, r.Fields)
+		t.t.Errorf("%s: want %s, got %.600v", t.token, what, r.Fields)
 	}
 }
 
@@ -129,6 +149,29 @@ func (t *task) soon() <-chan struct{} {
 	moment := make(chan struct{})
 	time.AfterFunc(time.Duration(t.dice.IntN(5000))*time.Microsecond, func() { close(moment) })
 	return moment
+}
+
+// runOrKill runs a short-lived errand, and one time in eight kills it on its way.
+func (t *task) runOrKill(cmd *exec.Cmd) (killed bool, err error) {
+	limit := patience
+	doomed := t.dice.IntN(8) == 0
+	if doomed {
+		limit = time.Duration(t.dice.IntN(100)) * time.Millisecond
+	}
+	if err := cmd.Start(); err != nil {
+		t.t.Error(err)
+		return false, err
+	}
+	timer := time.AfterFunc(limit, func() { _ = cmd.Process.Kill() })
+	err = cmd.Wait()
+	killed = !timer.Stop()
+	switch {
+	case killed && doomed:
+		t.tally.add(faults, "hooks and undos killed", 1)
+	case killed:
+		t.t.Errorf("%q was left hanging", cmd.Args)
+	}
+	return killed, err
 }
 
 // operate runs errand as the operator, from any goroutine. Only an exit code of
@@ -144,7 +187,7 @@ func (s *soak) operate(args ...string) (stdout []byte, err error) {
 	if err == nil {
 		return out.Bytes(), nil
 	}
-	err = fmt.Errorf("errand %q: %w: %s", args, err, &stderr)
+	err = fmt.Errorf("errand %q: %w: %.4000s%s", args, err, &out, &stderr)
 	if cmd.ProcessState.ExitCode() != 1 {
 		s.t.Error(err)
 	}

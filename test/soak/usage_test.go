@@ -3,10 +3,8 @@
 package soak
 
 import (
-	"cmp"
 	"fmt"
 	"maps"
-	"os"
 	"slices"
 	"strconv"
 	"testing"
@@ -14,60 +12,73 @@ import (
 	"github.com/errand/errand/internal/testkit"
 )
 
-// Pools and heaps grow to fit the busiest moment so far. These allow for that,
-// and are far below what a leak on each call or each fault adds up to in a full run.
-const (
-	spareMiB         = 10
-	spareDescriptors = 16
-)
+// resources are what an idle process may hold more and more of. Pools and heaps
+// grow to fit the busiest moment so far. The spare allows for that, and is far
+// below what a leak on each call or each fault adds up to in a full run.
+var resources = []struct {
+	name    string
+	spare   int
+	measure func(pid int) int
+}{
+	{"MiB", 10, func(pid int) int {
+		kib, _ := strconv.Atoi(statusField(pid, "RssAnon")) // leaves out the pages of files
+		return kib >> 10
+	}},
+	{"descriptors", 16, func(pid int) int { return len(links(pid, "fd")) }},
+	{"watches", 0, watches},
+	{"mounts", 0, func(pid int) int { return mountsBelow(procFile(pid, "mountinfo"), "") }},
+	{"ports", callersPerHost + 1, func(pid int) int { return len(listeners(pid)) }},
+}
 
-// usage holds what each long-lived process held after each round.
-type usage map[string][]held
+// usage holds what each long-lived process held after each round, by the name of
+// the process and of the resource.
+type usage map[string]map[string][]int
 
-// held is what an idle process holds. Its memory leaves out the pages of files.
-type held struct{ mib, descriptors int }
-
-func (u *usage) sample(shelteredHost, survivingHost int) {
-	if *u == nil {
-		*u = usage{}
+func (u usage) sample(h *host) {
+	processes := map[string]int{"host": h.pid()}
+	if h.role == sheltered {
+		for _, name := range plugins {
+			processes[name] = testkit.PluginPID(h.pid(), name)
+		}
+		for _, holder := range processesNamed(h.pid(), sandboxHolder) {
+			processes["sandbox"] = holder
+		}
 	}
-	processes := map[string]int{"host": shelteredHost, "host with faults": survivingHost}
-	for _, name := range plugins {
-		processes[name] = testkit.PluginPID(shelteredHost, name)
-	}
-	for name, pid := range processes {
-		kib, _ := strconv.Atoi(statusField(pid, "RssAnon"))
-		descriptors, _ := os.ReadDir(fmt.Sprintf("/proc/%d/fd", pid))
-		(*u)[name] = append((*u)[name], held{kib >> 10, len(descriptors)})
+	for process, pid := range processes {
+		name := fmt.Sprint(h.role, " ", h.workspace.agent, " ", process)
+		if u[name] == nil {
+			u[name] = map[string][]int{}
+		}
+		for _, resource := range resources {
+			u[name][resource.name] = append(u[name][resource.name], resource.measure(pid))
+		}
 	}
 }
 
 // ends returns the most that was held in the first quarter of the rounds and the
 // least in the last. A garbage collector's tide moves neither up; a leak does.
-func ends(samples []held, of func(held) int) (early, late int) {
-	byValue := func(a, b held) int { return cmp.Compare(of(a), of(b)) }
+func ends(samples []int) (early, late int) {
 	quarter := min(len(samples), max(2, len(samples)/4))
-	return of(slices.MaxFunc(samples[:quarter], byValue)), of(slices.MinFunc(samples[len(samples)-quarter:], byValue))
+	return slices.Max(samples[:quarter]), slices.Min(samples[len(samples)-quarter:])
 }
 
-func memory(h held) int      { return h.mib }
-func descriptors(h held) int { return h.descriptors }
-
 func (u usage) check(t *testing.T) {
-	for name, samples := range u {
-		if early, late := ends(samples, memory); late > early+spareMiB {
-			t.Errorf("the memory of %q grew from %d to %d MiB: %v", name, early, late, samples)
-		}
-		if early, late := ends(samples, descriptors); late > early+spareDescriptors {
-			t.Errorf("the descriptors of %q grew from %d to %d: %v", name, early, late, samples)
+	for name, held := range u {
+		for _, resource := range resources {
+			if early, late := ends(held[resource.name]); late > early+resource.spare {
+				t.Errorf("the %s grew from %d to %d %s: %v", name, early, late, resource.name, held[resource.name])
+			}
 		}
 	}
 }
 
 func (u usage) print() {
 	for _, name := range slices.Sorted(maps.Keys(u)) {
-		earlyMiB, lateMiB := ends(u[name], memory)
-		early, late := ends(u[name], descriptors)
-		fmt.Printf("%-17s %2d -> %2d MiB, %2d -> %2d descriptors\n", name+":", earlyMiB, lateMiB, early, late)
+		fmt.Printf("%-30s", name+":")
+		for _, resource := range resources {
+			early, late := ends(u[name][resource.name])
+			fmt.Printf(" %3d -> %3d %s", early, late, resource.name)
+		}
+		fmt.Println()
 	}
 }
