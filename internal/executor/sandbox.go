@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
+	"os"
 	"slices"
 	"strings"
 
@@ -19,6 +21,11 @@ import (
 type poolKey struct {
 	session   string
 	namespace namespace.Address
+}
+
+func (k poolKey) ended() bool {
+	_, err := os.Lstat(string(k.namespace))
+	return errors.Is(err, fs.ErrNotExist)
 }
 
 // Job is a command that is ready to start.
@@ -70,6 +77,8 @@ func (e *Executor) poolFor(key poolKey) *supervisor.Pool {
 	defer e.mu.Unlock()
 	if e.pools[key] == nil {
 		e.pools[key] = &supervisor.Pool{Spawn: key.namespace.Spawn}
+		// These namespaces may have taken the place of others, whose holder was killed.
+		go e.closePools(poolKey.ended)
 	}
 	return e.pools[key]
 }

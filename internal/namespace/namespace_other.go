@@ -29,6 +29,9 @@ func Start(Options) (*Namespace, error) { return nil, errUnsupported }
 // Close does nothing.
 func (*Namespace) Close() {}
 
+// Wait returns at once.
+func (*Namespace) Wait() {}
+
 // Ended reports true.
 func (*Namespace) Ended() bool { return true }
 

@@ -92,6 +92,9 @@ func (n *Namespace) Close() {
 	}
 }
 
+// Wait waits until the holder has exited.
+func (n *Namespace) Wait() { <-n.exited }
+
 // Ended reports whether the holder has exited.
 func (n *Namespace) Ended() bool {
 	select {

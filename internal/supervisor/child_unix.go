@@ -4,6 +4,7 @@ package supervisor
 
 import (
 	"os"
+	"strconv"
 	"sync"
 	"syscall"
 
@@ -51,14 +52,14 @@ func spawnChild(path string, files ...int) (Process, error) {
 		Files: []uintptr{null.Fd(), null.Fd(), null.Fd()},
 		// With GOMAXPROCS=1, Go's monitor thread would wake for every blocking call.
 		// See sandbox.Launcher for why preemption by signal is off.
-		Env: []string{"GOMAXPROCS=2", "GOGC=25", "GODEBUG=asyncpreemptoff=1"},
+		Env: []string{"GOMAXPROCS=2", "GOGC=25", "GODEBUG=asyncpreemptoff=1", parentVariable + "=" + strconv.Itoa(os.Getpid())},
 		// In a session of its own, it gets no signal that is sent to the host's group.
 		Sys: &syscall.SysProcAttr{Setsid: true},
 	}
 	for _, fd := range files {
 		attr.Files = append(attr.Files, uintptr(fd))
 	}
-	// A suspended supervisor has to run to see that the plugin has died.
+	// A suspended supervisor has to run to see that its parent has died.
 	signalWhenOrphaned(attr.Sys, unix.SIGCONT)
 	supervisors.Lock()
 	defer supervisors.Unlock()

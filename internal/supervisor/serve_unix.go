@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
+	"strconv"
 	"sync"
 	"syscall"
 
@@ -17,6 +18,9 @@ import (
 const (
 	// processName is the argv[0] that makes this binary a supervisor.
 	processName = "errand-supervisor"
+
+	// parentVariable holds the ID of the process that has started the supervisor.
+	parentVariable = "PARENT"
 
 	controlFD  = 3
 	lifelineFD = 4
@@ -58,6 +62,7 @@ func (s *server) serve() {
 		<-signals
 		s.quit()
 	}()
+	go s.quitWhenOrphaned()
 	go func() {
 		_, _ = ignoringEINTR(func() (int, error) { return unix.Read(lifelineFD, make([]byte, 1)) })
 		s.quit()
@@ -72,6 +77,17 @@ func (s *server) serve() {
 		req.files = files
 		s.run(&req)
 	}
+}
+
+// quitWhenOrphaned is for a parent that holds a sandbox. If that is killed, the
+// plugin keeps the lifeline open, but nothing guards the sandbox any more.
+func (s *server) quitWhenOrphaned() {
+	continued := make(chan os.Signal, 1)
+	signal.Notify(continued, unix.SIGCONT)
+	for strconv.Itoa(os.Getppid()) == os.Getenv(parentVariable) {
+		<-continued
+	}
+	s.quit()
 }
 
 func (s *server) run(req *request) {

@@ -3,6 +3,7 @@ package confine
 import (
 	"fmt"
 	"path/filepath"
+	"slices"
 	"sync"
 
 	"github.com/errand/errand/host/internal/policy"
@@ -108,6 +109,11 @@ func (s *Session) instanceFor(b *Boundary) (*instance, error) {
 			return in, nil
 		}
 	}
+	return s.start(options)
+}
+
+// start adds an instance. The caller holds the mutex.
+func (s *Session) start(options namespace.Options) (*instance, error) {
 	started, err := namespace.Start(options)
 	if err != nil {
 		return nil, err
@@ -120,7 +126,39 @@ func (s *Session) instanceFor(b *Boundary) (*instance, error) {
 		in.network = newNetwork(started, s.Current)
 	}
 	s.instances = append(s.instances, in)
+	go s.replaceIfKilled(in)
 	return in, nil
+}
+
+// replaceIfKilled lets go of the namespaces of a holder that ends before the
+// session. It starts another at once, to remove the temporary folder should the
+// host be killed too.
+func (s *Session) replaceIfKilled(in *instance) {
+	in.namespace.Wait()
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if !slices.Contains(s.instances, in) {
+		return
+	}
+	in.close()
+	// The slice is copied because a run that is ending may be reading it.
+	s.instances = slices.DeleteFunc(slices.Clone(s.instances), func(other *instance) bool { return other == in })
+	if slices.ContainsFunc(s.instances, func(other *instance) bool { return other.options == in.options }) {
+		return
+	}
+	if _, err := s.start(in.options); err != nil {
+		namespace.RemoveTemp(in.options.TempDir) // the next command tries again, and reports the error
+	}
+}
+
+func (in *instance) close() {
+	if in.network != nil {
+		in.network.close()
+	}
+	if in.files != nil {
+		in.files.close()
+	}
+	in.namespace.Close()
 }
 
 // End reports on the call's connections, and on those that the plugin's
@@ -149,13 +187,7 @@ func (s *Session) Close() {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	for _, in := range s.instances {
-		if in.network != nil {
-			in.network.close()
-		}
-		if in.files != nil {
-			in.files.close()
-		}
-		in.namespace.Close()
+		in.close()
 		namespace.RemoveTemp(in.options.TempDir) // in case the holder was killed
 	}
 	s.instances = nil
