@@ -19,6 +19,9 @@ const (
 	backgroundCertainty = 30 * time.Second
 	// clientCallLifetime is how long a client has to carry out a call.
 	clientCallLifetime = time.Hour
+	// orphanLifetime is how long a call stays open after its owner is found dead.
+	// Its host may live, with the call still running, and ask a new process to end it.
+	orphanLifetime = 30 * time.Second
 )
 
 // call is an open call: one that has begun and not ended.
@@ -32,8 +35,10 @@ type call struct {
 	background, running bool
 	scope
 
-	// abandoned says that nobody will ask for its end.
+	// abandoned says that no process answers for it any more.
 	abandoned bool
+	// orphaned, unless zero, is when its owner or its host was found dead.
+	orphaned time.Time
 	// certainUntil, unless zero, is when it may have stopped changing things.
 	certainUntil time.Time
 }
@@ -104,15 +109,18 @@ func (s *scope) findParents() {
 func (t *txn) loadOpenCalls() {
 	t.open = nil
 	var c call
-	var started int64
+	var started, orphaned int64
 	t.Each([]any{
-		&c.seq, &c.id, &c.session.ID, &c.session.Workspace, &started,
+		&c.seq, &c.id, &c.session.ID, &c.session.Workspace, &started, &orphaned,
 		&c.owner, &c.clientCallID, &c.background, &c.running, &c.unseen, &c.paths, &c.trees,
 	}, func() {
 		loaded := c
 		loaded.started = time.Unix(0, started)
+		if orphaned != 0 {
+			loaded.orphaned = time.Unix(0, orphaned)
+		}
 		t.open = append(t.open, &loaded)
-	}, `SELECT seq, id, session, workspace, started, owner, client_call_id, background, running, unseen, paths, trees
+	}, `SELECT seq, id, session, workspace, started, orphaned, owner, client_call_id, background, running, unseen, paths, trees
 		FROM open_calls CROSS JOIN calls ON seq = call ORDER BY call`)
 	for _, c := range t.open {
 		c.findParents()
@@ -127,7 +135,10 @@ func (h *history) assess(c *call) {
 		return
 	}
 	if c.background {
-		c.certainUntil = c.started.Add(backgroundCertainty)
+		c.doubtFrom(c.started.Add(backgroundCertainty))
+	}
+	if !c.orphaned.IsZero() {
+		c.doubtFrom(c.orphaned)
 	}
 	c.abandoned = h.owner.abandoned(c.owner, c.id)
 	if !c.abandoned {
@@ -137,9 +148,13 @@ func (h *history) assess(c *call) {
 	if died.Before(c.started) {
 		died = c.started
 	}
-	died = died.Add(heartbeatSlack)
-	if c.certainUntil.IsZero() || died.Before(c.certainUntil) {
-		c.certainUntil = died
+	c.doubtFrom(died.Add(heartbeatSlack))
+}
+
+// doubtFrom makes the call's changes uncertain from that time on, if not earlier.
+func (c *call) doubtFrom(when time.Time) {
+	if c.certainUntil.IsZero() || when.Before(c.certainUntil) {
+		c.certainUntil = when
 	}
 }
 

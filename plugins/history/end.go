@@ -5,7 +5,9 @@ import (
 	"errors"
 	"maps"
 	"slices"
+	"time"
 
+	"github.com/errand/errand/plugins/internal/changeset"
 	"github.com/errand/errand/sdk"
 )
 
@@ -29,18 +31,16 @@ func (h *history) End(ctx context.Context, request sdk.HistoryCall) (sdk.CallCha
 		if ended == nil {
 			return sdk.Errorf(sdk.CodeNotFound, "the history lost track of the call while it ran")
 		}
-		if ended.abandoned && ended.clientCallID == "" {
-			// This process has taken the place of one that died, and the call ran on.
-			if err := h.owner.add(ended.id, nil); err != nil {
-				return err
-			}
-			t.Exec(`UPDATE open_calls SET owner = ? WHERE call = ?`, h.owner.id, ended.seq)
-			t.loadOpenCalls()
+		if len(ended.paths) > 0 {
+			// A patch whose plugin was killed must not be observed half done.
+			changeset.Recover(ctx, h.lockDir())
 		}
+		// If this process has taken the place of one that died, the call ran on meanwhile.
+		ranOn := ended.abandoned && !ended.background
 		if err := t.end(ended, w); err != nil {
 			return err
 		}
-		if ended.clientCallID != "" {
+		if ranOn || ended.clientCallID != "" {
 			t.Exec(`UPDATE changes SET uncertain = 0 WHERE call = ?`, ended.seq)
 		}
 		changes = listByCall(t.changesOf(ended.seq), nil)
@@ -126,33 +126,53 @@ func (t *txn) closeCall(c *call) {
 	t.open = slices.DeleteFunc(t.open, func(other *call) bool { return other.seq == c.seq })
 }
 
+// orphan observes what a call has surely changed, and leaves it open.
+func (t *txn) orphan(c *call) error {
+	// A fault in observing shows again when the call is ended.
+	_ = t.observeCall(c, nil)
+	t.Exec(`UPDATE open_calls SET orphaned = ? WHERE call = ?`, time.Now().UnixNano(), c.seq)
+	t.loadOpenCalls()
+	if err := t.ctx.Err(); err != nil {
+		return err
+	}
+	return t.Commit()
+}
+
 // endAbandoned ends the calls whose process has died, and those that a client
 // never carried out.
 func (t *txn) endAbandoned() error {
 	for {
-		i := slices.IndexFunc(t.open, func(c *call) bool { return c.abandoned })
+		i := slices.IndexFunc(t.open, func(c *call) bool { return c.abandoned && time.Since(c.orphaned) > orphanLifetime })
 		if i < 0 {
 			return t.Err()
 		}
-		c := t.open[i]
-		if !c.running || c.clientCallID != "" {
+		var err error
+		switch c := t.open[i]; {
+		case !c.running || c.clientCallID != "":
 			t.closeCall(c)
-			continue
-		}
-		err := t.end(c, nil)
-		if err != nil && (t.Err() != nil || t.ctx.Err() != nil) {
-			return err
+		case c.owner != t.h.owner.id && c.orphaned.IsZero():
+			err = t.orphan(c)
+		default:
+			err = t.endUnasked(c)
 		}
 		if err != nil {
-			// A fault in that call's workspace must not stop the calls in all others.
-			t.note(c, c.session.Workspace, err.Error())
-			t.closeCall(c)
-		}
-		// What was found stands, even if the rest of this turn fails.
-		if err := t.Commit(); err != nil {
 			return err
 		}
 	}
+}
+
+func (t *txn) endUnasked(c *call) error {
+	err := t.end(c, nil)
+	if err != nil && (t.Err() != nil || t.ctx.Err() != nil) {
+		return err
+	}
+	if err != nil {
+		// A fault in that call's workspace must not stop the calls in all others.
+		t.note(c, c.session.Workspace, err.Error())
+		t.closeCall(c)
+	}
+	// What was found stands, even if the rest of this turn fails.
+	return t.Commit()
 }
 
 // catchUp finds what the calls that are still running have changed so far.

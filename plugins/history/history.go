@@ -22,6 +22,7 @@ import (
 
 	"github.com/errand/errand/internal/buildinfo"
 	"github.com/errand/errand/plugins/history/internal/store"
+	"github.com/errand/errand/plugins/internal/changeset"
 	"github.com/errand/errand/sdk"
 )
 
@@ -79,21 +80,38 @@ func resolve(path string) string {
 	return path
 }
 
+// stopTime is how long the calls of a host that has died are given to stop.
+const stopTime = 500 * time.Millisecond
+
 // close ends the calls that are open because the host has died.
 func (h *history) close() {
 	if h.store == nil {
 		return
 	}
 	if calls := h.owner.callIDs(); len(calls) > 0 {
-		// The host's commands are being stopped at this same moment.
+		// The host's commands and writes are being stopped at this same moment. On a
+		// busy machine that takes longer, and what changes meanwhile is uncertain.
 		time.Sleep(50 * time.Millisecond)
-		for _, id := range calls {
-			// If this fails, the next process to use the store ends the call.
-			_, _ = h.End(context.Background(), sdk.HistoryCall{ID: id})
-		}
+		h.forEachOpen(calls, (*txn).orphan)
+		time.Sleep(stopTime)
+		h.forEachOpen(calls, (*txn).endUnasked)
 	}
 	h.store.Close()
 	h.owner.close()
+}
+
+// forEachOpen ignores failures, after which the next process to use the store ends the calls.
+func (h *history) forEachOpen(callIDs []string, do func(*txn, *call) error) {
+	for _, id := range callIDs {
+		_ = h.updateAsIs(context.Background(), func(t *txn) error {
+			c := t.findOpen(sdk.HistoryCall{ID: id})
+			if c == nil {
+				return nil
+			}
+			changeset.Recover(t.ctx, h.lockDir())
+			return do(t, c)
+		})
+	}
 }
 
 func (h *history) diagnose(ctx context.Context, call *sdk.Call) []sdk.Finding {

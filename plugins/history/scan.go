@@ -18,6 +18,7 @@ import (
 	"github.com/errand/errand/internal/filestamp"
 	"github.com/errand/errand/plugins/internal/folder"
 	"github.com/errand/errand/plugins/internal/ignore"
+	"github.com/errand/errand/plugins/internal/rewrite"
 )
 
 const (
@@ -193,7 +194,8 @@ func (s *scan) do(j job) (next []job, err error) {
 		names = slices.AppendSeq(names, maps.Keys(known))
 	}
 	slices.Sort(names)
-	names = slices.Compact(names)
+	// Another call's write may be on its way to its own name.
+	names = slices.DeleteFunc(slices.Compact(names), rewrite.IsTemporary)
 	if j.names == nil && len(names) > namesPerJob {
 		return splitJob(j.dir, names), nil
 	}

@@ -204,6 +204,34 @@ func TestTheCallOfAKilledProcessIsEndedByTheNext(t *testing.T) {
 	before.Expect(t, p.work)
 }
 
+func TestACallOutlivesItsKilledProcess(t *testing.T) {
+	p := start(t, "echo 0 >f")
+	call := p.begin(p.call())
+	p.sh("echo 1 >early")
+	p.kill(call)
+	p.another().run(":")
+	p.sh("echo 1 >f")
+	p.another().end(call, "created early", "modified f")
+}
+
+func TestACallThatNobodyEndsIsClosedInTime(t *testing.T) {
+	p := start(t, "")
+	p.kill(p.begin(p.call()))
+	next := p.another()
+	next.must(next.update(t.Context(), func(t *txn) error {
+		t.Exec(`UPDATE open_calls SET orphaned = orphaned - ?`, int64(2*orphanLifetime))
+		return nil
+	}))
+	p.sh("echo 1 >late")
+	next.expectListed("created late (uncertain)")
+	p.sh("echo mine >later")
+	next.expectListed("created late (uncertain)")
+}
+
+func TestTheTemporaryFilesOfWritesAreNoChanges(t *testing.T) {
+	start(t, "").run("touch .errand-0123abcd.tmp .errand-ID-0.new .errand-ID-12.old .errand-notes", "created .errand-notes")
+}
+
 func TestLateChangesOfABackgroundCallAreUncertain(t *testing.T) {
 	p := start(t, "")
 	call := p.call()

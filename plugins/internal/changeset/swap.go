@@ -17,6 +17,8 @@ func (p *plan) swapAll(ctx context.Context, lockDir string) error {
 	for i, s := range p.Swaps {
 		err := s.locked(ctx, lockDir, s.forward)
 		if err == nil {
+			// Others may build on this swap at once, so a cancellation must not take it back.
+			ctx = context.WithoutCancel(ctx)
 			continue
 		}
 		for _, made := range slices.Backward(p.Swaps[:i]) {

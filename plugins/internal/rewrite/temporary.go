@@ -8,6 +8,7 @@ import (
 	"hash/crc32"
 	"io/fs"
 	"os"
+	"regexp"
 
 	"github.com/errand/errand/plugins/internal/folder"
 )
@@ -41,6 +42,11 @@ func (t *temporary) createNamed(perm fs.FileMode) error {
 func temporaryName(target string) string {
 	return fmt.Sprintf(".errand-%08x.tmp", crc32.ChecksumIEEE([]byte(target)))
 }
+
+var temporaryNames = regexp.MustCompile(`^\.errand-([0-9a-f]{8}\.tmp|\w+-\d+\.(new|old))$`)
+
+// IsTemporary reports whether a name is one that a write or a changeset uses while it works.
+func IsTemporary(name string) bool { return temporaryNames.MatchString(name) }
 
 func (t *temporary) claimName(claim func(name string) error) error {
 	name := temporaryName(t.target)

@@ -65,6 +65,7 @@ CREATE TABLE open_calls (
 	client_call_id TEXT NOT NULL,
 	background     INTEGER NOT NULL,
 	running        INTEGER NOT NULL, -- 0 while what it could replace is being kept
+	orphaned       INTEGER NOT NULL DEFAULT 0, -- when its owner or host was found dead
 	unseen         INTEGER NOT NULL,
 	paths          BLOB NOT NULL,    -- planned writes, each ended by a NUL
 	trees          BLOB NOT NULL     -- the same, with all below them
