@@ -37,9 +37,11 @@ func (s *soak) audit() {
 	s.checkDatabases()
 	s.checkStateForSecrets()
 	for _, w := range s.workspaces {
+		s.checkPatches(w)
 		s.undoRound(w)
 	}
 	s.awaitService() // so that all have seen the undo, and watch the same folders each round
+	s.claims.collect() // of calls between two rounds
 	for i := range slices.Index(roles[:], mortal) {
 		s.usage.sample(s.hosts[i].Load())
 	}

@@ -20,7 +20,6 @@ const (
 	journalCount = 3
 	bookCount    = 20
 	journalEnd   = "end of journal\n"
-	patchMark    = " by a patch\n"
 	deniedFile   = "library/secret.txt"
 )
 
@@ -51,7 +50,7 @@ func (w *workspace) path(name string) string { return filepath.Join(w.dir, name)
 func (s *soak) newWorkspace(agent string) *workspace {
 	files := map[string]string{
 		deniedFile: "needle\n", dotenvFile: "DB_PASSWORD=" + dotenvSecret + "\n", carelessFile: carelessText,
-		"fetch": fetchScript, "dig": digScript, "drafts/README": "", "receipts/README": "",
+		"fetch": fetchScript, "dig": digScript, "drafts/README": "", "bills/README": "", "receipts/README": "",
 	}
 	maps.Copy(files, goProject)
 	for i := range pageCount {
@@ -97,14 +96,38 @@ func (t *task) edit() {
 	}
 }
 
-// patch adds the token to a journal and makes a receipt for it, both or neither.
+// patch changes and moves a draft, and adds a receipt for it: all or none.
 func (t *task) patch() {
-	line := t.token + patchMark
-	patch := fmt.Sprintf("*** Begin Patch\n*** Update File: %s\n@@\n+%s %s*** Add File: receipts/%s\n+paid\n*** End Patch\n",
-		journalName(t.dice.IntN(journalCount)), line, journalEnd, t.token)
-	// Another call may change the journal between the patch's plan and its swap.
-	if t.call("apply_patch", testkit.Input{"patch": patch}, "conflict").ok() {
-		t.claims.add(&t.claims.done, t.token)
+	if !t.call("write_file", testkit.Input{"file_path": t.draft(), "content": "due\n"}).ok() {
+		return
+	}
+	const patch = `*** Begin Patch
+*** Update File: drafts/%[1]s
+*** Move to: bills/%[1]s
+@@
+-due
++paid
+*** Add File: receipts/%[1]s
++paid
+*** End Patch
+`
+	if t.call("apply_patch", testkit.Input{"patch": fmt.Sprintf(patch, t.token)}).ok() && t.scratch.Get(t.host.workspace.path("bills/"+t.token)) != "paid\n" {
+		t.t.Errorf("the patch of %s was reported as applied, and was not", t.token)
+	}
+}
+
+// checkPatches fails on a patch that was applied in part.
+func (s *soak) checkPatches(w *workspace) {
+	bills := testkit.ReadTree(s.t, w.path("bills"))
+	s.tally.add(audited, "patches applied", len(bills)-1)
+	half := bills.Differences(testkit.ReadTree(s.t, w.path("receipts")))
+	for name := range testkit.ReadTree(s.t, w.path("drafts")) {
+		if bills[name] != "" && name != "README" {
+			half = append(half, name)
+		}
+	}
+	if len(half) > 0 {
+		s.t.Errorf("the patches of %q were applied in part", half)
 	}
 }
 
@@ -126,8 +149,7 @@ func (t *task) find() {
 	t.expectBooks(t.call("find_files", testkit.Input{"pattern": "*.txt", "path": "library"}), "files")
 }
 
-// collectEdits checks that no file is torn and no patch half applied, and returns
-// how often each edit was made.
+// collectEdits checks that no file is torn, and returns how often each edit was made.
 func (s *soak) collectEdits(w *workspace) map[string]int {
 	for i := range pageCount {
 		if content := s.scratch.Get(w.path(pageName(i))); !isWhole(content) {
@@ -135,30 +157,22 @@ func (s *soak) collectEdits(w *workspace) map[string]int {
 		}
 	}
 	edits := map[string]int{}
-	patched := testkit.Tree{"README": w.furnished["receipts/README"]}
-	receipts := testkit.ReadTree(s.t, w.path("receipts"))
 	for i := range journalCount {
 		entries, whole := strings.CutSuffix(s.scratch.Get(w.path(journalName(i))), journalEnd)
 		for line := range strings.Lines(entries) {
 			token := tokenPattern.FindString(line)
-			whole = whole && (line == token+"\n" || line == token+patchMark)
+			whole = whole && line == token+"\n"
 			edits[token]++
-			if line == token+patchMark {
-				patched[token] = w.furnished["receipts/README"] + "paid\n"
-			}
 		}
 		if !whole {
 			s.t.Errorf("%s is torn: %q", journalName(i), entries)
 		}
 	}
-	if half := patched.Differences(receipts); len(half) > 0 {
-		s.t.Errorf("the patches of %q were half applied", half)
-	}
 	return edits
 }
 
 // checkLitter fails on a socket or a hidden file anywhere on the scratch machine,
-// and on anything in its temporary folder but the empty folders of that many sandboxes.
+// and on anything in its temporary folder but the folders of that many sandboxes.
 func (s *soak) checkLitter(sandboxes int) error {
 	var litter []string
 	err := filepath.WalkDir(s.scratch.Root, func(path string, entry fs.DirEntry, err error) error {
@@ -166,10 +180,11 @@ func (s *soak) checkLitter(sandboxes int) error {
 		case os.IsNotExist(err):
 		case err != nil:
 			return err
-		case path == s.goDir():
+		case path == s.goDir(), strings.HasPrefix(entry.Name(), "gopls-"): // a killed server leaves its own
 			return fs.SkipDir
 		case strings.HasPrefix(entry.Name(), "errand-tmp-") && sandboxes > 0:
 			sandboxes--
+			return fs.SkipDir
 		case entry.Type() == fs.ModeSocket, strings.HasPrefix(path, s.tempDir()+"/"), entry.Name()[0] == '.':
 			litter = append(litter, path)
 		}

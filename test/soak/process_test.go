@@ -85,7 +85,7 @@ func statusField(pid int, name string) string {
 }
 
 func describe(pid int) string {
-	return fmt.Sprintf("%d (state %s, parent %s) %s", pid, statusField(pid, "State"), statusField(pid, "PPid"),
+	return fmt.Sprintf("%d %s (state %s, parent %s) %s", pid, statusField(pid, "Name"), statusField(pid, "State"), statusField(pid, "PPid"),
 		strings.ReplaceAll(procFile(pid, "cmdline"), "\x00", " "))
 }
 
@@ -106,12 +106,21 @@ func checkProcesses(hosts ...int) error {
 			left = append(left, describe(pid))
 		}
 	}
+	// A plugin keeps one idle supervisor, and learns of its death when it next needs it.
+	excused := map[int]bool{}
 	entries, err := os.ReadDir("/proc")
 	for _, entry := range entries {
-		if pid, err := strconv.Atoi(entry.Name()); err == nil && !testkit.Alive(pid) {
-			if parent, _ := strconv.Atoi(statusField(pid, "PPid")); slices.Contains(owned, parent) {
-				left = append(left, describe(pid))
-			}
+		pid, err := strconv.Atoi(entry.Name())
+		if err != nil || testkit.Alive(pid) {
+			continue
+		}
+		parent, _ := strconv.Atoi(statusField(pid, "PPid"))
+		switch {
+		case !slices.Contains(owned, parent):
+		case strings.HasPrefix(supervisor, statusField(pid, "Name")) && !excused[parent]:
+			excused[parent] = true
+		default:
+			left = append(left, describe(pid))
 		}
 	}
 	if len(left) > 0 {

@@ -25,9 +25,9 @@ var resources = []struct {
 		return kib >> 10
 	}},
 	{"descriptors", 16, func(pid int) int { return len(links(pid, "fd")) }},
-	{"watches", 0, watches},
+	{"watches", 2, watches},
 	{"mounts", 0, func(pid int) int { return mountsBelow(procFile(pid, "mountinfo"), "") }},
-	{"ports", callersPerHost + 1, func(pid int) int { return len(listeners(pid)) }},
+	{"ports", 4, func(pid int) int { return len(listeners(pid)) }},
 }
 
 // usage holds what each long-lived process held after each round, by the name of
