@@ -37,7 +37,7 @@ func TestPolicyHoldsForEveryTool(t *testing.T) {
 		{"read_file", testkit.Input{"file_path": "alias"}, "denied", "Ask the operator."},
 		{"edit_file", testkit.Input{"file_path": "sub/.env", "old_string": "n", "new_string": "m"}, "denied", "Ask the operator."},
 		{"local_exec", testkit.Input{"command": "touch ran; cd sub && cat .e*"}, "denied", "Ask the operator."},
-		{"local_exec", testkit.Input{"command": "grep -r needle ."}, "approval_required", "search"},
+		{"local_exec", testkit.Input{"command": "grep -r needle ."}, "approval_required", "--exclude"},
 		{"write_file", testkit.Input{"file_path": s.Config, "content": ""}, "denied", "configuration"},
 		{"list_directory", testkit.Input{"path": s.State}, "denied", "state folder"},
 	} {
