@@ -6,7 +6,6 @@ import (
 	"time"
 
 	"github.com/errand/errand/host/internal/approval"
-	"github.com/errand/errand/host/internal/operate"
 	"github.com/errand/errand/host/internal/policy"
 	"github.com/errand/errand/internal/plaintext"
 	"github.com/errand/errand/sdk"
@@ -46,7 +45,7 @@ type requestView struct {
 	Exact     *sdk.Proposal `json:"exact"`
 	Widened   *sdk.Proposal `json:"widened"`
 	// Reach is what remembering would permit beyond this call.
-	Reach operate.Reach `json:"reach"`
+	Reach approval.Reach `json:"reach"`
 }
 
 func (s *Server) request(r *http.Request) (any, error) {
@@ -56,7 +55,7 @@ func (s *Server) request(r *http.Request) (any, error) {
 	}
 	return requestView{
 		requestSummary: summarize(p), Workspace: p.Workspace, Preview: p.Preview, Input: fields(p.Input), Exact: p.Exact, Widened: p.Widened,
-		Effects: each(each(p.Effects, policy.JudgmentFromSDK), viewEffect), Reach: operate.ReachOf(p),
+		Effects: each(each(p.Effects, policy.JudgmentFromSDK), viewEffect), Reach: approval.ReachOf(p),
 	}, nil
 }
 

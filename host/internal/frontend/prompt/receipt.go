@@ -1,6 +1,7 @@
 package prompt
 
 import (
+	"github.com/errand/errand/host/internal/approval"
 	"github.com/errand/errand/internal/plaintext"
 	"github.com/errand/errand/sdk"
 )
@@ -12,7 +13,15 @@ func Remembering(p sdk.ApprovalRequest, scope sdk.Scope) string {
 	if scope == sdk.ScopeSession {
 		until = "until its session ends"
 	}
-	return "Remember for " + plaintext.Line(p.Agent) + " in " + plaintext.Line(p.Workspace) + ", " + until + ":"
+	text := "Remember for " + plaintext.Line(p.Agent) + " in " + plaintext.Line(p.Workspace) + ", " + until
+	reach := approval.ReachOf(p)
+	if reach.AnyContent {
+		text += ", whatever later calls write to these files"
+	}
+	if reach.AnyTraffic {
+		text += ", whatever later calls send to these hosts"
+	}
+	return text + ":"
 }
 
 // Proposals shows what could be remembered, in a line for each form, or nothing.

@@ -81,6 +81,9 @@ func render(p sdk.ApprovalRequest, style Style) (text string, cut bool) {
 		out.otherInputs(p.Input, p.Preview.Body)
 	}
 	out.effects(p.Effects)
+	if p.CallerLeft {
+		fmt.Fprintln(out, "Its caller has left, so nothing runs until the same call is made again.")
+	}
 	if out.cut {
 		fmt.Fprintln(out, out.paint(yellow, "Not all of it is shown. See the whole with: errand approvals show "+plaintext.Line(p.ID)))
 	}

@@ -1,4 +1,4 @@
-package operate
+package approval
 
 import (
 	"github.com/errand/errand/host/internal/policy"
