@@ -8,6 +8,8 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/chromedp/chromedp"
+
 	"github.com/errand/errand/internal/testkit"
 )
 
@@ -61,6 +63,10 @@ func TestAnAgentsFormIsKept(t *testing.T) {
 	b.click("label", "Allow local commands")
 	b.see("#toast", "Local commands are on")
 	b.visit("Agents")
+	b.holds("Name", "reviewer")
+	// The page asks before it is unloaded with a draft, which would hold up the test.
+	b.until(`(addEventListener("beforeunload", (e) => e.stopImmediatePropagation(), {capture: true}), true)`)
+	b.do(chromedp.Reload())
 	b.holds("Name", "reviewer")
 	b.click("button", "Create")
 	b.see("#toast", "Created reviewer")
