@@ -8,6 +8,7 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/chromedp/cdproto/page"
 	"github.com/chromedp/chromedp"
 
 	"github.com/errand/errand/internal/testkit"
@@ -64,9 +65,12 @@ func TestAnAgentsFormIsKept(t *testing.T) {
 	b.see("#toast", "Local commands are on")
 	b.visit("Agents")
 	b.holds("Name", "reviewer")
-	// The page asks before it is unloaded with a draft, which would hold up the test.
-	b.until(`(addEventListener("beforeunload", (e) => e.stopImmediatePropagation(), {capture: true}), true)`)
-	b.do(chromedp.Reload())
+	b.until(`window.old = setTimeout(() => location.reload())`)
+	testkit.Eventually(t, "the page asks before it is unloaded", func() bool {
+		_, err := chromedp.Call(b.ctx, page.HandleJavaScriptDialog, page.HandleJavaScriptDialogParams{Accept: true})
+		return err == nil
+	})
+	b.untilLoaded(`!window.old && seek("h1", "Agents")`)
 	b.holds("Name", "reviewer")
 	b.click("button", "Create")
 	b.see("#toast", "Created reviewer")

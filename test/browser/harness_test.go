@@ -119,6 +119,15 @@ func (b *tab) until(expression string) {
 	}
 }
 
+// untilLoaded is until for a page that is about to give way to another, which makes evaluating fail for a moment.
+func (b *tab) untilLoaded(expression string) {
+	b.t.Helper()
+	testkit.Eventually(b.t, expression, func() bool {
+		holds, err := chromedp.Run(b.ctx, chromedp.Evaluate[bool]("Boolean("+expression+")"))
+		return err == nil && holds
+	})
+}
+
 func (b *tab) see(selector, text string) {
 	b.t.Helper()
 	b.until(script("seek(%s, %s)", selector, text))

@@ -9,8 +9,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/chromedp/chromedp"
-
 	"github.com/errand/errand/internal/testkit"
 )
 
@@ -90,11 +88,7 @@ func TestALinkOnAnotherSiteSignsIn(t *testing.T) {
 	defer site.Close()
 	b.open(strings.Replace(site.URL, "127.0.0.1", "localhost", 1))
 	b.click("a", "Sign in")
-	testkit.Eventually(t, "the console is attached", func() bool {
-		// Evaluating fails while one page gives way to the next.
-		attached, _ := chromedp.Run(b.ctx, chromedp.Evaluate[bool](`Boolean(seek("#link", "Attached"))`))
-		return attached
-	})
+	b.untilLoaded(`seek("#link", "Attached")`)
 }
 
 // unconfigured is a machine with no file where errand looks for one.

@@ -116,7 +116,7 @@ func TestEveryPageFitsAndIsLabeled(t *testing.T) {
 	b.see(".chart", "calls")
 	b.see(".calls a", "make test")
 	b.inspect("activity")
-	b.click(".calls a", "make test")
+	b.click(`.calls a[href^="#/activity/"]`, "make test")
 	b.see(".facts", "Exit code")
 	b.see("h2", "Result")
 	b.inspect("call")
