@@ -70,7 +70,12 @@ func (a Address) Listeners() []netip.AddrPort {
 	}
 	defer conn.Close()
 	rep, _, _ := exchange(conn, &request{Op: opListeners})
-	return rep.Listeners
+	var addresses []netip.AddrPort
+	for _, listener := range rep.Listeners {
+		ip, _ := netip.AddrFromSlice(listener.IP) // the kernel gives 4 or 16 bytes
+		addresses = append(addresses, netip.AddrPortFrom(ip.Unmap(), listener.Port))
+	}
+	return addresses
 }
 
 // Dial opens a TCP connection inside the namespace.

@@ -7,11 +7,12 @@ import (
 	"errors"
 	"io"
 	"net"
-	"net/netip"
 	"os"
 	"syscall"
 
 	"golang.org/x/sys/unix"
+
+	"github.com/errand/errand/internal/sockdiag"
 )
 
 // request is a message to a holder. A plugin may be of another version than its
@@ -43,7 +44,7 @@ const (
 type reply struct {
 	Err       string
 	Orphans   int
-	Listeners []netip.AddrPort
+	Listeners []sockdiag.Address
 }
 
 // exchange sends a request and returns the reply, with the files that came with it.

@@ -2,7 +2,6 @@ package sockdiag
 
 import (
 	"encoding/binary"
-	"net/netip"
 	"slices"
 	"syscall"
 
@@ -12,8 +11,16 @@ import (
 // listening selects sockets in the state TCP_LISTEN.
 const listening = 1 << 10
 
+// Address is where a TCP socket listens. It is no netip.AddrPort because
+// supervisors import this package, and net/netip would delay their start.
+type Address struct {
+	// IP has 4 or 16 bytes.
+	IP   []byte
+	Port uint16
+}
+
 // TCPListeners returns the addresses on which TCP sockets listen.
-func TCPListeners() (addresses []netip.AddrPort) {
+func TCPListeners() (addresses []Address) {
 	// These are offsets in struct inet_diag_msg.
 	const portOffset, addressOffset = 4, 8
 	for family, size := range map[uint8]int{unix.AF_INET: 4, unix.AF_INET6: 16} {
@@ -25,8 +32,7 @@ func TCPListeners() (addresses []netip.AddrPort) {
 			_                [48]uint8
 		}{family: family, protocol: unix.IPPROTO_TCP, states: listening}
 		for _, answer := range dump(request) {
-			addr, _ := netip.AddrFromSlice(answer[addressOffset:][:size]) // both sizes are valid
-			addresses = append(addresses, netip.AddrPortFrom(addr.Unmap(), binary.BigEndian.Uint16(answer[portOffset:])))
+			addresses = append(addresses, Address{IP: answer[addressOffset:][:size], Port: binary.BigEndian.Uint16(answer[portOffset:])})
 		}
 	}
 	return addresses
