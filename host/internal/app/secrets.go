@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"slices"
 	"sync"
+	"time"
 
 	"github.com/errand/errand/host/internal/dotenv"
 	"github.com/errand/errand/host/internal/gate"
@@ -17,6 +18,10 @@ import (
 	"github.com/errand/errand/internal/secret"
 	"github.com/errand/errand/sdk"
 )
+
+// retryPauseFactor makes the pause after a failure of the shell plugin that many
+// times as long as the attempt, so that a broken plugin takes little of a session's time.
+const retryPauseFactor = 5
 
 // secrets gathers the variables that a session's secrets are picked from. It
 // forgets none: a value that was replaced may well still work.
@@ -52,16 +57,20 @@ func (s *Session) learnLoginVariables(ctx context.Context, config *sessionConfig
 		config.variablesKnown.Store(true)
 		return
 	}
+	if at := config.askForVariablesAt.Load(); at != nil && time.Now().Before(*at) {
+		return
+	}
 	target, err := s.Lookup(ctx, policy.CommandTool)
 	if err != nil {
 		return // without that tool, no command gets those values either
 	}
+	began := time.Now()
 	planned, err := target.Tool.Plan(ctx, gate.PlanRequest{CallID: record.NewCallID(), Input: json.RawMessage(`{"command":"true"}`)})
 	if err == nil {
 		planned.Close()
-	}
-	if ctx.Err() == nil {
 		config.variablesKnown.Store(true)
+	} else if ctx.Err() == nil {
+		config.askForVariablesAt.Store(new(time.Now().Add(retryPauseFactor * time.Since(began))))
 	}
 }
 

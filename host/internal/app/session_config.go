@@ -10,6 +10,7 @@ import (
 	"slices"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"github.com/errand/errand/host/internal/config"
 	"github.com/errand/errand/host/internal/confine"
@@ -47,6 +48,8 @@ type sessionConfig struct {
 	execution func() *pluginv1.Execution
 	// variablesKnown is set once the login shell has been asked for its variables.
 	variablesKnown atomic.Bool
+	// askForVariablesAt is when to try that again after a failure, or nil.
+	askForVariablesAt atomic.Pointer[time.Time]
 }
 
 // currentConfig returns what the configuration in force means for the session.
