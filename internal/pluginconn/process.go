@@ -192,10 +192,29 @@ func (p *process) exitError() error {
 	if p.cause != nil {
 		return p.cause
 	}
-	if last := p.log.lastLine(); last != "" {
-		return fmt.Errorf("it exited (%s) after saying %q", p.cmd.ProcessState, last)
+	return &exit{state: p.cmd.ProcessState, lastLine: p.log.lastLine()}
+}
+
+// exit is the error of a process that ended by itself.
+type exit struct {
+	state    *os.ProcessState
+	lastLine string
+}
+
+func (e *exit) Error() string {
+	if e.lastLine == "" {
+		return fmt.Sprintf("it exited (%s)", e.state)
 	}
-	return fmt.Errorf("it exited (%s)", p.cmd.ProcessState)
+	return fmt.Sprintf("it exited (%s) after saying %q", e.state, e.lastLine)
+}
+
+// ForLog returns an error without the last line of a plugin that has exited. That
+// line may quote a call's input or a secret, and nothing masks the log.
+func ForLog(err error) error {
+	if e, ok := errors.AsType[*exit](err); ok {
+		return &exit{state: e.state}
+	}
+	return err
 }
 
 // explainStart turns go-plugin's failure to start a plugin into a message for the operator.
@@ -212,7 +231,8 @@ func (p *process) explainStart(err error) error {
 	fields := strings.Split(p.handshake, "|")
 	switch {
 	case p.handshake == "":
-		return fmt.Errorf("%w before its handshake", p.exitError())
+		// It is not wrapped, so that the log keeps the last line: the plugin has seen no call yet.
+		return errors.New(p.exitError().Error() + " before its handshake")
 	case len(fields) < 4:
 		return fmt.Errorf("it printed %.200q where its handshake belongs; a plugin prints nothing else to stdout", p.handshake)
 	case fields[1] != ours:

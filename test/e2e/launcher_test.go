@@ -62,6 +62,16 @@ func TestACrashFailsCallsInFlightAndReplaysNone(t *testing.T) {
 	}
 }
 
+func TestTheLogDoesNotQuoteACrashedPlugin(t *testing.T) {
+	t.Parallel()
+	_, m := trialHost(t)
+	wantFailure(t, m.Call("trial", testkit.Input{"do": "crash", "file": "mauve"}), "unavailable", "cannot handle mauve")
+	trialPID(m)
+	if log := m.Log(); !strings.Contains(log, "exit status 3") || strings.Contains(log, "mauve") {
+		t.Errorf("the log holds %s", log)
+	}
+}
+
 func TestAPluginThatDiesBeforeItHasPlannedIsAskedOnceMore(t *testing.T) {
 	t.Parallel()
 	s, m := trialHost(t)

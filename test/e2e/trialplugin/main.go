@@ -48,6 +48,7 @@ func run(ctx context.Context, call *sdk.Call, in *input) (output, error) {
 	}
 	switch in.Do {
 	case "crash":
+		fmt.Fprintln(realStderr, "cannot handle", in.File)
 		os.Exit(3)
 	case "wait":
 		<-ctx.Done()

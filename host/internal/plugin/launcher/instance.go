@@ -216,7 +216,7 @@ func (i *instance) fail(cause error) {
 		return
 	}
 	if i.failure == nil || i.failure.Error() != cause.Error() || i.failures == 0 {
-		i.log.Warn("the plugin failed", "cause", cause)
+		i.log.Warn("the plugin failed", "cause", pluginconn.ForLog(cause))
 	}
 	i.failure = cause
 	i.retryAt = time.Now().Add(min(firstBackoff<<min(i.failures, 20), maxBackoff))

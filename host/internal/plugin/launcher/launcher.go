@@ -13,6 +13,7 @@ import (
 	"github.com/hashicorp/go-hclog"
 
 	"github.com/errand/errand/host/internal/config"
+	"github.com/errand/errand/internal/pluginconn"
 	pluginv1 "github.com/errand/errand/proto/errand/plugin/v1"
 )
 
@@ -135,7 +136,7 @@ func (l *Launcher) EndSession(id string) {
 		if conn != nil {
 			calls.Go(func() {
 				if err := conn.EndSession(l.ctx, id); err != nil {
-					i.log.Warn("the plugin could not be told that a session ended", "cause", err)
+					i.log.Warn("the plugin could not be told that a session ended", "cause", pluginconn.ForLog(err))
 				}
 			})
 		}
