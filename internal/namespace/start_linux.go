@@ -6,6 +6,7 @@ import (
 	"net"
 	"os"
 	"os/exec"
+	"slices"
 	"strings"
 	"sync"
 	"syscall"
@@ -181,14 +182,21 @@ var available = sync.OnceValue(func() error {
 	return nil
 })
 
+// overloadErrors say that the machine is busy, and nothing about what it allows.
+var overloadErrors = []error{os.ErrDeadlineExceeded, unix.EAGAIN, unix.ENOMEM, unix.EMFILE, unix.ENFILE}
+
 func readSetting(name string) string {
 	value, _ := os.ReadFile("/proc/sys/" + strings.ReplaceAll(name, ".", "/")) // not every kernel has each
 	return strings.TrimSpace(string(value))
 }
 
-// explain finds the kernel setting behind a failure to make namespaces.
+// explain finds the kernel setting behind a failure to make namespaces. It returns
+// nil for a busy machine, which must not lower the sandbox's level for good: each
+// command then tries for itself, and is refused if that fails.
 func explain(cause error, setting func(name string) string) error {
 	switch {
+	case slices.ContainsFunc(overloadErrors, func(overload error) bool { return errors.Is(cause, overload) }):
+		return nil
 	case setting("user.max_user_namespaces") == "0":
 		return &sandbox.Refusal{Reason: "user namespaces are switched off", Fix: "set the sysctl user.max_user_namespaces to 10000"}
 	case setting("kernel.unprivileged_userns_clone") == "0":

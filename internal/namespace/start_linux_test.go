@@ -1,6 +1,8 @@
 package namespace
 
 import (
+	"net"
+	"os"
 	"strings"
 	"testing"
 
@@ -18,6 +20,14 @@ func TestAFailureNamesTheSettingBehindIt(t *testing.T) {
 		err := explain(unix.EPERM, func(asked string) string { return map[string]string{name: value}[asked] })
 		if !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: %v", setting, err)
+		}
+	}
+}
+
+func TestABusyMachineIsNotTakenToLackNamespaces(t *testing.T) {
+	for _, cause := range []error{&net.OpError{Op: "read", Err: os.ErrDeadlineExceeded}, os.NewSyscallError("socket", unix.EMFILE), unix.EAGAIN} {
+		if err := explain(cause, func(string) string { return "1" }); err != nil {
+			t.Errorf("%v: %v", cause, err)
 		}
 	}
 }
