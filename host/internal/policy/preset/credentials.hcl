@@ -1,5 +1,6 @@
 # Keys, tokens and passwords. Commands still get the variables of their environment.
 
+# Some npm packages come with a .env. It is public, and hiding it would keep `npm ci` from removing it.
 deny "credentials" {
   read = [
     "**/{.env,.env.*}",
@@ -10,13 +11,13 @@ deny "credentials" {
     "~/{.claude/.credentials.json,.codex/auth.json,.gemini/oauth_creds.json}",
   ]
   write  = ["~/{.ssh,.gnupg,.aws}/**"]
-  except = ["**/.env{,.*}.{example,sample,template}"]
+  except = ["**/.env{,.*}.{example,sample,template}", "**/node_modules/**/{.env,.env.*}"]
   reason = "Ask the operator for the value you need."
 }
 
 ask "credentials: replacing" {
   write  = ["**/{.env,.env.*}"]
-  except = ["**/.env{,.*}.{example,sample,template}"]
+  except = ["**/.env{,.*}.{example,sample,template}", "**/node_modules/**/{.env,.env.*}"]
   reason = "The values there may have no other copy."
 }
 
