@@ -11,12 +11,12 @@ import (
 
 func TestThePolicysDenialsAreTheKernels(t *testing.T) {
 	asEachUser(t, func(m *machine) {
-		m.outside(`mkdir -p api node_modules/p conf/keys locked ~/.ssh ~/src/app $R/beside $R/dotfiles; ln -s $R/dotfiles ~/.aws
-			for f in .env api/.env.local node_modules/p/.env conf/keys/k ~/.ssh/key ~/.netrc ~/.aws/k ~/src/app/.env $R/beside/.env; do echo mauve >$f; done
+		m.outside(`mkdir -p api vendor/p conf/keys locked ~/.ssh ~/src/app $R/beside $R/dotfiles; ln -s $R/dotfiles ~/.aws
+			for f in .env api/.env.local vendor/p/.env conf/keys/k ~/.ssh/key ~/.netrc ~/.aws/k ~/src/app/.env $R/beside/.env; do echo mauve >$f; done
 			echo open | tee .env.example .env.test locked/f`)
 		m.start("deny \"more\" {\nread = [\"conf/keys/**\"]\nwrite = [\"locked/**\", \"absent.txt\"]\n}", `visible = [".env.test"]`)
 		m.fails(
-			"cat .env", "cat api/.env.local", "cat node_modules/p/.env", "cat conf/keys/k", "cat ~/.ssh/key", "cat ~/.netrc", "cat $R/dotfiles/k",
+			"cat .env", "cat api/.env.local", "cat vendor/p/.env", "cat conf/keys/k", "cat ~/.ssh/key", "cat ~/.netrc", "cat $R/dotfiles/k",
 			"cat ~/src/app/.env", "cat $R/beside/.env", "cat $R/state/record.db", "cat /proc/self/root$PWD/.env", "ln .env copy", "mv .env copy",
 			"rm .env", "echo a >.env", "mv conf other", "echo a >locked/f", "touch locked/new", "mv locked open", "touch absent.txt", "chmod 0 locked/f",
 			"umount .env", "unshare -Urm umount .env",
@@ -43,6 +43,68 @@ func TestAReplacedFileIsCoveredAgainWhileACommandRuns(t *testing.T) {
 	id, _ := m.terminal(opaque(`echo ready; until [ -e go ] && [ -c .env ]; do sleep 0.01; done; echo covered`), "ready")
 	m.outside("echo mauve >saved; mv saved .env; touch go")
 	m.await(id, "covered")
+}
+
+func TestAFileThatAnEditorMovesAwayAndWritesAnewIsCoveredAgain(t *testing.T) {
+	m := asOneUser(t)
+	m.outside("echo mauve >.env")
+	m.start("", "")
+	id, _ := m.terminal(opaque(`echo ready; until [ -e go ] && [ -c .env ]; do sleep 0.01; done; echo covered`), "ready")
+	m.outside("mv .env .env~")
+	m.works("true") // errand has now seen that the file is gone
+	m.outside("echo mauve >.env; rm .env~; touch go")
+	m.await(id, "covered")
+}
+
+func TestATokenAddedToAToolsSettingsHidesThem(t *testing.T) {
+	m := asOneUser(t)
+	m.outside("echo fund=false >~/.npmrc")
+	m.startWithStarter()
+	m.Put("show", "all:\n\t@cat ~/.npmrc\n")
+	m.want(m.host.Exec("make -f show").Str("stdout"), "fund=false\n")
+	m.outside("echo //registry.example/:_authToken=mauve >>~/.npmrc")
+	m.wantIn(m.host.Exec("make -f show").Str("stderr"), "Permission denied")
+}
+
+func TestWhatTheUserExcludesLaterIsExcludedInside(t *testing.T) {
+	m := asOneUser(t)
+	m.outside("git init -q; echo mauve >.env; touch notes")
+	m.start("", "")
+	m.want(m.works("git status --porcelain"), "?? notes\n")
+	m.outside("echo notes >>.git/info/exclude")
+	m.want(m.works("git status --porcelain"), "")
+}
+
+func TestAPackageThatComesWithADotenvFileCanBeRemoved(t *testing.T) {
+	m := asOneUser(t)
+	m.outside("mkdir -p node_modules/p; echo HOST=localhost >node_modules/p/.env")
+	m.start("", "")
+	m.want(m.works("rm -r node_modules; ls"), "")
+}
+
+func TestANewRuleReachesATerminalInEarlierNamespaces(t *testing.T) {
+	m := asOneUser(t)
+	m.outside("echo mauve >key")
+	m.start("", "")
+	id, _ := m.terminal(opaque(`echo ready; until [ -c key ]; do sleep 0.01; done; echo covered`), "ready")
+	m.configure("deny \"key\" {\nread = [\"key\"]\n}", "network = true")
+	m.fails("cat key")
+	m.await(id, "covered")
+}
+
+func TestATerminalStaysGuardedWhenTheWorkspaceChanges(t *testing.T) {
+	m := asOneUser(t)
+	m.outside("git init -q; mkdir $R/next")
+	m.start("", "")
+	id, _ := m.terminal(opaque(`echo ready; until [ -e $TMPDIR/go ]; do sleep 0.01; done; rm -f .git/config || true; echo tried`), "ready")
+	first := m.Work
+	m.Work = m.Root + "/next"
+	m.configure("", "")
+	m.want(m.works("pwd; touch $TMPDIR/go"), m.Work+"\n")
+	m.await(id, "tried")
+	if _, err := os.Stat(first + "/.git/config"); err != nil {
+		m.Error("the terminal removed git's configuration:", err)
+	}
 }
 
 func TestReadOnlyPathsAndErrandsOwnFiles(t *testing.T) {

@@ -220,10 +220,11 @@ func (p *coverPlanner) hideUntracked(paths map[string]bool) {
 	for exclude, lines := range excluded {
 		// A link there could lead to a file that must not be shown.
 		if info, err := os.Lstat(exclude); err == nil && info.Mode().IsRegular() && resolve(exclude) == exclude && !p.isDenied(exclude) {
+			p.watch(p.scanner.watcher, []string{exclude})
+			p.scanner.watcher.addFile(exclude)
 			slices.Sort(lines)
 			content := readSmallFile(exclude) + "\n" + strings.Join(lines, "\n") + "\n"
 			p.covers = append(p.covers, namespace.Cover{Path: exclude, Kind: namespace.Replace, Content: content})
-			p.watch(p.scanner.watcher, []string{exclude})
 		}
 	}
 }

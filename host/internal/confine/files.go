@@ -1,7 +1,9 @@
 package confine
 
 import (
+	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"sync"
 	"time"
@@ -32,10 +34,14 @@ type fileGuard struct {
 	plan    *coverPlan
 	// applied says that the plan is in place.
 	applied bool
+	// urgent has the paths whose changes do not wait for the next command. A path
+	// stays in it when its file is gone, since some editors move the old file away
+	// before they write the new one.
+	urgent map[string]bool
 }
 
 func newFileGuard(address namespace.Address) *fileGuard {
-	g := &fileGuard{namespace: address, watcher: newWatcher(), plan: &coverPlan{}}
+	g := &fileGuard{namespace: address, watcher: newWatcher(), plan: &coverPlan{}, urgent: map[string]bool{}}
 	go g.restoreCovers()
 	return g
 }
@@ -51,6 +57,9 @@ func (g *fileGuard) close() {
 func (g *fileGuard) update(b *Boundary) (reserved []string, err error) {
 	g.mu.Lock()
 	defer g.mu.Unlock()
+	if g.closed {
+		return nil, errors.New("the session's sandbox has ended")
+	}
 	err = g.updateLocked(b)
 	return g.plan.reserved, err
 }
@@ -66,6 +75,9 @@ func (g *fileGuard) updateLocked(b *Boundary) error {
 		// Watching the way to each anchor comes first, so that none appears unnoticed.
 		new(coverPlan).watch(g.watcher, g.scanner.anchors())
 		g.scanner.scanAll()
+		for _, path := range g.scanner.toolSettings {
+			g.urgent[path] = true
+		}
 	} else if len(changed) > 0 && g.scanner.rescan(changed) {
 		g.applied = false
 	}
@@ -80,6 +92,7 @@ func (g *fileGuard) updateLocked(b *Boundary) error {
 			Fix:    "deny whole folders, with a pattern that ends in /**",
 		}
 	}
+	maps.Copy(g.urgent, g.plan.covered)
 	err := g.namespace.SetCovers(g.plan.covers)
 	g.applied = err == nil
 	return err
@@ -90,7 +103,7 @@ func (g *fileGuard) updateLocked(b *Boundary) error {
 func (g *fileGuard) restoreCovers() {
 	for g.watcher.wait() {
 		g.mu.Lock()
-		if !g.closed && g.boundary != nil && g.watcher.touches(g.plan.covered) {
+		if !g.closed && g.boundary != nil && g.watcher.touches(g.urgent) {
 			_ = g.updateLocked(g.boundary) // the next command tries again, and reports the error
 		}
 		g.mu.Unlock()

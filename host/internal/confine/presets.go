@@ -85,13 +85,18 @@ func (b *Boundary) placeInHome(path string, env []string) string {
 // credential matches a setting that may hold one, and a URL with a user.
 var credential = regexp.MustCompile(`(?i)_auth|token|passw|secret|key|://[^/\s]*@`)
 
-// isPlainSettings reports whether a path is a tool's settings file that commands
-// may read, since it holds no credential at this moment.
-func (b *Boundary) isPlainSettings(path string) bool {
-	isPath := func(name string) bool { return resolve(b.placeInHome(name, nil)) == path }
-	if !slices.ContainsFunc(b.presets, func(p policy.Preset) bool { return slices.ContainsFunc(p.VisibleUnlessSecret, isPath) }) {
-		return false
-	}
+// mayHoldCredential is true also of a file that cannot be read.
+func mayHoldCredential(path string) bool {
 	content, err := os.ReadFile(path)
-	return err == nil && !credential.Match(content)
+	return err != nil || credential.Match(content)
+}
+
+// toolSettings returns the denied files that commands may read while they hold no credential.
+func (b *Boundary) toolSettings() (paths []string) {
+	for _, preset := range b.presets {
+		for _, name := range preset.VisibleUnlessSecret {
+			paths = append(paths, resolve(b.placeInHome(name, nil)))
+		}
+	}
+	return paths
 }

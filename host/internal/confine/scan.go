@@ -37,8 +37,8 @@ type scanner struct {
 	// These have their links resolved.
 	trees, writable, visible []string
 	starts                   []scanStart
-	// isPlainSettings says that a denied file is a tool's settings, and holds no credential.
-	isPlainSettings func(path string) bool
+	// toolSettings stay readable while they hold no credential.
+	toolSettings []string
 
 	// found maps each denied path to [namespace.Hide] or [namespace.ReadOnly].
 	found map[string]namespace.CoverKind
@@ -57,8 +57,8 @@ func newScanner(b *Boundary, w *watcher) *scanner {
 	s := &scanner{
 		watcher: w, reads: b.Judge.Denials(sdk.KindRead), writes: b.Judge.Denials(sdk.KindWrite),
 		trees: l.trees, writable: b.writableRoots(), visible: slices.Concat(l.visible, resolveAll(l.visible)),
-		isPlainSettings: b.isPlainSettings,
-		found:           map[string]namespace.CoverKind{},
+		toolSettings: b.toolSettings(),
+		found:        map[string]namespace.CoverKind{},
 	}
 	for _, anchor := range resolveAll(s.anchors()) {
 		s.starts = append(s.starts, scanStart{path: anchor, levels: levelsBelowAnchor})
@@ -116,6 +116,9 @@ func (s *scanner) visit(path string, isDir bool, visited map[string]bool) {
 	if isDir && visited[path] {
 		return
 	}
+	if !isDir && slices.Contains(s.toolSettings, path) {
+		s.watcher.addFile(path) // `npm login` adds a token to the file that is there
+	}
 	kind, denied := s.classify(path, isDir)
 	if denied {
 		s.found[path] = kind
@@ -161,6 +164,10 @@ func (s *scanner) classify(path string, isDir bool) (kind namespace.CoverKind, d
 		return namespace.ReadOnly, slices.ContainsFunc(s.writable, func(root string) bool { return fspath.Within(path, root) || fspath.Within(root, path) })
 	}
 	return 0, false
+}
+
+func (s *scanner) isPlainSettings(path string) bool {
+	return slices.Contains(s.toolSettings, path) && !mayHoldCredential(path)
 }
 
 func isGitData(dir string) bool { return strings.Contains(dir, "/.git/objects") }

@@ -21,18 +21,25 @@ type Session struct {
 	Current func() *Boundary
 
 	mu sync.Mutex
-	// instances has one entry, unless the configuration has changed what kind of
-	// namespaces the session needs. Terminals may still run in the earlier ones.
+	// instances has one entry, unless the configuration has changed the workspace
+	// or the kind of namespaces. Terminals may still run in the earlier ones.
 	instances []*instance
 }
 
 // instance is one holder of namespaces, and what the host does for it.
 type instance struct {
-	options   namespace.Options
+	instanceKey
 	namespace *namespace.Namespace
 	// files is nil at the basic level, and network also where the machine's is open.
 	files   *fileGuard
 	network *network
+}
+
+// instanceKey is what the commands in one instance have in common.
+type instanceKey struct {
+	options namespace.Options
+	// workspace is a part of it because the covers of one would replace those of another.
+	workspace string
 }
 
 // Call is a call of a tool that runs commands, which has been allowed.
@@ -83,6 +90,11 @@ func (r *Run) enter(b *Boundary) error {
 	if err != nil {
 		return err
 	}
+	for _, earlier := range r.session.allInstances() {
+		if earlier != in && earlier.workspace == in.workspace && earlier.files != nil {
+			_, _ = earlier.files.update(b) // for its terminals; this call does not depend on it
+		}
+	}
 	r.Entry = &pluginv1.SandboxEntry{Namespace: string(in.namespace.Address), Reserved: wire.Bytes(reserved)}
 	if in.network == nil {
 		return nil
@@ -96,33 +108,40 @@ func (r *Run) enter(b *Boundary) error {
 	return nil
 }
 
+func (s *Session) allInstances() []*instance {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return slices.Clone(s.instances)
+}
+
 func (s *Session) instanceFor(b *Boundary) (*instance, error) {
 	options := namespace.Options{TempDir: b.tempDir}
 	if l := b.layout(); l.noNamespaces == nil {
 		options.Mounts, options.Network, options.SharedMemory = true, !b.networkOpen(), l.ownSharedMemory
 		options.CoverDir = filepath.Join(b.caller.StateDir, "sandbox")
 	}
+	key := instanceKey{options: options, workspace: b.caller.Workspace}
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	for _, in := range s.instances {
-		if in.options == options && !in.namespace.Ended() {
+		if in.instanceKey == key && !in.namespace.Ended() {
 			return in, nil
 		}
 	}
-	return s.start(options)
+	return s.start(key)
 }
 
 // start adds an instance. The caller holds the mutex.
-func (s *Session) start(options namespace.Options) (*instance, error) {
-	started, err := namespace.Start(options)
+func (s *Session) start(key instanceKey) (*instance, error) {
+	started, err := namespace.Start(key.options)
 	if err != nil {
 		return nil, err
 	}
-	in := &instance{options: options, namespace: started}
-	if options.Mounts {
+	in := &instance{instanceKey: key, namespace: started}
+	if key.options.Mounts {
 		in.files = newFileGuard(started.Address)
 	}
-	if options.Network {
+	if key.options.Network {
 		in.network = newNetwork(started, s.Current)
 	}
 	s.instances = append(s.instances, in)
@@ -141,12 +160,11 @@ func (s *Session) replaceIfKilled(in *instance) {
 		return
 	}
 	in.close()
-	// The slice is copied because a run that is ending may be reading it.
-	s.instances = slices.DeleteFunc(slices.Clone(s.instances), func(other *instance) bool { return other == in })
-	if slices.ContainsFunc(s.instances, func(other *instance) bool { return other.options == in.options }) {
+	s.instances = slices.DeleteFunc(s.instances, func(other *instance) bool { return other == in })
+	if slices.ContainsFunc(s.instances, func(other *instance) bool { return other.instanceKey == in.instanceKey }) {
 		return
 	}
-	if _, err := s.start(in.options); err != nil {
+	if _, err := s.start(in.instanceKey); err != nil {
 		namespace.RemoveTemp(in.options.TempDir) // the next command tries again, and reports the error
 	}
 }
@@ -168,10 +186,7 @@ func (r *Run) End(started bool) (report Report) {
 	if r.lease != nil {
 		r.network.release(r.lease, started, &report)
 	}
-	r.session.mu.Lock()
-	instances := r.session.instances
-	r.session.mu.Unlock()
-	for _, in := range instances {
+	for _, in := range r.session.allInstances() {
 		if in.network != nil {
 			in.network.reportBackground(r.call.Plugin, &report)
 		}

@@ -17,19 +17,19 @@ import (
 const maxPending = 20_000
 
 // watcher tells which entries of some folders have been created, removed or
-// renamed. It uses inotify directly, because a command must see every change
-// made before it started, and a library that delivers events through a channel
-// cannot say when it has delivered all. It is not safe for concurrent use, but
-// for wait.
+// renamed, and which of some files have been written. It uses inotify directly,
+// because a command must see every change made before it started, and a library
+// that delivers events through a channel cannot say when it has delivered all.
+// It is not safe for concurrent use, but for wait.
 type watcher struct {
 	// events is nil if inotify is not to be had.
 	events *os.File
 	fd     int
 	buffer []byte
-	// watched has the folder of each watch descriptor, and limit is how many are taken.
+	// watched has the path of each watch descriptor, and limit is how many are taken.
 	watched map[int32]string
 	limit   int
-	// polled has the change time of each folder that could not be watched.
+	// polled has the change time of each path that could not be watched.
 	polled map[string]int64
 
 	pending    map[string]bool
@@ -55,27 +55,38 @@ func (w *watcher) close() {
 	}
 }
 
+// add watches the entries of a folder.
 func (w *watcher) add(dir string) {
-	const mask = unix.IN_CREATE | unix.IN_DELETE | unix.IN_MOVED_FROM | unix.IN_MOVED_TO | unix.IN_ONLYDIR | unix.IN_DONT_FOLLOW
+	w.watch(dir, unix.IN_CREATE|unix.IN_DELETE|unix.IN_MOVED_FROM|unix.IN_MOVED_TO|unix.IN_ONLYDIR)
+}
+
+// addFile watches the content of a file. It waits for the writer to close the
+// file, which is empty for a moment before that.
+func (w *watcher) addFile(path string) { w.watch(path, unix.IN_CLOSE_WRITE) }
+
+func (w *watcher) watch(path string, events uint32) {
 	if len(w.watched) < w.limit {
-		if id, err := unix.InotifyAddWatch(w.fd, dir, mask); err == nil {
-			w.watched[int32(id)] = dir
+		if id, err := unix.InotifyAddWatch(w.fd, path, events|unix.IN_DONT_FOLLOW); err == nil {
+			w.watched[int32(id)] = path
 			return
 		}
 	}
-	if changed, ok := changeTime(dir); ok {
-		// A folder that changes again within one tick of the clock keeps its time.
+	if _, ok := w.polled[path]; ok {
+		return // a later time would hide the changes since the first
+	}
+	if changed, ok := changeTime(path); ok {
+		// A path that changes again within one tick of the clock keeps its time.
 		if time.Since(time.Unix(0, changed)) < 20*time.Millisecond {
 			changed = 0
 		}
-		w.polled[dir] = changed
+		w.polled[path] = changed
 	}
 }
 
-func changeTime(dir string) (int64, bool) {
+func changeTime(path string) (int64, bool) {
 	var info unix.Stat_t
-	err := unix.Lstat(dir, &info)
-	return info.Ctim.Nano(), err == nil && info.Mode&unix.S_IFMT == unix.S_IFDIR
+	err := unix.Lstat(path, &info)
+	return info.Ctim.Nano(), err == nil
 }
 
 // wait blocks until there are events to collect, and returns false once there can be no more.
@@ -133,10 +144,10 @@ func (w *watcher) touches(paths map[string]bool) bool {
 // take returns the paths that have changed, along with all below them.
 func (w *watcher) take() []string {
 	w.collect()
-	for dir, before := range w.polled {
-		if now, ok := changeTime(dir); !ok || now != before {
-			w.pending[dir] = true
-			delete(w.polled, dir) // it is added again when it is next looked at
+	for path, before := range w.polled {
+		if now, ok := changeTime(path); !ok || now != before {
+			w.pending[path] = true
+			delete(w.polled, path) // it is added again when it is next looked at
 		}
 	}
 	paths := slices.Collect(maps.Keys(w.pending))

@@ -8,6 +8,7 @@ type watcher struct{}
 func newWatcher() *watcher                    { return &watcher{} }
 func (*watcher) close()                       {}
 func (*watcher) add(string)                   {}
+func (*watcher) addFile(string)               {}
 func (*watcher) wait() bool                   { return false }
 func (*watcher) touches(map[string]bool) bool { return false }
 func (*watcher) take() []string               { return []string{"/"} }
