@@ -159,9 +159,12 @@ func (in *patchInput) apply(ctx context.Context, call *sdk.Call, tree *patchTree
 		out.Files = append(out.Files, step.patchedFile)
 	}
 	err = changeset.Set{Steps: tree.steps(), LockDir: lockDir(call.Config)}.Apply(ctx)
-	failure, ok := errors.AsType[*changeset.Error](err)
-	if !ok || errors.Is(err, rewrite.ErrDamaged) {
+	if err == nil || errors.Is(err, rewrite.ErrDamaged) {
 		return out, err
+	}
+	failure, ok := errors.AsType[*changeset.Error](err)
+	if !ok {
+		return out, sdk.Errorf(sdk.CodeUnavailable, "No file was changed: %v", err)
 	}
 	t := target{call: call, path: failure.Path}
 	if loss, ok := errors.AsType[*rewrite.LossError](err); ok {

@@ -5,6 +5,7 @@ import (
 	"math/rand/v2"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -27,6 +28,14 @@ func TestAPatchChangesAllOrNone(t *testing.T) {
 	f.fails("apply_patch", input{"patch": "--- /dev/null\n+++ b/b\n@@\n+x\n"}, sdk.CodeConflict, "exists already")
 	f.fails("apply_patch", input{"patch": "--- a/b\n+++ /dev/null\n@@\n-3\n"}, sdk.CodeConflict, "more lines")
 	f.lists(".", "a", "b")
+}
+
+func TestAPatchThatCannotBeJournaledChangesNothing(t *testing.T) {
+	f := start(t)
+	f.must(os.MkdirAll(filepath.Join(f.StateDir, "locks"), 0o700))
+	f.must(os.WriteFile(filepath.Join(f.StateDir, "locks", "changesets"), nil, 0o600))
+	f.fails("apply_patch", input{"patch": "--- /dev/null\n+++ b/new\n@@\n+x\n"}, sdk.CodeUnavailable, "No file was changed", "journal")
+	f.lists(".")
 }
 
 func TestAPatchIsPlannedAndBoundToItsPreview(t *testing.T) {
