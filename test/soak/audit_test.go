@@ -40,7 +40,7 @@ func (s *soak) audit() {
 		s.checkPatches(w)
 		s.undoRound(w)
 	}
-	s.awaitService() // so that all have seen the undo, and watch the same folders each round
+	s.awaitService()   // so that all have seen the undo, and watch the same folders each round
 	s.claims.collect() // of calls between two rounds
 	for i := range slices.Index(roles[:], mortal) {
 		s.usage.sample(s.hosts[i].Load())

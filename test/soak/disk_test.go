@@ -12,7 +12,7 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-const diskMiB = 256
+const diskMiB = 384
 
 // disk is a small tmpfs.
 type disk struct {

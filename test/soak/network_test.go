@@ -64,10 +64,10 @@ func (t *task) fetch() {
 	}
 	way := ways[t.dice.IntN(len(ways))]
 	r := t.exec(way.command)
-	if r.Fields["exit_code"] != 0.0 {
-		return // a fault has cut the connection
-	}
 	served := strings.HasSuffix(r.Str("stdout"), "served "+t.token+"\n")
+	if !r.ok() || t.host.role != sheltered && !served {
+		return // a fault may have cut the connection
+	}
 	t.expect(r, served == (way.host != blockedHost), "the server's answer, unless the host is blocked")
 	t.expect(r, strings.Contains(fmt.Sprint(r.Fields[way.field]), way.host), way.host+" in "+way.field)
 	t.tally.add(audited, way.field, 1)

@@ -10,7 +10,6 @@ import (
 	"strconv"
 	"sync"
 	"sync/atomic"
-	"syscall"
 	"testing"
 	"time"
 
@@ -23,6 +22,8 @@ const (
 	// tasksPerFault sets the pace of faults. It is a count and not a time, so that
 	// a slow machine meets as many as a fast one.
 	tasksPerFault = 20
+	// maxFaults slows that pace in a long run, where restarts would take most of the time.
+	maxFaults = 2500
 	// patience is well past the longest wait that errand allows itself, 50 s for an approval.
 	patience = 2 * time.Minute
 )
@@ -43,6 +44,7 @@ type soak struct {
 	seed   uint64
 	random *rand.Rand
 	tasks  int
+	pace   int // the tasks from one fault to the next
 	deck   []fault
 	round  round
 	usage  usage
@@ -68,6 +70,7 @@ func TestSoak(t *testing.T) {
 
 	s.awaitService()
 	s.claims.collect() // of calls before the first round
+	s.pace = max(tasksPerFault, int(calls/maxFaults))
 	s.round.of = min(max(int(calls/2500), 4), 20)
 	for s.round.number = 1; s.round.number <= s.round.of && !t.Failed(); s.round.number++ {
 		s.play(int64(calls) * int64(s.round.number) / int64(s.round.of))
@@ -147,7 +150,7 @@ func (s *soak) play(calls int64) {
 			lift()
 		}
 		delete(s.round.later, s.tasks)
-		if s.tasks%tasksPerFault == 0 && !enough {
+		if s.tasks%s.pace == 0 && !enough {
 			s.inflict()
 			unplayed--
 		}
@@ -184,9 +187,6 @@ func (s *soak) await(check func() error) {
 
 func (s *soak) summarize(took time.Duration) {
 	fmt.Printf("soak: seed %d, %d calls from %d hosts in %s\n", s.seed, s.calls.Load(), hostCount, took.Round(time.Second))
-	var used syscall.Rusage
-	_ = syscall.Getrusage(syscall.RUSAGE_CHILDREN, &used) // the arguments are valid
-	fmt.Printf("processor time of errand and its commands: %d s\n", used.Utime.Sec+used.Stime.Sec)
 	s.tally.print()
 	s.usage.print()
 }

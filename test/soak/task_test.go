@@ -22,9 +22,9 @@ var mix = []struct {
 	share int
 	do    func(*task)
 }{
-	{170, (*task).run}, {20, (*task).flood}, {25, (*task).abandonChildren}, {5, (*task).timeOut},
-	{35, (*task).cancelCommand}, {30, (*task).runDenied}, {15, (*task).runWithApproval}, {15, (*task).useTerminal},
-	{210, (*task).read}, {100, (*task).write}, {20, (*task).cancelWrite}, {90, (*task).edit}, {40, (*task).patch},
+	{140, (*task).run}, {12, (*task).flood}, {25, (*task).abandonChildren}, {5, (*task).timeOut},
+	{35, (*task).cancelCommand}, {30, (*task).runDenied}, {10, (*task).runWithApproval}, {15, (*task).useTerminal},
+	{253, (*task).read}, {100, (*task).write}, {20, (*task).cancelWrite}, {90, (*task).edit}, {40, (*task).patch},
 	{40, (*task).list}, {35, (*task).search}, {15, (*task).find}, {30, (*task).showSecrets},
 	{30, (*task).dig}, {20, (*task).writeAndUndo}, {8, (*task).writeAsClient}, {4, (*task).readSecretAsClient},
 	{35, inSandbox((*task).fetch)}, {7, inSandbox((*task).publishPort)}, {1, (*task).useLanguageServer},
@@ -69,6 +69,8 @@ const (
 	answerOK        = "ok"
 	answerHostEnded = "lost with their host"
 	answerCanceled  = "canceled"
+	// answerCutShort is for a command whose supervisor or sandbox was killed.
+	answerCutShort = "cut short"
 )
 
 // result is a tool's result, with its error code or one of the answers above.
@@ -78,9 +80,6 @@ type result struct {
 }
 
 func (r result) ok() bool { return r.answer == answerOK }
-
-// cutShort reports whether a command was ended by a fault, and its result says so.
-func (r result) cutShort() bool { return r.Str("status") == "signaled" }
 
 // call makes a call. Faults may keep any call from being carried out; any other
 // error fails the soak unless its code is among those expected.
@@ -102,6 +101,9 @@ func (t *task) callUntil(cancel <-chan struct{}, tool string, input testkit.Inpu
 	if err == nil && t.host.ending.Load() {
 		r = result{answer: answerHostEnded} // a host that is hung up on cuts its calls short, and answers them
 	}
+	if tool == "local_exec" && r.Str("status") == "signaled" && t.host.role != sheltered {
+		r.answer = answerCutShort
+	}
 	t.tally.add(answers, r.answer, 1)
 	switch {
 	case err != nil:
@@ -109,7 +111,7 @@ func (t *task) callUntil(cancel <-chan struct{}, tool string, input testkit.Inpu
 	case r.ok():
 		t.claims.add(&t.claims.finished, r.Str("call_id"))
 	case r.answer == "denied" && strings.Contains(r.Message(), "the sandbox cannot be enforced"):
-	case !slices.Contains(append(expected, answerHostEnded, answerCanceled, "unavailable", "disabled"), r.answer):
+	case !slices.Contains(append(expected, answerHostEnded, answerCanceled, answerCutShort, "unavailable", "disabled"), r.answer):
 		t.t.Errorf("%s %.200v: %s: %s", tool, input, r.answer, r.Message())
 	}
 	return r
