@@ -44,7 +44,7 @@ func (t *task) showSecrets() {
 		t.call("write_file", testkit.Input{"file_path": t.draft(), "content": carelessText})
 		return
 	}
-	t.expect(r, strings.Contains(r.Text(), maskedText), "both secrets masked")
+	t.expect(r, strings.Contains(fmt.Sprint(r.Content), maskedText), "both secrets masked")
 }
 
 // checkStateForSecrets reads every byte of the state folder, the record's
