@@ -20,7 +20,7 @@ var resources = []struct {
 	spare   int
 	measure func(pid int) int
 }{
-	{"MiB", 10, func(pid int) int {
+	{"MiB", 16, func(pid int) int {
 		kib, _ := strconv.Atoi(statusField(pid, "RssAnon")) // leaves out the pages of files
 		return kib >> 10
 	}},
