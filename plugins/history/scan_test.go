@@ -4,6 +4,7 @@ package history
 
 import (
 	"fmt"
+	"io"
 	"os"
 	"path/filepath"
 	"strings"
@@ -13,6 +14,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"github.com/errand/errand/internal/testkit"
+	"github.com/errand/errand/plugins/internal/changeset"
 	"github.com/errand/errand/sdk"
 )
 
@@ -226,6 +228,22 @@ func TestACallThatNobodyEndsIsClosedInTime(t *testing.T) {
 	next.expectListed("created late (uncertain)")
 	p.sh("echo mine >later")
 	next.expectListed("created late (uncertain)")
+}
+
+func TestAPatchWhosePluginWasKilledIsSettledAtTheCallsEnd(t *testing.T) {
+	p := start(t, "")
+	call := p.call()
+	call.Writes = []sdk.PlannedWrite{{Path: filepath.Join(p.work, "f")}}
+	p.begin(call)
+	die := func(io.Writer) error { panic("killed") }
+	set := changeset.Set{LockDir: p.lockDir(), Steps: []changeset.Step{{Path: call.Writes[0].Path, Action: changeset.WriteFile, Content: die}}}
+	func() {
+		defer func() { _ = recover() }()
+		p.must(set.Apply(t.Context()))
+	}()
+	p.sh("ls ../state/locks/changesets/*.staging")
+	p.end(call)
+	p.sh(`test -z "$(find . ../state/locks/changesets -type f)"`)
 }
 
 func TestTheTemporaryFilesOfWritesAreNoChanges(t *testing.T) {

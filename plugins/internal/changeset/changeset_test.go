@@ -3,6 +3,7 @@
 package changeset
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -13,6 +14,7 @@ import (
 	"path/filepath"
 	"testing"
 
+	"github.com/errand/errand/internal/testkit"
 	"github.com/errand/errand/plugins/internal/folder"
 	"github.com/errand/errand/plugins/internal/rewrite"
 )
@@ -133,6 +135,26 @@ func TestAFailedWriteChangesNothing(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 	wantTree(t, dir, scriptBefore)
+}
+
+func TestACancellationAfterTheFirstSwapTakesNothingBack(t *testing.T) {
+	dir := scratch(t, "mkdir a b")
+	set := newSet(t, dir, Step{Path: "a/f", Action: WriteFile, Content: text("1\n")}, Step{Path: "b/f", Action: WriteFile, Content: text("2\n")})
+	unlock, err := rewrite.LockFolder(t.Context(), filepath.Join(dir, "b"), set.LockDir)
+	if err != nil {
+		t.Fatal(err)
+	}
+	ctx, cancel := context.WithCancel(t.Context())
+	defer cancel()
+	applied := make(chan error, 1)
+	go func() { applied <- set.Apply(ctx) }()
+	testkit.Eventually(t, "the first swap", func() bool { return tree(dir)["/a/f"] != "" })
+	cancel()
+	unlock()
+	if err := <-applied; err != nil {
+		t.Error(err)
+	}
+	wantTree(t, dir, "mkdir a b; echo 1 >a/f; echo 2 >b/f")
 }
 
 func TestNoLinkIsFollowed(t *testing.T) {
