@@ -25,7 +25,8 @@ func (p process) idPrefix() string { return fmt.Sprintf("%d-%x-", p.pid, p.start
 func RefuseUnderHost(dir, action string) error {
 	host, err := HostAbove(dir, os.Getpid())
 	if err != nil {
-		return fmt.Errorf("refusing to %s: cannot tell whether this is an agent's command: %w", action, err)
+		return fmt.Errorf("refusing to %s: cannot tell whether this is an agent's command: %w; "+
+			"if it is, ask the operator to do it from their own terminal", action, err)
 	} else if host != 0 {
 		return fmt.Errorf("refusing to %s from a command that errand is running (host process %d): "+
 			"ask the operator to do it from their own terminal", action, host)

@@ -48,7 +48,7 @@ are. Run it again after errand has moved or the agent's runtime has changed.`,
 			return err
 		},
 	}
-	cmd.Flags().StringVar(&scope, "scope", "user", "whose settings to edit: the `user`'s, or with project those of the workspace")
+	cmd.Flags().StringVar(&scope, "scope", "user", "the `SCOPE`: user for every folder, or project for this workspace only")
 	cmd.Flags().BoolVar(&dryRun, "dry-run", false, "show the changes as a diff, and make none")
 	cmd.Flags().BoolVar(&remove, "remove", false, "put the client's settings back")
 	return cmd

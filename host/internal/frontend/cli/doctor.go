@@ -12,9 +12,9 @@ func (a *program) doctorCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "doctor",
 		Short: "Check the installation, with a fix for each problem",
-		Long: `Show the configuration in force, the state folder and the record, whether each
-agent can run commands, each plugin's health, the shell and why that one, the
-login probe, the sandbox, rg, and programs that a plugin's bin/ shadows.
+		Long: `Examine the configuration, the state folder and its databases, each agent,
+connected client and plugin, the shell and its login environment, the sandbox,
+ripgrep and the language servers.
 
 It exits with 1 if it finds a problem. A note, such as that commands are off, is
 not one.`,

@@ -85,6 +85,7 @@ comment for each rule that has no exact equivalent. Nothing is changed.`,
 		},
 	}
 	addChoice(cmd, "from", &from, "claude-code")
+	cmd.Flag("from").Usage = "the `CLIENT` whose settings FILE holds: claude-code"
 	return cmd
 }
 

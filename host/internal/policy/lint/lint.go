@@ -56,7 +56,7 @@ func Tools(p *policy.Policy, tools []string) hcl.Diagnostics {
 	for _, r := range ownRules(p) {
 		for _, pattern := range r.Patterns {
 			if pattern.Kind == policy.KindTool && !slices.ContainsFunc(tools, pattern.Tool.Match) {
-				l.warn(pattern.Range, "Unknown tool", "In rule %q, %q can never match, because no enabled plugin has such a tool.%s",
+				l.warn(pattern.Range, "Unknown tool", "In rule %q, %q matches no tool of an enabled plugin, so it can match only a connected client's own tool.%s",
 					r.Name, pattern.Text, l.didYouMean(pattern.Text, tools))
 			}
 		}
