@@ -4,7 +4,7 @@
 //
 // Each block has a file of its own. To add a setting, give it a field in the
 // block's struct, a line in its decode function and a key in its json method,
-// all in that file, and a row in docs/configuration.md. A new block also needs a
+// all in that file, and a line in the docs. A new block also needs a
 // field in [Config], and a line in Config.decode and in [Config.MarshalJSON].
 // The machine's file can fix a setting once it has a line in fixed.go.
 package config

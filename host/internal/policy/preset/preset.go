@@ -1,5 +1,17 @@
 // Package preset holds the sets of rules that come with errand. Each is an HCL
-// file in this folder, and is named for it. docs/presets.md describes their format.
+// file in this folder, and is named for it.
+//
+// A preset holds rules, and two things that only presets have:
+//
+//   - An allow rule may have registries, which are scripts for /bin/sh. The host
+//     of each URL that they print is allowed.
+//   - A sandbox block holds writable, read_only, outside and visible_unless_secret,
+//     and cache "PROGRAM" blocks with a writable of their own. A writable path may
+//     have braces, and may start with $VARIABLE.
+//
+// Add the commands that a preset decides to a table in test/e2e/testdata/decisions.
+// Every errand process parses the presets that its configuration names, and
+// BenchmarkStarter in package config measures that.
 package preset
 
 import (

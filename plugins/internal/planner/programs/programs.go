@@ -1,6 +1,28 @@
 // Package programs tells what a program does with its arguments: which files it
 // reads and writes, and which commands it starts. The knowledge is in the
-// table_*.go files; docs/command-analysis.md explains how to add to it.
+// table_*.go files, where a program is one row:
+//
+//	{names: "sort", operands: "read", flags: "-nru --reverse", options: "-k,--key= -o,--output=write --compress-program=shell:unsafe"},
+//
+// operands gives each operand a role, and the last role repeats. flags lists the
+// harmless options without a value. options lists those that take a value or
+// matter, as NAMES[=ROLE][:MODE]. A bare = is a value that is only text, and =?
+// one that must be attached. notation.go lists the roles and modes. Where roles
+// are not enough, a row names a plan function.
+//
+// Never give a value to an option that takes none in GNU or in BSD, because the
+// operand after it would be missed.
+//
+// After adding a row, add commands to a file in the planner's testdata/plans,
+// fill in their plans, and check the diff:
+//
+//	go test ./plugins/internal/planner -run TestPlans -update
+//
+// After a change to how syntax is followed, also run the fuzzer. It runs
+// generated commands under real Bash with stub programs, and fails if one starts
+// a program or opens a file that its plan lacks:
+//
+//	go test ./plugins/internal/planner -run '^$' -fuzz FuzzPromise -fuzztime 10m -fuzzminimizetime 1x
 package programs
 
 import (
