@@ -25,7 +25,7 @@ asked about installing and about every program that no preset knows.`
   errand config set execution.enabled true   # switch commands on
   errand exec 'ls'                           # run one
   errand policy check 'git push'             # see how one would be judged
-  errand mcp                                 # the command to give your MCP client`
+  errand connect claude-code                 # govern a client; or codex, or gemini`
 )
 
 func (a *program) configInitCommand() *cobra.Command {
