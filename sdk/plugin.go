@@ -164,7 +164,8 @@ func (p *Plugin) describe() (*pluginv1.DescribeResponse, error) {
 		if err != nil {
 			return nil, fmt.Errorf("settings: %w", err)
 		}
-		if description.SettingsSchema, err = json.Marshal(s); err != nil {
+		description.SettingsSchema, err = json.Marshal(s)
+		if err != nil {
 			return nil, fmt.Errorf("settings: %w", err)
 		}
 	}

@@ -45,7 +45,8 @@ func mend(ctx context.Context, session *client.Session) error {
 	}
 	fmt.Print(edited.Diff)
 
-	if tests, err = runTests(ctx, session); err == nil && tests.ExitCode != 0 {
+	tests, err = runTests(ctx, session)
+	if err == nil && tests.ExitCode != 0 {
 		return errors.New("the tests still fail")
 	}
 	return err

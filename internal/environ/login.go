@@ -100,7 +100,8 @@ func (l *Login) isUnset(variable string) bool {
 type tail []byte
 
 func (t *tail) Write(p []byte) (int, error) {
-	if *t = append(*t, p...); len(*t) > 2*probeOutput {
+	*t = append(*t, p...)
+	if len(*t) > 2*probeOutput {
 		*t = slices.Delete(*t, 0, len(*t)-probeOutput)
 	}
 	return len(p), nil

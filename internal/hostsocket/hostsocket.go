@@ -74,7 +74,8 @@ func Listen(path string) (net.Listener, error) {
 // one that goes through a temporary symbolic link to its folder.
 func withShortPath[T any](path string, use func(short string) (T, error)) (none T, err error) {
 	// An absolute path also keeps a leading @ from meaning an abstract socket.
-	if path, err = filepath.Abs(path); err != nil {
+	path, err = filepath.Abs(path)
+	if err != nil {
 		return none, err
 	}
 	if len(path) <= maxPath {

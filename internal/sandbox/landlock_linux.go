@@ -96,7 +96,8 @@ func (r ruleset) allowPath(path string, accessFor func(kind uint32) uint64) erro
 func openResolved(path string) (fd int, info unix.Stat_t, err error) {
 	fd, err = unix.Openat2(unix.AT_FDCWD, path, &unix.OpenHow{Flags: unix.O_PATH | unix.O_CLOEXEC, Resolve: unix.RESOLVE_NO_SYMLINKS})
 	if err == nil {
-		if err = unix.Fstat(fd, &info); err == nil {
+		err = unix.Fstat(fd, &info)
+		if err == nil {
 			return fd, info, nil
 		}
 		_ = unix.Close(fd)

@@ -73,7 +73,8 @@ func (b *callBroker) changeMetadata(n *notification) error {
 	defer unix.Close(fd)
 	var times []unix.Timespec
 	if call.change == changeTimes {
-		if times, err = from.times(values[0], call.timeUnit); err != nil {
+		times, err = from.times(values[0], call.timeUnit)
+		if err != nil {
 			return err
 		}
 	}

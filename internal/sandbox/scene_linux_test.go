@@ -110,7 +110,8 @@ func (s *scene) allowed(commands ...string) (output string) {
 	s.Helper()
 	for _, command := range commands {
 		var ok bool
-		if output, ok = s.inside(command); !ok {
+		output, ok = s.inside(command)
+		if !ok {
 			s.Errorf("%s failed: %s", command, output)
 		}
 	}

@@ -61,7 +61,8 @@ func (p *Pool) takePipes(stdout, stderr io.Writer) (out *pipes, err error) {
 	out, p.spare = p.spare, nil
 	p.mu.Unlock()
 	if out == nil {
-		if out, err = openPipes(); err != nil {
+		out, err = openPipes()
+		if err != nil {
 			return nil, err
 		}
 	}

@@ -134,7 +134,8 @@ func (s *server) start(req *request) (pid int, failure report) {
 	}
 	fork := func() {
 		var err error
-		if pid, err = syscall.ForkExec(req.path, req.args, attr); err != nil {
+		pid, err = syscall.ForkExec(req.path, req.args, attr)
+		if err != nil {
 			failure = report{failure: fmt.Sprintf("cannot start %s: %v", req.path, err)}
 		}
 	}

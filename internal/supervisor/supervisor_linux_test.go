@@ -98,7 +98,8 @@ func TestSuspendedLeftoverCanCleanUp(t *testing.T) {
 	s := newScene(t)
 	outcome, output := s.run(`bash -c 'trap "echo cleaned; exit" TERM; kill -STOP $$' & echo $! >pids
 		until grep -q '^State:.T' /proc/$!/status; do :; done`)
-	if s.want(outcome, Outcome{Status: Exited, Stopped: 1}); output != "cleaned\n" {
+	s.want(outcome, Outcome{Status: Exited, Stopped: 1})
+	if output != "cleaned\n" {
 		t.Errorf("the output is %q", output)
 	}
 }
@@ -151,7 +152,8 @@ func TestCommandThatTurnsOnItsSupervisor(t *testing.T) {
 			s := newScene(t)
 			outcome, output := s.run(spawnTree + "echo $$ >>pids; echo before; kill -" + signal + " $PPID; wait")
 			outcome.Stopped = 0 // the backstop is shared, so another test's may have got there first
-			if s.want(outcome, want); output != "before\n" {
+			s.want(outcome, want)
+			if output != "before\n" {
 				t.Errorf("the output is %q", output)
 			}
 			s.supervisor()

@@ -13,7 +13,8 @@ func awaitChild(leader int) {
 	if err == nil {
 		defer closeAll(queue)
 		exit := []unix.Kevent_t{{Ident: uint64(leader), Filter: unix.EVFILT_PROC, Flags: unix.EV_ADD, Fflags: unix.NOTE_EXIT}}
-		if _, err = unix.Kevent(queue, exit, nil, nil); err == nil {
+		_, err = unix.Kevent(queue, exit, nil, nil)
+		if err == nil {
 			_, err = unix.Kevent(queue, nil, exit, nil)
 		}
 	}

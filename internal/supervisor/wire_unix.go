@@ -163,7 +163,8 @@ func (c *channel) receive(m message) (files []int, err error) {
 	if err != nil {
 		return nil, err
 	}
-	if files, err = parseRights(rights[:rightsSize]); err != nil {
+	files, err = parseRights(rights[:rightsSize])
+	if err != nil {
 		return nil, err
 	}
 	if err := c.fill(header[n:]); err != nil {

@@ -64,7 +64,8 @@ func planPatch(ctx context.Context, call *sdk.Call, in *patchInput) (plan sdk.Pl
 	if len(in.Patch) > maxContent {
 		return plan, sdk.Errorf(sdk.CodeTooLarge, "the patch is %d bytes, and the limit is %d MiB; apply it in parts", len(in.Patch), maxContent>>20)
 	}
-	if in.files, err = patch.Parse(in.Patch); err != nil {
+	in.files, err = patch.Parse(in.Patch)
+	if err != nil {
 		return plan, sdk.Errorf(sdk.CodeInvalidArgument, "the patch is not valid: %v", err)
 	}
 	targets, err := in.gatherTargets(call)

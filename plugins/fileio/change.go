@@ -37,7 +37,8 @@ type change struct {
 
 func newChange(call *sdk.Call, path, expected, strategy, encoding string) (c change, err error) {
 	c = change{expected: expected, strategy: rewrite.Strategy(strategy)}
-	if c.target, err = newFileTarget(call, path); err != nil {
+	c.target, err = newFileTarget(call, path)
+	if err != nil {
 		return c, err
 	}
 	c.encoding, err = namedEncoding(encoding)

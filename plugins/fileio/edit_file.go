@@ -70,7 +70,8 @@ func planEdit(ctx context.Context, call *sdk.Call, in *editInput) (plan sdk.Plan
 	if err := in.gatherEdits(); err != nil {
 		return plan, err
 	}
-	if in.change, err = newChange(call, in.FilePath, in.ExpectedVersion, in.Strategy, in.Encoding); err != nil {
+	in.change, err = newChange(call, in.FilePath, in.ExpectedVersion, in.Strategy, in.Encoding)
+	if err != nil {
 		return plan, err
 	}
 	plan = sdk.Effects(sdk.Read(in.change.target.path), sdk.Write(in.change.target.path))
@@ -151,7 +152,8 @@ func runEdit(ctx context.Context, call *sdk.Call, in *editInput) (editOutput, er
 }
 
 func (in *editInput) compose(ctx context.Context, old rewrite.Old) (e edited, err error) {
-	if e.before, e.encoding, err = in.decode(old); err != nil {
+	e.before, e.encoding, err = in.decode(old)
+	if err != nil {
 		return e, err
 	}
 	t := in.change.target

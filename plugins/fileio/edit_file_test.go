@@ -90,7 +90,8 @@ func TestOnlyOneOfManyWritersCreatesAFile(t *testing.T) {
 	created := 0
 	for _, result := range results {
 		var out writeOutput
-		if result.Decode(&out); out.Created {
+		result.Decode(&out)
+		if out.Created {
 			created++
 		}
 	}

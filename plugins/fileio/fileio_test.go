@@ -50,7 +50,8 @@ func (f fixture) putSparse(name string, size int64) {
 func (f fixture) holds(name, want string) {
 	f.t.Helper()
 	got, err := os.ReadFile(f.path(name))
-	if f.must(err); string(got) != want {
+	f.must(err)
+	if string(got) != want {
 		f.t.Errorf("%s holds %.200q, want %.200q", name, got, want)
 	}
 }

@@ -40,7 +40,8 @@ func TestWhatMayNotBeReadIsLeftOutBeforeTheLimit(t *testing.T) {
 	f.Readable = func(path string) bool { return !strings.HasSuffix(path, "secret") }
 	var out listOutput
 	result := f.Call("list_directory", input{"depth": 5})
-	if result.Decode(&out); len(out.Entries) != maxEntries || out.Truncated || strings.Contains(result.Text, "secret") {
+	result.Decode(&out)
+	if len(out.Entries) != maxEntries || out.Truncated || strings.Contains(result.Text, "secret") {
 		t.Errorf("got %d entries, truncated %v, starting with %v", len(out.Entries), out.Truncated, out.Entries[:2])
 	}
 	f.put("dir/deep", "")

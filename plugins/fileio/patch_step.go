@@ -75,7 +75,8 @@ func (s *patchStep) compose(ctx context.Context, file patch.File) (err error) {
 	if len(file.Hunks) == 0 {
 		return nil
 	}
-	if s.after.data, err = applyHunks(ctx, t.target, s.before.data, file.Hunks); err != nil {
+	s.after.data, err = applyHunks(ctx, t.target, s.before.data, file.Hunks)
+	if err != nil {
 		return err
 	}
 	if s.to != nil {

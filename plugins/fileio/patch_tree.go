@@ -79,7 +79,8 @@ func (tree *patchTree) load(ctx context.Context, files []patch.File) error {
 
 func loadTreeFile(ctx context.Context, path string) (_ *treeFile, err error) {
 	f := &treeFile{path: path}
-	if f.seen, err = changeset.Look(path); err != nil {
+	f.seen, err = changeset.Look(path)
+	if err != nil {
 		return nil, err
 	}
 	if f.seen.Mode.IsRegular() && f.seen.Exists {

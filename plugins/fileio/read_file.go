@@ -66,7 +66,8 @@ func readFile() sdk.AnyTool {
 }
 
 func planRead(_ context.Context, call *sdk.Call, in *readInput) (_ sdk.Plan, err error) {
-	if in.target, err = newFileTarget(call, in.FilePath); err != nil {
+	in.target, err = newFileTarget(call, in.FilePath)
+	if err != nil {
 		return sdk.Plan{}, err
 	}
 	in.encoding, err = namedEncoding(in.Encoding)

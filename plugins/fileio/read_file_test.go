@@ -58,7 +58,8 @@ func TestAnEnormousLineIsReadInPieces(t *testing.T) {
 	var got strings.Builder
 	for in := (input{"file_path": "f"}); ; {
 		out := f.read(in)
-		if got.WriteString(out.Content); len(out.Content) > page.MaxBytes || strings.ContainsRune(out.Content, utf8.RuneError) {
+		got.WriteString(out.Content)
+		if len(out.Content) > page.MaxBytes || strings.ContainsRune(out.Content, utf8.RuneError) {
 			t.Fatalf("a piece of %d bytes is too long, or cuts a character", len(out.Content))
 		}
 		if out.NextOffset == nil {

@@ -55,7 +55,8 @@ func planWrite(_ context.Context, call *sdk.Call, in *writeInput) (plan sdk.Plan
 	if len(in.Content) > maxContent {
 		return plan, sdk.Errorf(sdk.CodeTooLarge, "the content is %d bytes, and the limit is %d MiB; write a part, and add the rest with edit_file", len(in.Content), maxContent>>20)
 	}
-	if in.change, err = newChange(call, in.FilePath, in.ExpectedVersion, in.Strategy, in.Encoding); err != nil {
+	in.change, err = newChange(call, in.FilePath, in.ExpectedVersion, in.Strategy, in.Encoding)
+	if err != nil {
 		return plan, err
 	}
 	plan = sdk.Effects(sdk.Write(in.change.target.path))

@@ -117,7 +117,8 @@ func (s *scan) runAll() error {
 func (s *scan) run(jobs []job) error {
 	for len(jobs) > 0 {
 		var err error
-		if jobs, err = s.round(jobs); err != nil {
+		jobs, err = s.round(jobs)
+		if err != nil {
 			return err
 		}
 		if err := s.checkSize(); err != nil {
@@ -203,7 +204,8 @@ func (s *scan) do(j job) (next []job, err error) {
 		path := filepath.Join(j.dir, name)
 		now := row{}
 		if !gone {
-			if now, err = s.look(dir, name, known[name]); err != nil {
+			now, err = s.look(dir, name, known[name])
+			if err != nil {
 				return nil, fmt.Errorf("%s: %w", path, err)
 			}
 		}

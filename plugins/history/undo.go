@@ -28,7 +28,8 @@ func (h *history) Undo(ctx context.Context, request sdk.UndoRequest) (result sdk
 		if err != nil {
 			return err
 		}
-		if result, err = t.describePlan(p, request.Diffs); err != nil {
+		result, err = t.describePlan(p, request.Diffs)
+		if err != nil {
 			return err
 		}
 		if request.DryRun || len(result.Conflicts) > 0 {

@@ -110,7 +110,8 @@ func (q *query) rename(ctx context.Context, in *renameInput) (patch string, _ er
 		if err := q.refresh(ctx, append(decoded, place.File.Path)); err != nil {
 			return "", err
 		}
-		if edits, err = q.renameEdits(ctx, place, in.NewName); err != nil {
+		edits, err = q.renameEdits(ctx, place, in.NewName)
+		if err != nil {
 			return "", err
 		}
 	}

@@ -41,7 +41,8 @@ func planFind(_ context.Context, call *sdk.Call, in *findInput) (plan sdk.Plan, 
 	if in.Pattern == "" {
 		return plan, sdk.Errorf(sdk.CodeInvalidArgument, "pattern is empty; give a glob such as *.go, or * for every file")
 	}
-	if in.query, err = newQuery(call, in.Path, in.Pattern, in.IncludeIgnored, in.Limit); err != nil {
+	in.query, err = newQuery(call, in.Path, in.Pattern, in.IncludeIgnored, in.Limit)
+	if err != nil {
 		return plan, err
 	}
 	in.query.args, in.query.parse = []string{"--files"}, (*parser).name

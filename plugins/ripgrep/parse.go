@@ -81,7 +81,8 @@ func (p *parser) count() (hit, error) {
 	if err != nil {
 		return hit{}, errGarbled
 	}
-	if h.count, err = strconv.Atoi(string(bytes.TrimSpace(field))); err != nil || h.count < 1 {
+	h.count, err = strconv.Atoi(string(bytes.TrimSpace(field)))
+	if err != nil || h.count < 1 {
 		return hit{}, errGarbled
 	}
 	return h, nil

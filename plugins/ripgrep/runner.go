@@ -155,7 +155,8 @@ func (r *runner) rg(ctx context.Context, args []string, input *pipedFile, handle
 	}
 	for err == nil && running.Err() == nil && !r.truncated {
 		var h hit
-		if h, err = r.query.parse(output); err == nil {
+		h, err = r.query.parse(output)
+		if err == nil {
 			err = handle(h)
 		}
 	}

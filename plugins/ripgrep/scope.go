@@ -35,7 +35,8 @@ func openScope(call *sdk.Call, path string) (*scope, error) {
 		return nil, err
 	}
 	s := &scope{call: call, dir: judged, named: filepath.Clean(path)}
-	if s.workspace, err = filepath.EvalSymlinks(call.Session.Workspace); err != nil {
+	s.workspace, err = filepath.EvalSymlinks(call.Session.Workspace)
+	if err != nil {
 		s.workspace = call.Session.Workspace
 	}
 	// After a link, .. leads elsewhere than Clean takes it to.

@@ -60,7 +60,8 @@ func searchTool() sdk.AnyTool {
 
 func planSearch(_ context.Context, call *sdk.Call, in *searchInput) (plan sdk.Plan, err error) {
 	q := &in.query
-	if *q, err = newQuery(call, in.Path, in.Glob, in.IncludeIgnored, in.Limit); err != nil {
+	*q, err = newQuery(call, in.Path, in.Glob, in.IncludeIgnored, in.Limit)
+	if err != nil {
 		return plan, err
 	}
 	if err := q.setPattern(in); err != nil {

@@ -65,7 +65,8 @@ func TestShellChoice(t *testing.T) {
 	if err := os.Chmod(other, 0o644); err != nil {
 		t.Fatal(err)
 	}
-	if call = p.Call("local_exec", fields{"command": "ls"}); call.Code() != sdk.CodeUnavailable {
+	call = p.Call("local_exec", fields{"command": "ls"})
+	if call.Code() != sdk.CodeUnavailable {
 		t.Fatalf("a shell that cannot run gave %s", call.Output)
 	}
 	wantText(t, call.Err.Message, other, "permission denied")

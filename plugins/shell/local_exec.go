@@ -39,7 +39,8 @@ func localExec(runner *command.Runner) sdk.Tool[input, result] {
 				return sdk.Plan{}, sdk.Errorf(sdk.CodeInvalidArgument, "timeout_seconds must be more than 0; leave it out for the operator's limit")
 			}
 			request := command.Request{Command: in.Command, Directory: in.Directory, Connect: in.Connect, Unsandboxed: in.Unsandboxed, Justification: in.Justification}
-			if in.planned, err = runner.Plan(ctx, call, request); err != nil {
+			in.planned, err = runner.Plan(ctx, call, request)
+			if err != nil {
 				return sdk.Plan{}, err
 			}
 			return in.planned.Plan, nil

@@ -53,7 +53,8 @@ func openPTY(session namespace.Address, cols, rows int) (master, tty *os.File, e
 		tty.Close()
 		return nil, nil, err
 	}
-	if err = unix.SetNonblock(fd, true); err == nil {
+	err = unix.SetNonblock(fd, true)
+	if err == nil {
 		err = pty.Setsize(tty, &pty.Winsize{Cols: uint16(cols), Rows: uint16(rows)})
 	}
 	master = os.NewFile(uintptr(fd), blocking.Name())

@@ -93,7 +93,8 @@ func (in *readInput) compile() error {
 		return sdk.Errorf(sdk.CodeTooLarge, "until is %d bytes, and the limit is 4 KiB; wait for a short part of the output", len(in.Until))
 	}
 	var err error
-	if in.until, err = regexp.Compile("(?m)" + in.Until); err != nil {
+	in.until, err = regexp.Compile("(?m)" + in.Until)
+	if err != nil {
 		cause := strings.Replace(err.Error(), "`(?m)", "`", 1) // the flag is not the caller's
 		return sdk.Errorf(sdk.CodeInvalidArgument, "until is not a regular expression in RE2's syntax: %s", cause)
 	}

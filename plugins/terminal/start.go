@@ -40,7 +40,8 @@ func startTool(runner *command.Runner, all *registry) sdk.Tool[startInput, start
 		OpenWorld:    true,
 		RunsCommands: true,
 		Plan: func(ctx context.Context, call *sdk.Call, in *startInput) (_ sdk.Plan, err error) {
-			if in.planned, err = runner.Plan(ctx, call, command.Request{Command: in.Command, Directory: in.Directory, Connect: in.Connect}); err != nil {
+			in.planned, err = runner.Plan(ctx, call, command.Request{Command: in.Command, Directory: in.Directory, Connect: in.Connect})
+			if err != nil {
 				return sdk.Plan{}, err
 			}
 			in.planned.Plan.Background = true

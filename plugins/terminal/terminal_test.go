@@ -135,14 +135,16 @@ func TestWaiting(t *testing.T) {
 	u.expect("ready\n")
 	var r readResult
 	for _, input := range []fields{{}, {"wait_seconds": 0.05}, {"until": "x", "wait_seconds": 0}} {
-		if u.call("terminal_read", input).Decode(&r); r.Output != "" || !r.Running || r.ExitCode != nil {
+		u.call("terminal_read", input).Decode(&r)
+		if r.Output != "" || !r.Running || r.ExitCode != nil {
 			t.Errorf("%v gave %s", input, r.Text())
 		}
 	}
 	// No read splits a character or an escape sequence.
 	for _, want := range []string{"a", "é", "b\n"} {
 		u.send("\n")
-		if u.call("terminal_read", fields{"wait_seconds": 60}).Decode(&r); r.Output != want {
+		u.call("terminal_read", fields{"wait_seconds": 60}).Decode(&r)
+		if r.Output != want {
 			t.Errorf("want %q, got %q", want, r.Output)
 		}
 	}
@@ -153,7 +155,8 @@ func TestWaiting(t *testing.T) {
 	p.CallContext(ctx, "terminal_read", fields{"terminal_id": u.id, "until": "never", "wait_seconds": 60})
 	u.expect("kept")
 	u.send("\x03")
-	if r = u.finish(); r.Signal != "SIGINT" || r.ExitCode != nil {
+	r = u.finish()
+	if r.Signal != "SIGINT" || r.ExitCode != nil {
 		t.Errorf("Ctrl-C gave %s", r.Text())
 	}
 }
@@ -177,7 +180,8 @@ func TestStopEndsTheWholeTree(t *testing.T) {
 	pids := u.pids()
 	var r stopResult
 	for range 2 {
-		if u.call("terminal_stop", fields{}).Decode(&r); r.Running || r.StoppedProcesses == 0 {
+		u.call("terminal_stop", fields{}).Decode(&r)
+		if r.Running || r.StoppedProcesses == 0 {
 			t.Errorf("got %s", r.Text())
 		}
 	}

@@ -48,7 +48,8 @@ func writeTool(all *registry) sdk.Tool[writeInput, writeResult] {
 			case len(in.Input) > maxInput:
 				return plan, sdk.Errorf(sdk.CodeTooLarge, "the input is %d bytes, and the limit is 1 MiB; put it in a file", len(in.Input))
 			}
-			if in.terminal, err = all.find(call, in.TerminalID); err != nil {
+			in.terminal, err = all.find(call, in.TerminalID)
+			if err != nil {
 				return plan, err
 			}
 			t := in.terminal

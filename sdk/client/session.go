@@ -32,7 +32,8 @@ type Session struct {
 // Open starts a session, which lasts until it or the client is closed.
 func (c *Client) Open(ctx context.Context, opts SessionOptions) (_ *Session, err error) {
 	if dir := opts.Workspace; dir != "" && dir != "~" && !strings.HasPrefix(dir, "~/") {
-		if opts.Workspace, err = filepath.Abs(dir); err != nil {
+		opts.Workspace, err = filepath.Abs(dir)
+		if err != nil {
 			return nil, sdk.Errorf(sdk.CodeInvalidArgument, "the workspace %s: %v", dir, err)
 		}
 	}

@@ -36,7 +36,8 @@ func TestScriptsAreTypedAndLinted(t *testing.T) {
 	must(t, err)
 	stamp := filepath.Join(dir, "node_modules", ".installed")
 	if installed, _ := os.ReadFile(stamp); !bytes.Equal(installed, lock) {
-		if run("npm", "ci", "--ignore-scripts", "--no-audit", "--no-fund"); t.Failed() {
+		run("npm", "ci", "--ignore-scripts", "--no-audit", "--no-fund")
+		if t.Failed() {
 			return
 		}
 		must(t, os.WriteFile(stamp, lock, 0o644))

@@ -19,7 +19,8 @@ func TestAnAnsweredCallIsRecordedAsAskedWhateverTheScope(t *testing.T) {
 		form := m.Await("elicitation/create")
 		m.Send(testkit.Input{"jsonrpc": "2.0", "id": form.ID, "result": testkit.Input{"action": "accept", "content": testkit.Input{"scope": scope}}})
 		var row struct{ State, Decision, Approver string }
-		if s.JSON(&row, "records", "show", m.Finish(id).Str("call_id")); row.State != "finished" || row.Decision != "ask" || row.Approver == "" {
+		s.JSON(&row, "records", "show", m.Finish(id).Str("call_id"))
+		if row.State != "finished" || row.Decision != "ask" || row.Approver == "" {
 			t.Errorf("%s: got %+v", scope, row)
 		}
 	}

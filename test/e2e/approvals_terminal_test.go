@@ -46,7 +46,8 @@ func (a *approverTerminal) on(text, keys string) *approverTerminal {
 	buffer := make([]byte, 4096)
 	for !strings.Contains(a.unread, text) {
 		n, err := a.keyboard.Read(buffer)
-		if a.unread += string(buffer[:n]); err != nil {
+		a.unread += string(buffer[:n])
+		if err != nil {
 			a.t.Fatalf("%q never appeared in %q", text, a.unread)
 		}
 	}

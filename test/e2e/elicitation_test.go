@@ -44,7 +44,8 @@ func TestElicitationApprovesDeniesAndRemembers(t *testing.T) {
 	if row := rowOfCall(s, m.Finish(call)); row.State != "finished" || !strings.Contains(row.Approver, "mcp") {
 		t.Errorf("got %+v", row)
 	}
-	if m.OK("local_exec", appendToRuns); s.Get("runs") != "x\nx\n" {
+	m.OK("local_exec", appendToRuns)
+	if s.Get("runs") != "x\nx\n" {
 		t.Errorf("got %q", s.Get("runs"))
 	}
 }
@@ -111,7 +112,8 @@ func TestALateAnswerToACanceledCallRunsNothing(t *testing.T) {
 	testkit.Eventually(t, "the request is withdrawn", func() bool { return strings.TrimSpace(s.OK("approvals", "list", "--json")) == "[]" })
 	answerForm(m, form, "accept", once)
 	m.Start("local_exec", appendToRuns)
-	if m.Await("elicitation/create"); s.Get("runs") != "" {
+	m.Await("elicitation/create")
+	if s.Get("runs") != "" {
 		t.Error("the command ran")
 	}
 }
@@ -119,7 +121,8 @@ func TestALateAnswerToACanceledCallRunsNothing(t *testing.T) {
 func TestElicitationCanBeSwitchedOff(t *testing.T) {
 	t.Parallel()
 	_, m := elicitingHost(t, "elicitation = false")
-	if wantFailure(t, m.Call("local_exec", appendToRuns), "approval_required"); len(m.Inbox) > 0 {
+	wantFailure(t, m.Call("local_exec", appendToRuns), "approval_required")
+	if len(m.Inbox) > 0 {
 		t.Errorf("the client was sent %s", m.Inbox[0].Method)
 	}
 }

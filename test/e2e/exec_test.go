@@ -43,7 +43,8 @@ func TestExecStopsWhenNobodyReads(t *testing.T) {
 	_ = stdout.Close()
 	_ = cmd.Wait()
 	var rows []gateRow
-	if s.JSON(&rows, "records", "list"); cmd.ProcessState.ExitCode() != 141 || rows[0].State != "finished" {
+	s.JSON(&rows, "records", "list")
+	if cmd.ProcessState.ExitCode() != 141 || rows[0].State != "finished" {
 		t.Errorf("it ended with %s, and left %+v", cmd.ProcessState, rows)
 	}
 }
@@ -64,7 +65,8 @@ func TestASignalEndsExecThoughItsReaderHasStalled(t *testing.T) {
 	testkit.AwaitEnd(t, command, cmd.Process.Pid)
 	_ = cmd.Wait()
 	var rows []gateRow
-	if s.JSON(&rows, "records", "list"); cmd.ProcessState.ExitCode() != 143 || rows[0].State != "finished" {
+	s.JSON(&rows, "records", "list")
+	if cmd.ProcessState.ExitCode() != 143 || rows[0].State != "finished" {
 		t.Errorf("it ended with %s, and left %+v", cmd.ProcessState, rows)
 	}
 }
@@ -112,7 +114,8 @@ func TestCtrlCEndsAWaitForStdin(t *testing.T) {
 		_, _ = stdin.Write(make([]byte, 1<<19)) // more than a pipe holds, so errand is reading
 		_ = cmd.Process.Signal(os.Interrupt)
 		testkit.AwaitEnd(t, cmd.Process.Pid)
-		if _ = cmd.Wait(); cmd.ProcessState.ExitCode() != 130 {
+		_ = cmd.Wait()
+		if cmd.ProcessState.ExitCode() != 130 {
 			t.Errorf("%q ended with %s", args, cmd.ProcessState)
 		}
 	}

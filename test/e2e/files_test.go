@@ -59,7 +59,8 @@ func TestOversizedContentKeepsTheConnection(t *testing.T) {
 	if _, err := os.Stat(s.Path("f")); err == nil {
 		t.Error("the file was written")
 	}
-	if host.OK("write_file", testkit.Input{"file_path": "f", "content": content}); s.Get("f") != content {
+	host.OK("write_file", testkit.Input{"file_path": "f", "content": content})
+	if s.Get("f") != content {
 		t.Error("content of the largest size was not written")
 	}
 }

@@ -85,7 +85,8 @@ func TestACallThatCannotBeRecordedDoesNotRun(t *testing.T) {
 	if err := os.RemoveAll(strings.TrimSuffix(obstacle, "/in-the-way")); err != nil {
 		t.Fatal(err)
 	}
-	if m.Exec("echo x >>runs"); s.Get("runs") != "x\n" {
+	m.Exec("echo x >>runs")
+	if s.Get("runs") != "x\n" {
 		t.Errorf("got %q", s.Get("runs"))
 	}
 }
@@ -106,7 +107,8 @@ func TestCallsPastTheLimitWaitTheirTurn(t *testing.T) {
 	m.Tools()
 	s.Put("go", "")
 	m.Finish(first)
-	if m.Finish(third); s.Get("order") != "first\nthird\n" {
+	m.Finish(third)
+	if s.Get("order") != "first\nthird\n" {
 		t.Errorf("got %q", s.Get("order"))
 	}
 }
@@ -142,7 +144,8 @@ func TestAWaitingCallIsJudgedAgainOnceApproved(t *testing.T) {
 	accept(form)
 	again := m.Await("elicitation/create")
 	m.Send(testkit.Input{"id": again.ID, "result": testkit.Input{"action": "decline"}})
-	if wantFailure(t, m.Finish(call), "denied"); s.Get("other") != "untouched" || s.Get("seen") != "as shown" {
+	wantFailure(t, m.Finish(call), "denied")
+	if s.Get("other") != "untouched" || s.Get("seen") != "as shown" {
 		t.Error("an approval was used for another file")
 	}
 }

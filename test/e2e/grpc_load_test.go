@@ -57,7 +57,8 @@ func mixedLoad(r *grpcRuntime, sessions, calls int) []string {
 			defer c.Close()
 			for i := first; i < calls; i += sessions {
 				var err error
-				if ids[i], err = mixedCall(r.ctx, session, i/sessions); err != nil {
+				ids[i], err = mixedCall(r.ctx, session, i/sessions)
+				if err != nil {
 					r.t.Error(err)
 				}
 			}

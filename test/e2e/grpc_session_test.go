@@ -161,7 +161,8 @@ func TestGRPCApprover(t *testing.T) {
 		t.Helper()
 		for {
 			queue, err, _ := next()
-			if r.check(err); len(queue) == n {
+			r.check(err)
+			if len(queue) == n {
 				return queue
 			}
 		}

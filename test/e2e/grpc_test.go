@@ -223,7 +223,8 @@ func TestGRPCOutputThatWaitsForItsReaderStaysAsPrinted(t *testing.T) {
 		r.check(err)
 		output := message.GetOutput()
 		var found bool
-		if rest, found = strings.CutPrefix(rest[output.GetSkipped():], string(output.GetData())); !found {
+		rest, found = strings.CutPrefix(rest[output.GetSkipped():], string(output.GetData()))
+		if !found {
 			t.Fatalf("got %.40q, want %.40q", output.GetData(), rest)
 		}
 	}

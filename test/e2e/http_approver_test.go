@@ -57,7 +57,8 @@ func TestTheHTTPApproverTakesTheRole(t *testing.T) {
 	}
 
 	first, again := call("pending"), call("pending")
-	if seen = <-requests; first.Code() != "approval_required" || again.RequestID() == "" || seen.Fingerprint != (<-requests).Fingerprint {
+	seen = <-requests
+	if first.Code() != "approval_required" || again.RequestID() == "" || seen.Fingerprint != (<-requests).Fingerprint {
 		t.Errorf("a pending call gave %v, and then %v", first.Fields, again.Fields)
 	}
 	for word, want := range map[string][2]string{

@@ -157,7 +157,8 @@ func TestAnOversizedCallIsAnsweredByItsID(t *testing.T) {
 	s := testkit.New(t)
 	m := s.MCP()
 	m.SendLine(`{"method":"tools/call","params":{"arguments":{"content":"` + strings.Repeat("x", 65<<20) + `","file_path":"big"},"name":"write_file"},"jsonrpc":"2.0","id":700}`)
-	if wantFailure(t, m.Finish(700), "too_large"); s.Get("big") != "" {
+	wantFailure(t, m.Finish(700), "too_large")
+	if s.Get("big") != "" {
 		t.Error("a part of the content was written")
 	}
 	m.Exec("true")
@@ -182,7 +183,8 @@ func TestTheEndOfASessionStopsItsCommandsAndClosesTheirRows(t *testing.T) {
 		}
 		testkit.AwaitEnd(t, below...)
 		var rows []gateRow
-		if s.JSON(&rows, "records", "list"); len(rows) != 1 || rows[0].State != "finished" {
+		s.JSON(&rows, "records", "list")
+		if len(rows) != 1 || rows[0].State != "finished" {
 			t.Errorf("%s: got %+v", name, rows)
 		}
 	}

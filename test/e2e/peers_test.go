@@ -138,7 +138,8 @@ func TestClientsSayNothingToAnotherUsersSocket(t *testing.T) {
 	if _, err := client.Dial(t.Context(), socket); err == nil || !strings.Contains(err.Error(), "another user") {
 		t.Errorf("Dial: %v", err)
 	}
-	if heard.Scan(); heard.Text() != "0 bytes" {
+	heard.Scan()
+	if heard.Text() != "0 bytes" {
 		t.Errorf("the other user heard %s", heard.Text())
 	}
 	for _, command := range []string{"console", "serve"} {
@@ -152,7 +153,8 @@ func reportWhatIsHeard(t *testing.T, socket string) {
 	listener, err := net.Listen("unix", socket)
 	for fmt.Println("listening"); err == nil; {
 		var conn net.Conn
-		if conn, err = listener.Accept(); err == nil {
+		conn, err = listener.Accept()
+		if err == nil {
 			n, _ := conn.Read(make([]byte, 1024))
 			conn.Close()
 			fmt.Println(n, "bytes")

@@ -61,7 +61,8 @@ func TestMakeDist(t *testing.T) {
 		holds(t, filepath.Join(dir, folder, "THIRD-PARTY-NOTICES"), "github.com/hashicorp/go-plugin", "Mozilla Public License")
 		holds(t, filepath.Join(dir, folder, "packaging/apparmor-profile"), "userns,")
 		binary, err := os.ReadFile(filepath.Join(dir, folder, "errand"))
-		if must(t, err); strings.Contains(string(binary), c.dir) {
+		must(t, err)
+		if strings.Contains(string(binary), c.dir) {
 			t.Error("the binary holds the path of the checkout")
 		}
 	})

@@ -124,7 +124,8 @@ func checkPlugins(t *testing.T, errand, version string) {
 		must(t, err)
 		description, err := conn.Describe(t.Context())
 		conn.Close()
-		if must(t, err); description.GetVersion() != version {
+		must(t, err)
+		if description.GetVersion() != version {
 			t.Errorf("%s is at version %q, want %q", plugin.Name(), description.GetVersion(), version)
 		}
 	}

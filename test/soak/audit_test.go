@@ -141,7 +141,8 @@ func (s *soak) checkRecord() {
 	began, states := map[string]int{}, map[string]string{}
 	for _, r := range s.rows("--since", s.round.began.Format(time.RFC3339Nano)) {
 		s.tally.add(audited, r.State+" rows", 1)
-		if states[r.CallID] = r.State; r.State != "refused" {
+		states[r.CallID] = r.State
+		if r.State != "refused" {
 			began[string(tokenPattern.Find(r.Input))]++
 		}
 	}

@@ -58,7 +58,8 @@ func (s *soak) inflict() {
 		s.deck = s.shuffled()
 	}
 	next := s.deck[0]
-	if s.deck = s.deck[1:]; next.inflict(s) {
+	s.deck = s.deck[1:]
+	if next.inflict(s) {
 		s.tally.add(faults, next.name, 1)
 	}
 }

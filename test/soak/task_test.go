@@ -57,7 +57,8 @@ func (s *soak) newTask(h *host, number int) *task {
 func (t *task) perform() {
 	roll := t.dice.IntN(1000)
 	for _, kind := range mix {
-		if roll -= kind.share; roll < 0 {
+		roll -= kind.share
+		if roll < 0 {
 			kind.do(t)
 			return
 		}
@@ -182,7 +183,8 @@ func (s *soak) operate(args ...string) (stdout []byte, err error) {
 	var out, stderr bytes.Buffer
 	cmd := s.scratch.Command(args...)
 	cmd.Stdout, cmd.Stderr = &out, &stderr
-	if err = cmd.Start(); err == nil {
+	err = cmd.Start()
+	if err == nil {
 		defer time.AfterFunc(patience, func() { _ = cmd.Process.Kill() }).Stop()
 		err = cmd.Wait()
 	}

@@ -86,12 +86,14 @@ func (h *Host) readOutput(ctx context.Context, call *sdk.Call, in *readOutputInp
 	}
 	var pattern *regexp.Regexp
 	if in.Pattern != "" {
-		if pattern, err = regexp.Compile(in.Pattern); err != nil {
+		pattern, err = regexp.Compile(in.Pattern)
+		if err != nil {
 			return out, sdk.Errorf(sdk.CodeInvalidArgument, "pattern is not a regular expression: %.300v", err)
 		}
 	}
 	if in.CallID == lastCall {
-		if in.CallID, err = latestCommand(ctx, store, call.Session); err != nil {
+		in.CallID, err = latestCommand(ctx, store, call.Session)
+		if err != nil {
 			return out, err
 		}
 	}

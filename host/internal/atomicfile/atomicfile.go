@@ -20,7 +20,8 @@ const lockWait = time.Minute
 // Prepare returns the file that path leads to, which may be missing, and
 // makes its folder. Renaming over a symbolic link would replace the link.
 func Prepare(path string) (target string, err error) {
-	if path, err = filepath.Abs(path); err != nil {
+	path, err = filepath.Abs(path)
+	if err != nil {
 		return "", err
 	}
 	resolved, err := fspath.Resolve(path, false)

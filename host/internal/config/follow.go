@@ -42,10 +42,12 @@ func followUnder(machinePath, path string, log hclog.Logger) (*Follower, error) 
 	first := &snapshot{machineFile: trackedFile{path: machinePath}}
 	first.machineFile.refresh(ReadFile)
 	var err error
-	if first.machine, err = parseMachine(machinePath, first.machineFile.src, first.machineFile.err); err != nil {
+	first.machine, err = parseMachine(machinePath, first.machineFile.src, first.machineFile.err)
+	if err != nil {
 		return nil, err
 	}
-	if first.user, err = loadUser(path); err != nil {
+	first.user, err = loadUser(path)
+	if err != nil {
 		return nil, err
 	}
 	first.userFile = trackedFile{path: first.user.Path, version: first.user.Version}

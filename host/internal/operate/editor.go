@@ -56,7 +56,8 @@ func (e Editor) Apply(ctx context.Context, change edit.Change, dryRun bool) (*ed
 			return err
 		}
 		defer host.Close()
-		if report, err = Verify(ctx, host, e.Session); err != nil {
+		report, err = Verify(ctx, host, e.Session)
+		if err != nil {
 			return err
 		}
 		return draft.Refuse(report.Diagnostics)

@@ -22,7 +22,8 @@ func Locate(host *app.Host, opts app.SessionOptions, from string, paths []string
 	if agent != nil {
 		workspace = cmp.Or(workspace, agent.WorkingDirectory)
 	}
-	if workspace, err = resolvePath(cmp.Or(workspace, "."), false); err != nil {
+	workspace, err = resolvePath(cmp.Or(workspace, "."), false)
+	if err != nil {
 		return "", nil, err
 	}
 	base, err := resolvePath(cmp.Or(from, workspace), false)
@@ -34,7 +35,8 @@ func Locate(host *app.Host, opts app.SessionOptions, from string, paths []string
 			path = filepath.Join(base, path)
 		}
 		// A link is named itself, since it may be what changed.
-		if path, err = resolvePath(path, true); err != nil {
+		path, err = resolvePath(path, true)
+		if err != nil {
 			return "", nil, err
 		}
 		resolved = append(resolved, path)

@@ -73,7 +73,8 @@ func Verify(ctx context.Context, host *app.Host, opts app.SessionOptions) (Repor
 		return report, ctx.Err()
 	}
 	var err error
-	if report.Tests, err = RunTests(ctx, host, opts); err != nil {
+	report.Tests, err = RunTests(ctx, host, opts)
+	if err != nil {
 		return report, err
 	}
 	for _, result := range report.Tests {

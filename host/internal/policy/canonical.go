@@ -46,11 +46,13 @@ func canonicalValue(decoder *json.Decoder) (string, error) {
 	for decoder.More() {
 		var m member
 		if open == '{' {
-			if m.key, err = canonicalValue(decoder); err != nil {
+			m.key, err = canonicalValue(decoder)
+			if err != nil {
 				return "", err
 			}
 		}
-		if m.value, err = canonicalValue(decoder); err != nil {
+		m.value, err = canonicalValue(decoder)
+		if err != nil {
 			return "", err
 		}
 		members = append(members, m)

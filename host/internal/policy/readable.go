@@ -61,7 +61,8 @@ func (j *Judge) resolveIn(folders map[string]file, path string) (file, error) {
 	folder, ok := folders[dir]
 	if !ok {
 		var err error
-		if folder, err = j.resolve(dir, false); err != nil {
+		folder, err = j.resolve(dir, false)
+		if err != nil {
 			return file{}, err
 		}
 		folders[dir] = folder

@@ -57,7 +57,8 @@ func (s *Store) place(id string, p part, value []byte, inFiles *int) ([]byte, er
 		return nil, err
 	}
 	_, err = file.Write(value)
-	if err = errors.Join(err, file.Close()); err != nil {
+	err = errors.Join(err, file.Close())
+	if err != nil {
 		os.Remove(file.Name())
 		return nil, err
 	}

@@ -34,7 +34,8 @@ func (p *plan) stage(ctx context.Context, strategy rewrite.Strategy) error {
 	st.syncs.SetLimit(parallelSyncs)
 	var err error
 	for _, s := range p.Swaps {
-		if err = st.stageSwap(ctx, s); err != nil {
+		err = st.stageSwap(ctx, s)
+		if err != nil {
 			break
 		}
 	}

@@ -137,7 +137,8 @@ func Make(path string) (f *Folder, undo func(), err error) {
 		return nil, nil, err
 	}
 	undo = undoParent
-	if err = parent.mkdir(name); err == nil {
+	err = parent.mkdir(name)
+	if err == nil {
 		parent.Sync()
 		undo = func() {
 			if parent, err := Open(dir); err == nil {

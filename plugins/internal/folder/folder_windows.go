@@ -31,7 +31,8 @@ func Open(path string) (*Folder, error) {
 	f := &Folder{}
 	if dir, name := Split(path); name != "." {
 		var err error
-		if f, err = Open(dir); err != nil {
+		f, err = Open(dir)
+		if err != nil {
 			return nil, err
 		}
 	}

@@ -71,7 +71,8 @@ func lock(ctx context.Context, dir *folder.Folder, lockDir string) (unlock func(
 func lockFallback(ctx context.Context, path, lockDir string) (release func(), err error) {
 	name := fmt.Sprintf("folder-%02x", byte(crc32.ChecksumIEEE([]byte(strings.ToLower(path)))))
 	file := flock.New(filepath.Join(lockDir, name))
-	if err = os.MkdirAll(lockDir, 0o700); err == nil {
+	err = os.MkdirAll(lockDir, 0o700)
+	if err == nil {
 		_, err = file.TryLockContext(ctx, 2*time.Millisecond)
 	}
 	if err != nil && ctx.Err() != nil {

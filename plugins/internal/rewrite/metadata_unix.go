@@ -98,7 +98,8 @@ func attributes(fd int) (map[string]string, error) {
 		case "com.apple.provenance", "com.apple.macl":
 			continue // these are the system's to set
 		}
-		if values[name], err = sized(func(buf []byte) (int, error) { return unix.Fgetxattr(fd, name, buf) }); err != nil {
+		values[name], err = sized(func(buf []byte) (int, error) { return unix.Fgetxattr(fd, name, buf) })
+		if err != nil {
 			return nil, fmt.Errorf("reading its extended attribute %q: %w", name, err)
 		}
 	}
@@ -112,7 +113,8 @@ func sized(get func([]byte) (int, error)) (string, error) {
 		return "", err
 	}
 	buf := make([]byte, n)
-	if n, err = get(buf); err != nil {
+	n, err = get(buf)
+	if err != nil {
 		return "", err
 	}
 	return string(buf[:n]), nil

@@ -31,7 +31,8 @@ func overwrite(dir *folder.Folder, name string, old Old, data []byte) error {
 	touched := 0
 	_, err = file.WriteAt(data[len(saved):], info.Size)
 	if err == nil {
-		if _, err = file.Seek(0, io.SeekStart); err == nil {
+		_, err = file.Seek(0, io.SeekStart)
+		if err == nil {
 			// Unlike WriteAt, Write counts the bytes of a write that failed partway.
 			touched, err = file.Write(data[:len(saved)])
 		}

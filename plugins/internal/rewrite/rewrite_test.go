@@ -39,7 +39,8 @@ func alone(t *testing.T, path, want string) {
 	t.Helper()
 	got, readErr := os.ReadFile(path)
 	entries, err := os.ReadDir(filepath.Dir(path))
-	if must(t, readErr, err); string(got) != want || len(entries) != 1 {
+	must(t, readErr, err)
+	if string(got) != want || len(entries) != 1 {
 		t.Errorf("the file holds %.40q, want %q, and its folder %v", got, want, entries)
 	}
 }
@@ -49,7 +50,8 @@ func TestAnOutsideWriteIsNotLost(t *testing.T) {
 		for _, how := range []string{"overwrite", "rename", "create"} {
 			path := scratch(t)
 			info, err := os.Stat(path)
-			if must(t, err); how == "create" {
+			must(t, err)
+			if how == "create" {
 				must(t, os.Remove(path))
 			}
 			err = Change{Path: path, Strategy: strategy, LockDir: t.TempDir(), Content: func(Old) ([]byte, error) {

@@ -21,7 +21,8 @@ func abandon(t *testing.T, lockDir, path string) (temporary string) {
 func wantNotes(t *testing.T, lockDir string, want int) {
 	t.Helper()
 	notes, err := os.ReadDir(notesDir(lockDir))
-	if must(t, err); len(notes) != want {
+	must(t, err)
+	if len(notes) != want {
 		t.Errorf("the notes are %v, want %d", notes, want)
 	}
 }

@@ -24,7 +24,8 @@ type temporary struct {
 
 func newTemporary(dir *folder.Folder, target string, perm fs.FileMode) (t *temporary, err error) {
 	t = &temporary{dir: dir, target: target}
-	if t.file, err = dir.CreateUnnamed(perm); err == nil {
+	t.file, err = dir.CreateUnnamed(perm)
+	if err == nil {
 		return t, nil
 	}
 	return t, t.createNamed(perm)

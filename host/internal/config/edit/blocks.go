@@ -133,7 +133,8 @@ func (d *document) set(at address, name, value string) error {
 		d.overwrite(attr.Expr.Range().Start.Byte, attr.SrcRange.End.Byte, value)
 		return nil
 	}
-	if block, err = d.unfold(at); err != nil {
+	block, err = d.unfold(at)
+	if err != nil {
 		return err
 	}
 	after, width := block.OpenBraceRange.End.Byte, 0

@@ -75,11 +75,13 @@ func (f File) Draft(ctx context.Context, changes ...Change) (*Draft, error) {
 		}
 	}
 	draft := &Draft{before: before}
-	if draft.after, err = doc.bytes(); err != nil {
+	draft.after, err = doc.bytes()
+	if err != nil {
 		return nil, err
 	}
 	draft.Created = version == config.NoFile && draft.Changed()
-	if draft.Config, err = config.Parse(f.Path, draft.after); err != nil {
+	draft.Config, err = config.Parse(f.Path, draft.after)
+	if err != nil {
 		return nil, err
 	}
 	if f.Check != nil {

@@ -24,7 +24,8 @@ func Open(url string) error {
 	}
 	err := errors.New("there is no display, and $BROWSER is not set")
 	for _, argv := range commands(url) {
-		if err = start(argv); err == nil {
+		err = start(argv)
+		if err == nil {
 			break
 		}
 	}

@@ -143,7 +143,8 @@ func (a *program) editAgent(cmd *cobra.Command, name string, flags *agentFlags, 
 	// In the file, a relative path would start at the file's folder and not here.
 	if flags.directory != "" && !strings.HasPrefix(flags.directory, "~") {
 		var err error
-		if flags.directory, err = config.Abs(flags.directory); err != nil {
+		flags.directory, err = config.Abs(flags.directory)
+		if err != nil {
 			return err
 		}
 	}

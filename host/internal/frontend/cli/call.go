@@ -26,7 +26,8 @@ The exit code is 0 if the call was carried out, even for a command that failed,
 		RunE: func(cmd *cobra.Command, args []string) (err error) {
 			req := gate.Request{Tool: args[0]}
 			if len(args) == 2 {
-				if req.Input, err = readInput(args[1]); err != nil {
+				req.Input, err = readInput(args[1])
+				if err != nil {
 					return err
 				}
 			}

@@ -36,7 +36,8 @@ setting in force in the workspace, and which layer's file sets it.`,
 			case err != nil:
 				return err
 			case a.json:
-				if c, err = a.inWorkspace(c); err != nil {
+				c, err = a.inWorkspace(c)
+				if err != nil {
 					return err
 				}
 				return printJSON(c)

@@ -41,7 +41,8 @@ expires. Until the browser has used it, it shows in the list of processes; with
 				return err
 			}
 			if socket != "" {
-				if socket, err = config.Abs(socket); err != nil {
+				socket, err = config.Abs(socket)
+				if err != nil {
 					return err
 				}
 			}

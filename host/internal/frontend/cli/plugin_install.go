@@ -26,7 +26,8 @@ their next call.`,
 		Args: operands("DIR"),
 		RunE: func(cmd *cobra.Command, args []string) (err error) {
 			opts.Source = args[0]
-			if opts.Host, err = a.quietHostOptions(); err != nil {
+			opts.Host, err = a.quietHostOptions()
+			if err != nil {
 				return err
 			}
 			p, err := install.Install(cmd.Context(), opts)

@@ -68,7 +68,8 @@ func (a *program) hostOptions() (opts app.Options, err error) {
 		return opts, fmt.Errorf("%q is no log level; use debug, info, warn, error or off", name)
 	}
 	opts.Logger = hclog.New(&hclog.LoggerOptions{Name: "errand", Level: level, Output: os.Stderr})
-	if opts.StateDir, err = statedir.Path(); err != nil {
+	opts.StateDir, err = statedir.Path()
+	if err != nil {
 		return opts, err
 	}
 	opts.ConfigPath, err = a.configPath()

@@ -23,7 +23,8 @@ func (f *fixture) openFeed() (await func(func(snapshot) bool) snapshot, closeFee
 	return func(wanted func(snapshot) bool) snapshot {
 		for {
 			var n snapshot
-			if must(f.t, lines.Decode(&n)); wanted(n) {
+			must(f.t, lines.Decode(&n))
+			if wanted(n) {
 				return n
 			}
 		}

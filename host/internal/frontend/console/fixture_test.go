@@ -98,7 +98,8 @@ func (f *fixture) version() string { return f.server.host.Config().Version }
 // with returns the page's header with one line changed, or removed if value is empty.
 func (f *fixture) with(name, value string) http.Header {
 	header := f.header.Clone()
-	if header.Del(name); value != "" {
+	header.Del(name)
+	if value != "" {
 		header.Set(name, value)
 	}
 	return header

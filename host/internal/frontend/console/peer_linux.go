@@ -24,7 +24,8 @@ func peerRefusal(stateDir string, peer, local netip.AddrPort) string {
 	switch {
 	case !listed:
 		// The table is read in pieces, so a reset meanwhile could leave only our end in it.
-		if sockets, err = readSocketTable(); err != nil {
+		sockets, err = readSocketTable()
+		if err != nil {
 			return unexamined(err)
 		} else if sockets.relayed(local, peer) {
 			return ""

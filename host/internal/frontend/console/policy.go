@@ -91,7 +91,8 @@ type explanation struct {
 func (s *Server) explainCommand(r *http.Request, body explainBody) (_ any, err error) {
 	ctx, host := r.Context(), s.host
 	if body.Draft != nil {
-		if host, _, err = s.openDraft(ctx, policyBody{Text: *body.Draft}); err != nil {
+		host, _, err = s.openDraft(ctx, policyBody{Text: *body.Draft})
+		if err != nil {
 			return nil, err
 		}
 		defer host.Close()

@@ -59,7 +59,8 @@ func Listen(ctx context.Context, stateDir, path string) (*Socket, error) {
 	if err != nil {
 		return nil, fmt.Errorf("cannot listen on %s: %w; choose another socket with --socket", path, err)
 	}
-	if s.file, err = os.Lstat(path); err == nil {
+	s.file, err = os.Lstat(path)
+	if err == nil {
 		err = os.WriteFile(s.pointer, []byte(path), 0o600)
 	}
 	if err != nil {

@@ -31,7 +31,8 @@ func (e *examination) agents(ctx context.Context, host *app.Host, loaded bool) (
 		session, err := host.OpenSession(app.SessionOptions{Agent: agent.Name, Workspace: e.Session.Workspace})
 		if err != nil {
 			e.add(Problem, subject, err.Error(), fmt.Sprintf("Make the folder, or run `errand agent update %s --working-directory FOLDER`.", plaintext.ShellWord(agent.Name)))
-			if session, err = host.OpenSession(app.SessionOptions{Agent: agent.Name, Workspace: os.TempDir()}); err != nil {
+			session, err = host.OpenSession(app.SessionOptions{Agent: agent.Name, Workspace: os.TempDir()})
+			if err != nil {
 				continue
 			}
 		} else if loaded {

@@ -38,7 +38,8 @@ func (e *examination) loadConfig() (cfg *config.Config, loaded bool) {
 	default:
 		e.add(Problem, configuration, err.Error(), "Make "+path+" a file that you can read, or name another with --config.")
 	}
-	if cfg, err = config.Parse(path, nil); err != nil {
+	cfg, err = config.Parse(path, nil)
+	if err != nil {
 		return nil, false // there is no home folder, or the machine's file is broken, as has been reported
 	}
 	e.add(Note, configuration, "no new host starts on this file, and running ones keep the last good one; what follows is with the built-in defaults", "")

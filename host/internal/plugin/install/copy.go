@@ -59,7 +59,8 @@ func (c copier) entry(ctx context.Context, rel string) error {
 		if pinned := rel == c.binary || fspath.Within(rel, "bin"); inside || !pinned {
 			return os.Symlink(target, to)
 		}
-		if info, err = os.Stat(from); err != nil {
+		info, err = os.Stat(from)
+		if err != nil {
 			return err
 		} else if info.IsDir() && rel != "bin" {
 			return fmt.Errorf("%s is a link to a folder, which cannot be pinned", from)

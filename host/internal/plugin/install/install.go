@@ -74,7 +74,8 @@ func Install(ctx context.Context, opts Options) (*Plugin, error) {
 		return nil, err
 	}
 	p := &Plugin{Tools: []string{}, Capabilities: []string{}}
-	if p.Name, err = chooseName(source, opts.Name, current); err != nil {
+	p.Name, err = chooseName(source, opts.Name, current)
+	if err != nil {
 		return nil, err
 	}
 	root, err := prepareRoot(current.Home, opts.Host.StateDir)
@@ -99,7 +100,8 @@ func Install(ctx context.Context, opts Options) (*Plugin, error) {
 		p.Directory = previous
 	}
 	file := edit.File{Path: opts.Host.ConfigPath, StateDir: opts.Host.StateDir, Check: p.check(opts.Host)}
-	if p.Draft, err = file.Commit(ctx, edit.SetPlugin(p.Name, p.Directory, p.SHA256)); err != nil {
+	p.Draft, err = file.Commit(ctx, edit.SetPlugin(p.Name, p.Directory, p.SHA256))
+	if err != nil {
 		return nil, err
 	}
 	if p.Directory == fresh {
@@ -166,7 +168,8 @@ func (p *Plugin) stage(ctx context.Context, source folder.Folder, dir string) (e
 		return err
 	}
 	p.Directory = dir
-	if p.SHA256, err = pin.Seal(dir, binary); err != nil || len(source.Names) == 0 {
+	p.SHA256, err = pin.Seal(dir, binary)
+	if err != nil || len(source.Names) == 0 {
 		return err
 	}
 	if err := p.describe(ctx, filepath.Join(dir, binary)); err != nil {

@@ -52,7 +52,8 @@ func New(opts Options) (*Plugin, error) {
 		return nil, err
 	}
 	p := &Plugin{Name: opts.Name, Dir: dir, Tool: fmt.Sprintf("%.58s_greet", strings.NewReplacer("-", "_", ".", "_").Replace(opts.Name))}
-	if p.SDK, err = findCheckout(opts.SDK); err != nil {
+	p.SDK, err = findCheckout(opts.SDK)
+	if err != nil {
 		return nil, err
 	}
 	files, err := p.render()

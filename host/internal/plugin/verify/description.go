@@ -17,7 +17,8 @@ import (
 )
 
 func (s *subject) describe(ctx context.Context) (err error) {
-	if s.description, err = s.conn.Describe(ctx); err != nil {
+	s.description, err = s.conn.Describe(ctx)
+	if err != nil {
 		return err
 	}
 	if err := launcher.CheckDescription(s.description); err != nil {

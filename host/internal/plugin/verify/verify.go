@@ -63,7 +63,8 @@ func Folder(ctx context.Context, path string, opts Options) ([]Report, error) {
 	}
 	for _, name := range source.Names {
 		report := Report{Plugin: name, Path: source.Binary(name)}
-		if report.Checks, err = checkBinary(ctx, name, report.Path, opts); err != nil {
+		report.Checks, err = checkBinary(ctx, name, report.Path, opts)
+		if err != nil {
 			return nil, err
 		}
 		reports = append(reports, report)

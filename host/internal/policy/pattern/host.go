@@ -40,10 +40,12 @@ func ParseEndpoint(text string) (Endpoint, error) {
 		return Endpoint{}, err
 	}
 	var e Endpoint
-	if e.Port, err = parsePort(port); err != nil {
+	e.Port, err = parsePort(port)
+	if err != nil {
 		return Endpoint{}, err
 	}
-	if e.Host, err = parseHostName(host); err != nil {
+	e.Host, err = parseHostName(host)
+	if err != nil {
 		return Endpoint{}, err
 	}
 	return e, nil
@@ -152,7 +154,8 @@ func ParseHost(source string) (Host, error) {
 	}
 	h := Host{anyPort: port == "*"}
 	if !h.anyPort {
-		if h.exact.Port, err = parsePort(port); err != nil {
+		h.exact.Port, err = parsePort(port)
+		if err != nil {
 			return Host{}, err
 		}
 	}
@@ -166,7 +169,8 @@ func ParseHost(source string) (Host, error) {
 	if _, err := netip.ParseAddr(name); err == nil && isDomain {
 		return Host{}, errors.New("a * stands for the start of a name, not of an address")
 	}
-	if name, err = parseHostName(name); err != nil {
+	name, err = parseHostName(name)
+	if err != nil {
 		return Host{}, err
 	}
 	if isDomain {

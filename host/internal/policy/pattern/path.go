@@ -42,7 +42,8 @@ func ParsePath(source string) ([]Path, error) {
 	}
 	paths := make([]Path, len(globs))
 	for i, glob := range globs {
-		if paths[i], err = parsePath(glob); err != nil {
+		paths[i], err = parsePath(glob)
+		if err != nil {
 			return nil, err
 		}
 	}

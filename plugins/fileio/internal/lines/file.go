@@ -106,7 +106,8 @@ func (f *File) scan(ctx context.Context, chunk []byte, detector *charset.Detecto
 		if f.Scanned {
 			return nil
 		}
-		if chunk, err = f.readAt(offset); err != nil {
+		chunk, err = f.readAt(offset)
+		if err != nil {
 			return err
 		}
 	}

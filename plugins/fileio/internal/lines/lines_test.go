@@ -96,7 +96,8 @@ func TestReadingStopsWhenCanceled(t *testing.T) {
 	defer cancel()
 	reads := 0
 	source := endless{func() {
-		if reads++; reads == 5 {
+		reads++
+		if reads == 5 {
 			cancel()
 		}
 	}}

@@ -52,7 +52,8 @@ func (p *parser) envelopeFile() (File, error) {
 	if strings.HasPrefix(header, updateFile) {
 		file.New = name
 		if strings.HasPrefix(p.peek(0), moveTo) {
-			if file.New, err = p.envelopeName(); err != nil {
+			file.New, err = p.envelopeName()
+			if err != nil {
 				return file, err
 			}
 		}

@@ -106,10 +106,12 @@ func (t *Tx) load(hash []byte, b *buffers) ([]byte, error) {
 		return nil, errors.Join(t.err, ErrLost)
 	}
 	var err error
-	if b.sealed, err = t.store.readChunk(at, b.sealed); err != nil {
+	b.sealed, err = t.store.readChunk(at, b.sealed)
+	if err != nil {
 		return nil, fmt.Errorf("%w (%s)", ErrLost, err.Error()) // not to be taken for an error of the user's file
 	}
-	if b.compressed, err = t.store.cipher.Open(b.compressed[:0], nil, b.sealed, hash); err != nil {
+	b.compressed, err = t.store.cipher.Open(b.compressed[:0], nil, b.sealed, hash)
+	if err != nil {
 		return nil, ErrLost
 	}
 	return s2.Decode(b.plain, b.compressed)

@@ -88,7 +88,8 @@ func (s *Store) takeTurn(ctx context.Context) error {
 	}
 	err := s.lockFiles(ctx)
 	if errors.Is(err, fs.ErrNotExist) {
-		if err = os.MkdirAll(s.dir, 0o700); err == nil {
+		err = os.MkdirAll(s.dir, 0o700)
+		if err == nil {
 			err = s.lockFiles(ctx)
 		}
 	}
@@ -126,11 +127,13 @@ func (s *Store) connect() (opened bool, err error) {
 	if err := os.MkdirAll(filepath.Join(s.dir, packFolder), 0o700); err != nil {
 		return false, err
 	}
-	if s.db, err = sqlitedb.Open(s.path(), migrations); err != nil {
+	s.db, err = sqlitedb.Open(s.path(), migrations)
+	if err != nil {
 		return false, err
 	}
 	ctx := context.Background()
-	if s.conn, err = s.db.Conn(ctx); err != nil {
+	s.conn, err = s.db.Conn(ctx)
+	if err != nil {
 		return false, err
 	}
 	// The names of pruned files must not stay in free pages.
@@ -138,7 +141,8 @@ func (s *Store) connect() (opened bool, err error) {
 		return false, fmt.Errorf("open %s: %w", s.path(), sqlitedb.Explain(err))
 	}
 	s.statements = map[string]*sql.Stmt{}
-	if s.cipher, err = s.loadKey(ctx); err != nil {
+	s.cipher, err = s.loadKey(ctx)
+	if err != nil {
 		return false, fmt.Errorf("open %s: %w", s.path(), sqlitedb.Explain(err))
 	}
 	s.file, err = os.Stat(s.path())

@@ -22,7 +22,8 @@ func Decode(src []byte) ([]byte, Encoding, error) {
 	text := src[len(enc.bom):]
 	if enc.utf16 != nil {
 		var err error
-		if text, err = enc.utf16.NewDecoder().Bytes(text); err != nil {
+		text, err = enc.utf16.NewDecoder().Bytes(text)
+		if err != nil {
 			return nil, enc, err
 		}
 		// The decoder puts U+FFFD for what it cannot read, and says nothing.
@@ -58,7 +59,8 @@ func detect(src []byte) Encoding {
 func (e Encoding) Encode(text []byte) ([]byte, error) {
 	if e.utf16 != nil {
 		var err error
-		if text, err = e.utf16.NewEncoder().Bytes(text); err != nil {
+		text, err = e.utf16.NewEncoder().Bytes(text)
+		if err != nil {
 			return nil, err
 		}
 	}
