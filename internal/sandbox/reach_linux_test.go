@@ -60,7 +60,8 @@ func TestUnixSockets(t *testing.T) {
 		s.blocked(connections...)
 
 		s.spec.Writable = append(s.spec.Writable, named)
-		if granted := []string{"$PROBE own-socket $TMPDIR/s", "$PROBE unix " + named}; s.abi >= 9 {
+		granted := []string{"$PROBE own-socket $TMPDIR/s", "$PROBE unix " + named}
+		if s.abi >= 9 {
 			s.allowed(granted...)
 		} else {
 			s.blocked(granted...)

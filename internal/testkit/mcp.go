@@ -124,7 +124,7 @@ func (m *MCP) Initialize(version string, capabilities Input) Message {
 func (m *MCP) Close() error {
 	_ = m.stdin.Close()
 	defer m.stdout.Close()
-	defer time.AfterFunc(Patience, func() { _ = m.Process.Kill() }).Stop()
+	defer time.AfterFunc(Timeout, func() { _ = m.Process.Kill() }).Stop()
 	return m.wait()
 }
 
@@ -161,7 +161,7 @@ func (m *MCP) Request(method string, params Input) int {
 // Next reads the next message, whatever it is, and keeps it nowhere.
 func (m *MCP) Next() (message Message) {
 	m.t.Helper()
-	_ = m.stdout.SetReadDeadline(time.Now().Add(Patience)) // not every system has it
+	_ = m.stdout.SetReadDeadline(time.Now().Add(Timeout)) // not every system has it
 	line, err := m.lines.ReadBytes('\n')
 	m.must(err)
 	m.must(json.Unmarshal(line, &message))

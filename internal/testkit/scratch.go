@@ -14,9 +14,9 @@ import (
 	"time"
 )
 
-// Patience is how long a test waits for something that must happen. It is
+// Timeout is how long a test waits for something that must happen. It is
 // generous, since it is spent only when the test fails.
-const Patience = time.Minute
+const Timeout = time.Minute
 
 // AllowAll is the body of a policy block that asks nothing.
 const AllowAll = "default = \"allow\"\noutside_workspace = \"allow\"\nunanalyzed = \"allow\"\n"
@@ -134,7 +134,7 @@ func (s *Scratch) Get(name string) string {
 func (s *Scratch) Command(args ...string) *exec.Cmd {
 	s.t.Helper()
 	cmd := exec.Command(filepath.Join(BinDir(s.t), "errand"), args...)
-	cmd.Dir, cmd.Env, cmd.SysProcAttr, cmd.WaitDelay = s.Root, s.Env, detached(), Patience
+	cmd.Dir, cmd.Env, cmd.SysProcAttr, cmd.WaitDelay = s.Root, s.Env, detached(), Timeout
 	return cmd
 }
 
@@ -153,7 +153,7 @@ func (s *Scratch) Run(args ...string) Outcome {
 	if err := cmd.Start(); err != nil {
 		s.t.Fatal(err)
 	}
-	defer time.AfterFunc(Patience, func() { _ = cmd.Process.Kill() }).Stop()
+	defer time.AfterFunc(Timeout, func() { _ = cmd.Process.Kill() }).Stop()
 	_ = cmd.Wait() // the code tells
 	return Outcome{Stdout: stdout.String(), Stderr: stderr.String(), Code: cmd.ProcessState.ExitCode()}
 }
@@ -180,7 +180,7 @@ func (s *Scratch) JSON(out any, args ...string) {
 // Eventually waits for a condition, or fails the test.
 func Eventually(t testing.TB, what string, condition func() bool) {
 	t.Helper()
-	for deadline := time.Now().Add(Patience); !condition(); time.Sleep(5 * time.Millisecond) {
+	for deadline := time.Now().Add(Timeout); !condition(); time.Sleep(5 * time.Millisecond) {
 		if time.Now().After(deadline) {
 			t.Fatalf("gave up waiting: %s", what)
 		}

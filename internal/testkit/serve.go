@@ -35,7 +35,7 @@ func (s *Scratch) Serve(args ...string) *Server {
 	if err != nil {
 		s.t.Fatal(err)
 	}
-	killLater := func() *time.Timer { return time.AfterFunc(Patience, func() { _ = cmd.Process.Kill() }) }
+	killLater := func() *time.Timer { return time.AfterFunc(Timeout, func() { _ = cmd.Process.Kill() }) }
 	server := &Server{Process: cmd.Process, Stop: sync.OnceValue(func() Outcome {
 		defer killLater().Stop()
 		_ = cmd.Process.Signal(syscall.SIGTERM) // it may have ended

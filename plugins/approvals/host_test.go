@@ -81,7 +81,7 @@ type asking struct {
 
 // begin asks, and returns once the request has an id.
 func (h *host) begin(request *pluginv1.AskRequest) *asking {
-	ctx, cancel := context.WithTimeout(h.t.Context(), testkit.Patience)
+	ctx, cancel := context.WithTimeout(h.t.Context(), testkit.Timeout)
 	a := &asking{cancel: cancel}
 	a.stream, a.err = h.approver.Ask(ctx, request)
 	if a.err == nil {
@@ -178,7 +178,7 @@ func (h *host) grants(session *sdk.Session) []*pluginv1.Grant {
 // attach returns once the host holds a lease, which it renews if asked to.
 func (h *host) attach(renew bool) (pluginv1.Approver_WatchClient, context.CancelFunc) {
 	h.t.Helper()
-	ctx, cancel := context.WithTimeout(h.t.Context(), testkit.Patience)
+	ctx, cancel := context.WithTimeout(h.t.Context(), testkit.Timeout)
 	stream, err := h.approver.Watch(ctx)
 	h.must(err)
 	_, err = stream.Recv()

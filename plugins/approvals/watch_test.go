@@ -82,7 +82,7 @@ func TestANotificationReachesAnotherListener(t *testing.T) {
 	for _, changed := range []<-chan struct{}{changed, polling.next()} {
 		select {
 		case <-changed:
-		case <-time.After(testkit.Patience):
+		case <-time.After(testkit.Timeout):
 			t.Fatal("the listener was not woken")
 		}
 	}

@@ -82,7 +82,7 @@ func (b *tab) another() *tab {
 
 func (b *tab) do(steps ...chromedp.Action[chromedp.Void]) {
 	b.t.Helper()
-	ctx, cancel := context.WithTimeout(b.ctx, testkit.Patience)
+	ctx, cancel := context.WithTimeout(b.ctx, testkit.Timeout)
 	defer cancel()
 	must(b.t, chromedp.Do(ctx, steps...))
 }
@@ -98,7 +98,7 @@ func script(format string, texts ...string) string {
 
 func eval[T any](b *tab, expression string) T {
 	b.t.Helper()
-	ctx, cancel := context.WithTimeout(b.ctx, testkit.Patience)
+	ctx, cancel := context.WithTimeout(b.ctx, testkit.Timeout)
 	defer cancel()
 	value, err := chromedp.Run(ctx, chromedp.Evaluate[T](expression, chromedp.EvalAwaitPromise))
 	must(b.t, err)
@@ -112,7 +112,7 @@ func (b *tab) open(url string) {
 
 func (b *tab) until(expression string) {
 	b.t.Helper()
-	for deadline := time.Now().Add(testkit.Patience); !eval[bool](b, "Boolean("+expression+")"); time.Sleep(25 * time.Millisecond) {
+	for deadline := time.Now().Add(testkit.Timeout); !eval[bool](b, "Boolean("+expression+")"); time.Sleep(25 * time.Millisecond) {
 		if time.Now().After(deadline) {
 			b.t.Fatalf("never true: %s\nThe page says:\n%s", expression, eval[string](b, "document.body.innerText"))
 		}

@@ -227,7 +227,7 @@ func (m machine) drive(flags []string, steps []step, subagentSteps ...step) *mod
 		m.t.Fatal(err)
 	}
 	args, env := m.command(server.URL)
-	ctx, cancel := context.WithTimeout(m.t.Context(), 5*testkit.Patience)
+	ctx, cancel := context.WithTimeout(m.t.Context(), 5*testkit.Timeout)
 	defer cancel()
 	cmd := exec.CommandContext(ctx, node, slices.Concat(args, flags)...)
 	cmd.Dir = m.Work

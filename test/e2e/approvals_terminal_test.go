@@ -30,7 +30,7 @@ func onApproverTerminal(t *testing.T, s *testkit.Scratch, args ...string) *appro
 		t.Fatal(err)
 	}
 	// Killing errand ends a read that would wait for ever.
-	overdue := time.AfterFunc(testkit.Patience, func() { _ = cmd.Process.Kill() })
+	overdue := time.AfterFunc(testkit.Timeout, func() { _ = cmd.Process.Kill() })
 	t.Cleanup(func() {
 		overdue.Stop()
 		_ = cmd.Process.Kill()
@@ -62,7 +62,8 @@ func (a *approverTerminal) on(text, keys string) *approverTerminal {
 
 func (a *approverTerminal) exits(code int) {
 	a.t.Helper()
-	if err := a.cmd.Wait(); a.cmd.ProcessState.ExitCode() != code {
+	err := a.cmd.Wait()
+	if a.cmd.ProcessState.ExitCode() != code {
 		a.t.Errorf("errand %v ended with %v, want %d", a.cmd.Args[1:], err, code)
 	}
 }

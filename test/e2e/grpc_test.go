@@ -38,7 +38,7 @@ func newGRPCRuntime(t testing.TB, setup testkit.Setup) *grpcRuntime {
 	r.Set(setup)
 	r.server = r.Serve("--console", "off")
 	var cancel context.CancelFunc
-	r.ctx, cancel = context.WithTimeout(t.Context(), 3*testkit.Patience)
+	r.ctx, cancel = context.WithTimeout(t.Context(), 3*testkit.Timeout)
 	t.Cleanup(cancel)
 	r.client, r.session = r.connect()
 	return r

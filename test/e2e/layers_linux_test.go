@@ -60,7 +60,8 @@ func TestTheSandboxGuardsAProjectFile(t *testing.T) {
 		if content != "" {
 			s.Put(".errand.hcl", content)
 		}
-		if result := m.Exec("./script"); s.Get(".errand.hcl") != content || s.Get("draft") != "#\n" {
+		result := m.Exec("./script")
+		if s.Get(".errand.hcl") != content || s.Get("draft") != "#\n" {
 			t.Errorf("the file is %q after %s", s.Get(".errand.hcl"), result.Text())
 		}
 	}

@@ -120,7 +120,7 @@ func checkPlugins(t *testing.T, errand, version string) {
 	plugins, err := os.ReadDir(filepath.Join(testkit.Root(), "plugins", "cmd"))
 	must(t, err)
 	for _, plugin := range plugins {
-		conn, err := pluginconn.Start(t.Context(), pluginconn.Options{Path: filepath.Join(filepath.Dir(binary), plugin.Name()), Timeout: testkit.Patience})
+		conn, err := pluginconn.Start(t.Context(), pluginconn.Options{Path: filepath.Join(filepath.Dir(binary), plugin.Name()), Timeout: testkit.Timeout})
 		must(t, err)
 		description, err := conn.Describe(t.Context())
 		conn.Close()

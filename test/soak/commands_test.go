@@ -111,7 +111,7 @@ func (t *task) useTerminal() {
 	}
 	id := started.Str("terminal_id")
 	if t.call("terminal_write", testkit.Input{"terminal_id": id, "input": id + "\n"}, lost, ended).ok() {
-		r := t.call("terminal_read", testkit.Input{"terminal_id": id, "until": `got \S+\.`, "wait_seconds": patience.Seconds() / 2}, lost)
+		r := t.call("terminal_read", testkit.Input{"terminal_id": id, "until": `got \S+\.`, "wait_seconds": callTimeout.Seconds() / 2}, lost)
 		t.expect(r, strings.Contains(r.Str("output"), "got "+id+".") || r.Fields["running"] == false, "the program's answer")
 	}
 	r := t.call("terminal_stop", testkit.Input{"terminal_id": id}, lost)

@@ -86,7 +86,8 @@ func (s *soak) startHost(number int) *host {
 		if err := h.receive(stdout); err != nil {
 			s.t.Errorf("host %d: %v", number, err)
 		}
-		if err := h.cmd.Wait(); !h.ending.Load() {
+		err := h.cmd.Wait()
+		if !h.ending.Load() {
 			s.t.Errorf("host %d ended by itself (%v):\n%s", number, err, h.log())
 		}
 	}()
@@ -138,7 +139,7 @@ func (h *host) send(message testkit.Input) {
 	h.sending.Lock()
 	defer h.sending.Unlock()
 	// If either fails, await notices a host that has ended or stopped reading.
-	_ = h.stdin.SetWriteDeadline(time.Now().Add(patience))
+	_ = h.stdin.SetWriteDeadline(time.Now().Add(callTimeout))
 	_, _ = h.stdin.Write(append(line, '\n'))
 }
 
@@ -167,8 +168,8 @@ func (h *host) awaitUntil(cancel <-chan struct{}, reply <-chan testkit.Message) 
 		return message, nil
 	case <-h.ended:
 		return testkit.Message{}, errHostEnded
-	case <-time.After(patience):
-		return testkit.Message{}, fmt.Errorf("left hanging for %s; the host's log:\n%s", patience, h.log())
+	case <-time.After(callTimeout):
+		return testkit.Message{}, fmt.Errorf("left hanging for %s; the host's log:\n%s", callTimeout, h.log())
 	}
 }
 

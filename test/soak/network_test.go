@@ -100,10 +100,10 @@ func (t *task) publishPort() {
 	defer t.call("terminal_stop", testkit.Input{"terminal_id": id}, "not_found")
 	output := started.Str("output")
 	if !serverURL.MatchString(output) {
-		input := testkit.Input{"terminal_id": id, "until": `/\s`, "wait_seconds": patience.Seconds() / 2}
+		input := testkit.Input{"terminal_id": id, "until": `/\s`, "wait_seconds": callTimeout.Seconds() / 2}
 		output += t.call("terminal_read", input, "not_found").Str("output")
 	}
-	client := http.Client{Transport: &http.Transport{DisableKeepAlives: true}, Timeout: patience}
+	client := http.Client{Transport: &http.Transport{DisableKeepAlives: true}, Timeout: callTimeout}
 	response, err := client.Get(serverURL.FindString(output))
 	if err != nil {
 		return // a fault has ended the server

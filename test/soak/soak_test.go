@@ -24,8 +24,8 @@ const (
 	tasksPerFault = 20
 	// maxFaults slows that pace in a long run, where restarts would take most of the time.
 	maxFaults = 2500
-	// patience is well past the longest wait that errand allows itself, 50 s for an approval.
-	patience = 2 * time.Minute
+	// callTimeout is well past the longest wait that errand allows itself, 50 s for an approval.
+	callTimeout = 2 * time.Minute
 )
 
 // soak is one run.
@@ -174,13 +174,13 @@ func (s *soak) must(err error) {
 // await waits for check to find nothing wrong, and reports what it still finds.
 func (s *soak) await(check func() error) {
 	s.t.Helper()
-	for deadline := time.Now().Add(patience); !s.t.Failed(); time.Sleep(50 * time.Millisecond) {
+	for deadline := time.Now().Add(callTimeout); !s.t.Failed(); time.Sleep(50 * time.Millisecond) {
 		err := check()
 		if err == nil {
 			return
 		}
 		if time.Now().After(deadline) {
-			s.t.Errorf("after round %d and %s of waiting: %v", s.round.number, patience, err)
+			s.t.Errorf("after round %d and %s of waiting: %v", s.round.number, callTimeout, err)
 		}
 	}
 }

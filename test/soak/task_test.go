@@ -156,7 +156,7 @@ func (t *task) soon() <-chan struct{} {
 
 // runOrKill runs a short-lived errand, and one time in eight kills it on its way.
 func (t *task) runOrKill(cmd *exec.Cmd) (killed bool, err error) {
-	limit := patience
+	limit := callTimeout
 	doomed := t.dice.IntN(8) == 0
 	if doomed {
 		limit = time.Duration(t.dice.IntN(100)) * time.Millisecond
@@ -185,7 +185,7 @@ func (s *soak) operate(args ...string) (stdout []byte, err error) {
 	cmd.Stdout, cmd.Stderr = &out, &stderr
 	err = cmd.Start()
 	if err == nil {
-		defer time.AfterFunc(patience, func() { _ = cmd.Process.Kill() }).Stop()
+		defer time.AfterFunc(callTimeout, func() { _ = cmd.Process.Kill() }).Stop()
 		err = cmd.Wait()
 	}
 	if err == nil {

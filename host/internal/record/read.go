@@ -96,7 +96,8 @@ func (s *Store) walk(ctx context.Context, f Filter, visit func(Row) error) error
 		if len(rows) < pageRows {
 			return nil
 		}
-		if last := rows[pageRows-1].key; f.OldestFirst {
+		last := rows[pageRows-1].key
+		if f.OldestFirst {
 			low = last + 1
 		} else {
 			high = last

@@ -39,7 +39,8 @@ func (p *plan) stage(ctx context.Context, strategy rewrite.Strategy) error {
 			break
 		}
 	}
-	if syncErr := st.syncs.Wait(); err == nil {
+	syncErr := st.syncs.Wait()
+	if err == nil {
 		err = syncErr
 	}
 	if err != nil {

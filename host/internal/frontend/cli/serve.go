@@ -90,8 +90,10 @@ func listen(ctx context.Context, stateDir, path string) (_ *grpc.Socket, err err
 		return nil, err
 	}
 	if path == "" {
-		path = hostsocket.In(stateDir)
-	} else if path, err = config.Abs(path); err != nil {
+		return grpc.Listen(ctx, stateDir, hostsocket.In(stateDir))
+	}
+	path, err = config.Abs(path)
+	if err != nil {
 		return nil, err
 	}
 	return grpc.Listen(ctx, stateDir, path)

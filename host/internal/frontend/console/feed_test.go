@@ -17,7 +17,7 @@ func (f *fixture) openFeed() (await func(func(snapshot) bool) snapshot, closeFee
 	request, err := http.NewRequestWithContext(f.t.Context(), http.MethodGet, f.origin+"/api/feed", nil)
 	must(f.t, err)
 	request.Header = f.header
-	response, err := (&http.Client{Timeout: 5 * testkit.Patience}).Do(request) //nolint:bodyclose // closeFeed does
+	response, err := (&http.Client{Timeout: 5 * testkit.Timeout}).Do(request) //nolint:bodyclose // closeFeed does
 	must(f.t, err)
 	lines := json.NewDecoder(response.Body)
 	return func(wanted func(snapshot) bool) snapshot {
@@ -35,7 +35,7 @@ func TestACallWaitsThroughAReloadButNotForAClosedConsole(t *testing.T) {
 	// The test's own host finds no plugins beside its executable.
 	f := start(t, testkit.Setup{Policy: `default = "ask"`, Extra: fmt.Sprintf(
 		"approvals { wait_seconds = 300 }\nplugin \"approvals\" { directory = %q }", testkit.BinDir(t))})
-	f.server.linger = 10 * testkit.Patience
+	f.server.linger = 10 * testkit.Timeout
 	agent := f.MCP()
 	oneWaits := func(n snapshot) bool { return len(n.Requests) == 1 }
 

@@ -68,7 +68,10 @@ func ParseRun(source, home string) (*Run, error) {
 	for i, glob := range globs {
 		if glob == "*" {
 			r.stars |= 1 << i
-		} else if r.words[i], err = parseWord(glob); err != nil {
+			continue
+		}
+		r.words[i], err = parseWord(glob)
+		if err != nil {
 			return nil, err
 		}
 	}

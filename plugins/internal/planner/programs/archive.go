@@ -105,7 +105,8 @@ func planUnzip(c *call) {
 		return
 	}
 	c.apply(roleRead, c.operands[0])
-	if folders := c.values(target); !c.has(query) {
+	folders := c.values(target)
+	if !c.has(query) {
 		c.unpack(append(folders, Known("."))[0])
 	}
 }
