@@ -10,6 +10,7 @@ import (
 	"google.golang.org/grpc/status"
 
 	"github.com/errand/errand/internal/secret"
+	"github.com/errand/errand/internal/stack"
 	"github.com/errand/errand/internal/wire"
 	pluginv1 "github.com/errand/errand/proto/errand/plugin/v1"
 )
@@ -130,6 +131,7 @@ func (s *callStream) start(ctx context.Context, req *pluginv1.RunRequest) func()
 	s.plannedCall, s.plannedRun, s.current = nil, nil, r
 	return func() {
 		defer cancel()
+		stack.Grow()
 		var result *pluginv1.Result
 		err := s.server.catchPanic("the tool", func() (err error) {
 			result, err = run(ctx)

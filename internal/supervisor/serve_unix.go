@@ -133,6 +133,7 @@ func (s *server) start(req *request) (pid int, failure report) {
 		attr.Files = append(attr.Files, uintptr(fd))
 	}
 	fork := func() {
+		restoreTimerSlack()
 		var err error
 		pid, err = syscall.ForkExec(req.path, req.args, attr)
 		if err != nil {

@@ -114,12 +114,16 @@ func (in *readInput) read(ctx context.Context, path string) (readOutput, error) 
 	}
 
 	// Escapes and line numbers add to the text, by a factor that is known only afterward.
+	const maxGrowth = 12 // of an empty line with a long number
 	limit := page.Limit(in.target.call)
 	for maxBytes := limit; ; {
 		out, err := in.readPage(ctx, text, max(maxBytes, minPageBytes))
 		out.Version = version
+		if err != nil || len(out.Content) < limit/maxGrowth {
+			return out, err
+		}
 		size := page.Size(in.target.call, out)
-		if err != nil || size <= limit || maxBytes <= minPageBytes {
+		if size <= limit || maxBytes <= minPageBytes {
 			return out, err
 		}
 		maxBytes = min(maxBytes, len(out.Content)) * limit / size * 63 / 64
@@ -202,7 +206,9 @@ func (out readOutput) Text() string {
 	if out.cr {
 		content = strings.ReplaceAll(content, "\r", "\n")
 	}
-	text, number := []byte("["+facts+"]\n"), out.firstLine
+	text := make([]byte, 0, len(facts)+len(content)*9/8) // with room for the numbers
+	text = append(text, "["+facts+"]\n"...)
+	number := out.firstLine
 	for line := range strings.Lines(content) {
 		text = strconv.AppendInt(text, number, 10)
 		text = append(append(text, '\t'), line...)

@@ -76,7 +76,7 @@ func TestTheHostsTuningDoesNotReachCommands(t *testing.T) {
 	s := testkit.New(t)
 	for _, extra := range []string{"", "sandbox {\nenabled = true\n}"} {
 		s.Set(testkit.Setup{Extra: extra})
-		if got := s.OK("exec", `echo "$GOMAXPROCS"`); got != "\n" {
+		if got := s.OK("exec", `cat /proc/self/timerslack_ns; echo "$GOMAXPROCS"`); got != "50000\n\n" {
 			t.Errorf("with %q, got %q", extra, got)
 		}
 	}

@@ -101,6 +101,11 @@ func (t pluginTool) run(ctx context.Context, call *pluginconn.Planned, opts plug
 	if failure := result.GetError(); failure != nil {
 		return gate.Reply{}, errorFromProto(failure)
 	}
+	if t.plugin.Standard {
+		// Its JSON comes straight from the encoder. Checking it would add 0.02 of a
+		// spawn of Bash to a read of 4 KiB.
+		return replyFromProto(result), nil
+	}
 	object, ok := oneLineObject(result.GetOutput())
 	if !ok {
 		return gate.Reply{}, sdk.Errorf(sdk.CodeInternal, "The call ran, but the plugin %q gave a result that is not a JSON object.", t.plugin.Name)

@@ -48,6 +48,10 @@ const (
 	maxWatchesBytes = 1 << 20
 )
 
+// searchInterval is how long it may take to notice a new .envrc above the
+// workspace. Looking for it every time adds 0.03 of a spawn of Bash to a command.
+const searchInterval = time.Second
+
 // Output is how the script ended.
 type Output struct {
 	Stdout string `json:"stdout"`
@@ -67,6 +71,8 @@ type Loader struct {
 
 	// asked is set once it is known that there is no .envrc, or Changes has been called.
 	asked atomic.Bool
+	// noneAboveUntil is the time, in Unix nanoseconds, of the next search above the workspace.
+	noneAboveUntil atomic.Int64
 
 	mu   sync.Mutex
 	last loaded
@@ -98,11 +104,15 @@ func (l *Loader) Pending() bool {
 // workspace. It returns "" if there is none.
 func (l *Loader) find() string {
 	for dir := l.workspace; ; dir = filepath.Dir(dir) {
+		if dir != l.workspace && time.Now().UnixNano() < l.noneAboveUntil.Load() {
+			return ""
+		}
 		path := filepath.Join(dir, ".envrc")
 		if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() {
 			return path
 		}
 		if dir == filepath.Dir(dir) {
+			l.noneAboveUntil.Store(time.Now().Add(searchInterval).UnixNano())
 			return ""
 		}
 	}

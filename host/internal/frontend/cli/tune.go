@@ -3,14 +3,12 @@ package cli
 import (
 	"os"
 	"runtime"
+	"runtime/debug"
 	"time"
 )
 
-// heapBallast makes the garbage collector run less often. The heap is small, and
-// the MCP SDK allocates 64 KiB for each call, so that a read of 4 KiB otherwise
-// takes about a tenth more CPU time. The ballast is never touched, so the system
-// gives it no memory.
-var heapBallast []byte
+// startUpGCPercent puts off the first collection until the heap has 16 MiB.
+const startUpGCPercent = 400
 
 // tuneForOneSession limits the Go runtime to one thread, unless GOMAXPROCS is
 // set. A call passes from goroutine to goroutine in short steps, with the real
@@ -21,8 +19,13 @@ func tuneForOneSession() (pluginEnv []string) {
 	if os.Getenv("GOMAXPROCS") != "" {
 		return nil
 	}
-	heapBallast = make([]byte, 8<<20)
-	// Starting up is the one time when there is work for more threads.
-	time.AfterFunc(250*time.Millisecond, func() { runtime.GOMAXPROCS(1) })
+	relaxTimers()
+	// Starting up is the one time when there is work for more threads, and most of
+	// what it allocates is kept, so collecting then would only delay the first result.
+	usual := debug.SetGCPercent(startUpGCPercent)
+	time.AfterFunc(250*time.Millisecond, func() {
+		debug.SetGCPercent(usual)
+		runtime.GOMAXPROCS(1)
+	})
 	return []string{"GOMAXPROCS=1"}
 }

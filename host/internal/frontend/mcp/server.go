@@ -19,6 +19,7 @@ import (
 	"github.com/errand/errand/host/internal/app"
 	"github.com/errand/errand/host/internal/gate"
 	"github.com/errand/errand/internal/buildinfo"
+	"github.com/errand/errand/internal/stack"
 )
 
 const instructions = "errand's tools act on the user's machine, under the operator's policy. " +
@@ -94,6 +95,7 @@ func Serve(ctx context.Context, host *app.Host, session *app.Session, options Op
 func (s *server) intercept(next mcp.MethodHandler) mcp.MethodHandler {
 	return func(ctx context.Context, method string, req mcp.Request) (mcp.Result, error) {
 		if call, ok := req.(*mcp.CallToolRequest); ok {
+			stack.Grow()
 			return s.routeCall(ctx, call, next)
 		}
 		result, err := next(ctx, method, req)
