@@ -45,6 +45,7 @@ type Session struct {
 	mu     sync.Mutex // no call begins once ctx has ended
 	calls  sync.WaitGroup
 	closed sync.Once
+	later  sync.Mutex // held while a function given to Later runs
 
 	// background has a task for each call that has left a program running. They
 	// outlast ctx, since the programs do, and end at the latest with backgroundCtx.
@@ -95,6 +96,8 @@ func (s *Session) Done() <-chan struct{} { return s.ctx.Done() }
 // beginCall makes Close wait for a call until done is called, and returns a
 // context that also ends with the session.
 func (s *Session) beginCall(ctx context.Context) (_ context.Context, done func(), _ error) {
+	s.later.Lock() // the call may be one that reads the last call's row
+	defer s.later.Unlock()
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.ctx.Err() != nil {
@@ -108,6 +111,15 @@ func (s *Session) beginCall(ctx context.Context) (_ context.Context, done func()
 		cancel()
 		s.calls.Done()
 	}, nil
+}
+
+// Later implements [gate.Session]. It must be called during a call.
+func (s *Session) Later(f func()) {
+	s.later.Lock()
+	s.calls.Go(func() {
+		defer s.later.Unlock()
+		f()
+	})
 }
 
 // Close stops all that runs in the session and in its helpers', and waits for that.

@@ -33,6 +33,10 @@ type Request struct {
 	// LimitWait is for a client that gives up on slow calls. The call then waits
 	// for an approver no longer than `approvals.wait_seconds`.
 	LimitWait bool
+	// AnswerFirst lets a call with little output return while its result is being
+	// added to its row. Waiting for that write adds about 0.07 of a spawn of Bash
+	// to a call, which takes `true` and a small read past their limits.
+	AnswerFirst bool
 	// Running, if set, is called when the call has been allowed and recorded.
 	Running func(callID string)
 	// Output, if set, gets all raw output as it comes, on the stream
@@ -84,7 +88,11 @@ func (c *call) do(ctx context.Context) Result {
 	}
 	result := c.run(ctx, entry)
 	shown := c.fit(ctx, result, entry)
-	c.finishRow(entry, result)
+	if c.AnswerFirst && c.output.isSmall() {
+		c.session.Later(func() { c.finishRow(entry, result) })
+	} else {
+		c.finishRow(entry, result)
+	}
 	return shown
 }
 

@@ -72,6 +72,8 @@ func (f *fake) expectSteps(want string) {
 
 func (f *fake) Info() sdk.Session { return sdk.Session{ID: "s", Agent: "a", Workspace: "/work"} }
 
+func (f *fake) Later(later func()) { later() }
+
 func (f *fake) Secrets(context.Context) *secret.Masker { return secret.NewMasker(f.secrets) }
 
 func (f *fake) Lookup(context.Context, string) (*Target, error) {

@@ -36,6 +36,8 @@ type Session interface {
 	Lookup(ctx context.Context, tool string) (*Target, error)
 	// Secrets returns a masker of all the secrets that are known at this moment.
 	Secrets(ctx context.Context) *secret.Masker
+	// Later runs f in the background. The session's next call and its end wait for it.
+	Later(f func())
 }
 
 // Target is a tool, with what the configuration says about one session's use of it.

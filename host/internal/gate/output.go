@@ -31,6 +31,11 @@ func (o *output) write(stream string, data []byte, skipped int64) {
 	o.pass(stream, masked.Next(data), skipped)
 }
 
+// isSmall reports whether the tool ran, and the record can store its output at once.
+func (o *output) isSmall() bool {
+	return o != nil && o.stdoutBytes+o.stderrBytes <= 4<<10
+}
+
 // close passes on what masking has held back.
 func (o *output) close() {
 	o.pass(record.Stdout, o.stdout.End(), 0)

@@ -24,7 +24,7 @@ func (c *call) run(ctx context.Context, entry Entry) Result {
 	}
 	reply, err := c.runTool(ctx, entry)
 	fields := stopObservers()
-	if c.target.RunsCommands {
+	if c.target.RunsCommands && !c.planned.Plan.ReadOnly {
 		c.secrets = c.session.Secrets(context.WithoutCancel(ctx)) // the command may have made new ones
 	}
 

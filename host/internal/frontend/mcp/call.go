@@ -40,7 +40,7 @@ func (s *server) routeCall(ctx context.Context, req *mcp.CallToolRequest, next m
 		}
 	}
 
-	call := gate.Request{Tool: req.Params.Name, Input: req.Params.Arguments, TooLarge: open.truncated, LimitWait: true, Format: s.options.Format}
+	call := gate.Request{Tool: req.Params.Name, Input: req.Params.Arguments, TooLarge: open.truncated, LimitWait: true, AnswerFirst: true, Format: s.options.Format}
 	if client := req.ClientInfo(); client != nil {
 		call.Client = client.Name
 	}
