@@ -13,6 +13,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"github.com/errand/errand/internal/sandbox"
+	"github.com/errand/errand/internal/timerslack"
 )
 
 const (
@@ -133,7 +134,7 @@ func (s *server) start(req *request) (pid int, failure report) {
 		attr.Files = append(attr.Files, uintptr(fd))
 	}
 	fork := func() {
-		restoreTimerSlack()
+		timerslack.RestoreThread()
 		var err error
 		pid, err = syscall.ForkExec(req.path, req.args, attr)
 		if err != nil {

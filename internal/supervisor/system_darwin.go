@@ -21,7 +21,6 @@ func becomeSupervisor() error                                 { return nil }
 func signalWhenOrphaned(*syscall.SysProcAttr, syscall.Signal) {}
 func widenPipe(int, int) bool                                 { return false }
 func letPipeFill(int)                                         {}
-func restoreTimerSlack()                                      {}
 
 // pipe makes a pipe that no child inherits.
 func pipe() ([2]int, error) {

@@ -7,6 +7,8 @@ import (
 	"time"
 
 	"golang.org/x/sys/unix"
+
+	"github.com/errand/errand/internal/timerslack"
 )
 
 // adoptsOrphans says that a process whose parent dies becomes its supervisor's child.
@@ -34,13 +36,6 @@ func becomeSupervisor() error {
 // signalWhenOrphaned has a child signaled when the thread that starts it ends.
 func signalWhenOrphaned(attr *syscall.SysProcAttr, signal syscall.Signal) { attr.Pdeathsig = signal }
 
-// restoreTimerSlack gives this thread, and what it starts, the kernel's usual precision
-// of timers, which a host relaxes for itself and its plugins.
-func restoreTimerSlack() {
-	const usual = 50 * time.Microsecond
-	_ = unix.Prctl(unix.PR_SET_TIMERSLACK, uintptr(usual), 0, 0, 0) // it cannot fail
-}
-
 // pipe makes a pipe that no child inherits.
 func pipe() (pair [2]int, err error) {
 	err = unix.Pipe2(pair[:], unix.O_CLOEXEC)
@@ -52,7 +47,7 @@ func pipe() (pair [2]int, err error) {
 // pipe, so the sleep must not run over by much.
 func letPipeFill(fd int) {
 	const sleep = 200 * time.Microsecond
-	restoreTimerSlack()
+	timerslack.RestoreThread()
 	_, _ = unix.Ppoll([]unix.PollFd{{Fd: int32(fd), Events: unix.POLLIN}}, new(unix.NsecToTimespec(int64(sleep))), nil)
 }
 

@@ -21,6 +21,7 @@ import (
 	"github.com/dustin/go-humanize"
 
 	"github.com/errand/errand/internal/buildinfo"
+	"github.com/errand/errand/internal/timerslack"
 	"github.com/errand/errand/plugins/history/internal/store"
 	"github.com/errand/errand/plugins/internal/changeset"
 	"github.com/errand/errand/sdk"
@@ -30,6 +31,7 @@ import (
 func Main() {
 	// A host may ask its plugins to use one thread, but a first scan has work for more.
 	runtime.SetDefaultGOMAXPROCS()
+	timerslack.Restore()
 	h := &history{}
 	sdk.Serve(sdk.Plugin{
 		Name:       "history",

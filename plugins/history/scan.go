@@ -8,7 +8,6 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
-	"runtime"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -24,8 +23,9 @@ import (
 const (
 	// namesPerJob splits a large folder among the workers.
 	namesPerJob = 256
-	// maxWorkers bounds the jobs that run at once. More would wait for the database.
-	maxWorkers = 4
+	// workers is how many jobs run at once. Even on two cores that beats two, since
+	// some wait for the database, and more would only wait.
+	workers = 4
 )
 
 // job is to observe some names in a folder, or all of them if names is nil.
@@ -140,7 +140,6 @@ func (s *scan) round(jobs []job) ([]job, error) {
 		found []job
 		err   error
 	}
-	workers := min(runtime.NumCPU(), maxWorkers)
 	outcomes := make(chan outcome)
 	var err error
 	for running := 0; ; running-- {

@@ -65,6 +65,9 @@ func (s *Session) Lookup(ctx context.Context, name string) (*gate.Target, error)
 		target.Tool = pluginTool{tool: t, config: current, secrets: &s.secrets, sandbox: &s.sandbox, changedFiles: s.changedFiles}
 		target.Observers = append(target.Observers, revoker{session: s, tool: t})
 	}
+	if current.boundary != nil {
+		target.Observers = append(target.Observers, sandboxPreparer{sandbox: &s.sandbox, boundary: current.boundary})
+	}
 	if current.version.config.KeepsHistory() {
 		target.Observers = append(target.Observers, s.historyObserver(t))
 	}

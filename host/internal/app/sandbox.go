@@ -62,6 +62,25 @@ func (t pluginTool) planOutside(ctx context.Context, req gate.PlanRequest) (*gat
 	return planned, nil
 }
 
+// sandboxPreparer is the [gate.Observer] that makes a session's sandbox while
+// history takes its first look at the workspace.
+type sandboxPreparer struct {
+	sandbox  *confine.Session
+	boundary *confine.Boundary
+}
+
+// Start implements [gate.Observer].
+func (p sandboxPreparer) Start(_ context.Context, call gate.AllowedCall) (func(context.Context) []gate.Field, error) {
+	if !call.Plan.Sandboxed {
+		return nil, nil
+	}
+	wait := p.sandbox.Prepare(p.boundary)
+	return func(context.Context) []gate.Field {
+		wait()
+		return nil
+	}, nil
+}
+
 // runWithSandbox runs a call of a tool that runs commands, in a session that has a sandbox.
 func (t pluginTool) runWithSandbox(ctx context.Context, call *pluginconn.Planned, plan sdk.Plan, opts gate.RunOptions) (gate.Reply, error) {
 	run, err := t.sandbox.Begin(t.config.boundary, confine.Call{Plugin: t.plugin.Name, Plan: plan, Verdict: opts.Verdict})

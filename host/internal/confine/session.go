@@ -69,6 +69,21 @@ type Report struct {
 	Notes []string
 }
 
+// Prepare begins, in the background, what takes long for a session's first
+// command: the search of the workspace for denied files. Begin reports any failure.
+func (s *Session) Prepare(b *Boundary) (wait func()) {
+	var prepared sync.WaitGroup
+	if len(s.allInstances()) == 0 {
+		prepared.Go(func() {
+			in, err := s.instanceFor(b)
+			if err == nil && in.files != nil {
+				_, _ = in.files.update(b)
+			}
+		})
+	}
+	return prepared.Wait
+}
+
 // Begin makes the sandbox ready for a call. The run must be ended.
 func (s *Session) Begin(b *Boundary, call Call) (*Run, error) {
 	run := &Run{session: s, call: call}

@@ -3,10 +3,8 @@ package command
 import (
 	"net"
 	"net/netip"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/errand/errand/internal/executor"
 	"github.com/errand/errand/sdk"
@@ -61,17 +59,39 @@ func isLoopback(endpoint string) bool {
 	return strings.EqualFold(host, "localhost") || addr.IsLoopback() || addr.IsUnspecified()
 }
 
-// errorSigns are messages, in lower case, that programs print when the sandbox
-// stops them. They are compiled on first use, to keep a plugin's start short.
-var errorSigns = sync.OnceValue(func() (signs struct{ files, network, agent *regexp.Regexp }) {
-	signs.files = regexp.MustCompile(`[:\](-] ?(permission denied|operation not permitted|read-only file system|device or resource busy)|` +
-		`permissionerror|\b(eacces|eperm|erofs|ebusy)[:,]|bad system call|could not write config file`)
+// These are messages, in lower case, that programs print when the sandbox stops
+// them. A regular expression of them all would take 30 ms for 64 KiB of output.
+var (
+	// Source code holds the texts of errno too, but seldom after a colon or the like.
+	errnoTexts = []string{"permission denied", "operation not permitted", "read-only file system", "device or resource busy"}
+	fileSigns  = []string{
+		"permissionerror", "eacces:", "eacces,", "eperm:", "eperm,", "erofs:", "erofs,", "ebusy:", "ebusy,",
+		"bad system call", "could not write config file",
+	}
 	// Resolvers do not say why they could not ask.
-	signs.network = regexp.MustCompile(`could not resolve|failure in name resolution|eai_again|network is unreachable|enetunreach|` +
-		`unknownhostexception|lookup \S+ on \S+:53|couldn't connect|could not connect`)
-	signs.agent = regexp.MustCompile(`connecting to agent|your authentication agent|connect to the agent|permission denied \(publickey`)
-	return signs
-})
+	networkSigns = []string{
+		"could not resolve", "failure in name resolution", "eai_again", "network is unreachable", "enetunreach",
+		"unknownhostexception", ":53: ", "couldn't connect", "could not connect",
+	}
+	agentSigns = []string{"connecting to agent", "your authentication agent", "connect to the agent", "permission denied (publickey"}
+)
+
+func containsAny(output string, signs []string) bool {
+	return slices.ContainsFunc(signs, func(sign string) bool { return strings.Contains(output, sign) })
+}
+
+func hasFileError(output string) bool {
+	for _, text := range errnoTexts {
+		pieces := strings.Split(output, text)
+		for _, before := range pieces[:len(pieces)-1] {
+			before = strings.TrimSuffix(before, " ")
+			if strings.TrimRight(before, ":](-") != before {
+				return true
+			}
+		}
+	}
+	return containsAny(output, fileSigns)
+}
 
 // Explain returns a note for output that holds an error which the sandbox may
 // have caused, and otherwise "". It goes by the text alone, because a pipe hides
@@ -82,17 +102,17 @@ func Explain(box *sdk.Sandbox, output string) string {
 		return ""
 	}
 	output = strings.ToLower(output)
-	signs := errorSigns()
+	fileError := hasFileError(output)
 	switch {
-	case signs.agent.MatchString(output):
+	case containsAny(output, agentSigns):
 		return intro + "it keeps commands from the SSH and GPG agents, and from hidden keys."
-	case signs.files.MatchString(output) && box.Namespaces:
+	case fileError && box.Namespaces:
 		return intro + "it allows writes only in the workspace, $TMPDIR and the writable paths, keeps git's hooks and configuration " +
 			"read-only, and blocks what the policy denies."
-	case signs.files.MatchString(output):
+	case fileError:
 		return intro + "it blocks writes outside the workspace and $TMPDIR, reads of hidden paths and listings of the folders " +
 			"above them, and the network unless that is allowed."
-	case box.Network || !signs.network.MatchString(output):
+	case box.Network || !containsAny(output, networkSigns):
 		return ""
 	case box.Connect:
 		return intro + `other machines are reached only through $HTTPS_PROXY, and this machine's services only with connect: ["localhost:PORT"].`

@@ -5,6 +5,8 @@ import (
 	"runtime"
 	"runtime/debug"
 	"time"
+
+	"github.com/errand/errand/internal/timerslack"
 )
 
 // startUpGCPercent puts off the first collection until the heap has 16 MiB.
@@ -19,7 +21,7 @@ func tuneForOneSession() (pluginEnv []string) {
 	if os.Getenv("GOMAXPROCS") != "" {
 		return nil
 	}
-	relaxTimers()
+	timerslack.Relax()
 	// Starting up is the one time when there is work for more threads, and most of
 	// what it allocates is kept, so collecting then would only delay the first result.
 	usual := debug.SetGCPercent(startUpGCPercent)

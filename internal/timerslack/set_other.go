@@ -1,0 +1,9 @@
+//go:build !linux
+
+package timerslack
+
+import "time"
+
+func setProcess(time.Duration) {}
+
+func setThread(time.Duration) {}
