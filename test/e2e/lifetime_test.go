@@ -22,7 +22,7 @@ func TestNothingSurvivesSIGKILL(t *testing.T) {
 		sandboxed            bool
 	}{
 		{"local_exec", "shell", "host", false}, {"local_exec", "shell", "plugin", false}, {"local_exec", "shell", "supervisor", false},
-		{"local_exec", "shell", "plugin", true}, {"local_exec", "shell", "supervisor", true},
+		{"local_exec", "shell", "host", true}, {"local_exec", "shell", "plugin", true}, {"local_exec", "shell", "supervisor", true},
 		{"terminal_start", "terminal", "host", false}, {"terminal_start", "terminal", "plugin", false}, {"terminal_start", "terminal", "supervisor", true},
 	} {
 		t.Run(c.tool+"/"+c.victim, func(t *testing.T) {
@@ -46,16 +46,19 @@ func TestNothingSurvivesSIGKILL(t *testing.T) {
 				t.Fatalf("cannot kill the %s", c.victim)
 			}
 			testkit.AwaitEnd(t, doomed...)
+			if c.victim != "host" {
+				m.Finish(call)
+				testkit.Eventually(t, "commands run again", func() bool {
+					return m.Call("local_exec", testkit.Input{"command": "cat runs"}).Str("stdout") == "x\n"
+				})
+				// The sandbox's temporary folder lasts as long as the session.
+				if err := m.Process.Kill(); err != nil {
+					t.Fatal(err)
+				}
+			}
 			testkit.Eventually(t, "the temporary folder is removed", func() bool {
 				left, _ := filepath.Glob(temp + "/*")
 				return len(left) == 0
-			})
-			if c.victim == "host" {
-				return
-			}
-			m.Finish(call)
-			testkit.Eventually(t, "commands run again", func() bool {
-				return m.Call("local_exec", testkit.Input{"command": "cat runs"}).Str("stdout") == "x\n"
 			})
 		})
 	}
