@@ -105,7 +105,7 @@ func (r *result) addNotes(call *sdk.Call, job *executor.Job, outcome supervisor.
 	}
 	if job.Sandbox != nil {
 		if explanation := r.explainSandbox(call.Execution.Sandbox); explanation != "" {
-			note("%s If the command needs more, call again with unsandboxed: true and a justification, which asks the operator.", explanation)
+			note("%s To leave the sandbox, call with unsandboxed: true and a justification, which asks the operator.", explanation)
 		}
 	}
 	if strings.ContainsRune(r.Stdout, utf8.RuneError) {

@@ -57,7 +57,8 @@ func TestRefusalsNameTheSandbox(t *testing.T) {
 	m.outside("git init -q; mkdir ~/.ssh; echo a >.env")
 	m.start("", "")
 	for script, want := range map[string]string{
-		"cat ~/.ssh/key": "what the policy denies", "touch ~/f": "only in the workspace", "cat .env": "what the policy denies", "git config a.b c": "git's hooks and configuration",
+		"cat ~/.ssh/key": "what the policy denies", "touch ~/f": "only in the workspace", "cat .env": "what the policy denies",
+		"touch .git/hooks/f": "git's hooks and configuration",
 		"echo Error connecting to agent: Permission denied": "SSH",
 	} {
 		m.wantIn(fmt.Sprint(m.inside(script + " 2>&1 | tail -5").Fields["notes"]), "The sandbox may have caused this", want)

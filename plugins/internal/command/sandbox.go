@@ -1,6 +1,7 @@
 package command
 
 import (
+	"cmp"
 	"net"
 	"net/netip"
 	"slices"
@@ -107,8 +108,8 @@ func Explain(box *sdk.Sandbox, output string) string {
 	case containsAny(output, agentSigns):
 		return intro + "it keeps commands from the SSH and GPG agents, and from hidden keys."
 	case fileError && box.Namespaces:
-		return intro + "it allows writes only in the workspace, $TMPDIR and the writable paths, keeps git's hooks and configuration " +
-			"read-only, and blocks what the policy denies."
+		return cmp.Or(explainGit(output), intro+"it allows writes only in the workspace, $TMPDIR and the writable paths, "+
+			"keeps git's hooks and configuration read-only, and blocks what the policy denies.")
 	case fileError:
 		return intro + "it blocks writes outside the workspace and $TMPDIR, reads of hidden paths and listings of the folders " +
 			"above them, and the network unless that is allowed."
@@ -118,4 +119,32 @@ func Explain(box *sdk.Sandbox, output string) string {
 		return intro + `other machines are reached only through $HTTPS_PROXY, and this machine's services only with connect: ["localhost:PORT"].`
 	}
 	return intro + "it has no network."
+}
+
+// hasReadOnlyError reports whether a line has one of the signs, and an error that a read-only mount gives.
+func hasReadOnlyError(output string, signs ...string) bool {
+	for line := range strings.Lines(output) {
+		if containsAny(line, []string{"read-only file system", "device or resource busy"}) && containsAny(line, signs) {
+			return true
+		}
+	}
+	return false
+}
+
+// explainGit says how to finish what git has left half done, or returns "".
+// Git goes on after these errors, and often reports success.
+func explainGit(output string) string {
+	var notes []string
+	if hasReadOnlyError(output, ": unable to unlink ", ": unable to create file ", ": unable to create symlink ", ": cannot create directory at ") {
+		notes = append(notes, "Git could not update the files that its errors name, because the sandbox keeps them read-only. "+
+			"The working tree is only partly updated, whatever the exit code, so check `git status` before you commit. "+
+			"If git switched branches, finish outside the sandbox: `git restore` those files, or remove those that the branch lacks. "+
+			"If git stopped, put back what it changed, and repeat the command outside the sandbox.")
+	}
+	if hasReadOnlyError(output, ": could not write config file ") && strings.Contains(output, ".git/") {
+		notes = append(notes, "Git saved no setting, because the sandbox keeps git's hooks and configuration read-only. "+
+			"If the command created, renamed or deleted a branch, that took effect, but no upstream was recorded, whatever git printed. "+
+			"Name the remote and the branch when you pull or push. `git branch -u`, `git config` and `git remote` can save settings only outside the sandbox.")
+	}
+	return strings.Join(notes, " ")
 }

@@ -60,6 +60,14 @@ ask "edit: files that run code" {
 }
 
 sandbox {
-  writable  = ["/tmp"]
-  read_only = [".mcp.json", ".claude", ".codex", ".cursor", ".gemini", ".vscode"]
+  writable = ["/tmp"]
+
+  # Git cannot update these in the sandbox, so the list keeps to what runs code.
+  # In an agent's folder nearly any file can: skills and subagents carry hooks.
+  read_only = [
+    ".mcp.json", ".claude", ".codex", ".gemini",
+    ".vscode/settings.json", ".vscode/tasks.json", ".vscode/launch.json", ".vscode/mcp.json",
+    ".cursor/mcp.json", ".cursor/hooks.json", ".cursor/hooks", ".cursor/cli.json",
+    ".cursor/sandbox.json", ".cursor/environment.json", ".cursor/worktrees.json",
+  ]
 }
