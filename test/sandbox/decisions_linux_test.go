@@ -30,6 +30,22 @@ func TestNobodyIsAskedWhatTheSandboxSettles(t *testing.T) {
 	m.wantDecisions("allow", "curl -s https://a.example/")
 }
 
+func TestAWriteAfterAFailedCdIsLeftToTheKernel(t *testing.T) {
+	m := asOneUser(t)
+	m.outside("mkdir $R/n ~/cache; touch $R/n/kept; ln -s $R link")
+	m.start("", `writable = ["~/cache"]`)
+	const command = "mkdir n; cd n; touch f; cd ..; rm -rf n"
+	m.want(m.host.Exec(command+"; ls").Str("stdout"), "link\n")
+	m.wantDecisions("allow", "mkdir n; cd n; cd ..; mkdir m && rm -r m")
+	m.wantDecisions("deny", "mkdir n; cd n; touch ~/f", "cd ..; rm -rf n", "mkdir n; cd n; touch link/f")
+	m.wantDecisions("ask", "cd ~/cache/missing; touch f")
+
+	// With a file in the way, the cd does fail.
+	m.outside("touch n")
+	m.wantIn(m.notes(command), "The sandbox may have caused this")
+	m.want(m.outside("ls $R/n"), "kept\n")
+}
+
 func TestATreeIsReadUnaskedOnlyIfItsDeniedFilesAreHidden(t *testing.T) {
 	m := asOneUser(t)
 	m.outside(`git init -q; mkdir api tracked shown; echo mauve | tee .env api/.env tracked/.env shown/.env; echo maybe >api/f; git add tracked`)

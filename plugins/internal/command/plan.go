@@ -85,6 +85,8 @@ func (r *Runner) Plan(ctx context.Context, call *sdk.Call, req Request) (*Planne
 		Dir: p.dir, Workspace: call.Session.Workspace, Home: call.Config.Home, Shell: p.shell.Path, Env: p.env, Settings: settings,
 		// The lister's programs run outside the sandbox.
 		Lister: listing.New(ctx, setup.EnvIn(call, nil), call.Session.Workspace, &r.listings),
+
+		Unwritable: unwritableIn(box, call.Session.Workspace),
 	})
 	p.Plan.Effects, err = planConnections(p.Plan.Effects, req.Connect, box)
 	if err != nil {

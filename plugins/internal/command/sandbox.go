@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/errand/errand/internal/executor"
+	"github.com/errand/errand/internal/fspath"
 	"github.com/errand/errand/sdk"
 )
 
@@ -23,6 +24,31 @@ func DescribeSandbox(call *sdk.Call, job *executor.Job) string {
 		return "none; the command was approved to run unsandboxed"
 	}
 	return ""
+}
+
+// unwritableIn returns the planner's test of whether a sandbox stops every write
+// at and below a path, or nil if there is no sandbox.
+func unwritableIn(box *sdk.Sandbox, workspace string) func(string) bool {
+	if box == nil {
+		return nil
+	}
+	return func(path string) bool {
+		written, err := fspath.Resolve(path, false)
+		if err != nil || written.Opaque {
+			return false
+		}
+		for _, name := range append([]string{workspace, box.TempDir, "/dev"}, box.Writable...) {
+			root, err := fspath.Resolve(name, false)
+			if err != nil || fspath.Within(written.Target, root.Target) || fspath.Within(root.Target, written.Target) {
+				return false
+			}
+			// The command could remove such a link, or point it elsewhere.
+			if slices.ContainsFunc(written.Hops, func(hop fspath.Hop) bool { return fspath.Within(hop.Link, root.Target) }) {
+				return false
+			}
+		}
+		return true
+	}
 }
 
 // planConnections adds the hosts that the caller names to a plan's effects. It

@@ -89,6 +89,9 @@ func (p *planner) access(effect sdk.Effect) {
 		}
 		return
 	}
+	if effect.Kind == sdk.KindWrite && p.writtenHere != nil {
+		p.writtenHere[effect.Path] = true
+	}
 	if p.effects.add(effect) && effect.Kind == sdk.KindWrite && !effect.Possible {
 		p.disk.Create(effect.Path)
 		p.changes.newFiles = p.changes.newFiles || p.disk.Lstat(effect.Path) == nil
@@ -96,6 +99,20 @@ func (p *planner) access(effect sdk.Effect) {
 		p.hazards.optionLikeFile = p.hazards.optionLikeFile || !effect.NoFollow && strings.HasPrefix(filepath.Base(effect.Path), "-")
 	}
 	p.throughLinks(effect)
+}
+
+// markPossibleWrites leaves to the sandbox the writes that depend on whether a cd
+// fails, if it would stop them. The host refuses a call for a certain one.
+func (p *planner) markPossibleWrites() {
+	if p.opts.Unwritable == nil {
+		return
+	}
+	for i := range p.effects.list {
+		e := &p.effects.list[i]
+		if e.Kind == sdk.KindWrite && p.uncertainWrites[e.Path] && p.opts.Unwritable(e.Path) {
+			e.Possible = true
+		}
+	}
 }
 
 // isOddNewFile reports whether a path is a new file whose name xargs or Bash would take apart, or take for an option.

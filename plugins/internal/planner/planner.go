@@ -38,19 +38,23 @@ type Options struct {
 	Settings Settings
 	// Lister tells which files a search reads. Without it, a search reads whole folders.
 	Lister *listing.Lister
+	// Unwritable reports whether the sandbox stops every write at and below a path.
+	// It is nil without a sandbox.
+	Unwritable func(path string) bool
 }
 
 // Plan returns the effects of a command, the read of its working directory
 // included. It never fails: what it cannot tell is an unanalyzed effect.
 func Plan(ctx context.Context, command string, opts Options) []sdk.Effect {
 	opts.Workspace, opts.OS = cmp.Or(opts.Workspace, opts.Dir), cmp.Or(opts.OS, runtime.GOOS)
-	p := &planner{ctx: ctx, opts: opts, home: opts.Home}
+	p := &planner{ctx: ctx, opts: opts, home: opts.Home, uncertainWrites: map[string]bool{}}
 	if home, ok := p.getenv("HOME"); ok {
 		p.home = home
 	}
 	p.Add(sdk.Read(opts.Dir))
 	p.Script(programs.BaseName(filepath.ToSlash(opts.Shell)), programs.Known(command), opts.Dir)
 	p.finish()
+	p.markPossibleWrites()
 	for i := range p.effects.list {
 		if p.effects.list[i].Kind == sdk.KindRun {
 			programs.MarkForRemembering(&p.effects.list[i])
@@ -98,6 +102,9 @@ type planner struct {
 	workspace string
 	// filesRead are the files on whose content the plan relies.
 	filesRead []string
+	// writtenHere has the paths that a statement writes in the folder being tried,
+	// if it may run in several. uncertainWrites has those that depend on the folder.
+	writtenHere, uncertainWrites map[string]bool
 
 	// These count towards the limits. parsed and scanned are bytes of shell text.
 	steps, depth, started, parsed, scanned int

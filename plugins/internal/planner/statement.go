@@ -27,20 +27,43 @@ func (p *planner) statement(stmt *syntax.Stmt, s state) outcome {
 	}
 	p.depth++
 	var out outcome
+	if len(s.dirs) == 1 {
+		p.spend(1)
+		out = p.statementIn(stmt, s)
+	} else {
+		out = p.statementInEach(stmt, s)
+	}
+	p.depth--
+	return out
+}
+
+// statementInEach plans a statement in several folders, and notes the writes that only some of them lead to.
+func (p *planner) statementInEach(stmt *syntax.Stmt, s state) (out outcome) {
+	outer := p.writtenHere
+	writtenFrom := map[string]int{}
 	for i := range s.dirs {
 		if !p.spend(1) && i > 0 {
 			break
 		}
 		in := s
 		in.dirs = s.dirs[i : i+1]
+		p.writtenHere = map[string]bool{}
 		one := p.statementIn(stmt, in)
+		for path := range p.writtenHere {
+			writtenFrom[path]++
+		}
 		if i == 0 {
 			out = one
 		} else {
 			out = p.merge(out, one)
 		}
 	}
-	p.depth--
+	p.writtenHere = outer
+	for path, folders := range writtenFrom {
+		if folders < len(s.dirs) {
+			p.uncertainWrites[path] = true
+		}
+	}
 	return out
 }
 
