@@ -48,11 +48,11 @@ func (e *Executor) NewJob(call *sdk.Call, cmd supervisor.Command, sandboxed bool
 	spec := Spec(call)
 	spec.Reserved = wire.Strings(entry.GetReserved())
 	rules, err := sandbox.Prepare(spec)
-	if err == nil && box.Namespaces && entry.GetNamespace() == "" {
-		err = errors.New("the host gave no way into the session's namespaces")
-	}
 	if err != nil {
 		return nil, sdk.Errorf(sdk.CodeDenied, "the command did not run, because %v: %v", supervisor.ErrSandbox, err)
+	}
+	if box.Namespaces && entry.GetNamespace() == "" {
+		return nil, StartError(errors.New("the host gave no way into the session's namespaces"))
 	}
 	job.Sandbox = rules
 	job.Env = WithVariables(job.Env, sandboxVariables(job.Env, rules, entry.GetProxy()))
@@ -105,9 +105,6 @@ func (e *Executor) closePools(chosen func(poolKey) bool) {
 
 // StartError returns the error of a command that did not start, as a caller should see it.
 func StartError(err error) error {
-	if errors.Is(err, supervisor.ErrSandbox) {
-		return sdk.Errorf(sdk.CodeDenied, "the command did not run, because %v. Ask the operator to run `errand doctor`", err)
-	}
 	return sdk.Errorf(sdk.CodeUnavailable, "the command did not run: %v. If it fails again, ask the operator to run `errand doctor`", err)
 }
 

@@ -65,12 +65,15 @@ func TestUnsandboxed(t *testing.T) {
 func TestSandboxFailsClosed(t *testing.T) {
 	t.Parallel()
 	p := sandboxed(t)
-	for reason, box := range map[string]*sdk.Sandbox{
-		"config.hcl is inside the workspace": {Protected: []string{p.Workspace + "/config.hcl"}},
-		"cannot create a writable folder":    {Writable: []string{put(t, p.Home+"/file", "") + "/below"}},
+	for reason, c := range map[string]struct {
+		code sdk.Code
+		box  sdk.Sandbox
+	}{
+		"config.hcl is inside the workspace": {sdk.CodeDenied, sdk.Sandbox{Protected: []string{p.Workspace + "/config.hcl"}}},
+		"cannot create a writable folder":    {sdk.CodeUnavailable, sdk.Sandbox{Writable: []string{put(t, p.Home+"/file", "") + "/below"}}},
 	} {
-		p.Execution.Sandbox = box
-		if call := p.Call("local_exec", fields{"command": "touch ran"}); call.Code() != sdk.CodeDenied || !strings.Contains(call.Err.Message, reason) {
+		p.Execution.Sandbox = &c.box
+		if call := p.Call("local_exec", fields{"command": "touch ran"}); call.Code() != c.code || !strings.Contains(call.Err.Message, reason) {
 			t.Errorf("want a refusal with %q, got %v", reason, call.Err)
 		}
 		if f := finding(t, p, "sandbox"); !strings.Contains(f.Detail, reason) || f.Fix == "" {

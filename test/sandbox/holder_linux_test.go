@@ -44,3 +44,14 @@ func TestAKilledSandboxLeavesNothingAndIsReplaced(t *testing.T) {
 		return os.IsNotExist(err)
 	})
 }
+
+func TestASandboxThatCannotStartIsUnavailableUntilItCan(t *testing.T) {
+	m := asOneUser(t)
+	m.outside("chmod 500 $R/tmp")
+	m.start("", "")
+	result := m.host.Call("local_exec", testkit.Input{"command": "true"})
+	m.want(result.Code(), "unavailable")
+	m.wantIn(result.Text(), "the sandbox could not start")
+	m.outside("chmod 700 $R/tmp")
+	m.works("true")
+}

@@ -10,7 +10,6 @@ import (
 	"math/rand/v2"
 	"os/exec"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/errand/errand/internal/testkit"
@@ -111,7 +110,6 @@ func (t *task) callUntil(cancel <-chan struct{}, tool string, input testkit.Inpu
 		t.t.Errorf("%s %.200v: %v", tool, input, err)
 	case r.ok():
 		t.claims.add(&t.claims.finished, r.Str("call_id"))
-	case r.answer == "denied" && strings.Contains(r.Message(), "the sandbox cannot be enforced"):
 	case !slices.Contains(append(expected, answerHostEnded, answerCanceled, answerCutShort, "unavailable", "disabled"), r.answer):
 		t.t.Errorf("%s %.200v: %s: %s", tool, input, r.answer, r.Message())
 	}

@@ -1,6 +1,7 @@
 package confine
 
 import (
+	"errors"
 	"fmt"
 	"path/filepath"
 	"slices"
@@ -8,6 +9,7 @@ import (
 
 	"github.com/errand/errand/host/internal/policy"
 	"github.com/errand/errand/internal/namespace"
+	"github.com/errand/errand/internal/sandbox"
 	"github.com/errand/errand/internal/wire"
 	pluginv1 "github.com/errand/errand/proto/errand/plugin/v1"
 	"github.com/errand/errand/sdk"
@@ -90,8 +92,13 @@ func (s *Session) Begin(b *Boundary, call Call) (*Run, error) {
 	if !call.Plan.Sandboxed {
 		return run, nil
 	}
-	if err := run.enter(b); err != nil {
+	err := run.enter(b)
+	if _, refused := errors.AsType[*sandbox.Refusal](err); refused {
 		return nil, sdk.Errorf(sdk.CodeDenied, "The call did not run, because the sandbox cannot be enforced: %v.", err)
+	}
+	if err != nil {
+		return nil, sdk.Errorf(sdk.CodeUnavailable, "The call did not run, because the sandbox could not start: %v. "+
+			"If it fails again, ask the operator to run `errand doctor`.", err)
 	}
 	return run, nil
 }
