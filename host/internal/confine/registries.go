@@ -16,14 +16,20 @@ import (
 	"github.com/errand/errand/internal/environ"
 )
 
-const queryTimeout = 15 * time.Second
+const (
+	queryTimeout = 15 * time.Second
+	// maxQueryTries keeps a tool that always hangs from delaying every refusal.
+	maxQueryTries = 3
+)
 
 // registries holds what the user's tools have said of their registries. Each is
-// asked once, when a connection first needs its answer.
+// asked when a connection first needs its answer, and again if it gave none in time.
 type registries struct {
 	mu sync.Mutex
 	// answers give the hosts of each query, and wait if it is still running.
 	answers map[string]func() []pattern.Host
+	// tries counts the runs of each query.
+	tries map[string]int
 	// reached are the registries that commands have asked for.
 	reached []pattern.Endpoint
 }
@@ -35,7 +41,9 @@ func (b *Boundary) IsRegistry(queries, variables []string, host string, port int
 	}
 	found := make(chan bool, len(queries))
 	for _, query := range queries {
-		answer := b.answerTo(query, variables)
+		answer := b.registries.answerTo(query, func() (string, bool) {
+			return runQuery(query, b.queryEnv(variables), queryTimeout)
+		})
 		go func() {
 			found <- slices.ContainsFunc(answer(), func(h pattern.Host) bool { return h.Match(host, port) })
 		}()
@@ -73,30 +81,45 @@ func (b *Boundary) IsRegistryAddress(addr netip.Addr, port int) bool {
 	})
 }
 
-func (b *Boundary) answerTo(query string, variables []string) func() []pattern.Host {
-	r := &b.registries
+// answerTo returns a function that waits for the hosts of a query.
+func (r *registries) answerTo(query string, run func() (output string, finished bool)) func() []pattern.Host {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if r.answers == nil {
-		r.answers = map[string]func() []pattern.Host{}
+		r.answers, r.tries = map[string]func() []pattern.Host{}, map[string]int{}
 	}
 	if r.answers[query] == nil {
-		r.answers[query] = sync.OnceValue(func() []pattern.Host { return hostsIn(b.runQuery(query, variables)) })
+		r.tries[query]++
+		r.answers[query] = sync.OnceValue(func() []pattern.Host {
+			output, finished := run()
+			if !finished {
+				r.allowRetry(query)
+			}
+			return hostsIn(output)
+		})
 	}
 	return r.answers[query]
 }
 
+func (r *registries) allowRetry(query string) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.tries[query] < maxQueryTries {
+		delete(r.answers, query)
+	}
+}
+
 // runQuery runs a script outside the sandbox and away from any project, whose
 // settings the tool would otherwise obey.
-func (b *Boundary) runQuery(query string, variables []string) string {
-	ctx, cancel := context.WithTimeout(context.Background(), queryTimeout)
+func runQuery(query string, env []string, timeout time.Duration) (output string, finished bool) {
+	ctx, cancel := context.WithTimeout(context.Background(), timeout)
 	defer cancel()
 	cmd := exec.CommandContext(ctx, "/bin/sh", "-c", query)
 	cmd.Dir = "/"
-	cmd.Env = b.queryEnv(variables)
+	cmd.Env = env
 	cmd.WaitDelay = time.Second
-	output, _ := cmd.Output() // a tool that is not installed names no registry
-	return string(output)
+	printed, _ := cmd.Output() // a tool that is not installed names no registry
+	return string(printed), ctx.Err() == nil && cmd.ProcessState != nil
 }
 
 // queryEnv is the commands' environment, without whatever leads a tool to code or
