@@ -107,6 +107,8 @@ func TestWhatRunsOutsideTakesNoSandboxedCodeAlong(t *testing.T) {
 	}
 	m.Env = append(m.Env, "PATH="+m.Work+"/sub:/usr/bin:/bin")
 	m.wantDecisions("ask", "gh pr view 1")
+	report, _ := m.cli("policy", "check", "gh pr view 1")
+	m.wantIn(report, "always runs outside the sandbox", "code that a sandboxed command wrote", m.Work+"/sub, which is on PATH and writable")
 }
 
 func TestALayoutThatRefusesEveryCommandIsNotPassed(t *testing.T) {

@@ -47,7 +47,7 @@ func (t pluginTool) planOutside(ctx context.Context, req gate.PlanRequest) (*gat
 		return nil, err
 	}
 	if risk := t.config.boundary.OutsideRisk(planned.Plan); risk != nil {
-		reason := "it runs outside the sandbox, and " + risk.Error()
+		reason := "this command always runs outside the sandbox, where it could run code that a sandboxed command wrote: " + risk.Error()
 		planned.Plan.Effects = append(planned.Plan.Effects, sdk.Effect{Kind: sdk.KindEscalation, Reason: reason})
 	}
 	run := planned.Run

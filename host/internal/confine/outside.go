@@ -1,6 +1,7 @@
 package confine
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
@@ -40,8 +41,11 @@ var changesRepository = []string{"checkout", "clone", "create", "develop", "merg
 func (b *Boundary) OutsideRisk(plan sdk.Plan) error {
 	writable := b.writableRoots()
 	for _, dir := range filepath.SplitList(environ.Get(b.commandEnv(plan.Variables), "PATH")) {
-		if !filepath.IsAbs(dir) || withinAny(resolve(dir), writable) {
-			return fmt.Errorf("PATH has %s, where sandboxed commands can put programs", dir)
+		if !filepath.IsAbs(dir) {
+			return fmt.Errorf("it looks for programs in the relative folder %q, which is on PATH", cmp.Or(dir, "."))
+		}
+		if withinAny(resolve(dir), writable) {
+			return fmt.Errorf("it looks for programs in %s, which is on PATH and writable in the sandbox", dir)
 		}
 	}
 	folders := b.foldersOf(plan)
