@@ -36,8 +36,10 @@ type result struct {
 	// notFound explains a "command not found" for an alias or function of the user's shell.
 	notFound string
 	// brief is for a model that reads only the text. It leaves out the duration,
-	// the sandbox of a command that succeeded, and headings that are not needed.
+	// headings that are not needed, and the sandbox unless blamesSandbox is set.
 	brief bool
+	// blamesSandbox says that a note names the sandbox as a possible cause of an error.
+	blamesSandbox bool
 }
 
 func newResult(call *sdk.Call, outcome supervisor.Outcome, took time.Duration, output *transcript.Capture) result {
@@ -104,7 +106,9 @@ func (r *result) addNotes(call *sdk.Call, job *executor.Job, outcome supervisor.
 		note("errand could not stop %s, which may belong to another user or be stuck in the kernel. Tell the operator.", processes(outcome.Survivors))
 	}
 	if job.Sandbox != nil {
-		if explanation := r.explainSandbox(call.Execution.Sandbox); explanation != "" {
+		explanation := r.explainSandbox(call.Execution.Sandbox)
+		r.blamesSandbox = explanation != ""
+		if r.blamesSandbox {
 			note("%s To leave the sandbox, call with unsandboxed: true and a justification, which asks the operator.", explanation)
 		}
 	}
@@ -152,8 +156,7 @@ func (r *result) Text() string {
 		b.WriteString(" No output.")
 	}
 	b.WriteByte('\n')
-	succeeded := r.ExitCode != nil && *r.ExitCode == 0
-	if r.Sandbox != "" && (!r.brief || !succeeded) {
+	if r.Sandbox != "" && (!r.brief || r.blamesSandbox) {
 		b.WriteString("Sandbox: " + r.Sandbox + "\n")
 	}
 	for _, note := range r.Notes {

@@ -28,6 +28,9 @@ type startInput struct {
 type startResult struct {
 	TerminalID string `json:"terminal_id"`
 	Sandbox    string `json:"sandbox,omitempty"`
+
+	// brief is for a model that reads only the text, and leaves out the sandbox.
+	brief bool
 }
 
 func startTool(runner *command.Runner, all *registry) sdk.Tool[startInput, startResult] {
@@ -70,7 +73,7 @@ func startTool(runner *command.Runner, all *registry) sdk.Tool[startInput, start
 				return startResult{}, err
 			}
 			all.background.assign(t, call.ID)
-			return startResult{TerminalID: t.id, Sandbox: command.DescribeSandbox(call, job)}, nil
+			return startResult{TerminalID: t.id, Sandbox: command.DescribeSandbox(call, job), brief: call.TextOnly}, nil
 		},
 	}
 }
@@ -84,7 +87,7 @@ func canceled(ctx context.Context) error {
 
 func (r *startResult) Text() string {
 	text := "Started terminal " + r.TerminalID + ". Call terminal_read for its output.\n"
-	if r.Sandbox != "" {
+	if r.Sandbox != "" && !r.brief {
 		text += "Sandbox: " + r.Sandbox + "\n"
 	}
 	return text

@@ -3,6 +3,7 @@ package sandbox
 import (
 	"encoding/json"
 	"fmt"
+	"strings"
 	"testing"
 
 	"github.com/errand/errand/internal/testkit"
@@ -78,6 +79,22 @@ func TestRefusalsNameTheSandbox(t *testing.T) {
 		"echo Error connecting to agent: Permission denied": "SSH",
 	} {
 		m.wantIn(fmt.Sprint(m.inside(script + " 2>&1 | tail -5").Fields["notes"]), "The sandbox may have caused this", want)
+	}
+}
+
+func TestTextResultsDescribeTheSandboxOnlyWhereItMayBeTheCause(t *testing.T) {
+	m := asOneUser(t)
+	m.configure("", "")
+	m.host = m.StartMCP(m.errand("mcp", "--results", "text"))
+	m.host.Initialize("2025-11-25", testkit.Input{})
+	m.wantIn(m.inside("touch ~/f").Text(), "Sandbox: ", "The sandbox may have caused this")
+	for want, result := range map[string]testkit.Result{
+		"Exit code 1":      m.inside("echo FAIL; exit 1"),
+		"Started terminal": m.host.OK("terminal_start", testkit.Input{"command": "cat"}),
+	} {
+		if text := result.Text(); !strings.Contains(text, want) || strings.Contains(text, "Sandbox") {
+			m.Errorf("want %q and no word of the sandbox, got %s", want, text)
+		}
 	}
 }
 
