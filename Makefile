@@ -71,8 +71,7 @@ bench: SHELL := bash
 bench: ripgrep language-servers ## Measure, as ratios to doing the same directly
 	set -o pipefail; $(GO) test -p 1 -timeout 30m -run '^$$' -bench '$(BENCH)' ./... | grep -vE '^(\?|ok|PASS|goos|goarch|cpu)'
 
-lint: $(TOOLS)/golangci-lint ## Run go vet and golangci-lint
-	$(GO) vet ./...
+lint: $(TOOLS)/golangci-lint ## Run golangci-lint, which includes go vet
 	$(TOOLS)/golangci-lint run
 
 cross: ## Compile and vet for macOS and Windows

@@ -171,7 +171,7 @@ func TestPresetsLayersAndTrustingAProject(t *testing.T) {
 	b := signIn(t, s)
 	b.visit("Policy")
 	b.see(".notice.error", s.Root+"/other/.errand.hcl")
-	b.see(".presets li:has(.badge)", "inspectin useEveryday commands")
+	b.see(".presets li:has(.badge)", "inspect"+"in use"+"Everyday commands")
 	b.count(".presets .badge", 1)
 	b.click("textarea", "Command to explain")
 	b.enter("ls && ./build")

@@ -89,11 +89,11 @@ func TestNoResultExceedsTheClientsLimit(t *testing.T) {
 		callWithin(t, m, limit, "list_directory", testkit.Input{})
 		callWithin(t, m, limit, "read_output", testkit.Input{"call_id": "last"})
 
-		misspelt := testkit.Input{}
+		misspelled := testkit.Input{}
 		for n := range 12 {
-			misspelt[strings.Repeat("😀", 70)+strconv.Itoa(n)] = 1
+			misspelled[strings.Repeat("😀", 70)+strconv.Itoa(n)] = 1
 		}
-		refusal := callWithin(t, m, limit, "read_file", misspelt).text()
+		refusal := callWithin(t, m, limit, "read_file", misspelled).text()
 		if !strings.Contains(refusal, "errand records show") || !strings.Contains(refusal, "invalid_argument") {
 			t.Errorf("%s: got %s", form, refusal)
 		}

@@ -1,8 +1,6 @@
 package programs
 
 // searchers are the programs that search the content of files.
-//
-//nolint:misspell // grep takes both spellings of --color
 func searchers() []program {
 	return []program{
 		{names: "grep egrep fgrep zgrep", modes: permutes, plan: planGrep,
