@@ -141,3 +141,19 @@ func TestCheckNeitherAsksNorRunsNorRecords(t *testing.T) {
 		t.Errorf("got %v, %v, with %d plans open", verdict, err, f.openPlans)
 	}
 }
+
+func TestOnlyACallWithLittleOutputIsAnsweredFirst(t *testing.T) {
+	f := newFake(t, policy.Allow)
+	f.call(t.Context(), Request{Tool: "tool", AnswerFirst: true})
+	f.expectSteps("plan begin run")
+	f.later()
+	f.expectSteps("plan begin run finish")
+
+	f = newFake(t, policy.Allow)
+	f.run = func(opts RunOptions) (Reply, error) {
+		opts.Output("stdout", make([]byte, 1<<20), 0)
+		return Reply{JSON: json.RawMessage(`{}`)}, nil
+	}
+	f.call(t.Context(), Request{Tool: "tool", AnswerFirst: true})
+	f.expectSteps("plan begin run finish")
+}

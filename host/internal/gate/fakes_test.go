@@ -39,6 +39,7 @@ type fake struct {
 	requests  []sdk.ApprovalRequest
 	rows      []record.Row
 	output    string
+	later     func()
 }
 
 func newFake(t *testing.T, decision policy.Decision) *fake {
@@ -72,7 +73,7 @@ func (f *fake) expectSteps(want string) {
 
 func (f *fake) Info() sdk.Session { return sdk.Session{ID: "s", Agent: "a", Workspace: "/work"} }
 
-func (f *fake) Later(later func()) { later() }
+func (f *fake) Later(later func()) { f.later = later }
 
 func (f *fake) Secrets(context.Context) *secret.Masker { return secret.NewMasker(f.secrets) }
 
