@@ -79,13 +79,17 @@ func (s *Store) Prune(ctx context.Context, limits Limits) (done Pruned, err erro
 	return Pruned{Removed: p.removed, Trimmed: int64(len(p.trimmed)), FreedBytes: max(before-after, 0), Bytes: after}, nil
 }
 
-func (s *Store) databaseBytes() (total int64) {
-	for _, suffix := range []string{"", "-wal", "-shm"} {
-		if info, err := os.Stat(s.path + suffix); err == nil {
-			total += info.Size()
-		}
+func (s *Store) databaseBytes() int64 {
+	return fileSize(s.path) + fileSize(s.path+"-wal") + fileSize(s.path+"-shm")
+}
+
+// fileSize is zero for a file that is not there.
+func fileSize(path string) int64 {
+	info, err := os.Stat(path)
+	if err != nil {
+		return 0
 	}
-	return total
+	return info.Size()
 }
 
 // pruner is one run of Prune.
@@ -188,7 +192,9 @@ func (p *pruner) bytesOver(ctx context.Context, maxBytes int64) (int64, error) {
 	if maxBytes == 0 {
 		return 0, nil
 	}
-	const logBytes = 40 << 10 // an emptied log, and its index
+	// The log is emptied, but its index keeps its size while the database is open.
+	const emptiedLog = 8 << 10
+	logBytes := emptiedLog + fileSize(p.path+"-shm")
 	var used int64
 	err := p.db.QueryRowContext(ctx, `SELECT (page_count - freelist_count) * page_size
 		FROM pragma_page_count, pragma_freelist_count, pragma_page_size`).Scan(&used)

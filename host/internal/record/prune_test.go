@@ -164,10 +164,10 @@ func TestNoFloodPushesOutADecision(t *testing.T) {
 
 func TestRowsGoWhenNothingElseIsLeft(t *testing.T) {
 	f := start(t, t.TempDir())
+	f.background.stop() // with no checkpoints, the log's index outgrows its first block
 	for i := range 1000 {
 		f.run(command(fmt.Sprint(i)), []byte("output"))
 	}
-	f.background.stop()
 	got := must(f.Prune(t.Context(), Limits{MaxBytes: 150_000}))
 	if got.Removed == 0 || got.Removed+got.Trimmed != 1000 || got.Bytes > 150_000 {
 		t.Errorf("got %+v", got)
