@@ -270,7 +270,7 @@ func TestBadInput(t *testing.T) {
 	p := plugintest.Start(t, plugintest.Options{})
 	u := open(t, p, "cat")
 	wantRefusal(t, p.Call("terminal_start", fields{"command": " "}), sdk.CodeInvalidArgument, "blank")
-	wantRefusal(t, p.Call("terminal_start", fields{"command": "cat", "cols": 0}), sdk.CodeInvalidArgument, "cols")
+	wantRefusal(t, p.Call("terminal_start", fields{"command": "cat", "cols": -1}), sdk.CodeInvalidArgument, "cols")
 	wantRefusal(t, p.Call("terminal_start", fields{"command": "cat", "directory": "gone"}), sdk.CodeNotFound, "gone")
 	wantRefusal(t, u.call("terminal_read", fields{"until": "("}), sdk.CodeInvalidArgument, "regular expression")
 	wantRefusal(t, u.call("terminal_read", fields{"wait_seconds": -1}), sdk.CodeInvalidArgument, "wait_seconds")

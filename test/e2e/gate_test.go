@@ -172,7 +172,7 @@ func TestReadOutputIsForAnAgentsOwnCalls(t *testing.T) {
 	if end := m.OK("read_output", testkit.Input{"call_id": id, "stream": "stderr"}); end.Str("content") != "why\n" || end.Fields["next_offset"] != nil {
 		t.Errorf("got %v", end.Fields)
 	}
-	other := s.MCP("--agent", "other")
+	other := s.MCP("--agent", "other", "--workspace", s.Work)
 	for _, input := range []testkit.Input{{"call_id": id}, {"call_id": id, "offset": 1 << 40}, {"call_id": "../x"}} {
 		wantFailure(t, other.Call("read_output", input), "not_found")
 	}
