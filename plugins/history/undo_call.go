@@ -17,7 +17,7 @@ const undoCallName = "undo_call"
 const maxListed = 50
 
 type undoCallInput struct {
-	CallID string `json:"call_id" jsonschema:"From the result of that call"`
+	CallID string `json:"call_id" jsonschema:"From that call's result, or last"`
 
 	// judged are the paths that the plan showed.
 	judged pathSet
@@ -62,6 +62,13 @@ func (t *txn) planOwn(call *sdk.Call, id string) (*undoPlan, error) {
 func (h *history) planUndoCall(ctx context.Context, call *sdk.Call, in *undoCallInput) (sdk.Plan, error) {
 	plan := sdk.Plan{NoEffect: true}
 	err := h.update(ctx, func(t *txn) error {
+		// It is settled here, so that the call that is undone is the one that was judged.
+		if in.CallID == sdk.Last {
+			in.CallID = t.lastCall(resolve(call.Session.Workspace), call.Session.ID, nil)
+			if in.CallID == "" {
+				return sdk.Errorf(sdk.CodeNotFound, "No call of this session has changes that are not undone. For an earlier session's call, give its call_id.")
+			}
+		}
 		p, err := t.planOwn(call, in.CallID)
 		if err != nil {
 			return err

@@ -111,6 +111,26 @@ func TestUndoCallIsJudgedAsItsWritesAndOnlyOfTheAgentsOwn(t *testing.T) {
 	}
 }
 
+func TestAnAgentUndoesTheLastChangeOfItsSession(t *testing.T) {
+	t.Parallel()
+	s := testkit.New(t)
+	m, last := s.MCP(), testkit.Input{"call_id": "last"}
+	m.Exec("echo 1 >f")
+	m.Exec("echo 2 >f")
+	m.Exec("cat f")
+	s.MCP().Exec("echo theirs >g")
+	for _, want := range []string{"1\n", ""} {
+		m.OK("undo_call", last)
+		if got := s.Get("f"); got != want {
+			t.Errorf("f holds %q, want %q", got, want)
+		}
+	}
+	wantFailure(t, m.Call("undo_call", last), "not_found", "this session")
+	if s.Get("g") != "theirs\n" {
+		t.Error("another session's call was undone")
+	}
+}
+
 func TestWhatATerminalChangesIsUndone(t *testing.T) {
 	t.Parallel()
 	s := testkit.New(t)
