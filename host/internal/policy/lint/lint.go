@@ -6,6 +6,9 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
+	"unicode"
+	"unicode/utf8"
 
 	"github.com/hashicorp/hcl/v2"
 
@@ -50,18 +53,30 @@ func Policy(c *config.Config) hcl.Diagnostics {
 	return l.diags
 }
 
-// Tools warns of tool patterns that match none of the tools there are.
+// Tools warns of tool patterns that match none of the tools there are, and do
+// not look like a connected client's own.
 func Tools(p *policy.Policy, tools []string) hcl.Diagnostics {
 	var l linter
 	for _, r := range ownRules(p) {
 		for _, pattern := range r.Patterns {
-			if pattern.Kind == policy.KindTool && !slices.ContainsFunc(tools, pattern.Tool.Match) {
+			if pattern.Kind == policy.KindTool && !slices.ContainsFunc(tools, pattern.Tool.Match) && !namesClientTool(pattern.Text, tools) {
 				l.warn(pattern.Range, "Unknown tool", "In rule %q, %q matches no tool of an enabled plugin, so it can match only a connected client's own tool.%s",
 					r.Name, pattern.Text, l.didYouMean(pattern.Text, tools))
 			}
 		}
 	}
 	return l.diags
+}
+
+// namesClientTool reports whether a pattern is spelled as only clients spell a
+// tool: with the prefix of another MCP server, or like Claude Code's WebSearch.
+func namesClientTool(pattern string, tools []string) bool {
+	if server, ok := strings.CutPrefix(pattern, "mcp_"); ok {
+		return !strings.HasPrefix(strings.TrimPrefix(server, "_"), "errand_")
+	}
+	isMiscased := slices.ContainsFunc(tools, func(tool string) bool { return strings.EqualFold(tool, pattern) })
+	first, _ := utf8.DecodeRuneInString(pattern)
+	return unicode.IsUpper(first) && !strings.Contains(pattern, "_") && !isMiscased
 }
 
 // ownRules leaves out the presets' rules, which the operator cannot change.

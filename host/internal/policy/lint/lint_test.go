@@ -93,6 +93,18 @@ func TestLintTools(t *testing.T) {
 	}
 }
 
+func TestAClientsOwnToolIsNoUnknownTool(t *testing.T) {
+	for pattern, warnings := range map[string]int{
+		"mcp__github__merge*": 0, "mcp_github_merge*": 0, "WebSearch": 0,
+		"mcp__errand__search": 1, "mcp_errand_search": 1, "Search": 1, "Write_File": 1,
+	} {
+		c := parse(t, fmt.Sprintf(`ask "a" { tool = [%q] }`, pattern))
+		if diags := Tools(c.Policy, []string{"search", "write_file"}); len(diags) != warnings {
+			t.Errorf("%s: got %q", pattern, describe(diags))
+		}
+	}
+}
+
 // manyRules returns rules that share their first word, of which only the last two overlap.
 func manyRules(count int) string {
 	var b strings.Builder
