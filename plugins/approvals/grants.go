@@ -3,6 +3,7 @@ package approvals
 import (
 	"context"
 	"database/sql"
+	"slices"
 	"time"
 
 	"github.com/errand/errand/sdk"
@@ -21,7 +22,7 @@ func remember(t *tx, request sdk.ApprovalRequest, answer sdk.Answer) *sdk.Grant 
 	case answer.Scope == sdk.ScopeOnce:
 		return nil
 	case request.Exact == nil:
-		t.fail(sdk.Errorf(sdk.CodeInvalidArgument, "nothing about request %s can be remembered: approve it once", request.ID))
+		t.fail(sdk.Errorf(sdk.CodeInvalidArgument, "request %s cannot be remembered, because %s", request.ID, whyNotRemembered(request)))
 		return nil
 	case proposal == nil:
 		t.fail(sdk.Errorf(sdk.CodeInvalidArgument, "request %s cannot be widened: approve it exactly, or write an allow rule", request.ID))
@@ -48,6 +49,14 @@ func remember(t *tx, request sdk.ApprovalRequest, answer sdk.Answer) *sdk.Grant 
 		return &saved[0]
 	}
 	return nil
+}
+
+// whyNotRemembered gives the cause, and the way out, for a request with no proposal.
+func whyNotRemembered(request sdk.ApprovalRequest) string {
+	if slices.ContainsFunc(request.Effects, func(j sdk.Judgment) bool { return j.Effect.Kind == sdk.KindEscalation }) {
+		return "it leaves the sandbox, which asks each time: approve it once, or list the command in sandbox.outside"
+	}
+	return "it holds something that an approval cannot store, such as a secret: approve it once, or write an allow rule"
 }
 
 // Grants implements [sdk.Queue].

@@ -6,6 +6,7 @@ import (
 
 	"google.golang.org/grpc/codes"
 
+	"github.com/errand/errand/internal/convert"
 	pluginv1 "github.com/errand/errand/proto/errand/plugin/v1"
 	"github.com/errand/errand/sdk"
 )
@@ -96,6 +97,20 @@ func TestWiden(t *testing.T) {
 	grant, err := operator.answer(agent.ask("a", "pending").id, sdk.Answer{Approve: true, Scope: sdk.ScopeAlways, Widen: true})
 	if err != nil || !grant.GetWidened() || string(grant.GetProposal().GetData()) != "a *" {
 		t.Errorf("remembered %v, %v", grant, err)
+	}
+}
+
+func TestWhatCannotBeRememberedSaysWhy(t *testing.T) {
+	agent, operator := pair(t)
+	for want, effect := range map[string]sdk.Effect{"leaves the sandbox": {Kind: sdk.KindEscalation}, "secret": sdk.Run("login")} {
+		call := agent.call(want)
+		call.Request.Exact, call.Request.Widened = nil, nil
+		judged := sdk.ApprovalRequest{Effects: []sdk.Judgment{{Effect: effect, Decision: "ask"}}}
+		call.Request.Effects = convert.ApprovalRequestToProto(judged).GetEffects()
+		_, err := operator.answer(agent.begin(call).expect(t, "pending").id, sdk.Answer{Approve: true, Scope: sdk.ScopeAlways})
+		if err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("want an error with %q, got %v", want, err)
+		}
 	}
 }
 
