@@ -32,7 +32,10 @@ func CreateAgent(name string, agent Agent) Change {
 		if err := d.set(at, "capabilities", "[]"); err != nil {
 			return err
 		}
-		return d.updateAgent(at, agent)
+		if err := d.updateAgent(at, agent); err != nil {
+			return err
+		}
+		return d.align(at)
 	}
 }
 

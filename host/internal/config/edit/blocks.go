@@ -1,6 +1,7 @@
 package edit
 
 import (
+	"bytes"
 	"fmt"
 	"slices"
 	"strings"
@@ -147,14 +148,39 @@ func (d *document) set(at address, name, value string) error {
 	return nil
 }
 
-// unset removes a setting, if it is there. A comment after it stays.
+// unset removes a setting, if it is there, with the comment that ends its line.
 func (d *document) unset(at address, name string) error {
 	block, err := d.find(at)
 	if block == nil {
 		return err
 	}
-	if attr := block.Body.Attributes[name]; attr != nil {
-		d.remove(attr.SrcRange.Start.Byte, attr.SrcRange.End.Byte)
+	attr := block.Body.Attributes[name]
+	if attr == nil {
+		return nil
+	}
+	end := attr.SrcRange.End.Byte
+	for _, token := range d.tokens(end, block.CloseBraceRange.Start.Byte) {
+		if token.Type != hclsyntax.TokenComment || bytes.Contains(d.text[end:token.Range.Start.Byte], []byte("\n")) {
+			break
+		}
+		end = token.Range.Start.Byte + len(bytes.TrimSuffix(token.Bytes, []byte("\n")))
+	}
+	d.remove(attr.SrcRange.Start.Byte, end)
+	return nil
+}
+
+// align puts the equals signs of a block's settings in one column.
+func (d *document) align(at address) error {
+	block, err := d.find(at)
+	if block == nil {
+		return err
+	}
+	attrs, width := attributes(block.Body), 0
+	for _, attr := range attrs {
+		width = max(width, len(attr.Name))
+	}
+	for _, attr := range slices.Backward(attrs) {
+		d.overwrite(attr.NameRange.End.Byte, attr.EqualsRange.Start.Byte, strings.Repeat(" ", width-len(attr.Name)+1))
 	}
 	return nil
 }

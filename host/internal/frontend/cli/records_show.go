@@ -56,6 +56,7 @@ func showRecord(out io.Writer, r record.Row) {
 	field("Call", r.CallID)
 	field("Time", r.Time.Local().Format("2006-01-02 15:04:05 MST"))
 	field("Agent", r.Agent)
+	field("Client", r.Client)
 	field("Session", r.Session)
 	field("Workspace", r.Workspace)
 	field("Tool", r.Tool)
