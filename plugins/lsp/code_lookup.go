@@ -125,7 +125,9 @@ func (r *lookupResult) lookUpAt(ctx context.Context, q *query, kind string, plac
 		r.addLocations(q, readable)
 		return nil
 	case hidden > 0:
-		return sdk.Errorf(sdk.CodeDenied, "The symbol is defined in a file that this agent may not read without approval.")
+		// The file may be a denied one, so not even its name is given.
+		return sdk.Errorf(sdk.CodeDenied, "The symbol is defined in a file that this agent may not read without approval. "+
+			"If that belongs to a dependency, read its source with read_file, which asks, or ask the operator for a rule that allows reading its folder.")
 	case kind == kindDefinition:
 		return nil
 	}

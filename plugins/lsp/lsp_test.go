@@ -186,7 +186,7 @@ func TestFilesThatMayNotBeReadNeverShow(t *testing.T) {
 	w.want("code_lookup", fields{"kind": "symbols", "symbol": "key"}, "The language server found nothing.\n")
 	w.want("code_diagnostics", fields{}, "No errors or warnings. Files checked: 1.\n")
 	w.wantError("code_lookup", at("definition", "a.toy", 1, "key"), sdk.CodeDenied, "may not read")
-	w.wantError("code_lookup", at("hover", "a.toy", 1, "key"), sdk.CodeDenied, "may not read")
+	w.wantError("code_lookup", at("hover", "a.toy", 1, "key"), sdk.CodeDenied, "read_file")
 	w.wantError("code_rename", rename("a.toy", 1, "x", "y"), sdk.CodeDenied, "may not read")
 }
 

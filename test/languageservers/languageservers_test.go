@@ -120,6 +120,23 @@ func TestRenameAndCheck(t *testing.T) {
 	}
 }
 
+func TestThePresetsAllowHoverOnBuiltins(t *testing.T) {
+	for name, c := range map[string]struct{ text, symbol, want string }{
+		"python":     {"size = len('a')\n", "len", "Sized"},
+		"typescript": {"export const n = parseInt('1')\n", "parseInt", "radix"},
+		"go":         {"package app\n\nvar N = len(\"a\")\n", "len", "func len("},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			s, m := start(t, testkit.Setup{Policy: `presets = ["go", "node", "python"]`})
+			p := projects[name]
+			s.Put(p.manifest, p.manifestText)
+			file := s.Put("main"+p.extension, c.text)
+			want(t, m.OK("code_lookup", testkit.Input{"kind": "hover", "file_path": file, "line": lastLine(c.text), "symbol": c.symbol}), c.want)
+		})
+	}
+}
+
 // TypeScript ends a line at U+2028 and at a lone CR, where read_file does not.
 func TestLinesAreThoseOfReadFile(t *testing.T) {
 	t.Parallel()

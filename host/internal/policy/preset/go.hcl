@@ -22,6 +22,7 @@ allow "go: sources of dependencies" {
     "~/sdk/go*/**",
     "/usr/{local,lib,share}/go{,lang,-*}/**",
     "{/opt/homebrew,/usr/local}/Cellar/go/**",
+    "/**/src/builtin/builtin.go", # the built-in names, wherever Go is installed
   ]
 }
 

@@ -46,6 +46,7 @@ allow "node: sources of dependencies" {
     "{/usr,/usr/local,/opt/homebrew}/lib/node_modules/**",
     "~/.nvm/versions/node/*/lib/node_modules/**",
     "~/.bun/install/cache/**",
+    "/**/node_modules/typescript/lib/lib*.d.ts", # the built-in types, wherever it is installed
   ]
 }
 

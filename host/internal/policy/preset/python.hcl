@@ -31,6 +31,7 @@ allow "python: sources of dependencies" {
     "{/usr,/usr/local,/opt/homebrew,~/.local}/lib/python3*/**",
     "~/{.pyenv/versions,.local/share/uv/python}/*/lib/**",
     "~/{.virtualenvs,.local/share/virtualenvs,.cache/pypoetry/virtualenvs}/*/lib/**",
+    "/**/typeshed-fallback/{stdlib,stubs}/**/*.pyi", # pyright's, wherever it is installed
   ]
 }
 
