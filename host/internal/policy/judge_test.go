@@ -35,6 +35,24 @@ func TestVerdictNamesThePartAndTheRule(t *testing.T) {
 	}
 }
 
+func TestADenialGivesOneAdvice(t *testing.T) {
+	for _, c := range []struct {
+		judgment Judgment
+		general  bool
+	}{
+		{Judgment{Effect: sdk.Run("rm"), Basis: BasisRule}, true},
+		{Judgment{Effect: sdk.Read("/.env"), Basis: BasisRule, Reason: "Ask the operator."}, false},
+		{Judgment{Effect: sdk.Write("/x"), Basis: BasisSandbox}, false},
+		{Judgment{Effect: sdk.Use(), Basis: BasisSandbox}, true},
+	} {
+		c.judgment.Decision = Deny
+		message := Verdict{Decision: Deny, Effects: []Judgment{c.judgment}}.Message()
+		if strings.Contains(message, "Do without") != c.general {
+			t.Errorf("got %s", message)
+		}
+	}
+}
+
 func TestSettings(t *testing.T) {
 	w := newWorld(t)
 	effects := []sdk.Effect{sdk.Run("make"), w.effect("write work/x"), w.effect("read work/x"), w.effect("read x"), sdk.Unanalyzed("eval"), {Kind: sdk.KindEscalation}}

@@ -165,9 +165,13 @@ func (v Verdict) Message() string {
 	var parts []string
 	seen := map[string]bool{}
 	more := 0
+	advice := ""
 	for _, j := range v.Effects {
 		if j.Decision != v.Decision {
 			continue
+		}
+		if !j.hasOwnAdvice() {
+			advice = " Do without what was denied, or ask the operator."
 		}
 		if len(parts) == maxParts {
 			more++
@@ -189,8 +193,13 @@ func (v Verdict) Message() string {
 	if v.Decision == Ask {
 		return "The policy asks for approval of " + strings.Join(parts, " Also ")
 	}
-	return "The policy denies " + strings.Join(parts, " Also ") +
-		" No part of the call ran. Do without what was denied, or ask the operator."
+	return "The policy denies " + strings.Join(parts, " Also ") + " No part of the call ran." + advice
+}
+
+// hasOwnAdvice reports whether a denial comes with the operator's reason or the
+// sandbox's way out, which general advice would repeat or contradict.
+func (j *Judgment) hasOwnAdvice() bool {
+	return j.Reason != "" || j.Basis == BasisSandbox && j.Effect.Kind == sdk.KindWrite
 }
 
 // Fingerprint identifies the effects and where their paths lead. An approval
