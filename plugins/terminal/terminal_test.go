@@ -265,6 +265,16 @@ func TestPlans(t *testing.T) {
 	}
 }
 
+func TestAWriteSaysHowMuchWasTyped(t *testing.T) {
+	t.Parallel()
+	u := open(t, plugintest.Start(t, plugintest.Options{}), "cat")
+	for input, want := range map[string]string{"y": "Typed 1 byte.", "no": "Typed 2 bytes."} {
+		if got := u.call("terminal_write", fields{"input": input}).Text; !strings.Contains(got, want) {
+			t.Errorf("got %q, want %q", got, want)
+		}
+	}
+}
+
 func TestBadInput(t *testing.T) {
 	t.Parallel()
 	p := plugintest.Start(t, plugintest.Options{})

@@ -118,5 +118,9 @@ func (t *terminal) answerQueries() {
 }
 
 func (r *writeResult) Text() string {
-	return fmt.Sprintf("Typed %d bytes. Call terminal_read for the response.\n", r.BytesWritten)
+	unit := "bytes"
+	if r.BytesWritten == 1 {
+		unit = "byte"
+	}
+	return fmt.Sprintf("Typed %d %s. Call terminal_read for the response.\n", r.BytesWritten, unit)
 }

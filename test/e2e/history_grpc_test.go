@@ -34,6 +34,10 @@ func TestGRPCListsAndUndoesChanges(t *testing.T) {
 	if err == nil || sdk.AsError(err).Code != sdk.CodeInvalidArgument {
 		t.Errorf("an undo of nothing in particular gave %v", err)
 	}
+	_, err = r.client.Undo(r.ctx, &errandv1.UndoRequest{Selection: &errandv1.ChangeSelection{CallId: sdk.Last}})
+	if err == nil || !strings.Contains(err.Error(), `"last" means the last in one workspace`) {
+		t.Errorf("the last call of no workspace gave %v", err)
+	}
 	undone, err := r.client.Undo(r.ctx, &errandv1.UndoRequest{Selection: selection})
 	r.check(err)
 	if undone.GetCallId() == "" || len(undone.GetFiles()) != 2 {

@@ -157,7 +157,7 @@ func TestServeAndConsoleGiveLinksThatSignIn(t *testing.T) {
 	s := testkit.New(t)
 	s.Env = append(s.Env, "BROWSER="+s.Put("browser", "#!/bin/sh\necho \"$1\" >'"+s.Path("opened")+"'\n"))
 	off := s.Serve("--console", "off")
-	if outcome := s.Run("console"); outcome.Code != 1 || !strings.Contains(outcome.Stderr, "--console off") {
+	if outcome := s.Run("console"); outcome.Code != 1 || !strings.Contains(outcome.Stderr, "the web console is off") {
 		t.Errorf("with the console off: %+v", outcome)
 	}
 

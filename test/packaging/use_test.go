@@ -43,6 +43,7 @@ func use(t *testing.T, errand, version, commit string) {
 	before.Expect(t, u.Work)
 
 	u.expect([]string{"approvals", "list", "--json"}, "[]")
+	u.expect([]string{"plugin", "new", "mine"}, "the published SDK", "--sdk CHECKOUT")
 	checkPlugins(t, errand, version)
 }
 

@@ -34,6 +34,8 @@ block can point at its folder. Nothing is overwritten.`,
 			a.note("Wrote the plugin %q in %s: %s", p.Name, p.Dir, strings.Join(p.Files, ", "))
 			if p.SDK != "" {
 				a.note("It builds against the checkout %s.", p.SDK)
+			} else {
+				a.note("It builds against the published SDK, which Go will download. To use a checkout of errand instead, write the plugin again with --sdk CHECKOUT.")
 			}
 			cfg, _ := a.peekConfig()
 			fmt.Printf(`

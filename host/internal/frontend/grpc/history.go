@@ -70,8 +70,15 @@ func (s *server) selectionOf(in *errandv1.ChangeSelection) (sdk.Selection, error
 	selection := sdk.Selection{CallID: in.GetCallId(), SessionID: in.GetSessionId(), Since: timeOf(in.GetSince())}
 	named := selection.CallID != "" && selection.CallID != sdk.Last || selection.SessionID != "" && selection.SessionID != sdk.Last
 	// The folder that the server was started in means nothing to its clients.
-	if in.GetWorkspace() == "" && (!named || len(in.GetPaths()) > 0) {
-		return selection, sdk.Errorf(sdk.CodeInvalidArgument, "give the workspace, or only the id of a call or a session")
+	if in.GetWorkspace() == "" {
+		switch {
+		case len(in.GetPaths()) > 0:
+			return selection, sdk.Errorf(sdk.CodeInvalidArgument, "paths need a workspace: set selection.workspace")
+		case !named && (selection.CallID == sdk.Last || selection.SessionID == sdk.Last):
+			return selection, sdk.Errorf(sdk.CodeInvalidArgument, `"last" means the last in one workspace: set selection.workspace, or give an id in its place`)
+		case !named:
+			return selection, sdk.Errorf(sdk.CodeInvalidArgument, "nothing is selected: set selection.workspace, or the id of a call or a session")
+		}
 	}
 	var err error
 	selection.Workspace, selection.Paths, err = operate.Locate(s.Host, app.SessionOptions{Workspace: in.GetWorkspace()}, "", in.GetPaths())

@@ -9,7 +9,7 @@ import (
 
 func (s *server) SignIn(context.Context, *errandv1.SignInRequest) (*errandv1.SignInResponse, error) {
 	if s.SignInURL == nil {
-		return nil, statusOf(sdk.Errorf(sdk.CodeDisabled, "its console is off; restart `errand serve` without `--console off`"))
+		return nil, statusOf(sdk.Errorf(sdk.CodeDisabled, "the web console is off; restart `errand serve` without `--console off`"))
 	}
 	return &errandv1.SignInResponse{Url: s.SignInURL()}, nil
 }
