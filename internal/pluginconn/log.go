@@ -10,6 +10,8 @@ import (
 	"strings"
 
 	"github.com/hashicorp/go-hclog"
+
+	"github.com/errand/errand/internal/plaintext"
 )
 
 // maxLogLine is the longest line of a plugin's log that is read whole.
@@ -25,12 +27,19 @@ type logReader struct {
 
 func (l *logReader) read(stderr io.Reader) {
 	lines := bufio.NewReaderSize(stderr, maxLogLine)
+	continued := false
 	for {
-		line, _, err := lines.ReadLine()
+		line, more, err := lines.ReadLine()
 		if err != nil {
 			return
 		}
-		l.log(line)
+		if continued {
+			// It is not remembered, since it may start in the middle of a secret.
+			l.logger.Debug("stderr", "line", string(line))
+		} else {
+			l.log(line)
+		}
+		continued = more
 	}
 }
 
@@ -67,8 +76,9 @@ func (l *logReader) remember(line string) {
 	}
 }
 
-// lastLine may be called once read has returned.
-func (l *logReader) lastLine() string { return fmt.Sprintf("%.300s", l.last) }
+// lastLine may be called once read has returned. An ellipsis marks a cut, by
+// which the host knows to mask the part of a secret before it.
+func (l *logReader) lastLine() string { return plaintext.Clip(l.last, 300) }
 
 // printWriter logs what a Go plugin prints once go-plugin has taken over its
 // os.Stdout and os.Stderr.

@@ -18,6 +18,7 @@ import (
 	"syscall"
 	"time"
 
+	"github.com/errand/errand/internal/plaintext"
 	"github.com/errand/errand/internal/wire"
 )
 
@@ -229,16 +230,17 @@ func (p *process) explainStart(err error) error {
 	<-p.done
 	ours := strconv.Itoa(int(wire.Handshake.ProtocolVersion))
 	fields := strings.Split(p.handshake, "|")
+	shown := plaintext.Clip(p.handshake, 200)
 	switch {
 	case p.handshake == "":
 		// It is not wrapped, so that the log keeps the last line: the plugin has seen no call yet.
 		return errors.New(p.exitError().Error() + " before its handshake")
 	case len(fields) < 4:
-		return fmt.Errorf("it printed %.200q where its handshake belongs; a plugin prints nothing else to stdout", p.handshake)
+		return fmt.Errorf("it printed %q where its handshake belongs; a plugin prints nothing else to stdout", shown)
 	case fields[1] != ours:
 		return fmt.Errorf("it speaks protocol version %.20s, and this errand speaks version %s; install a build of it for this errand", fields[1], ours)
 	}
-	return fmt.Errorf("its handshake %.200q failed: %w", p.handshake, err)
+	return fmt.Errorf("its handshake %q failed: %w", shown, err)
 }
 
 // The rest of runner.Runner.

@@ -101,6 +101,29 @@ func TestNoCutShowsAPartOfASecret(t *testing.T) {
 	expectTokenNotStored(t, s)
 }
 
+func TestWhatABrokenPluginSaidShowsNoPartOfASecret(t *testing.T) {
+	t.Parallel()
+	// Each line is cut in the middle of the secret.
+	for name, say := range map[string]string{
+		"last line": `printf '%0288d%s\n' 0 "$API_TOKEN" >&2`,
+		"huge line": `printf '%016372d%s\n' 0 "$API_TOKEN" >&2`,
+		"handshake": `printf '%0188d%s\n' 0 "$API_TOKEN"`,
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			s := testkit.New(t)
+			s.Env = append(s.Env, "API_TOKEN="+madeUpToken)
+			dir := filepath.Dir(s.Put(s.Root+"/bad/errand-plugin-bad", "#!/bin/sh\n"+say+"\nexit 4\n"))
+			s.Set(testkit.Setup{Extra: fmt.Sprintf("plugin \"bad\" {\ndirectory = %q\n}", dir)})
+			message := s.MCP().Call("its_tool", nil).Message()
+			if !strings.Contains(message, "0000") {
+				t.Errorf("the line is not quoted in %s", message)
+			}
+			expectNoPartOfToken(t, "the error", message)
+		})
+	}
+}
+
 func TestTheSecretsOfADeniedDotenvFileAreMaskedAsItChanges(t *testing.T) {
 	t.Parallel()
 	s := testkit.New(t)

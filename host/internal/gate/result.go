@@ -39,7 +39,7 @@ func (c *call) success(reply Reply, fields []Field) Result {
 
 func (c *call) failure(cause error, fields []Field) Result {
 	err := *sdk.AsError(cause)
-	err.Message = c.secrets.Mask(err.Message)
+	err.Message = c.maskClipped(err.Message)
 	result := Result{CallID: c.CallID, Err: &err}
 
 	if err.Code == sdk.CodeApprovalRequired {
