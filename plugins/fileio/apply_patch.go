@@ -159,6 +159,9 @@ func (in *patchInput) apply(ctx context.Context, call *sdk.Call, tree *patchTree
 		}
 		out.Files = append(out.Files, step.patchedFile)
 	}
+	if err := tree.checkMoves(ctx, call); err != nil {
+		return out, err
+	}
 	err = changeset.Set{Steps: tree.steps(), LockDir: lockDir(call.Config)}.Apply(ctx)
 	if err == nil || errors.Is(err, rewrite.ErrDamaged) {
 		return out, err
@@ -172,6 +175,25 @@ func (in *patchInput) apply(ctx context.Context, call *sdk.Call, tree *patchTree
 		return out, sdk.Errorf(sdk.CodeConflict, "No file was changed: %s cannot be replaced, because %s. Change it with edit_file, which offers a strategy.", t, loss.Reason)
 	}
 	return out, noFileChanged(change{target: t}.explain(ctx, failure.Err))
+}
+
+// checkMoves refuses to move a file that is being written. A move is a copy and a
+// removal, so the writer would go on in a file with no name.
+func (tree *patchTree) checkMoves(ctx context.Context, call *sdk.Call) error {
+	for _, f := range tree.files {
+		if !f.moved || !f.seen.Exists {
+			continue
+		}
+		t := target{call: call, path: f.path}
+		err := rewrite.RequireNoWriter(f.path)
+		if loss, ok := errors.AsType[*rewrite.LossError](err); ok {
+			return sdk.Errorf(sdk.CodeConflict, "No file was changed: %s cannot be moved, because %s. Stop that program, or move the file with a command.", t, loss.Reason)
+		}
+		if err != nil {
+			return noFileChanged(t.explain(ctx, err))
+		}
+	}
+	return nil
 }
 
 // noFileChanged extends an error about one file to the whole patch.

@@ -18,6 +18,8 @@ func TestAPatchLeavesAFileThatIsOpenForWriting(t *testing.T) {
 	f.must(err)
 	defer log.Close()
 	f.fails("apply_patch", input{"patch": twoFiles}, sdk.CodeConflict, "open for writing", "edit_file")
+	const move = "diff --git a/b b/c\nrename from b\nrename to c\n"
+	f.fails("apply_patch", input{"patch": move}, sdk.CodeConflict, "cannot be moved", "open for writing")
 	f.holds("a", "one\ntwo\n")
 	f.lists(".", "a", "b")
 }

@@ -45,6 +45,7 @@ func (tree *patchTree) apply(ctx context.Context, file patch.File) (patchStep, e
 	}
 	if source != nil && !file.Copy {
 		source.now = fileState{}
+		source.moved = source.moved || dest != nil && dest != source
 	}
 	if dest != nil {
 		dest.now = step.after

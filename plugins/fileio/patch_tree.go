@@ -33,6 +33,8 @@ type treeFile struct {
 	seen changeset.Entry
 	old  rewrite.Old
 	now  fileState
+	// moved says that the patch gives its content another name.
+	moved bool
 }
 
 type fileState struct {

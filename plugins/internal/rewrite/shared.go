@@ -18,6 +18,21 @@ func LockFolder(ctx context.Context, path, lockDir string) (unlock func(), err e
 	return lock(ctx, dir, lockDir)
 }
 
+// RequireNoWriter gives a [*LossError] if another program keeps the file at path
+// open for writing.
+func RequireNoWriter(path string) error {
+	parent, name := folder.Split(path)
+	dir, err := folder.Open(parent)
+	if err != nil {
+		return err
+	}
+	defer dir.Close()
+	if staysOpenForWriting(dir, name) {
+		return errOpenForWriting
+	}
+	return nil
+}
+
 // Inherit gives a new file the owner, extended attributes and mode of the file
 // at path. Unless the strategy is [Replace], losing any gives a [*LossError], and
 // so does another program that keeps the file open for writing.
