@@ -8,16 +8,18 @@ import (
 )
 
 // UseGo gives commands this machine's Go. The scratch home has no compiled
-// standard library, and no downloaded toolchain. Any folders go in front of PATH.
+// standard library, and no downloaded toolchain. The flags come along, since the
+// cache is of no use to a build with others. Any folders go in front of PATH.
 func (s *Scratch) UseGo(folders ...string) {
 	s.t.Helper()
-	goEnv, err := exec.CommandContext(s.t.Context(), "go", "env", "GOCACHE", "GOROOT").Output()
+	goEnv, err := exec.CommandContext(s.t.Context(), "go", "env", "GOCACHE", "GOROOT", "GOFLAGS").Output()
 	if err != nil {
 		s.t.Fatal(err)
 	}
-	cache, root, _ := strings.Cut(strings.TrimSpace(string(goEnv)), "\n")
+	values := strings.Split(string(goEnv), "\n")
+	cache, root, flags := values[0], values[1], values[2]
 	path := strings.Join(append(folders, filepath.Join(root, "bin"), os.Getenv("PATH")), string(filepath.ListSeparator))
-	s.Env = append(s.Env, "GOCACHE="+cache, "PATH="+path, "CGO_ENABLED=0", "GOPROXY=off", "GOTOOLCHAIN=local")
+	s.Env = append(s.Env, "GOCACHE="+cache, "GOFLAGS="+flags, "PATH="+path, "CGO_ENABLED=0", "GOPROXY=off", "GOTOOLCHAIN=local")
 }
 
 // LanguageServers is the folder in which `make language-servers` installs them.
