@@ -15,6 +15,7 @@ import (
 	"time"
 
 	"github.com/errand/errand/internal/supervisor"
+	"github.com/errand/errand/internal/testkit"
 )
 
 // user has a login shell whose profile counts its runs.
@@ -93,6 +94,7 @@ func TestFailureIsCachedBrieflyAndKeepsTheLastAnswer(t *testing.T) {
 }
 
 func TestShellThatHangsIsStoppedWithAllItStarted(t *testing.T) {
+	testkit.SkipIfShort(t, "it waits out a real time limit")
 	u := newUser(t, "sleep 600 & echo $! >~/pid; sleep 600")
 	for range 2 {
 		if _, err := u.Added(t.Context()); err == nil || !strings.Contains(err.Error(), "3s") {

@@ -5,9 +5,12 @@ import (
 	"os/exec"
 	"strings"
 	"testing"
+
+	"github.com/errand/errand/internal/testkit"
 )
 
 func TestRealWork(t *testing.T) {
+	testkit.SkipIfShort(t, "it runs real toolchains")
 	t.Parallel()
 	for program, script := range map[string]string{
 		"git": `git init -q .; echo a >f; chmod +x f; git add f; git -c user.name=t -c user.email=t@localhost commit -qm one

@@ -29,8 +29,10 @@ var packageDir, _ = os.Getwd()
 
 // BinDir builds errand and the standard plugins, and returns their folder.
 // ERRAND_TEST_BIN names a folder to use instead, such as a build with -race.
+// Under -short it skips the test.
 func BinDir(t testing.TB) string {
 	t.Helper()
+	SkipIfShort(t, "it runs the built binaries")
 	dir, err := binDir()
 	if err != nil {
 		t.Fatal(err)

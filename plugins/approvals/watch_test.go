@@ -37,6 +37,9 @@ func TestACallWaitsWhileAnApproverIsAttached(t *testing.T) {
 func TestAWaitEndsWithTheLastApprover(t *testing.T) {
 	for _, how := range []string{"leaves", "dies", "falls silent"} {
 		t.Run(how, func(t *testing.T) {
+			if how == "falls silent" {
+				testkit.SkipIfShort(t, "it waits out a real time limit")
+			}
 			agent, operator := pair(t)
 			_, leave := operator.attach(how != "falls silent")
 			call := agent.begin(agent.call("a"))

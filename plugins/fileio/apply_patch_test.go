@@ -10,6 +10,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/errand/errand/internal/testkit"
 	"github.com/errand/errand/sdk"
 )
 
@@ -67,6 +68,7 @@ func TestAPatchIsPlannedAndBoundToItsPreview(t *testing.T) {
 
 // What git diff prints for random changes must turn the old tree into the new.
 func TestPatchesAgreeWithGit(t *testing.T) {
+	testkit.SkipIfShort(t, "it runs git on many random patches")
 	f := start(t)
 	git := func(args ...string) string {
 		t.Helper()

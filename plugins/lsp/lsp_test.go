@@ -210,6 +210,7 @@ func TestAServerThatFailsCostsOneCall(t *testing.T) {
 }
 
 func TestAServerThatHangsIsStopped(t *testing.T) {
+	testkit.SkipIfShort(t, "it waits out a real time limit")
 	t.Parallel()
 	// The second is more than a pipe holds, for a server that has stopped reading.
 	w := newWorkspace(t, "", map[string]string{"a.toy": "def x hang\n", "b.toy": strings.Repeat("long\n", 100_000), "c.toy": "silent\n"})

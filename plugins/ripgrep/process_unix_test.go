@@ -92,6 +92,7 @@ func TestTimeOutKeepsWhatWasFound(t *testing.T) {
 
 // A test cannot make a process that survives SIGKILL, so this one is never sent it.
 func TestAnRgThatDoesNotDieIsLeftBehind(t *testing.T) {
+	testkit.SkipIfShort(t, "it waits out a real time limit")
 	t.Parallel()
 	stuck := &process{cmd: exec.Command("sleep", "600"), forget: func() bool { return true }}
 	if err := stuck.cmd.Start(); err != nil {

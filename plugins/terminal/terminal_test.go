@@ -13,6 +13,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/errand/errand/internal/testkit"
 	"github.com/errand/errand/sdk"
 	"github.com/errand/errand/sdk/plugintest"
 )
@@ -302,6 +303,7 @@ func TestLongInputArrivesWhole(t *testing.T) {
 }
 
 func TestProgramThatDoesNotRead(t *testing.T) {
+	testkit.SkipIfShort(t, "it waits out a real time limit")
 	t.Parallel()
 	p := plugintest.Start(t, plugintest.Options{})
 	u := open(t, p, "stty raw -echo; echo ready; sleep 600")

@@ -3,6 +3,7 @@
 package client_test
 
 import (
+	"flag"
 	"log"
 	"os"
 	"slices"
@@ -24,6 +25,11 @@ func (w *wholeRun) Cleanup(f func())                { w.cleanups = append(w.clea
 
 // TestMain gives the examples a real server in the default place.
 func TestMain(m *testing.M) {
+	flag.Parse()
+	if testing.Short() { // an example cannot skip itself
+		log.Print("left out by -short: the examples run the built binaries")
+		return
+	}
 	run := &wholeRun{}
 	defer func() {
 		for _, cleanup := range slices.Backward(run.cleanups) {

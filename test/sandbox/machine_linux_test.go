@@ -37,6 +37,7 @@ var fillOnce sync.Once
 
 func newMachine(t testing.TB, user *syscall.SysProcAttr) *machine {
 	t.Helper()
+	testkit.SkipIfShort(t, "it runs the built binaries")
 	if err := namespace.Available(); err != nil {
 		t.Skip("this machine cannot test the full sandbox:", err)
 	}

@@ -127,6 +127,7 @@ func TestTheStarterAndRememberedApprovalsMeanWhatTheyMeant(t *testing.T) {
 }
 
 func TestAPluginBuiltAgainstTheReleasedSDKRuns(t *testing.T) {
+	testkit.SkipIfShort(t, "it builds a plugin")
 	t.Parallel()
 	// The source stays in one place, so that the go command can reuse its work.
 	source := filepath.Join(testkit.Root(), ".build", "test", "released-sdk")

@@ -215,6 +215,7 @@ func TestPromptShowsTheWholeOnRequest(t *testing.T) {
 }
 
 func TestWatch(t *testing.T) {
+	testkit.SkipIfShort(t, "it waits out a real time limit")
 	c := start(t)
 	s := newScreen(t)
 	ask := func(text string) approval.Outcome {

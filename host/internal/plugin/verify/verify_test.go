@@ -9,6 +9,8 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	"github.com/errand/errand/internal/testkit"
 )
 
 func verifyFault(t *testing.T, fault string, opts Options) Report {
@@ -46,6 +48,7 @@ func TestASoundPluginPassesEveryCheck(t *testing.T) {
 }
 
 func TestEachFaultFailsItsCheck(t *testing.T) {
+	testkit.SkipIfShort(t, "it verifies dozens of plugins, and waits out real time limits")
 	t.Parallel()
 	faults := map[string]struct{ check, detail string }{
 		"chatty":          {"handshake", `printed "Starting up"`},
