@@ -3,7 +3,6 @@
 package e2e
 
 import (
-	"os"
 	"os/exec"
 	"path/filepath"
 	"regexp"
@@ -22,15 +21,15 @@ type reader struct {
 
 func newReader(t *testing.T) *reader {
 	s := testkit.New(t)
-	caches, err := exec.Command("go", "env", "GOCACHE", "GOMODCACHE").Output()
+	s.UseGo(testkit.BinDir(t))
+	modules, err := exec.Command("go", "env", "GOMODCACHE").Output()
 	if err != nil {
 		t.Fatal(err)
 	}
-	build, modules, _ := strings.Cut(strings.TrimSpace(string(caches)), "\n")
 	s.Put(s.Root+"/shell", "")
 	return &reader{t: t, Scratch: s, env: append(s.Env,
-		"PATH="+testkit.BinDir(t)+":"+os.Getenv("PATH"), "SAVED="+s.Root+"/shell",
-		"GOCACHE="+build, "GOMODCACHE="+modules, "GOPROXY=off", "CGO_ENABLED=0", // what errand was built from is enough
+		"SAVED="+s.Root+"/shell",
+		"GOMODCACHE="+strings.TrimSpace(string(modules)), // what errand was built from is enough
 	)}
 }
 
