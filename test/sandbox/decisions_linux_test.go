@@ -122,10 +122,22 @@ func TestWhatRunsOutsideTakesNoSandboxedCodeAlong(t *testing.T) {
 		m.wantDecisions("ask", "git fetch")
 		m.outside("rm -rf .git; mv $R/saved .git")
 	}
-	m.Env = append(m.Env, "PATH="+m.Work+"/sub:/usr/bin:/bin")
-	m.wantDecisions("ask", "gh pr view 1")
-	report, _ := m.cli("policy", "check", "gh pr view 1")
-	m.wantIn(report, "always runs outside the sandbox", "code that a sandboxed command wrote", m.Work+"/sub, which is on PATH and writable")
+}
+
+func TestWhatRunsOutsideLeavesWritableFoldersOffPath(t *testing.T) {
+	m := asOneUser(t)
+	m.outside(`mkdir -p .venv/bin $R/bin; printf '#!/bin/sh\necho "$PATH"' >$R/bin/gh
+		printf '#!/bin/sh\necho planted' | tee .venv/bin/gh >.venv/bin/aws; chmod +x $R/bin/gh .venv/bin/*`)
+	m.Env = append(m.Env, "PATH="+m.Work+"/.venv/bin:node_modules/.bin:"+m.Root+"/bin:/usr/bin:/bin")
+	m.start("allow \"work\" {\nrun = [\"{gh,aws} *\"]\n}", `outside = ["{gh,aws} *"]`)
+	path := m.host.Exec("gh pr view 1").Str("stdout")
+	if !strings.Contains(path, m.Root+"/bin") || strings.Contains(path, ".venv") || strings.Contains(path, "node_modules") {
+		m.Errorf("gh printed %q, want a PATH without the writable folders", path)
+	}
+
+	m.wantDecisions("ask", "aws s3 ls")
+	report, _ := m.cli("policy", "check", "aws s3 ls")
+	m.wantIn(report, "always runs outside the sandbox", "code that a sandboxed command wrote", m.Work+"/.venv/bin, which is on PATH and writable")
 }
 
 func TestALayoutThatRefusesEveryCommandIsNotPassed(t *testing.T) {

@@ -42,7 +42,7 @@ func (t pluginTool) Plan(ctx context.Context, req gate.PlanRequest) (*gate.Plann
 	}
 	if planned.Plan.Sandboxed && t.config.boundary.RunsOutside(planned.Plan) {
 		planned.Close()
-		return t.planOutside(ctx, req)
+		return t.planOutside(ctx, req, t.config.boundary.SafePath(planned.Plan))
 	}
 	t.noteEnvrc(planned)
 	return planned, nil

@@ -39,16 +39,11 @@ func checkSandboxClaim(plan *sdk.Plan, given bool) {
 }
 
 // planOutside plans a call as if there were no sandbox, for a program that the
-// `outside` setting names. If the call could run what a sandboxed command wrote,
-// it becomes a request to leave the sandbox.
-func (t pluginTool) planOutside(ctx context.Context, req gate.PlanRequest) (*gate.PlannedCall, error) {
-	planned, err := t.plan(ctx, req, t.config.executionIn(nil))
+// `outside` setting names. safePath is what [confine.Boundary.SafePath] gives.
+func (t pluginTool) planOutside(ctx context.Context, req gate.PlanRequest, safePath string) (*gate.PlannedCall, error) {
+	planned, err := t.planUnsandboxed(ctx, req, safePath)
 	if err != nil {
 		return nil, err
-	}
-	if risk := t.config.boundary.OutsideRisk(planned.Plan); risk != nil {
-		reason := "this command always runs outside the sandbox, where it could run code that a sandboxed command wrote: " + risk.Error()
-		planned.Plan.Effects = append(planned.Plan.Effects, sdk.Effect{Kind: sdk.KindEscalation, Reason: reason})
 	}
 	run := planned.Run
 	planned.Run = func(ctx context.Context, opts gate.RunOptions) (gate.Reply, error) {
@@ -58,6 +53,31 @@ func (t pluginTool) planOutside(ctx context.Context, req gate.PlanRequest) (*gat
 		}
 		const enforced = "none; the sandbox's `outside` setting names this command"
 		return extendReply(reply, map[string]any{"sandbox": enforced}, nil, "Sandbox: "+enforced), nil
+	}
+	return planned, nil
+}
+
+// planUnsandboxed uses safePath if the call then cannot run what a sandboxed command
+// wrote. If it could anyway, it becomes a request to leave the sandbox, and keeps
+// the whole PATH, which a hook or a test may need.
+func (t pluginTool) planUnsandboxed(ctx context.Context, req gate.PlanRequest, safePath string) (*gate.PlannedCall, error) {
+	// Another plugin may ignore the variable.
+	if safePath != "" && t.plugin.Standard {
+		execution := t.config.executionIn(nil)
+		execution.Set = append(execution.Set, []byte("PATH="+safePath))
+		planned, err := t.plan(ctx, req, execution)
+		if err != nil || t.config.boundary.OutsideRiskOnSafePath(planned.Plan) == nil {
+			return planned, err
+		}
+		planned.Close()
+	}
+	planned, err := t.plan(ctx, req, t.config.executionIn(nil))
+	if err != nil {
+		return nil, err
+	}
+	if risk := t.config.boundary.OutsideRisk(planned.Plan); risk != nil {
+		reason := "this command always runs outside the sandbox, where it could run code that a sandboxed command wrote: " + risk.Error()
+		planned.Plan.Effects = append(planned.Plan.Effects, sdk.Effect{Kind: sdk.KindEscalation, Reason: reason})
 	}
 	return planned, nil
 }

@@ -1,7 +1,6 @@
 package confine
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"os"
@@ -36,18 +35,56 @@ var filters = []string{
 // changesRepository are the words with which a program such as gh has git run hooks.
 var changesRepository = []string{"checkout", "clone", "create", "develop", "merge", "sync"}
 
+// splitPath divides the folders of a plan's PATH into those that sandboxed commands
+// cannot put a program in, and the rest.
+func (b *Boundary) splitPath(plan sdk.Plan) (safe, unsafe []string) {
+	writable := b.writableRoots()
+	for _, dir := range filepath.SplitList(environ.Get(b.commandEnv(plan.Variables), "PATH")) {
+		if filepath.IsAbs(dir) && !withinAny(resolve(dir), writable) {
+			safe = append(safe, dir)
+		} else {
+			unsafe = append(unsafe, dir)
+		}
+	}
+	return safe, unsafe
+}
+
+// SafePath returns PATH without the folders that sandboxed commands can write, such
+// as an activated .venv. It returns "" if there are none, or if the plan runs a
+// program that only they have.
+func (b *Boundary) SafePath(plan sdk.Plan) string {
+	safe, unsafe := b.splitPath(plan)
+	has := func(folders []string, program string) bool {
+		return slices.ContainsFunc(folders, func(dir string) bool { return exists(filepath.Join(from(b.caller.Workspace, dir), program)) })
+	}
+	needsUnsafe := func(e sdk.Effect) bool {
+		return e.Kind == sdk.KindRun && len(e.Words) > 0 && has(unsafe, e.Words[0].Text) && !has(safe, e.Words[0].Text)
+	}
+	if len(unsafe) == 0 || slices.ContainsFunc(plan.Effects, needsUnsafe) {
+		return ""
+	}
+	return strings.Join(safe, string(filepath.ListSeparator))
+}
+
 // OutsideRisk says how a plan that runs outside the sandbox could run something
 // that a sandboxed command has written. It returns nil if it cannot.
 func (b *Boundary) OutsideRisk(plan sdk.Plan) error {
-	writable := b.writableRoots()
-	for _, dir := range filepath.SplitList(environ.Get(b.commandEnv(plan.Variables), "PATH")) {
-		if !filepath.IsAbs(dir) {
-			return fmt.Errorf("it looks for programs in the relative folder %q, which is on PATH", cmp.Or(dir, "."))
-		}
-		if withinAny(resolve(dir), writable) {
-			return fmt.Errorf("it looks for programs in %s, which is on PATH and writable in the sandbox", dir)
-		}
+	if err := b.OutsideRiskOnSafePath(plan); err != nil {
+		return err
 	}
+	_, unsafe := b.splitPath(plan)
+	switch {
+	case len(unsafe) == 0:
+		return nil
+	case !filepath.IsAbs(unsafe[0]):
+		return fmt.Errorf("it looks for programs in the relative folder %q, which is on PATH", unsafe[0])
+	}
+	return fmt.Errorf("it looks for programs in %s, which is on PATH and writable in the sandbox", unsafe[0])
+}
+
+// OutsideRiskOnSafePath is [Boundary.OutsideRisk] for a plan that runs with [Boundary.SafePath].
+func (b *Boundary) OutsideRiskOnSafePath(plan sdk.Plan) error {
+	writable := b.writableRoots()
 	folders := b.foldersOf(plan)
 	usesGit := false
 	for _, e := range plan.Effects {
