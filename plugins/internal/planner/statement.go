@@ -198,7 +198,8 @@ func (p *planner) chain(last *syntax.BinaryCmd, s state) outcome {
 				p.unanalyzed("after a pipe, time is a program and not the keyword; write \\time")
 			}
 			p.input = programs.Input{Data: true}
-			if readsPipeAlone(link.Y) {
+			// With |&, error messages come through the pipe too, and they may hold any word.
+			if link.Op == syntax.Pipe && readsPipeAlone(link.Y) {
 				p.piped = piped
 			}
 			p.subshell(func() { p.statement(link.Y, s) })
