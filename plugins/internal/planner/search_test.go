@@ -60,6 +60,7 @@ func TestSearchesPlanTheFilesThatTheyRead(t *testing.T) {
 
 	for _, command := range []string{
 		"rg file=", "rg file= .", "rg file= sub/ shown main.go", "cd sub && rg file= ..", "rg -t json file=", "rg -g '.env*' file=", "rg -g'!sub' --hidden file=",
+		"rg -uu --glob-case-insensitive --no-glob-case-insensitive -g '!.ENV' file=",
 		"rg -uu file=", "rg --no-ignore-vcs file=", "rg --max-depth 1 file=", "rg -t rust file=",
 		"git grep file=", "git grep -e file= sub", "git grep file= -- '*.go' ':!main.go'", "git grep file= main.go", "git grep --untracked file=",
 		"git grep file= HEAD", "git grep file= HEAD -- '*.go'", "git -C sub grep file=", "cd sub && git grep file= -- :/",
@@ -80,7 +81,7 @@ func TestSearchesPlanTheFilesThatTheyRead(t *testing.T) {
 
 	for _, command := range []string{
 		`rg -g "x$X" file=`, "echo '!.env' >.ignore; rg file=", "rg file= & rm -r .git", "rg file= /", "git grep --no-index file=", "git grep file= HEAD:sub",
-		"git --icase-pathspecs grep file= -- '.ENV*'", "grep -R --include='*.go' file= .",
+		"git --icase-pathspecs grep file= -- '.ENV*'", "grep -R --include='*.go' file= .", "git grep --untracked --no-exclude-standard file=",
 	} {
 		if got := planned(command, env); got != "all" {
 			t.Errorf("%s: planned only %s", command, got)

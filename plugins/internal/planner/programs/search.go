@@ -21,6 +21,10 @@ func (c *call) readListed(folder string, files []string, followLinks bool) {
 }
 
 func planGrep(c *call) {
+	// GNU's grep takes the next word as the number of lines, and BSD's takes it as the pattern.
+	if slices.ContainsFunc(c.args, func(arg Arg) bool { return arg.Is("--context") }) {
+		c.unanalyzed("not every grep takes the word after --context as its value; write --context=N")
+	}
 	for _, action := range c.values(query) {
 		if !action.Is("skip") && !action.Is("read") {
 			c.on |= tree | here
@@ -111,9 +115,10 @@ func matchGlob(glob Arg, name string) (matches, sure bool) {
 
 // ripgrepSelectors are the options of rg that decide which files it searches,
 // beside those that start with --no-ignore. Options that only narrow the search,
-// such as --max-filesize, need not be here.
+// such as --max-filesize, need not be here, but one that cancels a selector must.
 var ripgrepSelectors = strings.Fields(`-g --glob --iglob --glob-case-insensitive -t --type -T --type-not --type-add -. --hidden
-	-u --unrestricted --ignore-file --no-require-git --no-config -L --follow --max-depth --maxdepth -d --one-file-system`)
+	-u --unrestricted --ignore-file --no-require-git --no-config -L --follow --max-depth --maxdepth -d --one-file-system
+	--no-glob-case-insensitive --no-one-file-system`)
 
 func planRipgrep(c *call) {
 	_, roots := c.scriptsAndFiles(c.operands)
@@ -259,7 +264,8 @@ func looksLikePathspec(word string) bool {
 // gitGrepFiles asks git which files it would search, and returns them relative to a folder.
 func (c *call) gitGrepFiles(revisions, pathspecs []string) (folder string, files []string, ok bool) {
 	changesPathspecs := func(arg Arg) bool { return strings.HasSuffix(arg.Text, "-pathspecs") }
-	if c.hasOption("--no-index") || len(c.args) > maxSearchWords || slices.ContainsFunc(c.args, changesPathspecs) {
+	searchesIgnored := c.hasOption("--no-index") || c.hasOption("--no-exclude-standard")
+	if searchesIgnored || len(c.args) > maxSearchWords || slices.ContainsFunc(c.args, changesPathspecs) {
 		return "", nil, false
 	}
 	// A setting may make git grep enter submodules.
