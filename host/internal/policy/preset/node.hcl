@@ -53,7 +53,7 @@ allow "node: sources of dependencies" {
 ask "node: publishing" {
   run = [
     "{npm,pnpm,yarn,bun,deno,npx,pnpx,bunx,turbo,nx} * {publish,unpublish,deploy,release,semantic-release,release-it}{,[:@-]*} *",
-    "{npm,pnpm,yarn,bun,turbo,nx} * {push,[!-]*[:_-]{publish,deploy,release,push}{,[:_-]*},*[a-z]{Publish,Deploy}*} *",
+    "{npm,pnpm,yarn,bun,turbo,nx} * {push,[!-]*[:_-]{publish,deploy,release,push}{,[:_-]*},[!-]*:upload{,[:_-]*},*[a-z]{Publish,Deploy,AndRelease,AndPush,AndUpload}*} *",
     "npx {turbo,nx} * [!-]*[:_-]{publish,deploy,release,push}{,[:_-]*} *",
     "node --run *{publish,deploy,release}* *",
     "{npm,pnpm} {pu,pub,publ,publi,publis,deprecate,dist-tag,dist-tags,owner,access} *",
