@@ -65,8 +65,13 @@ func editCodex(s setup, files *fileSet) {
 		f.want(settings.Edit{Path: settings.Path{"features", "shell_tool"}, Value: false})
 	}
 	// Left to itself, Codex keeps a quarter of this for a model that it does not know.
-	tokens := cmp.Or(f.document.Int(codexTokenLimit), user.document.Int(codexTokenLimit), 10_000)
-	f.want(settings.Edit{Path: settings.Path{codexTokenLimit}, Value: tokens})
+	const defaultTokens = 10_000
+	tokens := cmp.Or(f.document.Int(codexTokenLimit), user.document.Int(codexTokenLimit), defaultTokens)
+	limit := settings.Edit{Path: settings.Path{codexTokenLimit}, Value: tokens}
+	if tokens != defaultTokens {
+		limit.Previous = tokens // it is the user's own, and stays even if the journal is lost
+	}
+	f.want(limit)
 	f.want(s.server("mcp_servers", resultBytesWithin(tokens*codexBytesPerToken), map[string]any{
 		"required":                    true, // the first turn waits for errand
 		"omit_tools_from":             []string{"deferred", "code_mode"},
