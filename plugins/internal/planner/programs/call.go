@@ -75,6 +75,10 @@ func (c *call) planAs(row *entry, args []Arg) (complete bool) {
 	}
 	dir := c.dir
 	c.describe(args, 0)
+	// A tool that rewrites files and is given none, as in `go fmt`, works where it is started.
+	if c.has(open) && c.has(inPlace) && len(c.operands) == 0 && !c.InWorkspace(c.dir, false) {
+		c.apply(roleMayWrite, Known("."))
+	}
 	if row.raw || row.modes&(open|ordered|permutes|wraps) != 0 {
 		return row.modes&open == 0
 	}

@@ -120,7 +120,7 @@ func gitChanges() []program {
 		{names: "am", plan: planGitMailbox, flags: "-3kqs --3way --keep --quiet --signoff", options: "--abort,--continue,--skip,--quit,--show-current-patch:query"},
 		{names: "worktree", plan: planGitWorktree, options: "-b,-B,--reason,--expire=",
 			flags: "-dfnqvz --detach --force --dry-run --quiet --verbose --porcelain --checkout --lock --track --guess-remote --orphan"},
-		{names: "init", operands: "maywrite", flags: "-q --quiet --bare --object-format", options: "-b,--initial-branch="},
+		{names: "init", modes: here, operands: "maywrite", flags: "-q --quiet --bare --object-format", options: "-b,--initial-branch="},
 		{names: "config", plan: planGitConfig,
 			flags: "-z --null --local --worktree --add --replace-all --all --regexp --show-origin --show-scope --show-names --name-only --includes --bool --int --path",
 			options: `-f,--file=:target --global:global --system:unsafe -t,--type,--default=
