@@ -113,7 +113,7 @@ func (s *server) serve(ctx context.Context, call *sdk.Call, p *project, ask func
 // lastWords stops a server that has failed, and says how it ended.
 func (s *server) lastWords(call *sdk.Call, cause error) string {
 	select {
-	case <-s.stderrDone: // it is exiting by itself
+	case <-s.process.Done(): // it is exiting by itself
 	case <-time.After(time.Second):
 	}
 	s.process.Close()
