@@ -19,6 +19,13 @@ import (
 	"github.com/errand/errand/internal/sandbox"
 )
 
+const (
+	// gracePeriod is the time between TERM and KILL.
+	gracePeriod = time.Second
+	// OrphanLifetime is how long a command may go on after its plugin has died.
+	OrphanLifetime = gracePeriod + 250*time.Millisecond
+)
+
 // Command is a program to run.
 type Command struct {
 	// Path is the absolute path of the program, and Args its whole argv.

@@ -15,8 +15,6 @@ const (
 	// settleTime is how long busy processes may go on after the command, so that
 	// the tee of `make > >(tee log)` can write what it has.
 	settleTime = 200 * time.Millisecond
-	// gracePeriod is the time between TERM and KILL.
-	gracePeriod = time.Second
 	// killTime is how long to go on killing before a process counts as a survivor.
 	killTime = 2 * time.Second
 )

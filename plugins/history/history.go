@@ -21,6 +21,7 @@ import (
 	"github.com/dustin/go-humanize"
 
 	"github.com/errand/errand/internal/buildinfo"
+	"github.com/errand/errand/internal/supervisor"
 	"github.com/errand/errand/internal/timerslack"
 	"github.com/errand/errand/plugins/history/internal/store"
 	"github.com/errand/errand/plugins/internal/changeset"
@@ -82,9 +83,6 @@ func resolve(path string) string {
 	return path
 }
 
-// stopTime is how long the calls of a host that has died are given to stop.
-const stopTime = 500 * time.Millisecond
-
 // close ends the calls that are open because the host has died.
 func (h *history) close() {
 	if h.store == nil {
@@ -95,7 +93,7 @@ func (h *history) close() {
 		// busy machine that takes longer, and what changes meanwhile is uncertain.
 		time.Sleep(50 * time.Millisecond)
 		h.forEachOpen(calls, (*txn).orphan)
-		time.Sleep(stopTime)
+		time.Sleep(supervisor.OrphanLifetime)
 		h.forEachOpen(calls, (*txn).endUnasked)
 	}
 	h.store.Close()

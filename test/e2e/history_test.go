@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"syscall"
 	"testing"
 
 	"github.com/errand/errand/internal/testkit"
@@ -148,6 +149,22 @@ func TestWhatATerminalChangesIsUndone(t *testing.T) {
 		t.Fatal(err)
 	}
 	s.OK("undo", "--session", "last")
+	before.Expect(t, s.Work)
+}
+
+func TestWhatACommandWritesAfterItsPluginWasKilledIsUndone(t *testing.T) {
+	t.Parallel()
+	s := testkit.New(t)
+	before := testkit.ReadTree(t, s.Work)
+	m := s.MCP()
+	script := s.Put("../script.sh", "trap 'sleep 0.2; echo x >late; exit' TERM; echo x >ready; sleep 600 & wait")
+	m.Start("local_exec", testkit.Input{"command": "sh " + script})
+	testkit.Eventually(t, "the command's start", func() bool { return s.Get("ready") == "x\n" })
+	if err := syscall.Kill(testkit.PluginPID(m.Process.Pid, "shell"), syscall.SIGKILL); err != nil {
+		t.Fatal(err)
+	}
+	testkit.Eventually(t, "the command's last write", func() bool { return s.Get("late") == "x\n" })
+	s.OK("undo", "last")
 	before.Expect(t, s.Work)
 }
 

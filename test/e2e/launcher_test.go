@@ -33,19 +33,6 @@ func trialPID(m *testkit.MCP) int {
 	return int(m.OK("trial", testkit.Input{"do": "greet"}).Fields["pid"].(float64))
 }
 
-// wantFailure requires an error with the code, whose message has all the phrases.
-func wantFailure(t *testing.T, result testkit.Result, code string, phrases ...string) {
-	t.Helper()
-	if result.Code() != code {
-		t.Errorf("got %v, want the code %s", result.Fields, code)
-	}
-	for _, phrase := range phrases {
-		if !strings.Contains(result.Message(), phrase) || !strings.Contains(result.Text(), phrase) {
-			t.Errorf("%q does not say %q", result.Message(), phrase)
-		}
-	}
-}
-
 func TestACrashFailsCallsInFlightAndReplaysNone(t *testing.T) {
 	t.Parallel()
 	s, m := trialHost(t)

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
+	"time"
 	"unicode/utf8"
 
 	"github.com/errand/errand/host/internal/confine"
@@ -11,6 +12,7 @@ import (
 	"github.com/errand/errand/host/internal/record"
 	"github.com/errand/errand/internal/convert"
 	"github.com/errand/errand/internal/pluginconn"
+	"github.com/errand/errand/internal/supervisor"
 	"github.com/errand/errand/internal/wire"
 	pluginv1 "github.com/errand/errand/proto/errand/plugin/v1"
 	"github.com/errand/errand/sdk"
@@ -94,6 +96,11 @@ func (t pluginTool) plan(ctx context.Context, req gate.PlanRequest, execution *p
 func (t pluginTool) run(ctx context.Context, call *pluginconn.Planned, opts pluginconn.RunOptions) (gate.Reply, error) {
 	result, err := call.Run(ctx, opts)
 	if err != nil {
+		if t.GetRunsCommands() && !call.Plan.GetReadOnly() {
+			// A dead plugin's command may write until it has been stopped, and
+			// history must not take its last look before that.
+			time.Sleep(supervisor.OrphanLifetime)
+		}
 		return gate.Reply{}, sdk.Errorf(sdk.CodeUnavailable,
 			"The call was cut off: %v. It may have done part of its work and is not repeated, so check before you make it again.", t.plugin.Unavailable(err))
 	}
