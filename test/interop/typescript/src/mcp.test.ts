@@ -52,6 +52,11 @@ for (const [sdk, connect] of Object.entries(clients)) {
     assert.deepEqual((await call("search", { pattern: "o.e" })).matches, [{ path: "src/a.txt", line: 1, text: "one" }]);
     assert.deepEqual((await call("find_files", { pattern: "*.txt" })).files, ["src/a.txt"]);
 
+    const patched = await call("apply_patch", { patch: "--- a/src/a.txt\n+++ b/src/a.txt\n@@ -1,2 +1,2 @@\n-one\n+1\n 2\n" });
+    assert.equal(machine.read("src/a.txt"), "1\n2\n");
+    await call("undo_call", { call_id: patched.call_id });
+    assert.equal(machine.read("src/a.txt"), "one\n2\n");
+
     const command = await call("local_exec", { command: "echo hello; exit 3" });
     assert.deepEqual([command.stdout, command.exit_code], ["hello\n", 3]);
     assert.equal((await call("read_output", { call_id: command.call_id })).content, "hello\n");
