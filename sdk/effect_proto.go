@@ -2,6 +2,7 @@ package sdk
 
 import (
 	"fmt"
+	"strings"
 
 	"github.com/errand/errand/internal/wire"
 	pluginv1 "github.com/errand/errand/proto/errand/plugin/v1"
@@ -91,7 +92,7 @@ func (e Effect) accessProto() *pluginv1.Access {
 	return &pluginv1.Access{
 		Path: []byte(e.Path), Tree: e.Tree, Possible: e.Possible,
 		NoFollow: e.NoFollow, SkipHidden: e.SkipHidden, FollowLinks: e.FollowLinks,
-		Listed: e.Listed, Files: wire.Bytes(e.Files),
+		Listed: e.Listed, Files: []byte(strings.Join(e.Files, "\x00")),
 	}
 }
 
@@ -99,9 +100,10 @@ func accessFromProto(kind Kind, a *pluginv1.Access) Effect {
 	effect := Effect{
 		Kind: kind, Path: string(a.GetPath()), Tree: a.GetTree(), Possible: a.GetPossible(),
 		NoFollow: a.GetNoFollow(), SkipHidden: a.GetSkipHidden(), FollowLinks: a.GetFollowLinks(),
+		Listed: a.GetListed(),
 	}
-	if a.GetListed() {
-		effect.Listed, effect.Files = true, wire.Strings(a.GetFiles())
+	if effect.Listed && len(a.GetFiles()) > 0 {
+		effect.Files = strings.Split(string(a.GetFiles()), "\x00")
 	}
 	return effect
 }

@@ -383,8 +383,10 @@ type Access struct {
 	FollowLinks bool `protobuf:"varint,6,opt,name=follow_links,json=followLinks,proto3" json:"follow_links,omitempty"`
 	// Of the tree, only `files` are touched, so the host does not walk it.
 	Listed bool `protobuf:"varint,7,opt,name=listed,proto3" json:"listed,omitempty"`
-	// The files of a listed tree, relative to `path`, with forward slashes.
-	Files         [][]byte `protobuf:"bytes,8,rep,name=files,proto3" json:"files,omitempty"`
+	// The files of a listed tree, relative to `path`, with forward slashes, and
+	// a NUL between each two. A search can list many thousands, and a repeated
+	// field would take several times as long to encode and decode.
+	Files         []byte `protobuf:"bytes,8,opt,name=files,proto3" json:"files,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -468,7 +470,7 @@ func (x *Access) GetListed() bool {
 	return false
 }
 
-func (x *Access) GetFiles() [][]byte {
+func (x *Access) GetFiles() []byte {
 	if x != nil {
 		return x.Files
 	}
@@ -700,7 +702,7 @@ const file_errand_plugin_v1_effect_proto_rawDesc = "" +
 	"skipHidden\x12!\n" +
 	"\ffollow_links\x18\x06 \x01(\bR\vfollowLinks\x12\x16\n" +
 	"\x06listed\x18\a \x01(\bR\x06listed\x12\x14\n" +
-	"\x05files\x18\b \x03(\fR\x05files\"9\n" +
+	"\x05files\x18\b \x01(\fR\x05files\"9\n" +
 	"\aConnect\x12\x12\n" +
 	"\x04host\x18\x01 \x01(\tR\x04host\x12\x1a\n" +
 	"\bpossible\x18\x02 \x01(\bR\bpossible\"\x05\n" +
