@@ -34,6 +34,7 @@ func (t pluginTool) Plan(ctx context.Context, req gate.PlanRequest) (*gate.Plann
 	if !t.GetRunsCommands() {
 		return t.plan(ctx, req, nil)
 	}
+	defer t.secrets.updateMeanwhile(ctx, t.config)()
 	execution, err := t.executionWithEnvrc(ctx)
 	if err != nil {
 		return nil, err

@@ -93,6 +93,13 @@ func (s *secrets) addLocked(variables []string) {
 	}
 }
 
+// updateMeanwhile looks for new dotenv files while a slow plan is being made. In a
+// large workspace that takes some milliseconds, which the call would wait for next.
+func (s *secrets) updateMeanwhile(ctx context.Context, config *sessionConfig) (cancel func() bool) {
+	const slowPlan = time.Millisecond
+	return time.AfterFunc(slowPlan, func() { s.current(context.WithoutCancel(ctx), config) }).Stop
+}
+
 func (s *secrets) current(ctx context.Context, config *sessionConfig) *secret.Masker {
 	s.mu.Lock()
 	defer s.mu.Unlock()
