@@ -133,8 +133,11 @@ func (s *scanner) visit(path string, isDir bool, visited map[string]bool) {
 	if errors.Is(err, fs.ErrPermission) && withinAny(path, s.trees) {
 		s.found[path] = namespace.Hide // a command could make it listable again
 	}
+	mayHide, mayProtect := s.reads.MayDenyIn(path), s.writes.MayDenyIn(path)
 	for _, entry := range entries {
-		s.visit(strings.TrimSuffix(path, "/")+"/"+entry.Name(), entry.IsDir(), visited)
+		if entry.IsDir() || mayHide(entry.Name()) || mayProtect(entry.Name()) {
+			s.visit(strings.TrimSuffix(path, "/")+"/"+entry.Name(), entry.IsDir(), visited)
+		}
 	}
 }
 

@@ -2,6 +2,9 @@ package policy
 
 import (
 	"slices"
+	"strings"
+
+	"golang.org/x/text/unicode/norm"
 
 	"github.com/errand/errand/host/internal/policy/pattern"
 	"github.com/errand/errand/sdk"
@@ -55,6 +58,25 @@ func (j *Judge) Denials(kind sdk.Kind) *Denials {
 // File reports whether a rule denies the path itself.
 func (d *Denials) File(path string) bool {
 	return len(d.entries) > 0 && d.restrictions.find([]string{foldedKey(path)}) != nil
+}
+
+// MayDenyIn returns a test that the name of every denied file in a folder passes.
+// It takes a fraction of the time of [Denials.File], which matters in a workspace
+// with a hundred thousand files.
+func (d *Denials) MayDenyIn(dir string) func(name string) bool {
+	key := foldedKey(dir)
+	var needles []string
+	for _, e := range d.entries {
+		if !e.couldMatchBelow(key) {
+			continue
+		}
+		// The folder's own path may supply the needle, as it does an empty one.
+		if strings.Contains(key, e.glob.Needle()) || len(needles) == maxNeedles {
+			return func(string) bool { return true }
+		}
+		needles = append(needles, e.glob.Needle())
+	}
+	return func(name string) bool { return containsAny(pattern.Fold(norm.NFC.String(name)), needles) }
 }
 
 // Folder reports whether a rule denies a folder and all that is in it. An

@@ -99,11 +99,13 @@ func (w *walk) listed(root file, allowedBy *pathEntry) {
 	}
 }
 
+// maxNeedles is the most that are quicker to try than the index of patterns.
+const maxNeedles = 32
+
 // needles returns texts of which a path below root must contain one to match a
 // watched pattern, and whether there are few enough to try on each path. That
 // judges the files of a large search several times as fast (BenchmarkListedTree).
 func (w *walk) needles(root file) (needles []string, selective bool) {
-	const maxNeedles = 32
 	for _, watched := range w.watched {
 		needle := watched.glob.Needle()
 		// The folder's own path may supply it, as it does the empty one.
