@@ -2,30 +2,21 @@ package history
 
 import (
 	"cmp"
-	"errors"
-	"fmt"
-	"io/fs"
 	"maps"
-	"os"
 	"path/filepath"
 	"slices"
-	"sync"
 	"sync/atomic"
-	"syscall"
-	"time"
 
-	"github.com/errand/errand/internal/filestamp"
 	"github.com/errand/errand/plugins/internal/folder"
 	"github.com/errand/errand/plugins/internal/ignore"
-	"github.com/errand/errand/plugins/internal/rewrite"
 )
 
 const (
 	// namesPerJob splits a large folder among the workers.
 	namesPerJob = 256
-	// workers is how many jobs run at once. Even on two cores that beats two, since
-	// some wait for the database, and more would only wait.
-	workers = 4
+	// workers is how many jobs run at once. There are enough that a core has
+	// work while finished ones wait to be stored.
+	workers = 6
 )
 
 // job is to observe some names in a folder, or all of them if names is nil.
@@ -72,7 +63,6 @@ type scan struct {
 	measured            bool
 	newLink             atomic.Bool
 
-	resumedMu sync.Mutex
 	// resumed are the skipped folders that are to be followed again. They stay
 	// skipped until the scan is over, so that what is in them belongs to no call.
 	resumed pathSet
@@ -131,32 +121,28 @@ func (s *scan) run(jobs []job) error {
 	return nil
 }
 
-// round does jobs side by side until the turn is up, and returns those that are left.
+// round does jobs until the turn is up, and returns those that are left. Workers
+// read the files, and this goroutine alone keeps the books, so that they seldom
+// wait for the database.
 func (s *scan) round(jobs []job) ([]job, error) {
 	if len(jobs) == 1 {
-		return s.do(jobs[0])
+		return s.apply(s.look(jobs[0], s.rows(jobs[0])))
 	}
-	type outcome struct {
-		found []job
-		err   error
-	}
-	outcomes := make(chan outcome)
-	var err error
+	done := make(chan *sighting, workers)
+	var firstErr error
 	for running := 0; ; running-- {
-		for ; running < workers && len(jobs) > 0 && err == nil && !s.turnIsUp(); running++ {
+		for ; running < workers && len(jobs) > 0 && firstErr == nil && !s.turnIsUp(); running++ {
 			j := jobs[0]
 			jobs = jobs[1:]
-			go func() {
-				found, err := s.do(j)
-				outcomes <- outcome{found, err}
-			}()
+			known := s.rows(j)
+			go func() { done <- s.look(j, known) }()
 		}
 		if running == 0 {
-			return jobs, err
+			return jobs, firstErr
 		}
-		done := <-outcomes
-		jobs = append(jobs, done.found...)
-		err = cmp.Or(err, done.err)
+		next, err := s.apply(<-done)
+		jobs = append(jobs, next...)
+		firstErr = cmp.Or(firstErr, err)
 	}
 }
 
@@ -166,58 +152,26 @@ type row struct {
 	reread bool
 }
 
-// do does one job, and returns those for the folders that it found.
-func (s *scan) do(j job) (next []job, err error) {
-	if j.names == nil && s.workspace != nil && s.workspace.watcher != nil {
-		s.workspace.watcher.Add(j.dir)
-	}
-	// Opening the folder fails if a link is on the way to it.
-	names := j.names
-	dir, err := folder.Open(j.dir)
-	if err == nil {
-		defer dir.Close()
-		if names == nil {
-			names, err = dir.Names(0)
-		}
-	}
-	gone := isGone(err)
+// apply stores what a job has seen, and returns the jobs that follow from it.
+func (s *scan) apply(seen *sighting) (next []job, err error) {
+	seen.content.Close()
 	switch {
-	case isOutOfReach(err):
-		s.skipUnreadable(j)
-		return nil, nil
-	case err != nil && !gone:
-		return nil, fmt.Errorf("%s: %w", j.dir, err)
+	case seen.err != nil:
+		return nil, seen.err
+	case seen.unreadable:
+		s.skipUnreadable(seen.job)
+	case seen.split:
+		return splitJob(seen.job.dir, seen.names), nil
 	}
-
-	known := s.rows(j)
-	if j.names == nil {
-		names = slices.AppendSeq(names, maps.Keys(known))
-	}
-	slices.Sort(names)
-	// Another call's write may be on its way to its own name.
-	names = slices.DeleteFunc(slices.Compact(names), rewrite.IsTemporary)
-	if j.names == nil && len(names) > namesPerJob {
-		return splitJob(j.dir, names), nil
-	}
-	for _, name := range names {
-		path := filepath.Join(j.dir, name)
-		now := row{}
-		if !gone {
-			now, err = s.look(dir, name, known[name])
-			if err != nil {
-				return nil, fmt.Errorf("%s: %w", path, err)
-			}
-		}
-		if now.isFolder() && s.enters(path, known[name].state, now.state) {
+	for _, name := range seen.names {
+		path := filepath.Join(seen.job.dir, name)
+		last, now := seen.known[name], seen.found[name]
+		if now.isFolder() && s.enters(path, last.state, now.state) {
 			next = append(next, job{dir: path})
 		}
-		s.store(path, known[name], now)
+		s.store(path, last, now)
 	}
 	return next, s.Err()
-}
-
-func isOutOfReach(err error) bool {
-	return errors.Is(err, fs.ErrPermission) || errors.Is(err, syscall.ENAMETOOLONG)
 }
 
 // rows returns the last known states of the names of a job.
@@ -238,37 +192,6 @@ func (t *txn) rows(j job) map[string]row {
 		}
 	}
 	return known
-}
-
-// look returns the state of a path, whose content it stores if that may be new.
-func (s *scan) look(dir *folder.Folder, name string, last row) (row, error) {
-	path := filepath.Join(dir.Path(), name)
-	looked := time.Now()
-	info, err := os.Lstat(path)
-	switch {
-	case isOutOfReach(err):
-		return last, nil
-	case errors.Is(err, fs.ErrNotExist), errors.Is(err, syscall.ENOTDIR):
-		return row{}, nil
-	case err != nil:
-		return last, err
-	}
-	now := s.h.describe(path, info.Mode(), filestamp.Of(info))
-	if now.isFile() && s.workspace != nil && s.workspace.watcher != nil && s.workspace.watcher.NoteFile(path, info) {
-		s.newLink.Store(true)
-	}
-	if !last.exists {
-		s.newFiles.Add(1)
-	}
-	if !now.hasContent() {
-		return row{state: now}, nil
-	}
-	if last.hasContent() && !last.reread && last.stamp == now.stamp && last.mode == now.mode {
-		return last, nil
-	}
-	s.bytesRead.Add(now.stamp.Size)
-	now, err = now.read(dir, name, last.state, s.Put)
-	return row{state: now, reread: now.exists && isRecent(now.stamp, looked)}, err
 }
 
 // store makes now the last known state of a path, and records how it differs.
@@ -311,8 +234,6 @@ func (s *scan) enters(path string, last, now state) bool {
 		s.setSkipped(root, path, true)
 	}
 	if wasSkipped && !skip {
-		s.resumedMu.Lock()
-		defer s.resumedMu.Unlock()
 		s.resumed[path] = true
 	}
 	return !skip
@@ -324,7 +245,5 @@ func (s *scan) skipUnreadable(j job) {
 		return
 	}
 	s.setSkipped(s.workspace.root, j.dir, true)
-	s.resumedMu.Lock()
-	defer s.resumedMu.Unlock()
 	delete(s.resumed, j.dir)
 }

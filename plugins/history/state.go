@@ -136,7 +136,7 @@ func (h *history) describe(path string, mode fs.FileMode, stamp filestamp.Stamp)
 func (s state) hasContent() bool { return s.exists && !s.isFolder() && s.notKept == kept }
 
 // read fills in the content of a state from describe. It gives the bytes to put,
-// which is [store.Hash] or [store.Tx.Put]. Last is an earlier state of the path.
+// which is [store.Hash] or [store.Batch.Put]. Last is an earlier state of the path.
 func (s state) read(dir *folder.Folder, name string, last state, put func(io.Reader) (store.Content, error)) (state, error) {
 	if !s.hasContent() {
 		return s, nil

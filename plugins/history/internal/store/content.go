@@ -13,14 +13,12 @@ import (
 	"sync"
 	"time"
 
-	"github.com/klauspost/compress/s2"
+	"github.com/minio/minlz"
 )
 
 // chunkSize bounds the memory that a file of any size takes. It also lets the
 // versions of a growing file share their beginning.
 const chunkSize = 256 << 10
-
-const smallChunk = 32 << 10
 
 // Content names the bytes of a file: it is the SHA-256 of each of its chunks, in order.
 type Content string
@@ -44,21 +42,6 @@ var bufferPool = sync.Pool{New: func() any { return &buffers{plain: make([]byte,
 // Hash returns the name of what r holds, and stores nothing.
 func Hash(r io.Reader) (Content, error) {
 	return split(r, func(_, _ []byte, _ *buffers) {})
-}
-
-// Put stores what r holds. Its error is that of r; see [Tx.Err] for the store's.
-func (t *Tx) Put(r io.Reader) (Content, error) {
-	return split(r, func(hash, chunk []byte, b *buffers) {
-		// Looking a small chunk up takes longer than compressing it.
-		if len(chunk) > smallChunk && t.Get([]any{new(int64)}, `SELECT pack FROM chunks WHERE hash = ?`, hash) {
-			return
-		}
-		b.compressed = s2.Encode(b.compressed[:cap(b.compressed)], chunk)
-		b.sealed = t.store.cipher.Seal(b.sealed[:0], nil, b.compressed, hash)
-		t.mu.Lock()
-		defer t.mu.Unlock()
-		t.appendChunk(insertChunk, hash, b.sealed)
-	})
 }
 
 func split(r io.Reader, visit func(hash, chunk []byte, b *buffers)) (Content, error) {
@@ -114,7 +97,7 @@ func (t *Tx) load(hash []byte, b *buffers) ([]byte, error) {
 	if err != nil {
 		return nil, ErrLost
 	}
-	return s2.Decode(b.plain, b.compressed)
+	return minlz.Decode(b.plain, b.compressed)
 }
 
 // loadKey returns the cipher of the packs. Compression leaves a password in a

@@ -137,7 +137,7 @@ func (s *Store) connect() (opened bool, err error) {
 		return false, err
 	}
 	// The names of pruned files must not stay in free pages.
-	if _, err := s.conn.ExecContext(ctx, "PRAGMA cache_size = -2048; PRAGMA secure_delete = ON"); err != nil {
+	if _, err := s.conn.ExecContext(ctx, "PRAGMA cache_size = -1024; PRAGMA secure_delete = ON"); err != nil {
 		return false, fmt.Errorf("open %s: %w", s.path(), sqlitedb.Explain(err))
 	}
 	s.statements = map[string]*sql.Stmt{}
