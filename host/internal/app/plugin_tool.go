@@ -34,7 +34,8 @@ func (t pluginTool) Plan(ctx context.Context, req gate.PlanRequest) (*gate.Plann
 	if !t.GetRunsCommands() {
 		return t.plan(ctx, req, nil)
 	}
-	defer t.secrets.updateMeanwhile(ctx, t.config)()
+	cancelUpdate := t.secrets.updateMeanwhile(ctx, t.config)
+	defer cancelUpdate()
 	execution, err := t.executionWithEnvrc(ctx)
 	if err != nil {
 		return nil, err

@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/errand/errand/host/internal/dotenv"
@@ -32,6 +33,8 @@ type secrets struct {
 	dotenv    *dotenv.Index
 	masker    *secret.Masker
 	outdated  bool // the masker is older than the variables or the config
+
+	quickToUpdate atomic.Bool // the workspace is known to be small
 }
 
 // Secrets returns a masker of the secrets in the commands' environment and in the
@@ -95,9 +98,13 @@ func (s *secrets) addLocked(variables []string) {
 
 // updateMeanwhile looks for new dotenv files while a slow plan is being made. In a
 // large workspace that takes some milliseconds, which the call would wait for next.
-func (s *secrets) updateMeanwhile(ctx context.Context, config *sessionConfig) (cancel func() bool) {
+func (s *secrets) updateMeanwhile(ctx context.Context, config *sessionConfig) (cancel func()) {
+	if s.quickToUpdate.Load() {
+		return func() {}
+	}
 	const slowPlan = time.Millisecond
-	return time.AfterFunc(slowPlan, func() { s.current(context.WithoutCancel(ctx), config) }).Stop
+	timer := time.AfterFunc(slowPlan, func() { s.current(context.WithoutCancel(ctx), config) })
+	return func() { timer.Stop() }
 }
 
 func (s *secrets) current(ctx context.Context, config *sessionConfig) *secret.Masker {
@@ -119,6 +126,7 @@ func (s *secrets) current(ctx context.Context, config *sessionConfig) *secret.Ma
 			s.addLocked(variables)
 		}
 	}
+	s.quickToUpdate.Store(s.dotenv.IsSmall())
 	if s.outdated {
 		names := secret.Names{Secret: environment.Secret, Public: environment.Public}
 		s.masker = secret.NewMasker(secret.Find(slices.Sorted(maps.Keys(s.variables)), names))

@@ -47,7 +47,7 @@ func (x *Index) Changed() []string {
 	if !time.Now().Before(x.nextSearch) {
 		x.cache.loadFolders(x)
 		listed := x.search()
-		if len(x.folders) > fewFolders {
+		if !x.IsSmall() {
 			x.nextSearch = time.Now().Add(time.Duration(len(x.folders)) * restPerFolder)
 			x.cache.update(x, listed)
 		}
@@ -66,6 +66,9 @@ func (x *Index) Changed() []string {
 	}
 	return changed
 }
+
+// IsSmall reports whether there are so few folders that searching them takes next to no time.
+func (x *Index) IsSmall() bool { return len(x.folders) <= fewFolders }
 
 // search lists each folder that is new, or whose entries have changed, and
 // reports whether there was one.
