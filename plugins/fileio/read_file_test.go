@@ -1,7 +1,6 @@
 package fileio
 
 import (
-	"context"
 	"os"
 	"path/filepath"
 	"strings"
@@ -113,19 +112,5 @@ func TestAMissingFileNamesThoseThatLookAlike(t *testing.T) {
 	f.fails("edit_file", input{"file_path": "mian.go", "old_string": "a", "new_string": "b"}, sdk.CodeNotFound, "main.go")
 	if message := f.fails("read_file", input{"file_path": "secret.kex"}, sdk.CodeNotFound); strings.Contains(message, "secret.key") {
 		t.Errorf("a file that may not be read was named: %s", message)
-	}
-}
-
-func BenchmarkRead4KiB(b *testing.B) {
-	path := filepath.Join(b.TempDir(), "page")
-	if err := os.WriteFile(path, []byte(strings.Repeat(strings.Repeat("x", 63)+"\n", 64)), 0o644); err != nil {
-		b.Fatal(err)
-	}
-	path, _ = filepath.EvalSymlinks(path)
-	b.ReportAllocs()
-	for b.Loop() {
-		if _, err := (&readInput{}).read(context.Background(), path); err != nil {
-			b.Fatal(err)
-		}
 	}
 }
