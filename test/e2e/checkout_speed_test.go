@@ -63,3 +63,13 @@ func BenchmarkHistory(b *testing.B) {
 		})
 	}
 }
+
+// BenchmarkRipgrepAsACommand searches the checkout in the sandbox, under a rule
+// that makes errand find out which files rg would read.
+func BenchmarkRipgrepAsACommand(b *testing.B) {
+	s, directly := checkout(b, 1)
+	s.Set(testkit.Setup{Policy: testkit.AllowAll + `deny "secrets" { read = ["**/.env"] }`, Extra: "sandbox { enabled = true }"})
+	m := s.MCP()
+	const search = "rg -n ErrDeadlineExceeded"
+	compare(b, 20, func() { m.Exec(search) }, func() { directly(search) })
+}
