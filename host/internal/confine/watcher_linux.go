@@ -1,8 +1,6 @@
 package confine
 
 import (
-	"bytes"
-	"encoding/binary"
 	"maps"
 	"os"
 	"path/filepath"
@@ -11,16 +9,16 @@ import (
 	"time"
 
 	"golang.org/x/sys/unix"
+
+	"github.com/errand/errand/internal/inotify"
 )
 
 // maxPending bounds the changes that are remembered. Past it, everything counts as changed.
 const maxPending = 20_000
 
 // watcher tells which entries of some folders have been created, removed or
-// renamed, and which of some files have been written. It uses inotify directly,
-// because a command must see every change made before it started, and a library
-// that delivers events through a channel cannot say when it has delivered all.
-// It is not safe for concurrent use, but for wait.
+// renamed, and which of some files have been written. It is not safe for
+// concurrent use, but for wait.
 type watcher struct {
 	// events is nil if inotify is not to be had.
 	events *os.File
@@ -104,29 +102,25 @@ func (w *watcher) wait() bool {
 // collect moves the kernel's events to the pending ones.
 func (w *watcher) collect() {
 	for w.events != nil {
-		n, err := unix.Read(w.fd, w.buffer)
-		if err != nil || n <= 0 {
+		events, err := inotify.Read(w.fd, w.buffer)
+		if err != nil || len(events) == 0 {
 			return
 		}
-		// Each is a struct inotify_event: descriptor, mask, cookie, length and name.
-		for data := w.buffer[:n]; len(data) >= unix.SizeofInotifyEvent; {
-			id, mask := int32(binary.NativeEndian.Uint32(data)), binary.NativeEndian.Uint32(data[4:])
-			end := unix.SizeofInotifyEvent + int(binary.NativeEndian.Uint32(data[12:]))
-			w.note(id, mask, string(bytes.TrimRight(data[unix.SizeofInotifyEvent:end], "\x00")))
-			data = data[end:]
+		for _, event := range events {
+			w.note(event)
 		}
 	}
 }
 
-func (w *watcher) note(id int32, mask uint32, name string) {
-	dir, known := w.watched[id]
+func (w *watcher) note(event inotify.Event) {
+	dir, known := w.watched[event.Watch]
 	switch {
-	case mask&unix.IN_IGNORED != 0:
-		delete(w.watched, id)
-	case mask&unix.IN_Q_OVERFLOW != 0, len(w.pending) == maxPending:
+	case event.Mask&unix.IN_IGNORED != 0:
+		delete(w.watched, event.Watch)
+	case event.Mask&unix.IN_Q_OVERFLOW != 0, len(w.pending) == maxPending:
 		w.overflowed = true
 	case known:
-		w.pending[filepath.Join(dir, name)] = true
+		w.pending[filepath.Join(dir, event.Name)] = true
 	}
 }
 

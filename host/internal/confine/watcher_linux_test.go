@@ -5,6 +5,8 @@ import (
 	"path/filepath"
 	"slices"
 	"testing"
+
+	"github.com/errand/errand/internal/inotify"
 )
 
 func TestAChangeIsSeenWithOrWithoutAWatch(t *testing.T) {
@@ -31,7 +33,7 @@ func TestAfterTooManyChangesEverythingHasChanged(t *testing.T) {
 	defer w.close()
 	w.watched[1] = "/folder"
 	for i := range maxPending + 1 {
-		w.note(1, 0, string(rune('0'+i)))
+		w.note(inotify.Event{Watch: 1, Name: string(rune('0' + i))})
 	}
 	if changed := w.take(); !slices.Equal(changed, []string{"/"}) {
 		t.Errorf("%d paths have changed", len(changed))

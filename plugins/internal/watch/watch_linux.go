@@ -1,8 +1,6 @@
 package watch
 
 import (
-	"bytes"
-	"encoding/binary"
 	"errors"
 	"io/fs"
 	"maps"
@@ -11,6 +9,8 @@ import (
 	"syscall"
 
 	"golang.org/x/sys/unix"
+
+	"github.com/errand/errand/internal/inotify"
 )
 
 // IN_CLOSE_WRITE is the only trace of a write through a memory map.
@@ -94,36 +94,31 @@ func (w *Watcher) Changes() Changes {
 		if w.fd < 0 {
 			break
 		}
-		n, err := unix.Read(w.fd, w.buffer)
-		switch {
-		case errors.Is(err, unix.EAGAIN):
-			return changes
-		case err == nil:
-			w.decode(w.buffer[:n], &changes)
-		case !errors.Is(err, unix.EINTR):
+		events, err := inotify.Read(w.fd, w.buffer)
+		if err != nil {
 			w.giveUp()
+			break
+		}
+		if len(events) == 0 {
+			return changes
+		}
+		for _, event := range events {
+			w.note(event, &changes)
 		}
 	}
 	return Changes{Lost: true}
 }
 
-func (w *Watcher) decode(events []byte, changes *Changes) {
-	for len(events) > 0 {
-		var event unix.InotifyEvent
-		size, _ := binary.Decode(events, binary.NativeEndian, &event) // the kernel gives whole events
-		name := bytes.TrimRight(events[size:size+int(event.Len)], "\x00")
-		events = events[size+int(event.Len):]
-
-		dir, known := w.dirs[event.Wd]
-		switch {
-		case event.Mask&(unix.IN_Q_OVERFLOW|unix.IN_UNMOUNT) != 0:
-			changes.Lost = true
-		case known:
-			changes.Paths[filepath.Join(dir, string(name))] = true
-		}
-		if event.Mask&unix.IN_IGNORED != 0 {
-			delete(w.dirs, event.Wd)
-		}
+func (w *Watcher) note(event inotify.Event, changes *Changes) {
+	dir, known := w.dirs[event.Watch]
+	switch {
+	case event.Mask&(unix.IN_Q_OVERFLOW|unix.IN_UNMOUNT) != 0:
+		changes.Lost = true
+	case known:
+		changes.Paths[filepath.Join(dir, event.Name)] = true
+	}
+	if event.Mask&unix.IN_IGNORED != 0 {
+		delete(w.dirs, event.Watch)
 	}
 }
 
