@@ -85,7 +85,7 @@ func (t *txn) releaseMemory() {
 	t.Exec(`PRAGMA shrink_memory`)
 	time.AfterFunc(100*time.Millisecond, func() {
 		debug.SetGCPercent(25) // which keeps the heap 2 MiB smaller for the rest of the session
-		runtime.GC() // pooled buffers survive one collection
+		runtime.GC()           // pooled buffers survive one collection
 		debug.FreeOSMemory()
 	})
 }
