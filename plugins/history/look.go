@@ -17,8 +17,8 @@ import (
 	"github.com/errand/errand/plugins/internal/rewrite"
 )
 
-// sighting is what a job has found on the disk, for [scan.apply] to store.
-type sighting struct {
+// jobResult is what a job has found on the disk, for [scan.apply] to store.
+type jobResult struct {
 	job   job
 	names []string
 	// known and found have the state of each name, before and now.
@@ -32,8 +32,8 @@ type sighting struct {
 }
 
 // look does the part of a job that is on the disk. Several may run at once.
-func (s *scan) look(j job, known map[string]row) *sighting {
-	seen := &sighting{job: j, known: known, found: map[string]row{}, content: s.NewBatch()}
+func (s *scan) look(j job, known map[string]row) *jobResult {
+	seen := &jobResult{job: j, known: known, found: map[string]row{}, content: s.NewBatch()}
 	if j.names == nil && s.workspace != nil && s.workspace.watcher != nil {
 		s.workspace.watcher.Add(j.dir)
 	}

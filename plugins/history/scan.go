@@ -122,13 +122,13 @@ func (s *scan) run(jobs []job) error {
 }
 
 // round does jobs until the turn is up, and returns those that are left. Workers
-// read the files, and this goroutine alone keeps the books, so that they seldom
+// read the files, and this goroutine stores what they find, so that they seldom
 // wait for the database.
 func (s *scan) round(jobs []job) ([]job, error) {
 	if len(jobs) == 1 {
 		return s.apply(s.look(jobs[0], s.rows(jobs[0])))
 	}
-	done := make(chan *sighting, workers)
+	done := make(chan *jobResult, workers)
 	var firstErr error
 	for running := 0; ; running-- {
 		for ; running < workers && len(jobs) > 0 && firstErr == nil && !s.turnIsUp(); running++ {
@@ -153,7 +153,7 @@ type row struct {
 }
 
 // apply stores what a job has seen, and returns the jobs that follow from it.
-func (s *scan) apply(seen *sighting) (next []job, err error) {
+func (s *scan) apply(seen *jobResult) (next []job, err error) {
 	seen.content.Close()
 	switch {
 	case seen.err != nil:
