@@ -101,7 +101,7 @@ func setUp(opts Options, socket *os.File) (net.Listener, error) {
 		return nil, err
 	}
 	if opts.Network {
-		if err := enableLoopback(); err != nil {
+		if err := EnableLoopback(); err != nil {
 			return nil, fmt.Errorf("cannot set up the loopback interface: %w", err)
 		}
 	}
@@ -128,7 +128,8 @@ func makeTemp(dir string) error {
 	return nil
 }
 
-func enableLoopback() error {
+// EnableLoopback brings up the loopback interface, which is down in a new network namespace.
+func EnableLoopback() error {
 	socket, err := unix.Socket(unix.AF_INET, unix.SOCK_DGRAM|unix.SOCK_CLOEXEC, 0)
 	if err != nil {
 		return err

@@ -9,8 +9,6 @@ import (
 	"runtime"
 	"syscall"
 	"testing"
-
-	"golang.org/x/sys/unix"
 )
 
 // isolated is set in the environment of a run that has namespaces of its own.
@@ -41,18 +39,4 @@ func TestMain(m *testing.M) {
 	}
 	_ = cmd.Wait() // the code tells
 	os.Exit(cmd.ProcessState.ExitCode())
-}
-
-func enableLoopback() error {
-	socket, err := unix.Socket(unix.AF_INET, unix.SOCK_DGRAM|unix.SOCK_CLOEXEC, 0)
-	if err != nil {
-		return err
-	}
-	defer unix.Close(socket)
-	settings, err := unix.NewIfreq("lo")
-	if err != nil {
-		return err
-	}
-	settings.SetUint16(unix.IFF_UP)
-	return unix.IoctlIfreq(socket, unix.SIOCSIFFLAGS, settings)
 }

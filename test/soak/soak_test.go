@@ -13,6 +13,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/errand/errand/internal/namespace"
 	"github.com/errand/errand/internal/testkit"
 )
 
@@ -102,7 +103,7 @@ func newSoak(t *testing.T, seed uint64) *soak {
 	s.ledger = newLedger(t, filepath.Join(s.scratch.Root, "ledger"))
 	adoptOrphans(t)
 
-	s.must(enableLoopback())
+	s.must(namespace.EnableLoopback())
 	s.port = s.startServer()
 
 	// All that errand writes is on the small disk.
