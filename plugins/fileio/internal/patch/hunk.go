@@ -51,6 +51,10 @@ func (p *parser) hunk(inGitDiff bool) (Hunk, error) {
 	if len(h.Lines) == 0 {
 		return h, p.errorf(`a hunk has no lines; after "@@", start each line with a space, "-" or "+"`)
 	}
+	// A header that counts too many lines is common, but not in a patch that also stops within a change.
+	if p.done() && !p.endsWithNewline && left.new > 0 && hasAnyPrefix(p.peek(-1), "+", "-") {
+		return h, p.errorf("the patch seems cut short, since the hunk's header counts more lines; if it is whole, end it with a newline")
+	}
 	lacksAdded := left.new > max(left.old, 0) && strings.HasPrefix(p.peek(-1), "+")
 	if lacksAdded && !p.done() && !p.atStructure() {
 		return h, p.errorf(`the hunk's header counts more added lines, and this one does not start with "+"`)

@@ -33,25 +33,24 @@ func trimSpace(line string) string { return strings.TrimRight(line, " \t\r\n") }
 // it ended at from, and sameAnchors says that it had the anchors of this one.
 func (d *document) locate(ctx context.Context, h Hunk, from int, sameAnchors bool) (int, *MismatchError) {
 	old := h.old()
-	var places []int
-	for _, trim := range []func(string) string{trimEnd, trimSpace} {
-		fits := func(at int) bool {
-			end := at + len(old)
-			return at >= 0 && end <= len(d.lines) && (!h.AtEnd || end == len(d.lines)) && ctx.Err() == nil &&
-				slices.EqualFunc(d.lines[at:end], old, func(a, b string) bool { return trim(a) == trim(b) })
-		}
-		if fits(h.Before) {
-			return h.Before, nil
-		}
-		places = slices.DeleteFunc(d.candidates(h, old), func(at int) bool { return !fits(at) })
-		if len(places) > 0 {
-			break
-		}
+	fits := func(at int, trim func(string) string) bool {
+		end := at + len(old)
+		return at >= 0 && end <= len(d.lines) && (!h.AtEnd || end == len(d.lines)) && ctx.Err() == nil &&
+			slices.EqualFunc(d.lines[at:end], old, func(a, b string) bool { return trim(a) == trim(b) })
 	}
+	if fits(h.Before, trimSpace) {
+		return h.Before, nil
+	}
+	places := slices.DeleteFunc(d.candidates(h, old), func(at int) bool { return !fits(at, trimSpace) })
 	if sameAnchors {
 		places = preferFrom(from, places) // it goes on where the last hunk ended
 	}
 	anchored := preferFrom(from, d.afterAnchors(h.Anchors, places, len(old)))
+	// Models often lose the space at the end of a line, so it only breaks a tie.
+	exact := slices.DeleteFunc(slices.Clone(anchored), func(at int) bool { return !fits(at, trimEnd) })
+	if len(exact) > 0 {
+		anchored = exact
+	}
 
 	switch {
 	case len(anchored) == 1:

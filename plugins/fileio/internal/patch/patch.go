@@ -64,7 +64,7 @@ func Parse(text string) ([]File, error) {
 			lines[i] = strings.TrimSuffix(line, "\r")
 		}
 	}
-	p := &parser{lines: lines}
+	p := &parser{lines: lines, endsWithNewline: strings.HasSuffix(text, "\n")}
 	parse := p.unified
 	if strings.HasPrefix(lines[start], "***") {
 		p.next, parse = start, p.envelope
@@ -78,8 +78,9 @@ func Parse(text string) ([]File, error) {
 
 // parser is a place in the lines of a patch.
 type parser struct {
-	lines []string
-	next  int
+	lines           []string
+	next            int
+	endsWithNewline bool
 }
 
 func (p *parser) done() bool { return p.next >= len(p.lines) }
