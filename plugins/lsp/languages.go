@@ -25,7 +25,8 @@ type program struct {
 	install string
 	options client.Options
 	// restartOn are patterns below a project's top. The server starts again when
-	// a match has changed, since it would notice that late or never.
+	// a match has changed, since it would notice that late or never. A bare
+	// name also counts further down, where the members of a workspace have theirs.
 	restartOn []string
 	// sourceLists are the files that tell it a project's sources. If it has some
 	// and a project has none, it knows only the files that it is given.
@@ -83,6 +84,14 @@ var standardLanguages = []language{
 
 func (l language) isSource(path string) bool {
 	return slices.Contains(l.extensions, filepath.Ext(path))
+}
+
+// isSetup reports whether a change to a file of this name starts the server again.
+func (l language) isSetup(name string) bool {
+	return slices.ContainsFunc(l.restartOn, func(pattern string) bool {
+		matches, _ := filepath.Match(pattern, name) // the patterns are well formed
+		return matches
+	})
 }
 
 // languageIDs has the protocol's names for files, where a server serves several languages.

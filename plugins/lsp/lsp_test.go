@@ -176,6 +176,38 @@ func TestAnswersAreAboutTheFilesAsTheyAreNow(t *testing.T) {
 	}
 }
 
+func TestASourceThatIsALinkFollowsItsTarget(t *testing.T) {
+	t.Parallel()
+	w := newWorkspace(t, "", map[string]string{"a.toy": "use x\n", ".shared/b.txt": "def x\n"})
+	if err := os.Symlink(".shared/b.txt", w.path("b.toy")); err != nil {
+		t.Fatal(err)
+	}
+	w.want("code_lookup", at("definition", "a.toy", 1, "x"), "b.toy:1: def x\n")
+	w.put(".shared/b.txt", "\ndef x\n")
+	w.want("code_lookup", at("definition", "a.toy", 1, "x"), "b.toy:2: def x\n")
+}
+
+func TestAChangeToAMembersSetupStartsTheServerAgain(t *testing.T) {
+	t.Parallel()
+	w := newWorkspace(t, "", map[string]string{"go.work": "", "member/a.go": "def x\n", "member/go.sum": ""})
+	// The scripted server passes for gopls under that name.
+	gopls := filepath.Join(t.TempDir(), "gopls")
+	servers := w.Settings.(fields)["servers"].(fields)
+	if err := os.Symlink(servers["toy"].(fields)["command"].([]string)[0], gopls); err != nil {
+		t.Fatal(err)
+	}
+	servers["go"] = fields{"command": []string{gopls, "scripted-server", ""}}
+	w.setTimeout(30)
+
+	w.want("code_lookup", at("definition", "member/a.go", 1, "x"), "member/a.go:1: def x\n")
+	first := w.serverPID()
+	w.put("member/go.sum", "example.invalid/m v1.0.0 h1:x\n")
+	w.want("code_lookup", at("definition", "member/a.go", 1, "x"), "member/a.go:1: def x\n")
+	if w.serverPID() == first {
+		t.Error("the first server still answers")
+	}
+}
+
 func TestFilesThatMayNotBeReadNeverShow(t *testing.T) {
 	t.Parallel()
 	w := newWorkspace(t, "", map[string]string{"a.toy": "def x key\n", "private.toy": "x def key BAD\n"})

@@ -5,12 +5,14 @@ import (
 	"fmt"
 	"io"
 	"maps"
+	"path/filepath"
 	"reflect"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/errand/errand/internal/filestamp"
+	"github.com/errand/errand/internal/fspath"
 	"github.com/errand/errand/plugins/internal/transcript"
 	"github.com/errand/errand/plugins/lsp/internal/client"
 	"github.com/errand/errand/plugins/lsp/internal/source"
@@ -47,7 +49,9 @@ type server struct {
 
 func startServer(ctx context.Context, runner *process.Runner, call *sdk.Call, p *project) (*server, error) {
 	// The scan comes first, so that no change falls between it and the server's own reading.
-	sources := tree.New(call.Session.Workspace, func(name string) bool { return p.isSource(name) || slices.Contains(p.rootFiles, name) })
+	sources := tree.New(call.Session.Workspace, func(name string) bool {
+		return p.isSource(name) || slices.Contains(p.rootFiles, name) || p.isSetup(name)
+	})
 	setup := p.setupStamps()
 	started, err := runner.Start(ctx, call, p.processCommand())
 	if err != nil {
@@ -79,6 +83,9 @@ func (s *server) catchUp(call *sdk.Call, p *project) bool {
 	default:
 	}
 	for path, kind := range s.sources.Changes() {
+		if p.isSetup(filepath.Base(path)) && fspath.Within(path, p.root) {
+			return false
+		}
 		if kind != tree.Modified || s.pending[path] != tree.Created {
 			s.pending[path] = kind
 		}

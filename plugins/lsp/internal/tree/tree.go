@@ -4,6 +4,7 @@ package tree
 
 import (
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -32,6 +33,9 @@ type Tree struct {
 	wanted  func(name string) bool
 	watcher *watch.Watcher
 	folders map[string]folder
+	// linking has the folders in which a wanted file is a symbolic link. No watch
+	// tells them that its target has changed.
+	linking map[string]bool
 }
 
 // folder has the stamps of a folder's wanted files, and its subfolders, by path.
@@ -42,7 +46,7 @@ type folder struct {
 
 // New scans root for the files whose names are wanted. The tree must be closed.
 func New(root string, wanted func(name string) bool) *Tree {
-	t := &Tree{root: root, wanted: wanted, watcher: watch.New(), folders: map[string]folder{}}
+	t := &Tree{root: root, wanted: wanted, watcher: watch.New(), folders: map[string]folder{}, linking: map[string]bool{}}
 	t.scan(root, true, map[string]Kind{})
 	return t
 }
@@ -79,7 +83,7 @@ func (t *Tree) Changes() map[string]Kind {
 		t.scan(t.root, true, changes)
 		return changes
 	}
-	parents := map[string]bool{}
+	parents := maps.Clone(t.linking)
 	for path := range events.Paths {
 		if t.Has(path) {
 			changes[path] = Modified // a stamp misses a write in the same tick of the clock
@@ -140,6 +144,7 @@ func (t *Tree) scan(dir string, deep bool, changes map[string]Kind) {
 
 func (t *Tree) list(dir string) folder {
 	listed := folder{files: map[string]filestamp.Stamp{}, subfolders: map[string]bool{}}
+	delete(t.linking, dir)
 	entries, _ := os.ReadDir(dir) // a folder that cannot be read has no sources for a server either
 	if dir != t.root && slices.ContainsFunc(entries, marksGeneratedFolder) {
 		return listed
@@ -150,6 +155,9 @@ func (t *Tree) list(dir string) folder {
 		case entry.IsDir() && !Skips(entry.Name()):
 			listed.subfolders[path] = true
 		case !entry.IsDir() && t.wanted(entry.Name()):
+			if entry.Type() == fs.ModeSymlink {
+				t.linking[dir] = true
+			}
 			if info, err := os.Stat(path); err == nil {
 				listed.files[path] = filestamp.Of(info)
 			}
@@ -161,6 +169,7 @@ func (t *Tree) list(dir string) folder {
 func (t *Tree) forget(dir string, changes map[string]Kind) {
 	gone := t.folders[dir]
 	delete(t.folders, dir)
+	delete(t.linking, dir)
 	for path := range gone.files {
 		changes[path] = Deleted
 	}
