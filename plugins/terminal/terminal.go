@@ -35,9 +35,11 @@ type terminal struct {
 	endedAt time.Time
 	outcome supervisor.Outcome
 
-	// typing keeps the input of two calls apart, and guards master.
+	// typing keeps the input of two calls apart, and guards master and lineLength.
 	typing sync.Mutex
 	master *os.File
+	// lineLength is how many bytes have been typed since the last line ended.
+	lineLength int
 
 	// screen is set when the command has started.
 	screen *screen

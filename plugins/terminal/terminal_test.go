@@ -293,6 +293,17 @@ func TestBadInput(t *testing.T) {
 	}
 }
 
+func TestALineTypedInPartsIsNeverCut(t *testing.T) {
+	t.Parallel()
+	p := plugintest.Start(t, plugintest.Options{})
+	u := open(t, p, "stty -echo; echo ready; head -n 1 | wc -c")
+	u.expect("ready")
+	u.send(strings.Repeat("x", maxLine-1))
+	wantRefusal(t, u.call("terminal_write", fields{"input": "xx\n"}), sdk.CodeTooLarge, "nothing was typed")
+	u.send("x\n")
+	u.expect(strconv.Itoa(maxLine + 1))
+}
+
 func TestLongInputArrivesWhole(t *testing.T) {
 	t.Parallel()
 	p := plugintest.Start(t, plugintest.Options{})

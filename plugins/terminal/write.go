@@ -80,12 +80,8 @@ func (t *terminal) write(ctx context.Context, input string) error {
 	if t.hasEnded() {
 		return sdk.Errorf(sdk.CodeConflict, "the terminal's command %s; terminal_read has its last output", t.state())
 	}
-	if limit := lineLimit(t.master); limit > 0 {
-		for line := range strings.FieldsFuncSeq(input, func(r rune) bool { return r == '\n' || r == '\r' || r == 4 /* Ctrl-D */ }) {
-			if len(line) > limit {
-				return sdk.Errorf(sdk.CodeTooLarge, "the input has a line of %d bytes, and this terminal would drop all after %d; nothing was typed. Use shorter lines, or a file", len(line), limit)
-			}
-		}
+	if err := t.checkLineLength(input); err != nil {
+		return err
 	}
 	// Writing in small pieces restarts the time-out for a slow reader, and lets a
 	// cancellation be noticed.
@@ -103,6 +99,30 @@ func (t *terminal) write(ctx context.Context, input string) error {
 			return sdk.Errorf(sdk.CodeUnavailable, "the call was canceled when %d of %d bytes had been typed", written, len(input))
 		}
 	}
+	return nil
+}
+
+// checkLineLength refuses input of which the kernel would silently drop a part. A
+// line may be typed in several calls, so it remembers how long the last one is.
+func (t *terminal) checkLineLength(input string) error {
+	// Besides Enter, Ctrl-C, Ctrl-D and Ctrl-U leave the kernel's line empty.
+	const lineEnds = "\n\r\x03\x04\x15"
+	limit := lineLimit(t.master)
+	if limit == 0 {
+		t.lineLength = 0
+		return nil
+	}
+	length := t.lineLength
+	for i := range len(input) {
+		length++
+		if strings.IndexByte(lineEnds, input[i]) >= 0 {
+			length = 0
+		}
+		if length > limit {
+			return sdk.Errorf(sdk.CodeTooLarge, "the input makes a line of over %d bytes, and this terminal would drop the rest; nothing was typed. Use shorter lines, or a file", limit)
+		}
+	}
+	t.lineLength = length
 	return nil
 }
 
