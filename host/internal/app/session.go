@@ -9,6 +9,7 @@ import (
 	"sync/atomic"
 
 	"github.com/errand/errand/host/internal/confine"
+	"github.com/errand/errand/internal/stack"
 	"github.com/errand/errand/sdk"
 )
 
@@ -118,6 +119,7 @@ func (s *Session) Later(f func()) {
 	s.later.Lock()
 	s.calls.Go(func() {
 		defer s.later.Unlock()
+		stack.Grow()
 		f()
 	})
 }
