@@ -68,6 +68,7 @@ func filterFor(rules *Rules) program {
 			// These type into a terminal, or change a file that is open only for reading.
 			when(fail(unix.EPERM), unix.TIOCSTI, unix.TIOCLINUX, unix.FS_IOC_SETFLAGS, fsSetXattr, unix.FS_IOC_ENABLE_VERITY, unix.FS_IOC_SET_ENCRYPTION_POLICY),
 			signalIoctls(abi),
+			subvolumeIoctls(),
 			allow,
 		), unix.SYS_IOCTL),
 		sockets(rules),
@@ -161,6 +162,24 @@ func signalIoctls(abi int) program {
 		return nil
 	}
 	return when(fail(unix.EPERM), fioSetOwn, unix.SIOCSPGRP)
+}
+
+// subvolumeIoctls refuses to create, change or remove a subvolume of Btrfs.
+// Landlock does not see that, and a snapshot would show the hidden files. It
+// compares only the type and number of a request, and drops the rest of the loaded word.
+func subvolumeIoctls() program {
+	const (
+		typeAndNumber = 0xffff
+
+		snapshot, snapshotV2  = 0x9401, 0x9417
+		create, createV2      = 0x940e, 0x9418
+		destroy, destroyV2    = 0x940f, 0x943f
+		setFlags, setReceived = 0x941a, 0x9425
+	)
+	return sequence(
+		program{bpf.ALUOpConstant{Op: bpf.ALUOpAnd, Val: typeAndNumber}},
+		when(fail(unix.EPERM), snapshot, snapshotV2, create, createV2, destroy, destroyV2, setFlags, setReceived),
+	)
 }
 
 // install filters the calling thread, and returns the descriptor on which the
