@@ -88,10 +88,10 @@ func (b *callBroker) answer(n *notification) response {
 	var err error
 	switch {
 	case creating >= 0:
-		if !b.createsReserved(n, creatingCalls[creating]) {
+		err = b.checkCreation(n, creatingCalls[creating])
+		if err == nil {
 			return proceed
 		}
-		err = unix.EROFS
 	case slices.Contains(signalCalls, n.call):
 		// The target is in a register, which the caller cannot change meanwhile.
 		target := int(int32(n.args[0]))

@@ -46,36 +46,57 @@ var creatingCalls = append([]creatingCall{
 	{number: unix.SYS_RENAMEAT2, kind: createEntry, path: 3, relative: true},
 }, archCreatingCalls...)
 
-// createsReserved reports whether a waiting call would create a reserved path.
-// The kernel reads the path again when the call goes on, so a program that
-// changes it from another thread can get past this check.
-func (b *callBroker) createsReserved(n *notification, call creatingCall) bool {
-	from := caller(n.thread)
-	if call.number == unix.SYS_OPENAT2 {
+// checkCreation returns an error if a waiting call would create a reserved path,
+// or if its arguments cannot be read. The kernel reads the path again when the
+// call goes on, so a program that changes it from another thread can get past this check.
+func (b *callBroker) checkCreation(n *notification, call creatingCall) error {
+	switch {
+	case call.number == unix.SYS_OPENAT2:
 		var flags [8]byte // the first field of struct open_how
-		if _, err := from.read(n.args[2], flags[:]); err != nil || binary.NativeEndian.Uint64(flags[:])&unix.O_CREAT == 0 {
-			return false
+		if _, err := caller(n.thread).read(n.args[2], flags[:]); err != nil {
+			return err
+		}
+		if binary.NativeEndian.Uint64(flags[:])&unix.O_CREAT == 0 {
+			return nil
+		}
+	case call.number == unix.SYS_RENAMEAT2 && n.args[4]&unix.RENAME_EXCHANGE != 0:
+		// The old name gets a new entry too.
+		if err := b.checkName(n, creatingCall{kind: createEntry, path: 1, relative: true}); err != nil {
+			return err
 		}
 	}
+	return b.checkName(n, call)
+}
+
+// checkName checks the argument that holds a new name.
+func (b *callBroker) checkName(n *notification, call creatingCall) error {
+	from := caller(n.thread)
 	name, err := from.path(n.args[call.path])
 	if err != nil {
-		return false
+		return err
 	}
 	folder := int32(unix.AT_FDCWD)
 	if call.relative {
 		folder = int32(n.args[call.path-1])
 	}
-	noFollow := call.kind == createFolder || call.kind == createEntry
-	resolved, err := fspath.Resolve(from.absolute(folder, name), noFollow)
+	if b.createsReserved(from.absolute(folder, name), call.kind) {
+		return unix.EROFS
+	}
+	return nil
+}
+
+func (b *callBroker) createsReserved(name string, kind creationKind) bool {
+	noFollow := kind == createFolder || kind == createEntry
+	resolved, err := fspath.Resolve(name, noFollow)
 	if err != nil {
 		// Where the path leads is not known, as through /proc/self/cwd.
 		return slices.ContainsFunc(b.reserved, func(reserved string) bool { return path.Base(reserved) == path.Base(name) })
 	}
-	if call.kind == createFolder && resolved.Dir {
+	if kind == createFolder && resolved.Dir {
 		return false // `mkdir -p` expects to hear that it exists
 	}
 	return slices.ContainsFunc(b.reserved, func(reserved string) bool {
-		return fspath.Within(resolved.Target, reserved) || call.kind == createEntry && fspath.Within(reserved, resolved.Target)
+		return fspath.Within(resolved.Target, reserved) || kind == createEntry && fspath.Within(reserved, resolved.Target)
 	})
 }
 
