@@ -3,6 +3,7 @@ package sandbox
 import (
 	"bytes"
 	"encoding/binary"
+	"errors"
 	"fmt"
 	"os"
 	"slices"
@@ -55,10 +56,25 @@ func (b *callBroker) connect(n *notification) error {
 		return err
 	}
 	defer unix.Close(file)
-	if !listensInNamespace(file) {
-		return unix.EACCES
+	server := &unix.SockaddrUnix{Name: "/proc/self/fd/" + strconv.Itoa(file)}
+	switch {
+	case listensInNamespace(file):
+		return unix.Connect(socket, server)
+	case isStale(server):
+		return unix.ECONNREFUSED // programs replace the file only after this error
 	}
-	return unix.Connect(socket, &unix.SockaddrUnix{Name: "/proc/self/fd/" + strconv.Itoa(file)})
+	return unix.EACCES
+}
+
+// isStale reports whether no socket is bound to a file any more. It asks with a
+// datagram socket, whose attempt to connect no server notices.
+func isStale(server *unix.SockaddrUnix) bool {
+	socket, err := unix.Socket(unix.AF_UNIX, unix.SOCK_DGRAM|unix.SOCK_CLOEXEC, 0)
+	if err != nil {
+		return false
+	}
+	defer unix.Close(socket)
+	return errors.Is(unix.Connect(socket, server), unix.ECONNREFUSED)
 }
 
 // copyDescriptor returns a descriptor for the same open file as one of the caller's.
@@ -94,7 +110,7 @@ func listensInNamespace(file int) bool {
 // on Btrfs is not the one that stat gives.
 func deviceOfMount(id uint64) (uint32, bool) {
 	const minorBits = 20
-	mounts, _ := os.ReadFile("/proc/self/mountinfo") // without it, no mount is found
+	mounts, _ := os.ReadFile(mountTable) // without it, no mount is found
 	for line := range strings.Lines(string(mounts)) {
 		var mount, parent uint64
 		var major, minor uint32

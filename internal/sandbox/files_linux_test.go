@@ -5,6 +5,8 @@ import (
 	"testing"
 
 	"github.com/creack/pty"
+
+	"github.com/errand/errand/internal/namespace"
 )
 
 const describeOutside = "cd $R; stat -c '%n %a %u %s %y %z' other other/* home home/config home/token home/.ssh home/.ssh/*"
@@ -37,6 +39,7 @@ func TestModesOwnersAndTimes(t *testing.T) {
 		s.want(s.allowed("$PROBE fchmod f; $PROBE fchown f; $PROBE futimes f; stat -c '%a %X %.6Y' f"), "604 5 7.000009\n")
 		s.want(s.allowed("mkdir -p a/b; cp -p f a/b; chmod -R 700 a; tar cf t a; tar xf t -C $TMPDIR; cd $TMPDIR; stat -c '%a %Y' a/b/f"), "700 7\n")
 		s.want(s.allowed("ln -s $R/other/file link; touch -h -d @9 link; chown -h $UID link; stat -c %Y link"), "9\n")
+		s.want(s.allowed("chmod 640 /proc/self/cwd/f; stat -c %a f"), "640\n")
 		s.allowed("touch /dev/null", "exec 5>gone; rm gone; chmod 600 /dev/fd/5", "sed -i s/a/b/ f; install -m 700 f $R/cache/f")
 		if output, _ := s.inside("touch -h missing"); !strings.Contains(output, "No such file") {
 			s.Errorf("a missing file gave %q", output)
@@ -89,6 +92,20 @@ func TestChangesBetweenCommandsCount(t *testing.T) {
 	})
 }
 
+func TestWhatIsMountedBetweenCommandsIsReadable(t *testing.T) {
+	onEachKernel(t, func(s *scene) {
+		inside, session := s.inNamespaces()
+		// Rules are kept only while the folders above a hidden path rest, which the
+		// temporary folder does not. The mount shows only in the test's namespace.
+		inside.spec.Hidden = []string{"/etc/absent"}
+		inside.allowed("cat /etc/passwd")
+		if err := session.SetCovers([]namespace.Cover{{Path: "/etc/passwd", Kind: namespace.Replace, Content: "mounted"}}); err != nil {
+			s.Fatal(err)
+		}
+		s.want(inside.allowed("cat /etc/passwd"), "mounted")
+	})
+}
+
 func TestOtherTerminalsAreOutOfReach(t *testing.T) {
 	onEachKernel(t, func(s *scene) {
 		master, tty, err := pty.Open()
@@ -110,5 +127,23 @@ func TestReservedPathsCannotBeCreated(t *testing.T) {
 			"mkdir .mcp.json", "mkfifo .mcp.json", "touch /proc/self/cwd/.mcp.json", "mv d ci", "ln -s d ci", "mkdir -p ci/jobs",
 		)
 		s.want(s.allowed("touch ci/other; ls -A . ci"), ".:\n.mcp.json5\nci\nd\nf\nlink\n\nci:\nother\n")
+	})
+}
+
+func TestAReservedPathCannotBeSwappedIntoPlace(t *testing.T) {
+	onEachKernel(t, func(s *scene) {
+		s.spec.Reserved = []string{s.spec.Workspace + "/ci/jobs"}
+		s.allowed("mkdir -p ci d/jobs e", "$PROBE exchange d:e", "$PROBE exchange d:e")
+		s.blocked("$PROBE exchange d:ci", "$PROBE exchange ci:d")
+	})
+}
+
+// On another file system than Btrfs, these would fail as unknown.
+func TestBtrfsSubvolumesCannotBeMadeOrChanged(t *testing.T) {
+	onEachKernel(t, func(s *scene) {
+		const snapshot, create, destroy, setFlags = "0x50009417", "0x5000940e", "0x5000940f", "0x4008941a"
+		for _, request := range []string{snapshot, create, destroy, setFlags} {
+			s.blocked("$PROBE ioctl " + request)
+		}
 	})
 }

@@ -15,6 +15,8 @@ import (
 // clockTick is more than the time within which two changes can get the same stamp.
 const clockTick = 20 * time.Millisecond
 
+const mountTable = "/proc/self/mountinfo"
+
 // readLayer is the ruleset that hides paths. Landlock can only grant, and a
 // grant covers a whole tree, so this one grants everything beside the way to a
 // hidden path. That takes many rules, so it is kept while it stays true.
@@ -24,8 +26,11 @@ type readLayer struct {
 	// listed has the folders on the way, as they were when their entries were granted.
 	listed map[string]stamp
 	// settled says that none of them changed so shortly before that a further
-	// change could leave its time the same.
+	// change could leave its time the same, and that no mount has changed since.
 	settled bool
+	// mounts is the table of mounts, kept open to hear of changes. A rule for a
+	// folder does not hold for what is mounted on it later.
+	mounts int
 }
 
 // stamp changes when a folder's entries do.
@@ -64,7 +69,12 @@ func newReadLayer(rules Rules) (*readLayer, error) {
 	if err != nil {
 		return nil, err
 	}
-	l := &readLayer{ruleset: set, rules: rules, listed: map[string]stamp{}, settled: true}
+	mounts, err := unix.Open(mountTable, unix.O_RDONLY|unix.O_CLOEXEC, 0)
+	if err != nil {
+		set.close()
+		return nil, &os.PathError{Op: "open", Path: mountTable, Err: err}
+	}
+	l := &readLayer{ruleset: set, rules: rules, listed: map[string]stamp{}, settled: true, mounts: mounts}
 	recently := time.Now().Add(-clockTick).UnixNano()
 
 	// A rule holds for a file under all its names, so what must have none is
@@ -136,10 +146,19 @@ func (l *readLayer) grantEntries(dir string, wanted func(name string, id identit
 // fits reports whether the layer was made for these rules, and the folders on the
 // way still hold what was granted.
 func (l *readLayer) fits(rules Rules) bool {
+	changed, _ := unix.Poll([]unix.PollFd{{Fd: int32(l.mounts), Events: unix.POLLPRI}}, 0) // after an error it is -1
+	if changed != 0 {
+		l.settled = false // the kernel reports a change only once
+	}
 	for dir, stamp := range l.listed {
 		if stampOf(dir) != stamp {
 			return false
 		}
 	}
 	return l.settled && l.rules.equal(&rules)
+}
+
+func (l *readLayer) close() {
+	l.ruleset.close()
+	_ = unix.Close(l.mounts)
 }

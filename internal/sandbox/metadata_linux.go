@@ -159,12 +159,7 @@ func (c caller) openPath(folder int32, path string, flags uint32) (start int, er
 	if flags&unix.AT_SYMLINK_NOFOLLOW != 0 {
 		how |= unix.O_NOFOLLOW
 	}
-	// The C library names a descriptor this way, and means the caller's.
-	for _, prefix := range []string{"/proc/self/fd/", "/proc/thread-self/fd/", "/dev/fd/"} {
-		if rest, ok := strings.CutPrefix(path, prefix); ok {
-			path = c.proc("fd/" + rest)
-		}
-	}
+	path = c.replaceSelf(path)
 	switch {
 	case strings.HasPrefix(path, "/"):
 		return unix.Open(path, how, 0)
@@ -178,6 +173,20 @@ func (c caller) openPath(folder int32, path string, flags uint32) (start int, er
 	}
 	defer unix.Close(start)
 	return unix.Openat(start, path, how, 0)
+}
+
+// replaceSelf names the caller outright in a path that would lead the broker to
+// its own descriptors or working directory. The C library uses such paths.
+func (c caller) replaceSelf(path string) string {
+	if rest, ok := strings.CutPrefix(path, "/dev/fd/"); ok {
+		return c.proc("fd/" + rest)
+	}
+	for _, self := range []string{"/proc/self/", "/proc/thread-self/"} {
+		if rest, ok := strings.CutPrefix(path, self); ok {
+			return c.proc(rest)
+		}
+	}
+	return path
 }
 
 // read fills buffer from the caller's memory, as far as that is mapped.

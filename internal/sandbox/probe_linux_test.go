@@ -5,6 +5,7 @@ import (
 	"net"
 	"os"
 	"strconv"
+	"strings"
 	"testing"
 	"unsafe"
 
@@ -24,6 +25,13 @@ var probes = map[string]func(argument string) error{
 		}
 		defer listener.Close()
 		return send("unix", path)
+	},
+	"stale-socket": func(path string) error {
+		socket, err := unix.Socket(unix.AF_UNIX, unix.SOCK_STREAM, 0)
+		if err != nil {
+			return err
+		}
+		return unix.Bind(socket, &unix.SockaddrUnix{Name: path})
 	},
 	"own-port": func(address string) error {
 		listener, err := net.Listen("tcp", address)
@@ -62,6 +70,17 @@ var probes = map[string]func(argument string) error{
 			return err
 		}
 		return unix.PidfdSendSignal(fd, unix.SIGTERM, nil, 0)
+	},
+	"exchange": func(paths string) error {
+		first, second, _ := strings.Cut(paths, ":")
+		return unix.Renameat2(unix.AT_FDCWD, first, unix.AT_FDCWD, second, unix.RENAME_EXCHANGE)
+	},
+	"ioctl": func(request string) error {
+		code, err := strconv.ParseUint(request, 0, 32)
+		if err != nil {
+			return err
+		}
+		return withFile(func(fd int) error { return unix.IoctlSetInt(fd, uint(code), 0) })(".")
 	},
 	"truncate": func(path string) error { return unix.Truncate(path, 0) },
 	"xattr":    func(path string) error { return unix.Setxattr(path, "user.probe", []byte("x"), 0) },

@@ -10,9 +10,6 @@ import (
 	"testing"
 
 	"golang.org/x/sys/unix"
-
-	"github.com/errand/errand/internal/namespace"
-	"github.com/errand/errand/internal/supervisor"
 )
 
 func (s *scene) listen(network, address string) string {
@@ -71,22 +68,19 @@ func TestUnixSockets(t *testing.T) {
 
 func TestInNamespacesTheCommandsOwnSocketsWorkOnEveryKernel(t *testing.T) {
 	onEachKernel(t, func(s *scene) {
-		session, err := namespace.Start(namespace.Options{Mounts: true, Network: true})
-		if err != nil {
-			s.Skip("this machine cannot test namespaces:", err)
-		}
-		defer session.Close()
-		inside := &scene{T: s.T, root: s.root, spec: s.spec, abi: s.abi, env: s.env, pool: supervisor.Pool{Spawn: session.Address.Spawn}}
-		defer inside.pool.Close()
+		inside, session := s.inNamespaces()
 		inside.spec.Namespaces = true
 
 		inside.allowed("$PROBE own-socket $TMPDIR/s", "$PROBE own-socket relative", "$PROBE own-socket @abstract", "$PROBE own-port 127.0.0.1:0")
+		// A program such as tmux replaces the socket of a dead server only after this error.
+		inside.allowed("$PROBE stale-socket stale")
+		inside.want(inside.allowed("$PROBE unix stale || true"), "dial unix stale: connect: connection refused\n")
 		inside.blocked(
 			"$PROBE unix "+s.listen("unix", s.root+"/other/named"),
 			"$PROBE unix "+s.listen("unix", s.root+"/work/socket"),
 			"ln -s $R/other/named $TMPDIR/link; $PROBE unix $TMPDIR/link",
 			"$PROBE datagram-pair "+s.listen("unixgram", s.root+"/other/datagrams"),
-			"$PROBE unix "+string(session.Address),
+			"$PROBE unix "+string(session),
 		)
 	})
 }

@@ -73,6 +73,19 @@ func ownABI(t *testing.T) int {
 	return rules.Version
 }
 
+// inNamespaces returns the same scene with its commands in new namespaces.
+func (s *scene) inNamespaces() (*scene, namespace.Address) {
+	s.Helper()
+	session, err := namespace.Start(namespace.Options{Mounts: true, Network: true})
+	if err != nil {
+		s.Skip("this machine cannot test namespaces:", err)
+	}
+	s.Cleanup(session.Close)
+	inside := &scene{T: s.T, root: s.root, spec: s.spec, abi: s.abi, env: s.env, pool: supervisor.Pool{Spawn: session.Address.Spawn}}
+	s.Cleanup(inside.pool.Close)
+	return inside, session.Address
+}
+
 func (s *scene) run(command string, rules *sandbox.Rules) (output string, ok bool) {
 	s.Helper()
 	var both strings.Builder
