@@ -84,6 +84,9 @@ func runHolder() {
 		h.serving.Go(func() { h.serve(conn.(*net.UnixConn)) })
 	}
 	h.serving.Wait()
+	if first.Options.TempDir != "" {
+		h.covers.clear(first.Options.TempDir)
+	}
 }
 
 // setUp returns no listener if there are no namespaces to serve.

@@ -6,10 +6,13 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"path"
 	"slices"
 	"sync"
 
 	"golang.org/x/sys/unix"
+
+	"github.com/errand/errand/internal/fspath"
 )
 
 // Entries of the holder's working directory.
@@ -74,31 +77,56 @@ type coverSet struct {
 	mounted map[Cover]uint64
 }
 
-// set adds covers before it removes any, so that a command which is running
+// set adds covers before it removes others, so that a command which is running
 // meanwhile does not find a path uncovered.
 func (s *coverSet) set(covers []Cover) error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
+	covers = strictest(covers)
 	wanted := map[Cover]bool{}
 	for _, cover := range covers {
 		wanted[cover] = true
 	}
-	// Folders come before what is in them.
-	slices.SortFunc(covers, func(a, b Cover) int { return cmp.Or(cmp.Compare(a.Path, b.Path), cmp.Compare(a.Kind, b.Kind)) })
+	// A read-only cover shows what is under it, so there the old cover has to go first.
+	s.removeIf(func(old Cover) bool { return old.Kind > ReadOnly && wanted[Cover{Path: old.Path, Kind: ReadOnly}] })
 	if err := s.add(covers); err != nil {
 		return err
 	}
-	removed := false
+	// The host cannot see into a closed folder, and takes its files to be gone.
+	if s.removeIf(func(old Cover) bool { return !wanted[old] && !inClosedFolder(old.Path) }) {
+		return s.add(covers) // unmounting a folder also unmounts what is in it
+	}
+	return nil
+}
+
+// strictest keeps one cover for each mount point, and puts folders before what is in them.
+func strictest(covers []Cover) []Cover {
+	slices.SortFunc(covers, func(a, b Cover) int { return cmp.Or(cmp.Compare(a.Path, b.Path), cmp.Compare(b.Kind, a.Kind)) })
+	return slices.CompactFunc(covers, func(a, b Cover) bool { return a.mountPoint() == b.mountPoint() })
+}
+
+// inClosedFolder reports whether the user may not enter a folder on the way to a
+// path. For anyone but root, access(2) ignores the holder's capabilities.
+func inClosedFolder(name string) bool {
+	return errors.Is(unix.Access(path.Dir(name)+"/.", unix.F_OK), unix.EACCES)
+}
+
+// clear removes the covers of a folder and of all in it, so that it can be removed.
+func (s *coverSet) clear(dir string) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.removeIf(func(cover Cover) bool { return fspath.Within(cover.Path, dir) })
+}
+
+// removeIf forgets the chosen covers, and reports whether it unmounted any.
+func (s *coverSet) removeIf(chosen func(Cover) bool) (removed bool) {
 	for cover, id := range s.mounted {
-		if !wanted[cover] {
+		if chosen(cover) {
 			delete(s.mounted, cover)
 			removed = cover.remove(id) || removed
 		}
 	}
-	if removed {
-		return s.add(covers) // unmounting a folder also unmounts what is in it
-	}
-	return nil
+	return removed
 }
 
 func (s *coverSet) add(covers []Cover) error {
@@ -114,7 +142,7 @@ func (s *coverSet) add(covers []Cover) error {
 			s.mounted[cover] = id
 			continue
 		}
-		// A path that is gone needs no cover, nor one in a folder that a command cannot enter either.
+		// A path that is gone needs no cover, nor one in a folder that is closed even to the holder.
 		_, lookup := describe(unix.AT_FDCWD, cover.mountPoint())
 		if !errors.Is(lookup, unix.ENOENT) && !errors.Is(lookup, unix.ENOTDIR) && !errors.Is(lookup, unix.EACCES) {
 			return fmt.Errorf("cannot guard %s: %w", cover.Path, err)

@@ -39,7 +39,7 @@ type Cover struct {
 // renamed or removed.
 type CoverKind int
 
-// The kinds of cover.
+// The kinds of cover, from the weakest to the strictest.
 const (
 	// Pin does nothing more. It is for the folders above another cover, which
 	// would otherwise take it along under a new name.

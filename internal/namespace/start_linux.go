@@ -119,8 +119,11 @@ func processAttributes(opts Options) *syscall.SysProcAttr {
 	attr.UidMappings = identityMap("/proc/self/uid_map", os.Geteuid())
 	attr.GidMappings = identityMap("/proc/self/gid_map", os.Getegid())
 	// These hold only inside the new namespaces, and no command inherits them.
-	// The last lets supervisors read the arguments of a command's system calls.
-	attr.AmbientCaps = []uintptr{unix.CAP_SYS_ADMIN, unix.CAP_NET_ADMIN, unix.CAP_NET_BIND_SERVICE, unix.CAP_SYS_PTRACE}
+	attr.AmbientCaps = []uintptr{
+		unix.CAP_SYS_ADMIN, unix.CAP_NET_ADMIN, unix.CAP_NET_BIND_SERVICE,
+		unix.CAP_SYS_PTRACE,      // to read the arguments of a command's system calls
+		unix.CAP_DAC_READ_SEARCH, // to cover files in a closed folder, which a command could open with chmod
+	}
 	return attr
 }
 
