@@ -198,11 +198,13 @@ func (p *Proxy) fail(w http.ResponseWriter, t *target, err error) {
 
 func (p *Proxy) forward(w http.ResponseWriter, r *http.Request, t *target) {
 	forwarder := &httputil.ReverseProxy{
-		// ReverseProxy drops the query parameters that it cannot parse.
-		Rewrite:   func(pr *httputil.ProxyRequest) { pr.Out.URL.RawQuery = pr.In.URL.RawQuery },
+		Rewrite:   restoreRequest,
 		Transport: p.transport,
-		ModifyResponse: func(*http.Response) error {
+		ModifyResponse: func(response *http.Response) error {
 			p.Log.AddReached(t.host, t.port)
+			if r.ContentLength != 0 && response.StatusCode != http.StatusSwitchingProtocols {
+				keepUploading(w, response)
+			}
 			return nil
 		},
 		ErrorHandler:  func(w http.ResponseWriter, _ *http.Request, err error) { p.fail(w, t, err) },
@@ -211,6 +213,25 @@ func (p *Proxy) forward(w http.ResponseWriter, r *http.Request, t *target) {
 		BufferPool:    copyBuffers{},
 	}
 	forwarder.ServeHTTP(w, r.WithContext(context.WithValue(r.Context(), targetKey{}, t)))
+}
+
+// keepUploading is for an answer that begins before the request's body has ended.
+// The server would otherwise discard the rest of that body.
+func keepUploading(w http.ResponseWriter, response *http.Response) {
+	_ = http.NewResponseController(w).EnableFullDuplex() // every connection of the server supports it
+	// In that mode, the server drops the next request if a part of the body is left unread.
+	response.Header.Set("Connection", "close")
+}
+
+// restoreRequest puts back what ReverseProxy drops because it expects to stand in
+// front of a server: the query parameters that it cannot parse, and some headers.
+func restoreRequest(pr *httputil.ProxyRequest) {
+	pr.Out.URL.RawQuery = pr.In.URL.RawQuery
+	for _, name := range []string{"Forwarded", "X-Forwarded-For", "X-Forwarded-Host", "X-Forwarded-Proto"} {
+		if values, ok := pr.In.Header[name]; ok {
+			pr.Out.Header[name] = values
+		}
+	}
 }
 
 // copyBuffers are larger than ReverseProxy's own, which makes a download faster.

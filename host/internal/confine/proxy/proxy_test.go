@@ -2,6 +2,7 @@ package proxy
 
 import (
 	"bufio"
+	"errors"
 	"fmt"
 	"io"
 	"net"
@@ -9,9 +10,11 @@ import (
 	"net/http/httptest"
 	"net/netip"
 	"net/url"
+	"os"
 	"runtime"
 	"strings"
 	"testing"
+	"time"
 )
 
 // rules allow every host or none, and every address or none.
@@ -39,14 +42,24 @@ func serve(t *testing.T, handler http.HandlerFunc) *httptest.Server {
 	return server
 }
 
-// exchange sends raw requests and returns all that comes back.
-func exchange(t *testing.T, proxy *url.URL, requests string) string {
+// timeout ends a test that would otherwise hang.
+const timeout = 10 * time.Second
+
+func dial(t *testing.T, proxy *url.URL) net.Conn {
 	t.Helper()
 	conn, err := net.Dial("tcp", proxy.Host)
 	if err != nil {
 		t.Fatal(err)
 	}
-	defer conn.Close()
+	t.Cleanup(func() { conn.Close() })
+	_ = conn.SetDeadline(time.Now().Add(timeout)) // it fails only on a closed connection
+	return conn
+}
+
+// exchange sends raw requests and returns all that comes back.
+func exchange(t *testing.T, proxy *url.URL, requests string) string {
+	t.Helper()
+	conn := dial(t, proxy)
 	fmt.Fprint(conn, requests)
 	answer, _ := io.ReadAll(conn)
 	return string(answer)
@@ -80,6 +93,52 @@ func TestRequestsPassUnchanged(t *testing.T) {
 	wantIn(t, exchange(t, proxy, connect(address)+get("/inner")), "200 Connection established", "elsewhere.example /inner")
 	if reached, blocked := p.Log.Take(); fmt.Sprint(reached, blocked) != "["+address+"] []" {
 		t.Errorf("the log has %v and %v", reached, blocked)
+	}
+}
+
+func TestACommandsOwnForwardingHeadersPass(t *testing.T) {
+	server := serve(t, func(w http.ResponseWriter, r *http.Request) { fmt.Fprint(w, r.Header) })
+	_, proxy := start(t, Route{Rules: allowAll})
+	request := "GET " + server.URL + " HTTP/1.1\r\nHost: a\r\nForwarded: for=a\r\nX-Forwarded-Proto: https\r\nConnection: close\r\n\r\n"
+	wantIn(t, exchange(t, proxy, request), "map[Forwarded:[for=a] X-Forwarded-Proto:[https]]")
+}
+
+func TestAnUploadGoesOnAfterTheAnswerHasBegun(t *testing.T) {
+	server := serve(t, func(w http.ResponseWriter, r *http.Request) {
+		control := http.NewResponseController(w)
+		if err := errors.Join(control.EnableFullDuplex(), control.Flush()); err != nil {
+			t.Error(err)
+		}
+		_, _ = io.Copy(w, r.Body)
+	})
+	_, proxy := start(t, Route{Rules: allowAll})
+	conn := dial(t, proxy)
+	fmt.Fprint(conn, "POST "+server.URL+" HTTP/1.1\r\nHost: a\r\nTransfer-Encoding: chunked\r\n\r\n6\r\nfirst \r\n")
+	response, err := http.ReadResponse(bufio.NewReader(conn), nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer response.Body.Close()
+	fmt.Fprint(conn, "6\r\nsecond\r\n0\r\n\r\n")
+	echo, _ := io.ReadAll(response.Body)
+	wantIn(t, string(echo), "first second")
+}
+
+func TestAnUploadThatIsRefusedEarlyEndsItsConnection(t *testing.T) {
+	server := serve(t, func(w http.ResponseWriter, _ *http.Request) {
+		w.Header().Set("Connection", "close") // or it would wait for the upload
+		w.WriteHeader(http.StatusUnauthorized)
+	})
+	_, proxy := start(t, Route{Rules: allowAll})
+	conn := dial(t, proxy)
+	fmt.Fprint(conn, "POST "+server.URL+" HTTP/1.1\r\nHost: a\r\nContent-Length: 4\r\n\r\nup")
+	response, err := http.ReadResponse(bufio.NewReader(conn), nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer response.Body.Close()
+	if response.StatusCode != http.StatusUnauthorized || !response.Close {
+		t.Errorf("got %s, and Close is %v", response.Status, response.Close)
 	}
 }
 
@@ -131,6 +190,61 @@ func TestTheUsersOwnProxyIsUsed(t *testing.T) {
 	wantIn(t, exchange(t, proxy, get("http://a.example/x")), "GET http://a.example/x Basic YTpi")
 	wantIn(t, exchange(t, proxy, connect("a.example:443")), "established\r\n\r\nCONNECT a.example:443 Basic YTpi")
 	wantIn(t, exchange(t, proxy, connect("127.0.0.1:443")), "403")
+}
+
+func TestATunnelThroughTheUsersSOCKSProxyCanBeHalfClosed(t *testing.T) {
+	own, err := net.Listen("tcp", "127.0.0.1:0")
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer own.Close()
+	go func() {
+		conn, err := own.Accept()
+		if err != nil {
+			return
+		}
+		defer conn.Close()
+		const noPassword, connected = "\x05\x00", "\x05\x00\x00\x01\x00\x00\x00\x00\x00\x00"
+		fmt.Fprint(conn, noPassword+connected)
+		received, _ := io.ReadAll(conn)
+		fmt.Fprintf(conn, "%q", received)
+	}()
+	upstream := func(*url.URL) (*url.URL, error) { return &url.URL{Scheme: "socks5h", Host: own.Addr().String()}, nil }
+	_, proxy := start(t, Route{Rules: allowAll, Upstream: upstream})
+	conn := dial(t, proxy)
+	fmt.Fprint(conn, connect("a.example:443")+"hello")
+	answer := bufio.NewReader(conn)
+	status, _ := answer.ReadString('\n')
+	wantIn(t, status, "200")
+	if err := conn.(*net.TCPConn).CloseWrite(); err != nil {
+		t.Fatal(err)
+	}
+	rest, _ := io.ReadAll(answer)
+	wantIn(t, string(rest), "a.example", "hello")
+}
+
+func TestASilentProxyOfTheUsersIsLeftWhenTheCommandGivesUp(t *testing.T) {
+	for _, scheme := range []string{"http", "socks5"} {
+		own, err := net.Listen("tcp", "127.0.0.1:0")
+		if err != nil {
+			t.Fatal(err)
+		}
+		defer own.Close()
+		upstream := func(*url.URL) (*url.URL, error) { return &url.URL{Scheme: scheme, Host: own.Addr().String()}, nil }
+		_, proxy := start(t, Route{Rules: allowAll, Upstream: upstream})
+		command := dial(t, proxy)
+		fmt.Fprint(command, connect("a.example:443"))
+		conn, err := own.Accept()
+		if err != nil {
+			t.Fatal(err)
+		}
+		defer conn.Close()
+		command.Close()
+		_ = conn.SetDeadline(time.Now().Add(timeout)) // it fails only on a closed connection
+		if _, err := io.Copy(io.Discard, conn); errors.Is(err, os.ErrDeadlineExceeded) {
+			t.Errorf("the connection to the %s proxy is still open", scheme)
+		}
+	}
 }
 
 func TestALargeDownloadTakesLittleMemory(t *testing.T) {

@@ -2,20 +2,11 @@ package proxy
 
 import (
 	"bufio"
-	"cmp"
 	"context"
-	"crypto/tls"
-	"encoding/base64"
-	"errors"
-	"fmt"
 	"io"
 	"net"
 	"net/http"
-	"net/url"
 	"sync"
-	"time"
-
-	socks "golang.org/x/net/proxy"
 )
 
 // tunnel answers a CONNECT request.
@@ -53,49 +44,7 @@ func (t *target) connect(ctx context.Context) (conn net.Conn, early []byte, err 
 		conn, err = t.dial(ctx, t.address())
 		return conn, nil, err
 	}
-	if t.upstream.Scheme != "http" && t.upstream.Scheme != "https" {
-		dialer, err := socks.FromURL(t.upstream, &net.Dialer{Timeout: dialTimeout})
-		if err != nil {
-			return nil, nil, err
-		}
-		conn, err = dialer.Dial("tcp", t.address())
-		return conn, nil, err
-	}
-
-	conn, err = t.dial(ctx, net.JoinHostPort(t.upstream.Hostname(), cmp.Or(t.upstream.Port(), t.upstream.Scheme)))
-	if err != nil {
-		return nil, nil, err
-	}
-	if t.upstream.Scheme == "https" {
-		conn = tls.Client(conn, &tls.Config{ServerName: t.upstream.Hostname()})
-	}
-	early, err = t.askUpstream(conn)
-	if err != nil {
-		conn.Close()
-		return nil, nil, err
-	}
-	return conn, early, nil
-}
-
-// askUpstream has the user's proxy turn conn into a tunnel to the target.
-func (t *target) askUpstream(conn net.Conn) (early []byte, err error) {
-	request := &http.Request{Method: http.MethodConnect, URL: &url.URL{Opaque: t.address()}, Host: t.address(), Header: http.Header{}}
-	if user := t.upstream.User; user != nil {
-		password, _ := user.Password()
-		request.Header.Set("Proxy-Authorization", "Basic "+base64.StdEncoding.EncodeToString([]byte(user.Username()+":"+password)))
-	}
-	if err := errors.Join(conn.SetDeadline(time.Now().Add(dialTimeout)), request.Write(conn)); err != nil {
-		return nil, err
-	}
-	reader := bufio.NewReader(conn)
-	response, err := http.ReadResponse(reader, request) //nolint:bodyclose // the body is the tunnel
-	if err != nil {
-		return nil, err
-	}
-	if response.StatusCode != http.StatusOK {
-		return nil, fmt.Errorf("the user's own proxy answered %q", response.Status)
-	}
-	return unread(reader), conn.SetDeadline(time.Time{})
+	return t.connectUpstream(ctx)
 }
 
 // Join copies between two connections in both directions, until both have ended
