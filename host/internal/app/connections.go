@@ -5,6 +5,7 @@ import (
 
 	"github.com/errand/errand/host/internal/connection"
 	"github.com/errand/errand/host/internal/policy"
+	"github.com/errand/errand/internal/fspath"
 	"github.com/errand/errand/sdk"
 )
 
@@ -14,10 +15,15 @@ func protectConnections(caller *policy.Caller) error {
 	if err != nil {
 		return &sdk.Error{Code: sdk.CodeUnavailable, Message: err.Error()}
 	}
+	// A client that is started in a subfolder also takes settings from the folders
+	// above. The first project file is at the top of the outermost repository.
+	folders := fspath.UpTo(caller.Workspace, filepath.Dir(caller.ProjectFiles[0]))
 	for _, c := range connections {
 		caller.Connections = append(caller.Connections, c.Protected...)
-		for _, name := range c.Overrides {
-			caller.ClientSettings = append(caller.ClientSettings, filepath.Join(caller.Workspace, name))
+		for _, folder := range folders {
+			for _, name := range c.Overrides {
+				caller.ClientSettings = append(caller.ClientSettings, filepath.Join(folder, name))
+			}
 		}
 	}
 	return nil

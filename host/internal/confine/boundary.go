@@ -105,6 +105,7 @@ func (b *Boundary) layOut() *layout {
 		l.trees = []string{repo.top}
 		l.writable = append(l.writable, repo.writable()...)
 	}
+	l.readOnly = append(l.readOnly, b.presetsReadOnly(l.trees[0])...)
 	// What the policy denies stays hidden, so it cannot be granted.
 	reads := b.Judge.Denials(sdk.KindRead)
 	l.writable = slices.DeleteFunc(l.writable, func(path string) bool { return reads.Folder(resolve(path)) && !withinAny(path, l.visible) })

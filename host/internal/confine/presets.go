@@ -43,9 +43,6 @@ func (b *Boundary) addPresetPaths(l *layout) {
 		return l.noNamespaces == nil || !holdsGuarded
 	}
 	for _, preset := range b.presets {
-		if l.noNamespaces == nil {
-			l.readOnly = append(l.readOnly, b.inWorkspace(preset.ReadOnly)...)
-		}
 		for _, folder := range preset.Writable {
 			path := b.placeInHome(folder.Path, env)
 			if filepath.IsAbs(path) && isNeeded(path, folder.Program) && canGrant(path) && !slices.Contains(l.writable, path) {
@@ -53,6 +50,20 @@ func (b *Boundary) addPresetPaths(l *layout) {
 			}
 		}
 	}
+}
+
+// presetsReadOnly places the presets' read-only paths in each folder from the
+// workspace up to top, since editors and clients look for their settings there too.
+func (b *Boundary) presetsReadOnly(top string) (paths []string) {
+	for _, folder := range fspath.UpTo(b.caller.Workspace, top) {
+		for _, preset := range b.presets {
+			for _, name := range preset.ReadOnly {
+				paths = append(paths, filepath.Join(folder, name))
+			}
+		}
+	}
+	// A workspace such as .claude/skills/mine must stay writable.
+	return slices.DeleteFunc(paths, func(path string) bool { return fspath.Within(b.caller.Workspace, path) })
 }
 
 // isNeeded keeps the sandbox from creating the cache of a program that the user lacks.

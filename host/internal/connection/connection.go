@@ -21,8 +21,8 @@ type Connection struct {
 	Project string `json:"project,omitempty"`
 	// Protected are the files that hold the connection.
 	Protected []string `json:"protected"`
-	// Overrides are the files, relative to any workspace, whose settings the
-	// client puts above those.
+	// Overrides are the files, relative to any workspace or a folder above it, whose
+	// settings the client puts above those.
 	Overrides []string `json:"overrides"`
 	// Changes is what package connect needs to check the connection and to remove it.
 	Changes json.RawMessage `json:"changes"`

@@ -18,8 +18,8 @@ type Caller struct {
 	// Connections are the files that connect a client to errand, which no tool
 	// writes either.
 	Connections []string
-	// ClientSettings are the files in the workspace that could override those. They
-	// need not exist, so a write to the workspace as a whole is left to the rules.
+	// ClientSettings are the files in and above the workspace that could override those.
+	// They need not exist, so a write to the workspace as a whole is left to the rules.
 	ClientSettings []string
 	// ProjectFiles are where the workspace's project files are, or would be.
 	ProjectFiles []string

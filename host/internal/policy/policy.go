@@ -34,7 +34,7 @@ type Policy struct {
 type Preset struct {
 	Name     string
 	Writable []PresetFolder
-	// ReadOnly starts at the workspace.
+	// ReadOnly starts at the workspace, and at each folder above it in its repository.
 	ReadOnly []string
 	// VisibleUnlessSecret are denied files that commands may read while they hold no credential.
 	VisibleUnlessSecret []string
