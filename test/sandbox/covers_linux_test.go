@@ -22,8 +22,41 @@ func TestClosingAFolderDoesNotUncoverWhatIsInIt(t *testing.T) {
 	m.outside("git init -q; mkdir conf; echo mauve >conf/token")
 	m.start("", fmt.Sprintf("hidden = [%q]", m.Work+"/conf/token"))
 	m.works("chmod 600 conf .git; touch .env") // a new denied file has all covers planned anew
-	m.works("chmod 700 conf .git")
-	m.fails("cat conf/token", "truncate -c -s 0 .git/config")
+	m.fails("chmod 700 conf; cat conf/token", "chmod 700 .git; echo >>.git/config")
+}
+
+func TestWhatAnEarlierSessionDidUncoversNoGitSettings(t *testing.T) {
+	const submodule = "git init -q --bare .git/modules/lib; "
+	for name, c := range map[string]struct{ earlier, later string }{
+		"a closed .git":       {"chmod 600 .git", "chmod 700 .git; echo >>.git/config"},
+		"a moved HEAD":        {"mv .git/HEAD head", "echo >>.git/config"},
+		"closed submodules":   {submodule + "chmod 600 .git/modules", "chmod 700 .git/modules; echo >>.git/modules/lib/config"},
+		"unlisted submodules": {submodule + "chmod 300 .git/modules", "echo >>.git/modules/lib/config"},
+		"a submodule's HEAD":  {submodule + "rm .git/modules/lib/HEAD", "echo >>.git/modules/lib/config"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			m := asOneUser(t)
+			m.outside("git init -q; " + c.earlier)
+			t.Cleanup(func() { m.outside("chmod -R u+rwX .git") })
+			m.start("", "")
+			m.fails(c.later)
+		})
+	}
+}
+
+func TestARepositoryThatACommandMakesDoesNotShadowTheOuterOne(t *testing.T) {
+	m := asOneUser(t)
+	m.outside("git init -q; mkdir sub")
+	m.Work = m.Path("sub")
+	m.start("", "")
+	m.works("git init -q; touch .env") // a new denied file has all covers planned anew
+	m.fails("echo >>../.git/config", "echo >>.git/config")
+}
+
+func TestAHiddenPathInSharedMemoryLeavesTheSessionItsOwn(t *testing.T) {
+	m := asOneUser(t)
+	m.start("", `hidden = ["/dev/shm/errand-hidden"]`)
+	m.want(m.works("touch /dev/shm/errand-own; ls /dev/shm"), "errand-own\n")
 }
 
 func TestAHiddenPathBecomesReadOnlyWhenItsRuleChanges(t *testing.T) {

@@ -64,6 +64,8 @@ type layout struct {
 	ownSharedMemory bool
 	// trees are the workspace and, if that is a part of one, its repository.
 	trees []string
+	// repositories has the workspace's repository as the session found it, if there was one.
+	repositories []repository
 	// hidden, readOnly and visible are as the settings name them, with errand's own files.
 	hidden, readOnly, visible []string
 }
@@ -99,8 +101,11 @@ func (b *Boundary) layOut() *layout {
 	if l.noNamespaces != nil {
 		return l
 	}
-	// A repository of dotfiles must not make the whole home folder writable.
 	repo, ok := findRepository(b.caller.Workspace)
+	if ok {
+		l.repositories = []repository{repo}
+	}
+	// A repository of dotfiles must not make the whole home folder writable.
 	if ok && !fspath.Within(resolve(b.caller.Home), repo.top) {
 		l.trees = []string{repo.top}
 		l.writable = append(l.writable, repo.writable()...)
@@ -110,10 +115,12 @@ func (b *Boundary) layOut() *layout {
 	reads := b.Judge.Denials(sdk.KindRead)
 	l.writable = slices.DeleteFunc(l.writable, func(path string) bool { return reads.Folder(resolve(path)) && !withinAny(path, l.visible) })
 
-	used := resolveAll(slices.Concat(l.writable, l.trees, l.hidden, []string{b.tempDir}))
+	used := resolveAll(slices.Concat(l.writable, l.trees, []string{b.tempDir, b.caller.StateDir}))
 	l.ownSharedMemory = isFolder(sharedMemory) && !slices.ContainsFunc(used, func(path string) bool { return fspath.Within(path, sharedMemory) })
 	if l.ownSharedMemory {
 		l.writable = append(l.writable, sharedMemory)
+		// All of the machine's /dev/shm is out of sight then.
+		l.hidden = slices.DeleteFunc(l.hidden, func(path string) bool { return fspath.Within(resolve(path), sharedMemory) })
 	}
 	return l
 }
@@ -230,11 +237,21 @@ func (b *Boundary) writableRoots() []string {
 	return append(resolveAll(b.layout().writable), b.caller.Workspace, b.tempDir)
 }
 
-// readOnlyPaths adds the repository's own, as they are at this moment.
+// readOnlyPaths adds those of each repository around the workspace, as they are
+// at this moment. The nearest is not enough, since a command may have made it.
 func (b *Boundary) readOnlyPaths() []string {
-	paths := slices.Clone(b.layout().readOnly)
-	if repo, ok := findRepository(b.caller.Workspace); ok {
-		paths = append(paths, repo.guarded(b.layout().trees)...)
+	l := b.layout()
+	repos := slices.Clone(l.repositories)
+	writable := b.writableRoots()
+	for dir := b.caller.Workspace; withinAny(dir, writable) && dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
+		repo := repositoryAt(dir)
+		if !slices.Contains(repos, repo) && needsGuard(repo.gitDir) {
+			repos = append(repos, repo)
+		}
+	}
+	paths := slices.Clone(l.readOnly)
+	for _, repo := range repos {
+		paths = append(paths, repo.guarded(l.trees)...)
 	}
 	return paths
 }

@@ -116,6 +116,13 @@ func (p *coverPlanner) repositoryParts() []string {
 // guardNamed covers or reserves the paths that a setting or a rule spells out.
 // It returns the hidden ones that exist, each mapped to true.
 func (p *coverPlanner) guardNamed(hidden, readOnly []string) map[string]bool {
+	// What a closed folder holds is unknown, so no command may open it with chmod.
+	for _, path := range slices.Concat(hidden, readOnly) {
+		closed, ok := closedFolderAbove(path)
+		if ok && !p.covered[closed] && withinAny(closed, p.scanner.writable) {
+			p.cover(closed, namespace.ReadOnly, true)
+		}
+	}
 	toHide := map[string]bool{}
 	for _, path := range hidden {
 		if exists(path) {

@@ -2,6 +2,7 @@ package confine
 
 import (
 	"errors"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -39,15 +40,39 @@ func ancestors(path string) (dirs []string) {
 	return dirs
 }
 
-// isFolder and exists follow no final link.
+// isFolder, isFile and exists follow no final link.
 func isFolder(path string) bool {
 	info, err := os.Lstat(path)
 	return err == nil && info.IsDir()
 }
 
+func isFile(path string) bool {
+	info, err := os.Lstat(path)
+	return err == nil && !info.IsDir()
+}
+
 func exists(path string) bool {
 	_, err := os.Lstat(path)
 	return err == nil
+}
+
+// mayExist is also true for a path in a folder that cannot be entered.
+func mayExist(path string) bool {
+	_, err := os.Lstat(path)
+	return err == nil || errors.Is(err, fs.ErrPermission)
+}
+
+// closedFolderAbove returns the folder, if any, that cannot be entered on the way to a path.
+func closedFolderAbove(path string) (string, bool) {
+	if exists(path) || !mayExist(path) {
+		return "", false
+	}
+	dirs := ancestors(path)
+	nearest := slices.IndexFunc(dirs, exists)
+	if nearest < 0 {
+		return "", false
+	}
+	return dirs[nearest], true
 }
 
 func asRefusal(err error) *sandbox.Refusal {

@@ -1,7 +1,9 @@
 package confine
 
 import (
+	"errors"
 	"io"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -21,18 +23,31 @@ type repository struct {
 // findRepository returns the repository that a folder belongs to.
 func findRepository(dir string) (repository, bool) {
 	for _, top := range append([]string{dir}, ancestors(dir)...) {
-		gitDir := filepath.Join(top, ".git")
-		if target, ok := strings.CutPrefix(readSmallFile(gitDir), "gitdir: "); ok {
-			gitDir = from(top, target)
+		repo := repositoryAt(top)
+		if exists(filepath.Join(repo.gitDir, "HEAD")) {
+			return repo, true
 		}
-		if !exists(filepath.Join(gitDir, "HEAD")) {
-			continue
-		}
-		repo := repository{top: top, gitDir: resolve(gitDir)}
-		repo.commonDir = from(repo.gitDir, readSmallFile(filepath.Join(repo.gitDir, "commondir")))
-		return repo, true
 	}
 	return repository{}, false
+}
+
+// repositoryAt returns where the parts are if a folder is the top of a repository.
+func repositoryAt(top string) repository {
+	gitDir := filepath.Join(top, ".git")
+	if !mayExist(gitDir) {
+		return repository{top: top, gitDir: gitDir, commonDir: gitDir}
+	}
+	if target, ok := strings.CutPrefix(readSmallFile(gitDir), "gitdir: "); ok {
+		gitDir = from(top, target)
+	}
+	gitDir = resolve(gitDir)
+	return repository{top: top, gitDir: gitDir, commonDir: from(gitDir, readSmallFile(filepath.Join(gitDir, "commondir")))}
+}
+
+// needsGuard reports whether git uses a folder of its data, or would once a
+// command had put back the HEAD that it moved or reopened the folder that it closed.
+func needsGuard(gitDir string) bool {
+	return mayExist(filepath.Join(gitDir, "HEAD")) || isFile(filepath.Join(gitDir, "config"))
 }
 
 // readSmallFile returns the text of one of git's small files, or "" if there is none.
@@ -85,8 +100,13 @@ func (r repository) guarded(trees []string) []string {
 	if dotGit := filepath.Join(r.top, ".git"); resolve(dotGit) != r.gitDir {
 		paths = append(paths, dotGit) // it is a file that says where the data is
 	}
-	worktrees, _ := filepath.Glob(filepath.Join(escapeGlob(r.commonDir), "worktrees", "*"))
-	for _, gitDir := range worktrees {
+	worktrees := filepath.Join(r.commonDir, "worktrees")
+	entries, err := listFolder(worktrees)
+	if errors.Is(err, fs.ErrPermission) {
+		paths = append(paths, worktrees)
+	}
+	for _, entry := range entries {
+		gitDir := filepath.Join(worktrees, entry.Name())
 		// One that a command added inside the workspace must stay removable.
 		if gitDir == r.gitDir || !withinAny(checkoutOf(gitDir), trees) {
 			paths = append(paths, filepath.Join(gitDir, "commondir"), filepath.Join(gitDir, "config.worktree"))
@@ -107,15 +127,18 @@ func guardedInSubmodules(dir string) (paths []string) {
 	if !isFolder(dir) {
 		return nil
 	}
-	if exists(filepath.Join(dir, "HEAD")) {
+	if needsGuard(dir) {
 		return append(guardedIn(dir), guardedInSubmodules(filepath.Join(dir, "modules"))...)
 	}
-	entries, _ := os.ReadDir(dir) // what errand cannot list, git cannot either
+	entries, err := listFolder(dir)
+	if err != nil {
+		return []string{dir} // a command could make it listable again
+	}
 	for _, entry := range entries {
 		paths = append(paths, guardedInSubmodules(filepath.Join(dir, entry.Name()))...)
 	}
 	return paths
 }
 
-// escapeGlob makes text match only itself, for filepath.Glob and in git's ignore files.
+// escapeGlob makes text match only itself in git's ignore files.
 var escapeGlob = strings.NewReplacer(`\`, `\\`, `*`, `\*`, `?`, `\?`, `[`, `\[`, ` `, `\ `).Replace
