@@ -3,11 +3,8 @@
 package secret
 
 import (
-	"net/url"
 	"os"
-	"path"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 )
@@ -27,125 +24,89 @@ type Secret struct {
 // Marker is what stands in text in place of a secret's value.
 func Marker(name string) string { return "[secret " + name + "]" }
 
-// Names are the operator's corrections to the built-in idea of a secret's name.
-// Each is a list of patterns as for [path.Match].
-type Names struct {
-	Secret, Public []string
+// Variable is a variable that may hold secrets.
+type Variable struct {
+	// Text is NAME=VALUE.
+	Text string
+	// Dir is the folder of the file that sets it, or empty if there is none.
+	Dir string
 }
 
-// Find returns the secrets among variables, each of which is NAME=VALUE.
-func Find(variables []string, names Names) []Secret {
+// Finder picks the secrets from variables.
+type Finder struct {
+	Names Names
+	// Workspace and Home are where a value that is a path may start.
+	Workspace, Home string
+	// Examples are the variables of files such as .env.example.
+	Examples []Variable
+}
+
+// Find returns the secrets among variables.
+func (f Finder) Find(variables []Variable) []Secret {
+	inExamples := map[string]bool{}
+	for _, example := range f.Examples {
+		name, value := split(example)
+		for _, guess := range f.guess(name, value, example.Dir) {
+			// A generated value got there by mistake, as when .env is copied over the example.
+			inExamples[guess] = !looksGenerated(guess)
+		}
+	}
+
 	var secrets []Secret
 	for _, variable := range variables {
-		name, value, _ := strings.Cut(variable, "=")
-		if matchesAny(names.Public, name) {
+		name, value := split(variable)
+		if matchesAny(f.Names.Public, name) || isPlaceholder(value) {
 			continue
 		}
-		value = strings.TrimSpace(value)
-		named := matchesAny(names.Secret, name) && len(value) >= minLength
-		guessed := soundsSecret(name) && !isOrdinary(value)
-		if named || guessed {
-			secrets = append(secrets, Secret{name, value})
+		values := slices.DeleteFunc(f.guess(name, value, variable.Dir), func(guess string) bool { return inExamples[guess] })
+		if matchesAny(f.Names.Secret, name) && len(value) >= minLength {
+			values = slices.Insert(values, 0, value)
 		}
-		for _, password := range urlPasswords(value) {
-			if !isOrdinary(password) {
-				secrets = append(secrets, Secret{name, password})
-			}
+		for _, value := range slices.Compact(values) {
+			secrets = append(secrets, Secret{name, value})
 		}
 	}
 	return secrets
 }
 
-func matchesAny(patterns []string, name string) bool {
-	return slices.ContainsFunc(patterns, func(pattern string) bool {
-		matched, _ := path.Match(pattern, name) // the configuration refuses a malformed pattern
-		return matched
+func split(variable Variable) (name, value string) {
+	name, value, _ = strings.Cut(variable.Text, "=")
+	return name, withDefaults(strings.TrimSpace(value))
+}
+
+// guess returns what seems secret in a variable: its whole value, parts of it, or both.
+func (f Finder) guess(name, value, dir string) []string {
+	var guesses []string
+	if holdsSecret(name, value) || matchesAny(f.Names.Unset, name) && looksGenerated(value) {
+		guesses = append(guesses, value)
+	}
+	guesses = slices.Concat(guesses, urlCredentials(value), secretParameters(value))
+	return slices.DeleteFunc(guesses, func(guess string) bool {
+		return isOrdinary(guess) || isPlaceholder(guess) || f.isPath(guess, dir)
 	})
 }
 
-// The words by which a name says that its value is a secret.
-var (
-	secretAnywhere = []string{"SECRET", "PASSWORD", "PASSWD", "PASSPHRASE", "CREDENTIAL", "API_KEY", "APIKEY", "PRIVATE_KEY"}
-	secretAtEnd    = []string{"TOKEN", "_KEY", "_PASS", "_PWD", "_PAT", "_AUTH", "_COOKIE", "_SALT"}
-	// After TOKEN these describe the token, as in TOKEN_URL, and do not hold it.
-	aboutToken = []string{"URL", "URI", "ENDPOINT", "FILE", "PATH", "DIR", "NAME", "ID", "TYPE", "HEADER", "ISSUER", "AUDIENCE"}
-)
-
-func soundsSecret(name string) bool {
-	name = strings.ToUpper(name)
-	if slices.ContainsFunc(secretAnywhere, func(word string) bool { return strings.Contains(name, word) }) {
-		return true
+// isPath reports whether a value names an existing file, and so only says where a secret is kept.
+func (f Finder) isPath(value, dir string) bool {
+	if filepath.IsAbs(value) {
+		return exists(value)
 	}
-	if strings.Contains(name, "PUBLIC_KEY") || strings.Contains(name, "PUBLISHABLE") {
+	if rest, ok := strings.CutPrefix(value, "~/"); ok {
+		return exists(filepath.Join(f.Home, rest))
+	}
+	// A slip such as `>$API_TOKEN` makes a file that is named after a secret.
+	if looksGenerated(value) && !hasExtension(value) {
 		return false
 	}
-	if slices.ContainsFunc(secretAtEnd, func(word string) bool { return strings.HasSuffix("_"+name, word) }) {
-		return name != "PWD"
-	}
-	words := strings.Split(name, "_")
-	return slices.Contains(words, "TOKEN") && !slices.Contains(aboutToken, words[len(words)-1])
+	return exists(filepath.Join(f.Workspace, value)) || dir != "" && exists(filepath.Join(dir, value))
 }
 
-// isOrdinary reports whether a value could turn up in text by chance. Masking
-// such a value would garble unrelated text, and so give it away.
-func isOrdinary(value string) bool {
-	const longestWord, longestNumber = 13, 9
-	switch {
-	case len(value) < minGuessedLength:
-		return true
-	case strings.Trim(value, "0123456789") == "":
-		return len(value) <= longestNumber
-	case filepath.IsAbs(value):
-		_, err := os.Stat(value)
-		return err == nil // it says where a secret is kept
-	}
-	return len(value) <= longestWord && isWord(value)
+func hasExtension(path string) bool {
+	extension := filepath.Ext(path)
+	return extension != "" && len(extension) <= len(".keystore")
 }
 
-// isWord reports whether value looks like a word or two: letters in an
-// ordinary case, of which no five in a row are consonants.
-func isWord(value string) bool {
-	lower := strings.ToLower(value)
-	if value[1:] != lower[1:] && value != strings.ToUpper(value) {
-		return false
-	}
-	consonants := 0
-	for _, c := range lower {
-		switch {
-		case strings.ContainsRune("aeiouy-_ ", c):
-			consonants = 0
-		case c < 'a' || c > 'z' || consonants == 4:
-			return false
-		default:
-			consonants++
-		}
-	}
-	return true
-}
-
-// userInfo finds `://user:password@`. Real passwords often hold characters that
-// a URL should have escaped, for which net/url refuses the whole.
-var userInfo = regexp.MustCompile(`://[^\s:/@]*:(\S+)@`)
-
-// urlPasswords returns the password of each URL in value, as written and decoded.
-func urlPasswords(value string) []string {
-	var passwords []string
-	for field := range strings.FieldsFuncSeq(value, func(r rune) bool { return r == ',' || r == ' ' }) {
-		match := userInfo.FindStringSubmatch(field)
-		if match == nil || isPortAndPath(match[1]) {
-			continue
-		}
-		passwords = append(passwords, match[1])
-		decoded, err := url.PathUnescape(match[1])
-		if err == nil && decoded != match[1] {
-			passwords = append(passwords, decoded)
-		}
-	}
-	return passwords
-}
-
-// isPortAndPath tells `://host:8080/a@b` from a URL with a password.
-func isPortAndPath(text string) bool {
-	port, _, hasPath := strings.Cut(text, "/")
-	return hasPath && port != "" && strings.Trim(port, "0123456789") == ""
+func exists(path string) bool {
+	_, err := os.Stat(path)
+	return err == nil
 }

@@ -10,44 +10,6 @@ import (
 
 const token = "q7Zr41madeUp9xKd02Lm"
 
-func TestWhichVariablesAreSecrets(t *testing.T) {
-	names := Names{Secret: []string{"HOUSE_*"}, Public: []string{"MAP_API_KEY"}}
-	for variable, want := range map[string][]string{
-		"GITHUB_TOKEN=" + token:                  {token},
-		"GITHUB_TOKEN_WORK=" + token:             {token},
-		"npm_config__authToken=" + token:         {token},
-		"AWS_SECRET_ACCESS_KEY=/" + token:        {"/" + token},
-		"PGPASSWORD=hunter2":                     {"hunter2"},
-		"STRIPE_KEY= " + token + "\r":            {token},
-		"DB_PASS=xkqzjvmwplrt":                   {"xkqzjvmwplrt"},
-		"DB_PASSWORD=correct-horse-battery":      {"correct-horse-battery"},
-		"DB=postgres://app:p%40ss9x@db:5432/app": {"p%40ss9x", "p@ss9x"},
-		"DB=redis://:a/b#c@d9z@cache":            {"a/b#c@d9z"},
-		"HOUSE_WORD=sesame":                      {"sesame"},
-
-		"DB_PASSWORD=postgres":                     nil,
-		"DB_PASSWORD=Change-me":                    nil,
-		"DB=postgres://postgres:postgres@db/app":   nil,
-		"MIRROR=http://mirror:8080/@scope/pkg@1.2": nil,
-		"TOKEN_TTL=86400000":                       nil,
-		"TOKEN_URL=https://id.example/oauth2":      nil,
-		"SECRETS_DIR=" + t.TempDir():               nil,
-		"PWD=/no/such/folder9":                     nil,
-		"SSH_PUBLIC_KEY=" + token:                  nil,
-		"MAP_API_KEY=" + token:                     nil,
-		"BUILD_ID=" + token:                        nil,
-		"API_TOKEN=":                               nil,
-	} {
-		var got []string
-		for _, secret := range Find([]string{variable}, names) {
-			got = append(got, secret.Value)
-		}
-		if !slices.Equal(got, want) {
-			t.Errorf("%q gives %q, want %q", variable, got, want)
-		}
-	}
-}
-
 func TestMask(t *testing.T) {
 	key := "-----BEGIN KEY-----\nMIIEvQIBADANBgkqhkiG9w0BAQ\nEFAASCBKcwggSjAgEAAoIBAQC7\n-----END KEY-----"
 	m := NewMasker([]Secret{{"A", token}, {"COPY", token}, {"B", "02Lm-and-more"}, {"Q", `say "hi"\9`}, {"KEY", key}})

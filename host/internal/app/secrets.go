@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -28,9 +29,10 @@ const retryPauseFactor = 5
 // forgets none: a value that was replaced may well still work.
 type secrets struct {
 	mu        sync.Mutex
-	variables map[string]bool // each NAME=VALUE
-	config    *sessionConfig  // under which the rest was made
-	dotenv    *dotenv.Index
+	variables map[secret.Variable]bool
+	examples  map[secret.Variable]bool // those of files such as .env.example
+	config    *sessionConfig           // under which the rest was made
+	files     *dotenv.Files
 	masker    *secret.Masker
 	outdated  bool // the masker is older than the variables or the config
 
@@ -38,7 +40,7 @@ type secrets struct {
 }
 
 // Secrets returns a masker of the secrets in the commands' environment and in the
-// workspace's dotenv files that may not be read.
+// workspace's dotenv files and git settings.
 func (s *Session) Secrets(ctx context.Context) *secret.Masker {
 	config := s.lastConfig.Load()
 	s.learnLoginVariables(ctx, config)
@@ -81,14 +83,16 @@ func (s *Session) learnLoginVariables(ctx context.Context, config *sessionConfig
 func (s *secrets) add(variables []string) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.addLocked(variables)
+	s.addLocked(variables, "")
 }
 
-func (s *secrets) addLocked(variables []string) {
+// addLocked takes the variables of a file in dir, or of no file if that is empty.
+func (s *secrets) addLocked(variables []string, dir string) {
 	if s.variables == nil {
-		s.variables = map[string]bool{}
+		s.variables = map[secret.Variable]bool{}
 	}
-	for _, variable := range variables {
+	for _, text := range variables {
+		variable := secret.Variable{Text: text, Dir: dir}
 		if !s.variables[variable] {
 			s.variables[variable] = true
 			s.outdated = true
@@ -110,27 +114,47 @@ func (s *secrets) updateMeanwhile(ctx context.Context, config *sessionConfig) (c
 func (s *secrets) current(ctx context.Context, config *sessionConfig) *secret.Masker {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	environment := config.settings.Environment
 	if s.config != config {
 		s.config = config
-		s.dotenv = dotenv.NewCachedIndex(config.session.Workspace, filepath.Join(config.version.host.stateDir, "dotenv-index"))
+		s.files = dotenv.Follow(config.session.Workspace, config.settings.Home, filepath.Join(config.version.host.stateDir, "dotenv-index"))
 		s.outdated = true
-		s.addLocked(os.Environ())
-		for name, value := range environment.Set {
-			s.addLocked([]string{name + "=" + value})
+		s.addLocked(os.Environ(), "")
+		for name, value := range config.settings.Environment.Set {
+			s.addLocked([]string{name + "=" + value}, "")
 		}
 	}
-	for _, path := range s.dotenv.Changed() {
-		if config.judge.Judge(ctx, "", sdk.Effects(sdk.Read(path))).Decision == policy.Deny {
-			variables, _ := dotenv.Read(path) // what errand cannot read, its commands cannot either
-			s.addLocked(variables)
+	for _, file := range s.files.Changed() {
+		// A file that the policy denies holds secrets, whatever its name says.
+		if file.IsExample() && config.judge.Judge(ctx, "", sdk.Effects(sdk.Read(file.Path))).Decision != policy.Deny {
+			s.addExamples(file.Variables)
+		} else {
+			s.addLocked(file.Variables, filepath.Dir(file.Path))
 		}
 	}
-	s.quickToUpdate.Store(s.dotenv.IsSmall())
+	s.quickToUpdate.Store(s.files.IsSmall())
 	if s.outdated {
-		names := secret.Names{Secret: environment.Secret, Public: environment.Public}
-		s.masker = secret.NewMasker(secret.Find(slices.Sorted(maps.Keys(s.variables)), names))
+		finder := secret.Finder{
+			Names: secret.Names{Secret: config.settings.Environment.Secret, Public: config.settings.Environment.Public}, Workspace: config.session.Workspace, Home: config.settings.Home,
+			Examples: slices.Collect(maps.Keys(s.examples)),
+		}
+		byText := func(a, b secret.Variable) int { return strings.Compare(a.Text, b.Text) }
+		s.masker = secret.NewMasker(finder.Find(slices.SortedFunc(maps.Keys(s.variables), byText)))
 		s.outdated = false
 	}
 	return s.masker
+}
+
+// addExamples leaves out what is already masked, since a command may have copied
+// real values into the example file.
+func (s *secrets) addExamples(variables []string) {
+	if s.examples == nil {
+		s.examples = map[secret.Variable]bool{}
+	}
+	for _, text := range variables {
+		example := secret.Variable{Text: text}
+		if !s.examples[example] && s.masker.Mask(text) == text {
+			s.examples[example] = true
+			s.outdated = true
+		}
+	}
 }

@@ -23,10 +23,11 @@ type cache struct{ path string }
 
 // NewCachedIndex is [NewIndex] for an index that hosts share through a folder. A
 // host that lives for one call then goes on where the last one stopped, and need
-// not list every folder.
-func NewCachedIndex(root, cacheDir string) *Index {
+// not list every folder. Except is a folder below root to leave out, or empty.
+func NewCachedIndex(root, except, cacheDir string) *Index {
 	x := NewIndex(root)
-	x.cache = &cache{path: filepath.Join(cacheDir, fmt.Sprintf("%.16x", sha256.Sum256([]byte(root))))}
+	x.except = except
+	x.cache = &cache{path: filepath.Join(cacheDir, fmt.Sprintf("%.16x", sha256.Sum256([]byte(root+"\x00"+except))))}
 	info, err := os.Stat(x.cache.path)
 	if err != nil {
 		return x

@@ -24,7 +24,7 @@ func TestACachedIndexFindsOldAndNewFiles(t *testing.T) {
 		for _, path := range caches {
 			_ = os.Chtimes(path, time.Time{}, time.Now().Add(-time.Second)) // the rest is over
 		}
-		got := NewCachedIndex(root, cacheDir).Changed()
+		got := NewCachedIndex(root, "", cacheDir).Changed()
 		if !slices.Equal(slices.Sorted(slices.Values(got)), slices.Sorted(slices.Values(want))) {
 			t.Errorf("%s: got %v", when, got)
 		}

@@ -42,9 +42,9 @@ func TestReadTakesFilesAsPeopleSaveThem(t *testing.T) {
 		"LF": sample, "CRLF": strings.ReplaceAll(sample, "\n", "\r\n"), "CR": strings.ReplaceAll(sample, "\n", "\r"),
 		"BOM": "\ufeff" + sample, "UTF-16": utf16,
 	} {
-		got, err := Read(write(t, filepath.Join(t.TempDir(), ".env"), content))
-		if err != nil || !slices.Equal(got, want) {
-			t.Errorf("%s: got %q, %v", name, got, err)
+		got := Read(write(t, filepath.Join(t.TempDir(), ".env"), content)).Variables
+		if !slices.Equal(got, want) {
+			t.Errorf("%s: got %q", name, got)
 		}
 	}
 }

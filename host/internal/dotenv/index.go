@@ -27,12 +27,14 @@ const (
 )
 
 // skipped are folders that tools fill, where nobody keeps settings.
-var skipped = []string{".git", ".hg", ".svn", "node_modules", ".venv", "venv", "site-packages", "__pycache__", ".cache"}
+var skipped = []string{".hg", ".svn", "node_modules", ".venv", "venv", "site-packages", "__pycache__", ".cache"}
 
 // Index follows the dotenv files below a folder. It is not safe for concurrent use.
 type Index struct {
 	folders, files map[string]filestamp.Stamp
 	nextSearch     time.Time
+	// except is a folder that is not searched, or empty.
+	except string
 	// cache is nil unless the index is shared, and once it has been searched.
 	cache *cache
 }
@@ -67,6 +69,9 @@ func (x *Index) Changed() []string {
 	return changed
 }
 
+// follow adds a file that a search would not find, and reports whether it is new.
+func (x *Index) follow(path string) bool { return addNew(x.files, path) }
+
 // IsSmall reports whether there are so few folders that searching them takes next to no time.
 func (x *Index) IsSmall() bool { return len(x.folders) <= fewFolders }
 
@@ -91,14 +96,16 @@ func (x *Index) search() (listed bool) {
 	return listed
 }
 
-// list notes the dotenv files in a folder, and returns its new subfolders.
+// list notes the dotenv files and git's settings in a folder, and returns its new subfolders.
 func (x *Index) list(folder string) (added []string) {
 	entries, _ := os.ReadDir(folder) // what errand cannot list, its commands cannot either
 	for _, entry := range entries {
 		switch {
+		case entry.IsDir() && entry.Name() == ".git":
+			addNew(x.files, filepath.Join(folder, ".git", "config"))
 		case entry.IsDir() && !slices.Contains(skipped, entry.Name()) && len(x.folders) < maxFolders:
 			path := filepath.Join(folder, entry.Name())
-			if addNew(x.folders, path) {
+			if path != x.except && addNew(x.folders, path) {
 				added = append(added, path)
 			}
 		case !entry.IsDir() && isDotenv(entry.Name()):
@@ -128,5 +135,5 @@ func settledStamp(info fs.FileInfo) filestamp.Stamp {
 
 func isDotenv(name string) bool {
 	name = strings.ToLower(name)
-	return strings.HasPrefix(name, ".env") || strings.HasSuffix(name, ".env") || name == ".flaskenv" || name == ".dev.vars"
+	return strings.HasPrefix(name, ".env") || strings.HasSuffix(name, ".env") || name == ".flaskenv" || strings.HasPrefix(name, ".dev.vars")
 }

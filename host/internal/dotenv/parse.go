@@ -1,43 +1,19 @@
-// Package dotenv finds the dotenv files of a workspace and reads their variables.
 package dotenv
 
 import (
-	"io"
-	"os"
 	"regexp"
 	"strings"
-
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 )
-
-// maxFile is how much of a file is read.
-const maxFile = 1 << 20
-
-// Read returns the variables of a file, each as NAME=VALUE.
-func Read(path string) ([]string, error) {
-	file, err := os.Open(path)
-	if err != nil {
-		return nil, err
-	}
-	defer file.Close()
-	text, err := io.ReadAll(transform.NewReader(io.LimitReader(file, maxFile), unicode.BOMOverride(transform.Nop)))
-	return parse(string(text)), err
-}
 
 // assignment matches the start of a variable's line, also if that is commented out.
 var assignment = regexp.MustCompile(`(?m)^[ \t#]*(?:export[ \t]+)?([A-Za-z_][\w.-]*)[ \t]*[=:][ \t]*`)
 
-var (
-	lineEnds = strings.NewReplacer("\r\n", "\n", "\r", "\n")
-	escapes  = strings.NewReplacer(`\n`, "\n", `\"`, `"`, `\\`, `\`, `\$`, `$`)
-)
+var escapes = strings.NewReplacer(`\n`, "\n", `\"`, `"`, `\\`, `\`, `\$`, `$`)
 
 // parse gives each value both as it is written and as a program would get it,
 // since either may be printed. Dotenv libraries give only the second, and give
 // up on the whole file at a line that they do not understand.
 func parse(text string) []string {
-	text = lineEnds.Replace(text)
 	var variables []string
 	for _, match := range assignment.FindAllStringSubmatchIndex(text, -1) {
 		name, rest := text[match[2]:match[3]], text[match[1]:]
