@@ -1,5 +1,5 @@
-# A team's file, committed at the top of its repository. The deny and ask rules
-# hold in every clone at once, and the rest after `errand trust`.
+# A team's file, committed at the top of its repository. The deny and ask rules,
+# `secret` and `read_only` hold in every clone at once, and the rest after `errand trust`.
 
 policy {
   deny "deploys go through CI" {

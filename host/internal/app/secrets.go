@@ -134,7 +134,7 @@ func (s *secrets) current(ctx context.Context, config *sessionConfig) *secret.Ma
 	s.quickToUpdate.Store(s.files.IsSmall())
 	if s.outdated {
 		finder := secret.Finder{
-			Names: secret.Names{Secret: config.settings.Environment.Secret, Public: config.settings.Environment.Public}, Workspace: config.session.Workspace, Home: config.settings.Home,
+			Names: config.settings.SecretNames(), Workspace: config.session.Workspace, Home: config.settings.Home,
 			Examples: slices.Collect(maps.Keys(s.examples)),
 		}
 		byText := func(a, b secret.Variable) int { return strings.Compare(a.Text, b.Text) }

@@ -98,14 +98,19 @@ func (p *followedProject) refresh() (changed bool) {
 	if p.project == nil {
 		return changed
 	}
-	p.trustRecord.refresh(os.ReadFile)
+	trustChanged := p.trustRecord.refresh(os.ReadFile)
+	if !changed && !trustChanged {
+		return false
+	}
 	trusted := trust.Covers(p.trustRecord.src, p.project.Path, p.project.Digest)
-	if trusted == p.project.Trusted {
+	unset := trust.Unset(p.trustRecord.src, p.project.Path)
+	if trusted == p.project.Trusted && slices.Equal(unset, p.project.trustedUnset) {
 		return changed
 	}
 	// Sessions may still use the old value.
 	p.project = new(*p.project)
 	p.project.Trusted = trusted
+	p.project.trustedUnset = unset
 	return true
 }
 

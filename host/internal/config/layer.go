@@ -96,9 +96,7 @@ func (c *Config) Origins() map[string][]Origin {
 	}
 	add(UserLayer, c.written)
 	for _, p := range c.projects {
-		if p.Trusted {
-			add(ProjectLayer, p.written)
-		}
+		add(ProjectLayer, p.writtenInForce())
 	}
 	return origins
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/errand/errand/host/internal/policy"
 	"github.com/errand/errand/host/internal/policy/decode"
 	"github.com/errand/errand/host/internal/policy/pattern"
+	"github.com/errand/errand/internal/secret"
 )
 
 // A project's file comes with a clone, and is read before anyone has looked at it.
@@ -21,6 +22,8 @@ const (
 	maxProjectBytes = 64 << 10
 	// maxProjectPatterns counts each alternative of a path pattern's braces.
 	maxProjectPatterns = 5000
+	// maxRestrictionItems bounds each list that holds without trust, since every command pays for it.
+	maxRestrictionItems = 200
 )
 
 // Project is one version of a project's file.
@@ -36,6 +39,8 @@ type Project struct {
 	environment Environment
 	sandbox     Sandbox
 	written     map[string]hcl.Range
+	// trustedUnset is the `unset` list of the version that was last trusted.
+	trustedUnset []string
 }
 
 // projectSettings are the settings that a project's file may write. Each only adds.
@@ -43,6 +48,27 @@ var projectSettings = []string{
 	"policy.presets",
 	"environment.set", "environment.unset", "environment.secret", "environment.public",
 	"sandbox.writable", "sandbox.hidden", "sandbox.read_only", "sandbox.visible", "sandbox.outside",
+}
+
+// restrictions returns the lists that hold without trust, by their settings' names.
+func (p *Project) restrictions() map[string][]string {
+	return map[string][]string{
+		"environment.unset": p.environment.Unset, "environment.secret": p.environment.Secret,
+		"sandbox.hidden": p.sandbox.Hidden, "sandbox.read_only": p.sandbox.ReadOnly,
+	}
+}
+
+// writtenInForce returns the places of the settings that hold, wholly or in part.
+func (p *Project) writtenInForce() map[string]hcl.Range {
+	inForce := map[string]hcl.Range{}
+	restrictions := p.restrictions()
+	for name, place := range p.written {
+		_, restricts := restrictions[name]
+		if restricts || p.Trusted {
+			inForce[name] = place
+		}
+	}
+	return inForce
 }
 
 // ParseProject reads src as the project's file at an absolute path. The result is
@@ -82,6 +108,11 @@ func (p *Project) check(top *hclblock.Block) {
 				name, strings.Join(projectSettings, ", "))
 		}
 	}
+	for name, list := range p.restrictions() {
+		if len(list) > maxRestrictionItems {
+			top.Errorf(p.written[name], "Too many items", "In a project's file, %s may have %d items.", name, maxRestrictionItems)
+		}
+	}
 	patterns := 0
 	for _, rule := range p.policy.Rules {
 		if rule.Preset {
@@ -104,9 +135,28 @@ func countPatterns(patterns []policy.Pattern) (n int) {
 
 // AwaitsTrust reports whether trusting the file would put more of it in force.
 func (p *Project) AwaitsTrust() bool {
-	needsTrust := len(p.written) > 0 || len(p.policy.Tests) > 0 ||
-		slices.ContainsFunc(p.policy.Rules, func(rule *policy.Definition) bool { return !holdsAtOnce(rule) })
-	return needsTrust && !p.Trusted
+	if p.Trusted {
+		return false
+	}
+	hasSettings := len(p.writtenInForce()) < len(p.written) || !slices.Equal(p.unsetInForce(), p.environment.Unset)
+	hasRules := slices.ContainsFunc(p.policy.Rules, func(rule *policy.Definition) bool { return !holdsAtOnce(rule) })
+	return hasSettings || hasRules || len(p.policy.Tests) > 0
+}
+
+// Unset returns the file's `unset` list as it is written.
+func (p *Project) Unset() []string { return p.environment.Unset }
+
+// unsetInForce narrows each pattern that the operator has not trusted to the names
+// of secrets. Removing another variable, such as HTTPS_PROXY, may lift a safeguard.
+func (p *Project) unsetInForce() (patterns []string) {
+	for _, pattern := range p.environment.Unset {
+		if p.Trusted || slices.Contains(p.trustedUnset, pattern) {
+			patterns = append(patterns, pattern)
+		} else {
+			patterns = append(patterns, secret.NarrowPattern(pattern)...)
+		}
+	}
+	return patterns
 }
 
 func holdsAtOnce(rule *policy.Definition) bool {
@@ -122,6 +172,7 @@ func (c *Config) WithProjects(workspace string, projects []*Project) *Config {
 	c.projects = projects
 	for _, p := range projects {
 		c.Policy.Rules = slices.Concat(c.Policy.Rules, p.rulesIn(workspace))
+		c.addRestrictions(p)
 		if p.Trusted {
 			c.addTrusted(p)
 			c.applyFixed(p.written)
@@ -154,36 +205,57 @@ func (p *Project) rulesIn(workspace string) []*policy.Definition {
 	return rules
 }
 
+func (c *Config) addRestrictions(p *Project) {
+	env := &c.Environment
+	env.Unset = union(env.Unset, p.unsetInForce())
+	env.Secret = union(env.Secret, p.environment.Secret)
+	for _, s := range c.sandboxes() {
+		s.Hidden = union(s.Hidden, p.sandbox.Hidden)
+		s.ReadOnly = union(s.ReadOnly, p.fromFile(p.sandbox.ReadOnly))
+	}
+}
+
 func (c *Config) addTrusted(p *Project) {
 	c.Policy.Tests = slices.Concat(c.Policy.Tests, p.policy.Tests)
 	c.Policy.Presets = slices.Concat(c.Policy.Presets, p.policy.Presets)
 	env := &c.Environment
 	env.Set = withEntries(env.Set, p.environment.Set)
-	env.Unset = union(env.Unset, p.environment.Unset)
-	env.Secret = union(env.Secret, p.environment.Secret)
 	env.Public = union(env.Public, p.environment.Public)
-
-	p.addToSandbox(&c.Sandbox)
-	for i := range c.Agents {
-		p.addToSandbox(&c.Agents[i].Sandbox)
+	for _, s := range c.sandboxes() {
+		s.Writable = union(s.Writable, p.sandbox.Writable)
+		s.Visible = union(s.Visible, p.fromFile(p.sandbox.Visible))
+		s.Outside = slices.Concat(s.Outside, p.sandbox.Outside)
 	}
 }
 
-func (p *Project) addToSandbox(s *Sandbox) {
-	fromFile := func(paths []string) []string {
-		paths = slices.Clone(paths)
-		for i, path := range paths {
-			if !filepath.IsAbs(path) {
-				paths[i] = filepath.Join(filepath.Dir(p.Path), path)
-			}
-		}
-		return paths
+// sandboxes returns the top-level block and each agent's.
+func (c *Config) sandboxes() []*Sandbox {
+	all := []*Sandbox{&c.Sandbox}
+	for i := range c.Agents {
+		all = append(all, &c.Agents[i].Sandbox)
 	}
-	s.Writable = union(s.Writable, p.sandbox.Writable)
-	s.Hidden = union(s.Hidden, p.sandbox.Hidden)
-	s.ReadOnly = union(s.ReadOnly, fromFile(p.sandbox.ReadOnly))
-	s.Visible = union(s.Visible, fromFile(p.sandbox.Visible))
-	s.Outside = slices.Concat(s.Outside, p.sandbox.Outside)
+	return all
+}
+
+// fromFile makes paths absolute, from the file's folder.
+func (p *Project) fromFile(paths []string) []string {
+	paths = slices.Clone(paths)
+	for i, path := range paths {
+		if !filepath.IsAbs(path) {
+			paths[i] = filepath.Join(filepath.Dir(p.Path), path)
+		}
+	}
+	return paths
+}
+
+// SecretNames returns what the layers say about the names of secrets. It has all
+// that a project would unset, also where that awaits trust.
+func (c *Config) SecretNames() secret.Names {
+	names := secret.Names{Secret: c.Environment.Secret, Public: c.Environment.Public, Unset: c.Environment.Unset}
+	for _, p := range c.projects {
+		names.Unset = union(names.Unset, p.environment.Unset)
+	}
+	return names
 }
 
 // Projects returns the projects' files that c includes, outermost first.

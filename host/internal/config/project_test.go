@@ -57,6 +57,7 @@ func TestWhatAProjectsFileCannotHold(t *testing.T) {
 		"sandbox { enabled = false }":                                              "Not a project's setting",
 		"plugin \"a\" { directory = \".\" }":                                       "Unknown block",
 		"a = " + strings.Repeat("[", 60_000):                                       "Nested too deeply",
+		"environment { unset = [" + strings.Repeat(`"A*",`, 201) + "] }":           "Too many items",
 		"#" + strings.Repeat("a", 64<<10):                                          "File too large",
 		"policy {\ndeny \"a\" { read = [" + strings.Repeat(braces, 100) + "] }\n}": "Too many patterns",
 	} {

@@ -36,10 +36,11 @@ func Trust(stateDir, workspace, path, digest string) error {
 	if state.Problem != nil {
 		return state.Problem
 	}
-	if !slices.ContainsFunc(state.Projects, func(p *config.Project) bool { return p.Path == path && p.Digest == digest }) {
+	shown := slices.IndexFunc(state.Projects, func(p *config.Project) bool { return p.Path == path && p.Digest == digest })
+	if shown < 0 {
 		return sdk.Errorf(sdk.CodeConflict, "%s has changed since it was shown, so it was not trusted; look at it again", path)
 	}
-	return trust.Grant(stateDir, path, digest)
+	return trust.Grant(stateDir, path, digest, state.Projects[shown].Unset())
 }
 
 // RevokeTrust ends the trust in a workspace's project files, which may be broken
@@ -72,7 +73,7 @@ func projectDiagnostics(c *config.Config, problem error) (diags hcl.Diagnostics)
 		if p.AwaitsTrust() {
 			diags = append(diags, &hcl.Diagnostic{
 				Severity: hcl.DiagWarning, Summary: AwaitsTrust,
-				Detail: fmt.Sprintf("Of %s, only the deny and ask rules hold. `errand trust` shows the file, and puts the rest in force.", p.Path),
+				Detail: fmt.Sprintf("Of %s, only the restrictions hold, such as deny and ask rules. `errand trust` shows the file, and puts the rest in force.", p.Path),
 			})
 		}
 	}

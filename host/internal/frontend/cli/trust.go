@@ -22,10 +22,10 @@ func (a *program) trustCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "trust",
 		Short: "Put all of the workspace's .errand.hcl in force",
-		Long: `Show the .errand.hcl of the workspace and of its repository, and trust it. Its deny
-and ask rules hold anyway; its allow rules, presets, tests, variables and sandbox
-lists hold only while it is trusted. Trust is for this path and this content, so
-any change to the file ends it.
+		Long: `Show the .errand.hcl of the workspace and of its repository, and trust it. Its
+restrictions hold anyway: deny and ask rules, secret, hidden, read_only, and unset
+for the names of secrets. The rest holds only while it is trusted. Trust is for
+this path and this content, so any change to the file ends it.
 
 On a terminal you are asked first. An agent's command is refused.`,
 		Example: `  cd ~/src/app && errand trust
@@ -57,7 +57,7 @@ On a terminal you are asked first. An agent's command is refused.`,
 			return a.trust(cmd, stateDir, workspace, c.Projects())
 		},
 	}
-	cmd.Flags().BoolVar(&revoke, "revoke", false, "end the trust, so that only the file's deny and ask rules hold")
+	cmd.Flags().BoolVar(&revoke, "revoke", false, "end the trust, so that only the file's restrictions hold")
 	return cmd
 }
 
@@ -133,7 +133,7 @@ func (a *program) revokeTrust(stateDir, workspace string) error {
 		fmt.Printf("No %s of %s was trusted.\n", policy.ProjectFile, plaintext.Line(workspace))
 	}
 	for _, path := range revoked {
-		fmt.Printf("%s is no longer trusted. Its deny and ask rules still hold.\n", plaintext.Line(path))
+		fmt.Printf("%s is no longer trusted. Its restrictions still hold.\n", plaintext.Line(path))
 	}
 	return nil
 }

@@ -37,7 +37,7 @@ export function sourcesSections(signal, onTrust) {
     layerList.hidden = sources.files.length === 0;
     sync(presetList, sources.presets, presetRow);
     sync(waiting, sources.files.filter((file) => file.awaits_trust), (file) => notice("warning", h("div.spread.offer", {},
-      h("p", {}, h("strong", {}, "A project's file waits for your trust. "), "Until then only the deny and ask rules of ", h("code", {}, file.path), " hold."),
+      h("p", {}, h("strong", {}, "A project's file waits for your trust. "), "Until then only the restrictions of ", h("code", {}, file.path), " hold."),
       button("Review…", () => showLayer(file)))));
     sync(broken, sources.problems, (problem) => notice("error",
       h("strong", {}, "A project's file is broken, so no call runs in its workspace."), h("pre", {}, problem)));
@@ -88,7 +88,7 @@ export function sourcesSections(signal, onTrust) {
         dialog.close();
         onTrust();
         element.focus({ preventScroll: true }); // the button that opened the dialog goes
-        toast(trusted ? "No longer trusted. Its deny and ask rules still hold." : "Trusted, until the file changes.");
+        toast(trusted ? "No longer trusted. Its restrictions still hold." : "Trusted, until the file changes.");
       } catch (error) {
         fill(refusal, failure(error));
       }
