@@ -10,8 +10,6 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/go-git/go-git/v5/plumbing/format/gitignore"
-
 	"github.com/errand/errand/internal/fspath"
 	"github.com/errand/errand/plugins/internal/folder"
 )
@@ -28,7 +26,7 @@ type Rules struct {
 	fileNames []string // a later one overrides an earlier
 
 	mu       sync.Mutex
-	patterns map[string][]gitignore.Pattern // all that hold in a folder
+	patterns map[string][]pattern // all that hold in a folder
 }
 
 // Git returns the rules that git obeys in the workspace at root.
@@ -38,7 +36,7 @@ func Git(root string) *Rules { return newRules(root, GitFile) }
 func Ripgrep(root string) *Rules { return newRules(root, GitFile, ".ignore", ".rgignore") }
 
 func newRules(root string, fileNames ...string) *Rules {
-	return &Rules{root: root, fileNames: fileNames, patterns: map[string][]gitignore.Pattern{}}
+	return &Rules{root: root, fileNames: fileNames, patterns: map[string][]pattern{}}
 }
 
 // Ignores reports whether the rules name a path, which is absolute and holds no
@@ -50,11 +48,11 @@ func (r *Rules) Ignores(path string, isFolder bool) bool {
 	return matches(patterns, path, isFolder)
 }
 
-func (r *Rules) in(dir string) []gitignore.Pattern {
+func (r *Rules) in(dir string) []pattern {
 	if patterns, ok := r.patterns[dir]; ok {
 		return patterns
 	}
-	var patterns []gitignore.Pattern
+	var patterns []pattern
 	switch {
 	case isRepository(dir):
 		patterns = read(dir, filepath.Join(".git", "info", "exclude"))
@@ -71,12 +69,15 @@ func (r *Rules) in(dir string) []gitignore.Pattern {
 	return patterns
 }
 
-func matches(patterns []gitignore.Pattern, path string, isFolder bool) bool {
-	return len(patterns) > 0 && gitignore.NewMatcher(patterns).Match(parts(path), isFolder)
-}
-
-func parts(path string) []string {
-	return strings.FieldsFunc(path, func(r rune) bool { return r == filepath.Separator })
+// matches reports whether the last pattern that names a path ignores it.
+func matches(patterns []pattern, path string, isFolder bool) bool {
+	path = filepath.ToSlash(path)
+	for _, p := range slices.Backward(patterns) {
+		if p.matches(path, isFolder) {
+			return !p.negated
+		}
+	}
+	return false
 }
 
 func isRepository(dir string) bool {
@@ -91,7 +92,7 @@ func inRepository(dir string) bool {
 
 // read returns the patterns of a file, which hold in dir. A file that cannot be
 // read has none, so that less is ignored and not more.
-func read(dir, name string) []gitignore.Pattern {
+func read(dir, name string) []pattern {
 	file, _, err := folder.OpenFile(filepath.Join(dir, name))
 	if err != nil {
 		return nil
@@ -101,7 +102,7 @@ func read(dir, name string) []gitignore.Pattern {
 	if err != nil || len(data) == maxFileSize {
 		return nil
 	}
-	var patterns []gitignore.Pattern
+	var patterns []pattern
 	for line := range strings.Lines(strings.TrimPrefix(string(data), "\ufeff")) {
 		if strings.TrimSpace(line) != "" && !strings.HasPrefix(line, "#") {
 			patterns = append(patterns, parsePattern(strings.TrimRight(line, "\r\n"), dir))

@@ -53,12 +53,15 @@ func TestRulesAgreeWithGit(t *testing.T) {
 	}
 	git("init", "-q")
 	files := []string{"app/main.go", "app/log/a.txt", "log/a.txt", "log/keep", "log/old/a.go", "src/build", "src/gen/build/x", "{a}/x"}
+	files = append(files, "src/lib/deep/a.go", "src/a/src/a/b/x", "storage/tmp/x", "storage/uploads/2026/x", "!x/y", "#x/y", "a,b/x")
 	for _, file := range files {
 		write(t, filepath.Join(root, file), "")
 	}
 	for _, rules := range []string{
 		"log", "/log/", "build/", "\ufeff# app\r\nlog \r\n", "*.txt\n!/log/a.txt", "{a}", "build\n!src", "src/**/build", "**/log/*.txt",
 		"log/**\n!log/keep", "log/** \n!log/keep", "log/**/", "/[!a]*/", "/*\n!/app", "*\n!*/\n!*.go", "log/**\n!log/**/\n!log/**/*.go",
+		"/*\n!src/", "storage/*\n!uploads/", "/*/\n!src", "**/src/*\n!lib", "build\n!/src", "build\n!src/**/gen", "src/**/a/b", "**/a/b/",
+		"src/l**", "/**", "**/", `\!x`, `\#x`, `\{a\}`, "{a,b}", "a,b", "[{]a}", "log/[", "/", "!", "log\\ ", "src//lib",
 	} {
 		write(t, filepath.Join(root, GitFile), rules)
 		byGit := strings.Fields(git("ls-files", "--others", "--ignored", "--exclude-standard"))

@@ -1,30 +1,57 @@
 package ignore
 
 import (
+	"path/filepath"
 	"regexp"
 	"strings"
 
-	"github.com/go-git/go-git/v5/plumbing/format/gitignore"
+	"github.com/bmatcuk/doublestar/v4"
 )
 
-// allBelow matches the end of a pattern such as dir/** or dir/**/.
-var allBelow = regexp.MustCompile(`/\*\*(/? *)$`)
-
-// parsePattern has the library read a line of a file in dir as git does. By itself
-// it would take dir/** to name dir too, and the ! in [!a] for a member of the set.
-func parsePattern(line, dir string) gitignore.Pattern {
-	line = allBelow.ReplaceAllString(line, "/**/*$1")
-	line = strings.ReplaceAll(line, "[!", "[^")
-	if strings.Contains(strings.TrimRight(line, "/ "), "/") {
-		return gitignore.ParsePattern(line, parts(dir))
-	}
-	return namePattern{gitignore.ParsePattern(line, nil)}
+// pattern is one line of an ignore file. It names a path, and says nothing of
+// what is below that path: a later line may bring the folder back.
+type pattern struct {
+	// dir is the folder of the file. It has slashes, and ends with one.
+	dir  string
+	glob string
+	// anchored says that glob is for the path from dir, and not for a name at any depth.
+	anchored    bool
+	foldersOnly bool
+	negated     bool
 }
 
-// namePattern is a pattern without a slash. The library would also try it on the
-// folders above a path, so that !src would bring back src/node_modules.
-type namePattern struct{ gitignore.Pattern }
+// escapeOrBrace matches an escaped character, or else a brace.
+var escapeOrBrace = regexp.MustCompile(`\\.|[{}]`)
 
-func (p namePattern) Match(path []string, isFolder bool) gitignore.MatchResult {
-	return p.Pattern.Match(path[len(path)-1:], isFolder)
+// parsePattern reads a line of a file in dir as git does.
+func parsePattern(line, dir string) pattern {
+	p := pattern{dir: strings.TrimSuffix(filepath.ToSlash(dir), "/") + "/"}
+	if !strings.HasSuffix(line, `\ `) {
+		line = strings.TrimRight(line, " ")
+	}
+	line, p.negated = strings.CutPrefix(line, "!")
+	line, p.foldersOnly = strings.CutSuffix(line, "/")
+	p.anchored = strings.Contains(line, "/")
+
+	// Unlike git, the library takes dir/** to name dir too, and {a,b} for a choice.
+	if strings.HasSuffix(line, "/**") {
+		line += "/*"
+	}
+	line = escapeOrBrace.ReplaceAllStringFunc(line, func(match string) string {
+		return `\` + strings.TrimPrefix(match, `\`)
+	})
+	p.glob = strings.TrimPrefix(line, "/")
+	return p
+}
+
+// matches takes a path below the pattern's folder, with slashes.
+func (p pattern) matches(path string, isFolder bool) bool {
+	if p.foldersOnly && !isFolder {
+		return false
+	}
+	subject := path[strings.LastIndexByte(path, '/')+1:]
+	if p.anchored {
+		subject = strings.TrimPrefix(path, p.dir)
+	}
+	return doublestar.MatchUnvalidated(p.glob, subject)
 }
