@@ -97,7 +97,7 @@ func isVirtual(path string) bool {
 // begin keeps what is in the scope, and opens the call. W is set if the scope is unseen.
 func (t *txn) begin(request sdk.HistoryCall, s scope, w *workspace) (*call, error) {
 	c := &call{
-		id: request.ID, session: request.Session, started: time.Now(),
+		id: request.ID, session: request.Session, started: time.Now(), fileClock: fileClock(),
 		clientCallID: request.ClientCallID, background: request.Background, scope: s,
 	}
 	if c.clientCallID == "" {
@@ -109,8 +109,9 @@ func (t *txn) begin(request sdk.HistoryCall, s scope, w *workspace) (*call, erro
 	// The call is entered before it runs, so that what is kept for it is not pruned.
 	t.Get([]any{&c.seq}, `INSERT INTO calls (id, session, agent, workspace, tool, started) VALUES (?, ?, ?, ?, ?, ?) RETURNING seq`,
 		c.id, c.session.ID, c.session.Agent, c.session.Workspace, request.Tool, c.started.UnixNano())
-	t.Exec(`INSERT INTO open_calls (call, owner, client_call_id, background, running, unseen, paths, trees) VALUES (?, ?, ?, ?, 0, ?, ?, ?)`,
-		c.seq, c.owner, c.clientCallID, c.background, c.unseen, c.paths.encode(), c.trees.encode())
+	t.Exec(`INSERT INTO open_calls (call, owner, client_call_id, background, running, file_clock, unseen, paths, trees)
+		VALUES (?, ?, ?, ?, 0, ?, ?, ?, ?)`,
+		c.seq, c.owner, c.clientCallID, c.background, c.fileClock, c.unseen, c.paths.encode(), c.trees.encode())
 
 	if c.unseen {
 		err := t.observeWorkspace(w, true)

@@ -30,6 +30,8 @@ type call struct {
 	id      string
 	session sdk.Session
 	started time.Time
+	// fileClock is the start by the clock that files get their times from.
+	fileClock int64
 
 	owner, clientCallID string
 	background, running bool
@@ -111,7 +113,7 @@ func (t *txn) loadOpenCalls() {
 	var c call
 	var started, orphaned int64
 	t.Each([]any{
-		&c.seq, &c.id, &c.session.ID, &c.session.Workspace, &started, &orphaned,
+		&c.seq, &c.id, &c.session.ID, &c.session.Workspace, &started, &c.fileClock, &orphaned,
 		&c.owner, &c.clientCallID, &c.background, &c.running, &c.unseen, &c.paths, &c.trees,
 	}, func() {
 		loaded := c
@@ -120,7 +122,7 @@ func (t *txn) loadOpenCalls() {
 			loaded.orphaned = time.Unix(0, orphaned)
 		}
 		t.open = append(t.open, &loaded)
-	}, `SELECT seq, id, session, workspace, started, orphaned, owner, client_call_id, background, running, unseen, paths, trees
+	}, `SELECT seq, id, session, workspace, started, file_clock, orphaned, owner, client_call_id, background, running, unseen, paths, trees
 		FROM open_calls CROSS JOIN calls ON seq = call ORDER BY call`)
 	for _, c := range t.open {
 		c.findParents()
@@ -160,15 +162,15 @@ func (c *call) doubtFrom(when time.Time) {
 
 // record gives a change to the call that most likely made it, if any could have.
 func (t *txn) record(path string, before, after state) {
-	var chosen *call
-	best := 0
-	for _, c := range t.open {
-		// Among equals it goes to the one that began last.
-		if rank := t.rank(c, path, !before.exists && after.isFolder()); rank > 0 && rank >= best {
-			chosen, best = c, rank
-		}
-	}
+	chosen := t.likeliest(path, !before.exists && after.isFolder())
 	if chosen == nil {
+		return
+	}
+	replaced := before.stamp.Inode != after.stamp.Inode
+	if replaced && before.hasContent() {
+		t.noteDeparture(chosen, before)
+	}
+	if before.same(after) {
 		return
 	}
 	if before.isFolder() != after.isFolder() && !chosen.trees.contains(path) && t.isSkipped(chosen.session.Workspace, path) {
@@ -181,6 +183,22 @@ func (t *txn) record(path string, before, after state) {
 	}
 	t.Exec(`INSERT INTO changes (call, path, folder, before, after, uncertain) VALUES (?, ?, ?, ?, ?, ?)`,
 		chosen.seq, path, isFolderChange(before, after), before.encode(), after.encode(), chosen.mayNotHaveChanged(path))
+	if replaced && after.hasContent() {
+		t.noteArrival(chosen, path, after)
+	}
+}
+
+// likeliest returns the call that most likely changed path, or nil if none can have.
+func (t *txn) likeliest(path string, newFolder bool) *call {
+	var chosen *call
+	best := 0
+	for _, c := range t.open {
+		// Among equals it goes to the one that began last.
+		if rank := t.rank(c, path, newFolder); rank > 0 && rank >= best {
+			chosen, best = c, rank
+		}
+	}
+	return chosen
 }
 
 func isFolderChange(before, after state) bool {

@@ -31,6 +31,8 @@ type change struct {
 	note              string
 	uncertain, undone bool
 	undoneBy          int64
+	// movedIn says that the file came from a place that is not kept.
+	movedIn bool
 }
 
 // changesOf returns the changes of one call.
@@ -45,7 +47,7 @@ func (t *txn) changesWhere(condition string, args ...any) []change {
 	var started int64
 	t.Each([]any{
 		&p.seq, &p.id, &p.session.ID, &p.session.Agent, &p.session.Workspace, &p.tool, &started, &p.isUndo,
-		&c.seq, &c.path, &c.before, &c.after, &c.note, &c.uncertain, &c.undone, &c.undoneBy,
+		&c.seq, &c.path, &c.before, &c.after, &c.note, &c.uncertain, &c.movedIn, &c.undone, &c.undoneBy,
 	}, func() {
 		if calls[p.seq] == nil {
 			p.started = time.Unix(0, started)
@@ -54,7 +56,7 @@ func (t *txn) changesWhere(condition string, args ...any) []change {
 		c.call = calls[p.seq]
 		changes = append(changes, c)
 	}, `SELECT calls.seq, id, session, agent, workspace, tool, started, is_undo,
-			changes.seq, path, before, after, note, uncertain, undone, coalesce(undone_by, 0)
+			changes.seq, path, before, after, note, uncertain, moved_in, undone, coalesce(undone_by, 0)
 		FROM calls CROSS JOIN changes ON call = calls.seq WHERE `+condition, args...)
 	slices.SortFunc(changes, func(a, b change) int { return cmp.Compare(a.seq, b.seq) })
 	return changes

@@ -205,9 +205,7 @@ func (t *txn) store(path string, last, now row) {
 			t.store(filepath.Join(path, name), child, row{})
 		}
 	}
-	if !last.same(now.state) {
-		t.record(path, last.state, now.state)
-	}
+	t.record(path, last.state, now.state)
 	if wasFolder {
 		t.forgetSkipped(path)
 	}

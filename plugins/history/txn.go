@@ -26,6 +26,11 @@ type txn struct {
 	ending string
 
 	skipped map[skippedFolder]bool // answers of isSkipped
+
+	// departed and arrived are the ends of moves that have been seen. Arrived has
+	// the number of each change.
+	departed map[move]bool
+	arrived  map[move]int64
 }
 
 type skippedFolder struct{ root, path string }
@@ -42,7 +47,7 @@ func (h *history) update(ctx context.Context, do func(*txn) error) error {
 
 func (h *history) updateAsIs(ctx context.Context, do func(*txn) error) error {
 	return h.store.Update(ctx, func(tx *store.Tx) error {
-		t := &txn{Tx: tx, h: h, ctx: ctx}
+		t := &txn{Tx: tx, h: h, ctx: ctx, departed: map[move]bool{}, arrived: map[move]int64{}}
 		t.load()
 		return do(t)
 	})

@@ -17,6 +17,8 @@ import (
 type undoPlan struct {
 	h     *history
 	force bool
+	// onlyCopies is the answer of [findOnlyCopies].
+	onlyCopies map[fileVersion]bool
 
 	steps map[string]*undoStep // by path
 	// settled are the changes that count as undone afterward.
@@ -47,7 +49,9 @@ func (t *txn) planUndo(request sdk.UndoRequest) (*undoPlan, error) {
 	}
 
 	p := &undoPlan{h: t.h, force: request.Force, steps: map[string]*undoStep{}}
-	changes := narrow(net(stillInForce(selected)), newPathSet(request.Selection.Paths))
+	selected = stillInForce(selected)
+	p.onlyCopies = findOnlyCopies(selected, request.Uncertain)
+	changes := narrow(net(selected), newPathSet(request.Selection.Paths))
 	p.nameCalls(changes)
 	for _, n := range changes {
 		if !request.Uncertain {
@@ -153,6 +157,7 @@ func (p *undoPlan) add(n *netChange) error {
 	untouched := step.now.same(n.after)
 	// An undo can be undone, so it destroys nothing that cannot be kept.
 	irreplaceable := step.now.notKept != kept && !step.now.isFolder()
+	onlyCopy := p.onlyCopies[versionOf(n.after)]
 	switch {
 	case step.now.same(n.before):
 		p.settled = append(p.settled, n.parts...)
@@ -160,6 +165,11 @@ func (p *undoPlan) add(n *netChange) error {
 	case irreplaceable && (untouched || p.force):
 		p.skip(n.path, "what is there now could not be brought back: "+step.now.notKept.String())
 		return nil
+	case onlyCopy && !n.before.exists:
+		p.skip(n.path, whyOnlyCopy)
+		return nil
+	case onlyCopy && untouched && !p.force:
+		p.conflict(n.path, whyOnlyCopy)
 	case !untouched && !p.force:
 		p.conflict(n.path, "it has changed since")
 	case n.interleaved && !p.force:

@@ -66,6 +66,7 @@ CREATE TABLE open_calls (
 	background     INTEGER NOT NULL,
 	running        INTEGER NOT NULL, -- 0 while what it could replace is being kept
 	orphaned       INTEGER NOT NULL DEFAULT 0, -- when its owner or host was found dead
+	file_clock     INTEGER NOT NULL, -- the file systems' clock at its start
 	unseen         INTEGER NOT NULL,
 	paths          BLOB NOT NULL,    -- planned writes, each ended by a NUL
 	trees          BLOB NOT NULL     -- the same, with all below them
@@ -80,6 +81,7 @@ CREATE TABLE changes (
 	after     BLOB,
 	note      TEXT NOT NULL DEFAULT '', -- why the call was not followed below the path
 	uncertain INTEGER NOT NULL DEFAULT 0,
+	moved_in  INTEGER NOT NULL DEFAULT 0, -- the file came from a place that is not kept
 	undone    INTEGER NOT NULL DEFAULT 0,
 	undone_by INTEGER                   -- the last undo of it, even if that was undone
 );

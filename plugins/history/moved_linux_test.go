@@ -1,0 +1,82 @@
+package history
+
+import (
+	"path/filepath"
+	"runtime"
+	"testing"
+
+	"github.com/errand/errand/internal/testkit"
+	"github.com/errand/errand/sdk"
+)
+
+// runLater is run for a script that must begin in a later tick of the clock than
+// the files that it moves were made in. It does not check the changes.
+func (p *process) runLater(script string) sdk.HistoryCall {
+	p.t.Helper()
+	if _, known := birthOf(p.work); !known {
+		p.t.Skip("this file system does not tell when a file was made")
+	}
+	for now := fileClock(); fileClock() == now; {
+		runtime.Gosched()
+	}
+	call := p.begin(p.call())
+	p.sh(script)
+	_, err := p.End(p.t.Context(), call)
+	p.must(err)
+	return call
+}
+
+func TestUndoLeavesTheOnlyCopyOfAMovedFile(t *testing.T) {
+	for name, test := range map[string]struct{ scripts, left []string }{
+		"from outside":       {[]string{"mv ../outside data"}, []string{"data"}},
+		"from ignored":       {[]string{"mv build/old/o data"}, []string{"data"}},
+		"an ignored folder":  {[]string{"mv build kept"}, []string{"build", "kept/old/o", "kept/old", "kept"}},
+		"edited and renamed": {[]string{"mv ../outside a", "sed -i s/out/in/ a", "mv a data"}, []string{"data"}},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			p := start(t, project+"\necho out >../outside")
+			for _, script := range test.scripts {
+				p.runLater(script)
+			}
+			moved := testkit.ReadTree(t, p.work)
+			p.runLater("echo new >new")
+			result, _ := p.tryUndo(sdk.UndoRequest{Selection: lastSession, Force: true})
+			p.expectPaths(result.Skipped, test.left...)
+			moved.Expect(t, p.work)
+		})
+	}
+}
+
+func TestOnlyAForcedUndoReplacesTheOnlyCopyOfAMovedFile(t *testing.T) {
+	p := start(t, project)
+	p.runLater("mv build/old/o src/a")
+	result, _ := p.tryUndo(sdk.UndoRequest{Selection: lastSession})
+	p.expectPaths(result.Conflicts, "src/a")
+	p.tryUndo(sdk.UndoRequest{Selection: lastSession, Force: true})
+	p.sh("grep -q alpha src/a")
+}
+
+func TestUndoRemovesAnOldFileThatIsNotTheOnlyCopy(t *testing.T) {
+	for _, script := range []string{
+		"mv run a; mv src z; echo more >>a", "sed -i.bak s/absent// run", "ln build/old/o linked",
+		"cp -p build/old/o copy", "echo new >../new; mv ../new .",
+	} {
+		p := start(t, project)
+		before := testkit.ReadTree(t, p.work)
+		p.undo(p.runLater(script).ID)
+		before.Expect(t, p.work)
+	}
+}
+
+func TestAMovedFileStaysIfItsRemovalFromTheOldPlaceIsUncertain(t *testing.T) {
+	p := start(t, project)
+	p.runLater("mv src/a a")
+	p.must(p.update(t.Context(), func(t *txn) error {
+		t.Exec(`UPDATE changes SET uncertain = 1 WHERE path = ?`, filepath.Join(p.work, "src/a"))
+		return nil
+	}))
+	result, _ := p.tryUndo(sdk.UndoRequest{Selection: lastSession})
+	p.expectPaths(result.Skipped, "a", "src/a")
+	p.sh("grep -q alpha a")
+}
