@@ -3,6 +3,7 @@ package history
 import (
 	"context"
 	"errors"
+	"maps"
 	"path/filepath"
 	"slices"
 	"time"
@@ -67,6 +68,7 @@ func (h *history) newScope(request sdk.HistoryCall) (s scope, large map[string]s
 	s = scope{unseen: request.Unseen, paths: pathSet{}, trees: pathSet{}}
 	large = map[string]string{}
 	root := request.Session.Workspace
+	declaredTrees := pathSet{}
 	for _, write := range request.Writes {
 		path := filepath.Clean(write.Path)
 		if isVirtual(path) {
@@ -76,6 +78,7 @@ func (h *history) newScope(request sdk.HistoryCall) (s scope, large map[string]s
 			s.paths[path] = true
 			continue
 		}
+		declaredTrees[path] = true
 		err := h.checkTreeSize(path)
 		if err == nil {
 			s.trees[path] = true
@@ -84,8 +87,21 @@ func (h *history) newScope(request sdk.HistoryCall) (s scope, large map[string]s
 		large[path] = err.Error()
 		s.unseen = s.unseen || fspath.Within(path, root) || fspath.Within(root, path)
 	}
+	// The plan of a copy or a move names each new file too. Undo must not take
+	// a repository apart file by file.
+	maps.DeleteFunc(s.paths, func(path string, _ bool) bool { return inRepositoryData(path, declaredTrees) })
 	s.findParents()
 	return s, large
+}
+
+// inRepositoryData reports whether path is below a folder such as .git that is in one of the trees.
+func inRepositoryData(path string, trees pathSet) bool {
+	for dir := filepath.Dir(path); dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
+		if slices.Contains(versionControlFolders, filepath.Base(dir)) && trees.contains(dir) {
+			return true
+		}
+	}
+	return false
 }
 
 // isVirtual reports whether a path is the kernel's, and holds nothing to keep.

@@ -77,6 +77,6 @@ func TestAMovedFileStaysIfItsRemovalFromTheOldPlaceIsUncertain(t *testing.T) {
 		return nil
 	}))
 	result, _ := p.tryUndo(sdk.UndoRequest{Selection: lastSession})
-	p.expectPaths(result.Skipped, "a", "src/a")
+	p.expectPaths(result.Skipped, "src/a", "a")
 	p.sh("grep -q alpha a")
 }

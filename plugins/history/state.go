@@ -20,7 +20,7 @@ import (
 type state struct {
 	exists bool
 	mode   fs.FileMode
-	// stamp is zero for a folder.
+	// stamp is zero for a folder, but see [repositoryID].
 	stamp filestamp.Stamp
 	// content is the bytes of a file or the target of a link, unless notKept is set.
 	content store.Content
@@ -120,6 +120,7 @@ func (h *history) describe(path string, mode fs.FileMode, stamp filestamp.Stamp)
 		s.stamp = filestamp.Stamp{}
 		if slices.Contains(versionControlFolders, filepath.Base(path)) {
 			s.notKept = versionControl
+			s.stamp = repositoryID(path, stamp.Inode)
 		} else if path == h.stateDir {
 			s.notKept = stateFolder
 		}

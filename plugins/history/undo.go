@@ -24,7 +24,7 @@ func (h *history) Undo(ctx context.Context, request sdk.UndoRequest) (result sdk
 		if err := t.catchUp(); err != nil {
 			return err
 		}
-		p, err := t.planUndo(request)
+		p, err := t.planUndo(request, false)
 		if err != nil {
 			return err
 		}
@@ -35,7 +35,7 @@ func (h *history) Undo(ctx context.Context, request sdk.UndoRequest) (result sdk
 		if request.DryRun || len(result.Conflicts) > 0 {
 			return nil
 		}
-		if len(p.steps) == 0 {
+		if len(p.steps) == 0 && len(p.moves) == 0 {
 			t.markUndone(p.settled, 0)
 			return nil
 		}
@@ -48,7 +48,7 @@ func (h *history) Undo(ctx context.Context, request sdk.UndoRequest) (result sdk
 func (t *txn) undoAsCall(p *undoPlan, request sdk.HistoryCall) error {
 	// That agent's rules say who may see the content, in the undo as in what it undoes.
 	request.Session.Agent, request.Session.Workspace = p.agent, p.result.Workspace
-	s := scope{paths: newPathSet(slices.Collect(maps.Keys(p.steps)))}
+	s := scope{paths: newPathSet(slices.Collect(maps.Keys(p.allSteps())))}
 	s.findParents()
 	c, err := t.begin(request, s, nil)
 	if err != nil {
@@ -90,6 +90,12 @@ func (t *txn) apply(p *undoPlan, callSeq int64) error {
 		return sdk.Errorf(sdk.CodeUnavailable, "%v; nothing was undone", err)
 	}
 	t.markUndone(p.settled, callSeq)
+	if err := t.Commit(); err != nil {
+		return err
+	}
+	if err := t.moveRepositories(p, callSeq); err != nil {
+		return err
+	}
 	return t.Commit()
 }
 
@@ -140,13 +146,14 @@ func (t *txn) setUndoneBy(undo int64, path string, undone bool) {
 // describePlan returns the result of a plan, with the steps that are worth listing.
 func (t *txn) describePlan(p *undoPlan, diffs bool) (sdk.UndoResult, error) {
 	var changes []*netChange
-	for _, path := range slices.Sorted(maps.Keys(p.steps)) {
-		changes = append(changes, &netChange{path: path, before: p.steps[path].now, after: p.steps[path].was})
+	steps := p.allSteps()
+	for _, path := range slices.Sorted(maps.Keys(steps)) {
+		changes = append(changes, &netChange{path: path, before: steps[path].now, after: steps[path].was})
 	}
 	result := p.result
 	room := maxUndoDiffs
 	for _, n := range worthListing(changes, nil) {
-		step := sdk.UndoStep{Path: n.path, Kind: kindOf(n.before, n.after), Folder: isFolderChange(n.before, n.after), Agent: p.steps[n.path].agent}
+		step := sdk.UndoStep{Path: n.path, Kind: kindOf(n.before, n.after), Folder: isFolderChange(n.before, n.after), Agent: steps[n.path].agent}
 		if diffs && room > 0 && n.whyNotKept() == "" {
 			was, err := loadVersion(t.Tx, n.after)
 			if err != nil {

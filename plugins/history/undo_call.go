@@ -56,7 +56,7 @@ func (t *txn) planOwn(call *sdk.Call, id string) (*undoPlan, error) {
 		id, call.Session.Agent, resolve(call.Session.Workspace), undoCallName) {
 		return nil, sdk.Errorf(sdk.CodeNotFound, "The history has no call %.80q of yours. Use the call_id of a result that has changed_files.", id)
 	}
-	return t.planUndo(sdk.UndoRequest{Selection: sdk.Selection{CallID: id}})
+	return t.planUndo(sdk.UndoRequest{Selection: sdk.Selection{CallID: id}}, true)
 }
 
 func (h *history) planUndoCall(ctx context.Context, call *sdk.Call, in *undoCallInput) (sdk.Plan, error) {

@@ -21,6 +21,9 @@ type undoPlan struct {
 	onlyCopies map[fileVersion]bool
 
 	steps map[string]*undoStep // by path
+	// moves are by the path that each leaves, and emptied remove the folders above those.
+	moves   map[string]repositoryMove
+	emptied map[string]*undoStep
 	// settled are the changes that count as undone afterward.
 	settled []change
 	// result has all but the steps.
@@ -36,7 +39,15 @@ type undoStep struct {
 	agent    string
 }
 
-func (t *txn) planUndo(request sdk.UndoRequest) (*undoPlan, error) {
+// allSteps returns a step for each path that the plan changes.
+func (p *undoPlan) allSteps() map[string]*undoStep {
+	steps := p.repositorySteps()
+	maps.Copy(steps, p.steps)
+	return steps
+}
+
+// planUndo moves no repository for an agent, since no rule would judge the paths in it.
+func (t *txn) planUndo(request sdk.UndoRequest, forAgent bool) (*undoPlan, error) {
 	selected, err := t.selectChanges(request.Selection)
 	if err != nil {
 		return nil, err
@@ -48,18 +59,21 @@ func (t *txn) planUndo(request sdk.UndoRequest) (*undoPlan, error) {
 		return nil, sdk.Errorf(sdk.CodeNotFound, "the history has no changes of a session %.80q: it changed no file, or has been pruned", id)
 	}
 
-	p := &undoPlan{h: t.h, force: request.Force, steps: map[string]*undoStep{}}
+	p := &undoPlan{
+		h: t.h, force: request.Force,
+		steps: map[string]*undoStep{}, moves: map[string]repositoryMove{}, emptied: map[string]*undoStep{},
+	}
 	selected = stillInForce(selected)
 	p.onlyCopies = findOnlyCopies(selected, request.Uncertain)
 	changes := narrow(net(selected), newPathSet(request.Selection.Paths))
 	p.nameCalls(changes)
+	if !request.Uncertain {
+		changes = p.withoutUncertain(changes)
+	}
+	if !forAgent {
+		changes = p.addRepositoryMoves(changes)
+	}
 	for _, n := range changes {
-		if !request.Uncertain {
-			n = p.withoutUncertain(n)
-		}
-		if n == nil {
-			continue
-		}
 		if err := p.add(n); err != nil {
 			return nil, fmt.Errorf("%s: %w", n.path, err)
 		}
@@ -118,17 +132,18 @@ func (p *undoPlan) nameCalls(changes []*netChange) {
 	}
 }
 
-// withoutUncertain treats an uncertain change as someone else's. It returns nil
-// if nothing is left.
-func (p *undoPlan) withoutUncertain(n *netChange) *netChange {
-	certain := slices.DeleteFunc(slices.Clone(n.parts), func(c change) bool { return c.uncertain })
-	if len(certain) > 0 {
-		return net(certain)[0]
+// withoutUncertain treats each uncertain change as someone else's.
+func (p *undoPlan) withoutUncertain(changes []*netChange) []*netChange {
+	var left []*netChange
+	for _, n := range changes {
+		certain := slices.DeleteFunc(slices.Clone(n.parts), func(c change) bool { return c.uncertain })
+		if len(certain) > 0 {
+			left = append(left, net(certain)[0])
+		} else if !n.isNothing() {
+			p.skip(n.path, "someone else may have made this change")
+		}
 	}
-	if !n.isNothing() {
-		p.skip(n.path, "someone else may have made this change")
-	}
-	return nil
+	return left
 }
 
 func (p *undoPlan) skip(path, why string) {
@@ -200,9 +215,17 @@ func (p *undoPlan) checkContents(path string) error {
 	if err != nil {
 		return err
 	}
-	stays := func(entry os.DirEntry) bool { return p.steps[filepath.Join(path, entry.Name())] == nil }
+	rest := slices.DeleteFunc(entries, func(entry os.DirEntry) bool { return p.steps[filepath.Join(path, entry.Name())] != nil })
+	stays := func(entry os.DirEntry) bool {
+		child := filepath.Join(path, entry.Name())
+		_, moves := p.moves[child]
+		return !moves && p.emptied[child] == nil
+	}
 	switch {
-	case !slices.ContainsFunc(entries, stays):
+	case len(rest) == 0:
+	case !step.was.exists && !slices.ContainsFunc(rest, stays):
+		delete(p.steps, path)
+		p.emptied[path] = step
 	case !step.was.exists:
 		delete(p.steps, path)
 		p.skip(path, "the folder holds files that this undo does not cover")
