@@ -2,13 +2,12 @@ package history
 
 import (
 	"maps"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 	"time"
 
-	"github.com/errand/errand/internal/filestamp"
+	"github.com/errand/errand/internal/fspath"
 	"github.com/errand/errand/sdk"
 )
 
@@ -182,7 +181,7 @@ func (t *txn) record(path string, before, after state) {
 		}
 	}
 	t.Exec(`INSERT INTO changes (call, path, folder, before, after, uncertain) VALUES (?, ?, ?, ?, ?, ?)`,
-		chosen.seq, path, isFolderChange(before, after), before.encode(), after.encode(), chosen.mayNotHaveChanged(path))
+		chosen.seq, path, isFolderChange(before, after), before.encode(), after.encode(), chosen.mayNotHaveChanged(path, before, after))
 	if replaced && after.hasContent() {
 		t.noteArrival(chosen, path, after)
 	}
@@ -228,20 +227,35 @@ func (t *txn) rank(c *call, path string, newFolder bool) int {
 }
 
 // mayNotHaveChanged reports whether someone else may have made the change of path.
-func (c *call) mayNotHaveChanged(path string) bool {
+func (c *call) mayNotHaveChanged(path string, before, after state) bool {
 	if c.clientCallID != "" {
 		return true // until the client reports the call's end
 	}
 	if c.certainUntil.IsZero() || time.Now().Before(c.certainUntil) {
 		return false
 	}
-	// A removal leaves its time on the folder above.
-	info, err := os.Lstat(path)
-	for err != nil && path != filepath.Dir(path) {
-		path = filepath.Dir(path)
-		info, err = os.Lstat(path)
+	changed := stampOf(path).Changed
+	inPlace := before.exists && after.exists && before.stamp.Inode == after.stamp.Inode
+	if !inPlace {
+		changed = c.lastChangeOnTheWayTo(path)
 	}
-	return err != nil || filestamp.Of(info).Changed > c.certainUntil.UnixNano()
+	return changed == 0 || changed > c.certainUntil.UnixNano()
+}
+
+// lastChangeOnTheWayTo returns the latest time at which path can have come or gone.
+// A removal leaves its time on the folder above, and moving a folder leaves none
+// on what is in it.
+func (c *call) lastChangeOnTheWayTo(path string) int64 {
+	root := c.session.Workspace
+	var latest int64
+	for ; path != filepath.Dir(path); path = filepath.Dir(path) {
+		covered := path != root && fspath.Within(path, root) || c.trees.contains(path)
+		if latest != 0 && !covered {
+			break
+		}
+		latest = max(latest, stampOf(path).Changed)
+	}
+	return latest
 }
 
 // note says that what c does at or below path is not followed.

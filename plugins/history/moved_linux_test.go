@@ -4,10 +4,18 @@ import (
 	"path/filepath"
 	"runtime"
 	"testing"
+	"time"
 
 	"github.com/errand/errand/internal/testkit"
 	"github.com/errand/errand/sdk"
 )
+
+// awaitFileClock waits the few milliseconds until files get a later time than that.
+func awaitFileClock(when time.Time) {
+	for fileClock() <= when.UnixNano() {
+		runtime.Gosched()
+	}
+}
 
 // runLater is run for a script that must begin in a later tick of the clock than
 // the files that it moves were made in. It does not check the changes.
@@ -16,9 +24,7 @@ func (p *process) runLater(script string) sdk.HistoryCall {
 	if _, known := birthOf(p.work); !known {
 		p.t.Skip("this file system does not tell when a file was made")
 	}
-	for now := fileClock(); fileClock() == now; {
-		runtime.Gosched()
-	}
+	awaitFileClock(time.Now())
 	call := p.begin(p.call())
 	p.sh(script)
 	_, err := p.End(p.t.Context(), call)
@@ -79,4 +85,27 @@ func TestAMovedFileStaysIfItsRemovalFromTheOldPlaceIsUncertain(t *testing.T) {
 	result, _ := p.tryUndo(sdk.UndoRequest{Selection: lastSession})
 	p.expectPaths(result.Skipped, "src/a", "a")
 	p.sh("grep -q alpha a")
+}
+
+func TestAFolderThatTheUserMovesWhileATerminalRunsIsLeftAlone(t *testing.T) {
+	p := start(t, "mkdir -p ../photos/old; echo 1 >../photos/old/a")
+	call := p.call()
+	call.Background = true
+	p.begin(call)
+	p.sh("mkdir -p src/deep; echo 2 >src/deep/b")
+	p.expectListed("created src/deep/b")
+
+	// The terminal's certain time ends now.
+	doubt := time.Now()
+	p.must(p.update(t.Context(), func(t *txn) error {
+		t.Exec(`UPDATE calls SET started = ?`, doubt.Add(-backgroundCertainty).UnixNano())
+		return nil
+	}))
+	awaitFileClock(doubt)
+	p.sh("mv ../photos .; mv src lib")
+	p.end(call, "created lib/deep/b (uncertain)", "created photos/old/a (uncertain)")
+
+	moved := testkit.ReadTree(t, p.work)
+	p.tryUndo(sdk.UndoRequest{Selection: lastSession})
+	moved.Expect(t, p.work)
 }
