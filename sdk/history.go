@@ -57,6 +57,9 @@ type HistoryCall struct {
 	// ClientCallID is set for a call that a client carries out itself, and is the
 	// client's name for it. Its End may come from another host, or never.
 	ClientCallID string
+	// HostLock is a file on which the host holds an exclusive lock for as long as it
+	// lives. Until then End will come, also if the plugin has been restarted meanwhile.
+	HostLock string
 }
 
 // PlannedWrite is a path that a call's plan writes.

@@ -26,7 +26,7 @@ func sessionFromProto(s *pluginv1.Session) Session {
 func historyCallFromProto(c *pluginv1.HistoryCall) HistoryCall {
 	return HistoryCall{
 		ID: c.GetId(), Session: sessionFromProto(c.GetSession()), Tool: c.GetTool(),
-		Unseen: c.GetUnseen(), Background: c.GetBackground(), ClientCallID: c.GetClientCallId(),
+		Unseen: c.GetUnseen(), Background: c.GetBackground(), ClientCallID: c.GetClientCallId(), HostLock: string(c.GetHostLock()),
 		Writes: wire.Map(c.GetWrites(), func(w *pluginv1.PlannedWrite) PlannedWrite {
 			return PlannedWrite{Path: string(w.GetPath()), Tree: w.GetTree()}
 		}),

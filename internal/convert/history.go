@@ -10,7 +10,7 @@ import (
 func HistoryCallToProto(c sdk.HistoryCall) *pluginv1.HistoryCall {
 	return &pluginv1.HistoryCall{
 		Id: wire.Text(c.ID), Session: SessionToProto(c.Session), Tool: wire.Text(c.Tool),
-		Unseen: c.Unseen, Background: c.Background, ClientCallId: wire.Text(c.ClientCallID),
+		Unseen: c.Unseen, Background: c.Background, ClientCallId: wire.Text(c.ClientCallID), HostLock: []byte(c.HostLock),
 		Writes: wire.Map(c.Writes, func(w sdk.PlannedWrite) *pluginv1.PlannedWrite {
 			return &pluginv1.PlannedWrite{Path: []byte(w.Path), Tree: w.Tree}
 		}),

@@ -114,7 +114,7 @@ func isVirtual(path string) bool {
 func (t *txn) begin(request sdk.HistoryCall, s scope, w *workspace) (*call, error) {
 	c := &call{
 		id: request.ID, session: request.Session, started: time.Now(), fileClock: fileClock(),
-		clientCallID: request.ClientCallID, background: request.Background, scope: s,
+		hostLock: request.HostLock, clientCallID: request.ClientCallID, background: request.Background, scope: s,
 	}
 	if c.clientCallID == "" {
 		c.owner = t.h.owner.id
@@ -125,9 +125,9 @@ func (t *txn) begin(request sdk.HistoryCall, s scope, w *workspace) (*call, erro
 	// The call is entered before it runs, so that what is kept for it is not pruned.
 	t.Get([]any{&c.seq}, `INSERT INTO calls (id, session, agent, workspace, tool, started) VALUES (?, ?, ?, ?, ?, ?) RETURNING seq`,
 		c.id, c.session.ID, c.session.Agent, c.session.Workspace, request.Tool, c.started.UnixNano())
-	t.Exec(`INSERT INTO open_calls (call, owner, client_call_id, background, running, file_clock, unseen, paths, trees)
-		VALUES (?, ?, ?, ?, 0, ?, ?, ?, ?)`,
-		c.seq, c.owner, c.clientCallID, c.background, c.fileClock, c.unseen, c.paths.encode(), c.trees.encode())
+	t.Exec(`INSERT INTO open_calls (call, owner, host_lock, client_call_id, background, running, file_clock, unseen, paths, trees)
+		VALUES (?, ?, ?, ?, ?, 0, ?, ?, ?, ?)`,
+		c.seq, c.owner, c.hostLock, c.clientCallID, c.background, c.fileClock, c.unseen, c.paths.encode(), c.trees.encode())
 
 	if c.unseen {
 		err := t.observeWorkspace(w, true)

@@ -18,8 +18,8 @@ const (
 	backgroundCertainty = 30 * time.Second
 	// clientCallLifetime is how long a client has to carry out a call.
 	clientCallLifetime = time.Hour
-	// orphanLifetime is how long a call stays open after its owner is found dead.
-	// Its host may live, with the call still running, and ask a new process to end it.
+	// orphanLifetime is how long a call stays open after its owner is found dead,
+	// if its host is dead too. The call's programs take a while to stop.
 	orphanLifetime = 30 * time.Second
 )
 
@@ -33,6 +33,7 @@ type call struct {
 	fileClock int64
 
 	owner, clientCallID string
+	hostLock            string
 	background, running bool
 	scope
 
@@ -113,7 +114,7 @@ func (t *txn) loadOpenCalls() {
 	var started, orphaned int64
 	t.Each([]any{
 		&c.seq, &c.id, &c.session.ID, &c.session.Workspace, &started, &c.fileClock, &orphaned,
-		&c.owner, &c.clientCallID, &c.background, &c.running, &c.unseen, &c.paths, &c.trees,
+		&c.owner, &c.hostLock, &c.clientCallID, &c.background, &c.running, &c.unseen, &c.paths, &c.trees,
 	}, func() {
 		loaded := c
 		loaded.started = time.Unix(0, started)
@@ -121,7 +122,7 @@ func (t *txn) loadOpenCalls() {
 			loaded.orphaned = time.Unix(0, orphaned)
 		}
 		t.open = append(t.open, &loaded)
-	}, `SELECT seq, id, session, workspace, started, file_clock, orphaned, owner, client_call_id, background, running, unseen, paths, trees
+	}, `SELECT seq, id, session, workspace, started, file_clock, orphaned, owner, host_lock, client_call_id, background, running, unseen, paths, trees
 		FROM open_calls CROSS JOIN calls ON seq = call ORDER BY call`)
 	for _, c := range t.open {
 		c.findParents()
@@ -150,6 +151,17 @@ func (h *history) assess(c *call) {
 		died = c.started
 	}
 	c.doubtFrom(died.Add(heartbeatSlack))
+}
+
+// hostLives reports whether the call's host is running, and so will ask for its end.
+func (c *call) hostLives() bool { return c.hostLock != "" && isLocked(c.hostLock) }
+
+// isOverdue reports whether the time has come to orphan a call, or to end it unasked.
+func (c *call) isOverdue() bool {
+	if c.orphaned.IsZero() {
+		return c.abandoned
+	}
+	return c.abandoned && time.Since(c.orphaned) > orphanLifetime && !c.hostLives()
 }
 
 // doubtFrom makes the call's changes uncertain from that time on, if not earlier.

@@ -142,7 +142,7 @@ func (t *txn) orphan(c *call) error {
 // never carried out.
 func (t *txn) endAbandoned() error {
 	for {
-		i := slices.IndexFunc(t.open, func(c *call) bool { return c.abandoned && time.Since(c.orphaned) > orphanLifetime })
+		i := slices.IndexFunc(t.open, (*call).isOverdue)
 		if i < 0 {
 			return t.Err()
 		}

@@ -94,7 +94,12 @@ func (h *history) close() {
 		time.Sleep(50 * time.Millisecond)
 		h.forEachOpen(calls, (*txn).orphan)
 		time.Sleep(supervisor.OrphanLifetime)
-		h.forEachOpen(calls, (*txn).endUnasked)
+		h.forEachOpen(calls, func(t *txn, c *call) error {
+			if c.hostLives() {
+				return nil // it asks the next process to end the call
+			}
+			return t.endUnasked(c)
+		})
 	}
 	h.store.Close()
 	h.owner.close()

@@ -100,11 +100,13 @@ func (o *owner) abandoned(ownerID, callID string) bool {
 	return !open
 }
 
-func (o *owner) isDead(ownerID string) bool {
-	probe := flock.New(o.path(ownerID), flock.SetFlag(os.O_RDONLY))
+func (o *owner) isDead(ownerID string) bool { return !isLocked(o.path(ownerID)) }
+
+func isLocked(path string) bool {
+	probe := flock.New(path, flock.SetFlag(os.O_RDONLY))
 	defer probe.Close()
 	free, err := probe.TryRLock()
-	return free || errors.Is(err, fs.ErrNotExist) // one that cannot be examined counts as living
+	return !free && !errors.Is(err, fs.ErrNotExist) // one that cannot be examined counts as locked
 }
 
 // lastSeen returns the last heartbeat of an owner, or the zero time.

@@ -34,8 +34,9 @@ func (h *Host) connectHistory(ctx context.Context) (grpc.ClientConnInterface, fu
 // historyObserver returns the observer that keeps what the calls of a tool replace.
 func (s *Session) historyObserver(t *tool) gate.Observer {
 	return history.Observer{
-		History: s.host.History(),
-		Log:     s.host.log,
+		History:  s.host.History(),
+		Log:      s.host.log,
+		HostLock: s.host.lockPath,
 		AfterBackground: func(callID string, end func()) {
 			s.background.Go(func() {
 				defer end()
@@ -43,6 +44,16 @@ func (s *Session) historyObserver(t *tool) gate.Observer {
 			})
 		},
 	}
+}
+
+// lockPath returns the file that the host has kept locked since it opened the record.
+func (h *Host) lockPath() string {
+	h.recordMu.Lock()
+	defer h.recordMu.Unlock()
+	if h.registration == nil {
+		return ""
+	}
+	return h.registration.LockPath()
 }
 
 // waitForBackground returns when what a call left running has ended, or its plugin has.

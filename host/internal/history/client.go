@@ -67,9 +67,25 @@ func (c *Client) Begin(ctx context.Context, call sdk.HistoryCall) error {
 	})
 }
 
-// End implements [sdk.History].
-func (c *Client) End(ctx context.Context, call sdk.HistoryCall) (changed sdk.CallChanges, err error) {
+// exitDelay is how long after a broken connection the plugin's exit has been noticed.
+const exitDelay = 100 * time.Millisecond
+
+// End implements [sdk.History]. If the plugin dies over it, a new one is asked.
+func (c *Client) End(ctx context.Context, call sdk.HistoryCall) (sdk.CallChanges, error) {
 	call.Writes = nil // the plugin has them
+	changed, err := c.end(ctx, call)
+	if err == nil || sdk.AsError(err).Code != sdk.CodeUnavailable {
+		return changed, err
+	}
+	time.Sleep(exitDelay)
+	changed, secondErr := c.end(ctx, call)
+	if secondErr != nil {
+		return changed, err // the first names the cause
+	}
+	return changed, nil
+}
+
+func (c *Client) end(ctx context.Context, call sdk.HistoryCall) (changed sdk.CallChanges, err error) {
 	err = c.use(ctx, func(ctx context.Context, plugin pluginv1.HistoryClient) error {
 		response, err := plugin.End(ctx, &pluginv1.EndRequest{Call: convert.HistoryCallToProto(call)})
 		for _, change := range response.GetChanges() {

@@ -37,6 +37,8 @@ type Observer struct {
 	// ClientCallID is set for a call that a client carries out after the gate has
 	// let it through. Whoever hears of its end tells History.
 	ClientCallID string
+	// HostLock gives [sdk.HistoryCall.HostLock]. It is nil if ClientCallID is set.
+	HostLock func() string
 	// AfterBackground returns at once, and calls end when the programs that a call
 	// has left running are gone.
 	AfterBackground func(callID string, end func())
@@ -49,6 +51,9 @@ func (o Observer) Start(ctx context.Context, allowed gate.AllowedCall) (func(con
 		return nil, nil
 	}
 	call.ClientCallID = o.ClientCallID
+	if o.HostLock != nil {
+		call.HostLock = o.HostLock()
+	}
 	err := o.History.Begin(ctx, call)
 	if err != nil && ctx.Err() != nil {
 		// The plugin may have begun the call just as the request was canceled.

@@ -66,6 +66,9 @@ func register(folder string) (*Host, error) {
 	}
 }
 
+// LockPath returns the file that is locked for as long as the entry lasts.
+func (h *Host) LockPath() string { return h.lock.Path() }
+
 // Close removes the entry.
 func (h *Host) Close() error {
 	err := h.lock.Close()

@@ -62,6 +62,7 @@ CREATE TABLE calls (
 CREATE TABLE open_calls (
 	call           INTEGER PRIMARY KEY,
 	owner          TEXT NOT NULL, -- empty for a call that a client carries out
+	host_lock      TEXT NOT NULL, -- a file that is locked while its host lives
 	client_call_id TEXT NOT NULL,
 	background     INTEGER NOT NULL,
 	running        INTEGER NOT NULL, -- 0 while what it could replace is being kept

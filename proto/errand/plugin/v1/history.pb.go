@@ -35,7 +35,10 @@ type HistoryCall struct {
 	Background bool `protobuf:"varint,6,opt,name=background,proto3" json:"background,omitempty"`
 	// Set for a call that a client carries out itself: the client's name for it.
 	// Its End may come from another host, or never.
-	ClientCallId  string `protobuf:"bytes,7,opt,name=client_call_id,json=clientCallId,proto3" json:"client_call_id,omitempty"`
+	ClientCallId string `protobuf:"bytes,7,opt,name=client_call_id,json=clientCallId,proto3" json:"client_call_id,omitempty"`
+	// A file on which the host holds an exclusive lock for as long as it lives. Until
+	// then End will come, also if the plugin has been restarted meanwhile.
+	HostLock      []byte `protobuf:"bytes,8,opt,name=host_lock,json=hostLock,proto3" json:"host_lock,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -117,6 +120,13 @@ func (x *HistoryCall) GetClientCallId() string {
 		return x.ClientCallId
 	}
 	return ""
+}
+
+func (x *HistoryCall) GetHostLock() []byte {
+	if x != nil {
+		return x.HostLock
+	}
+	return nil
 }
 
 type PlannedWrite struct {
@@ -1323,7 +1333,7 @@ var File_errand_plugin_v1_history_proto protoreflect.FileDescriptor
 
 const file_errand_plugin_v1_history_proto_rawDesc = "" +
 	"\n" +
-	"\x1eerrand/plugin/v1/history.proto\x12\x10errand.plugin.v1\x1a\x1derrand/plugin/v1/plugin.proto\"\xfc\x01\n" +
+	"\x1eerrand/plugin/v1/history.proto\x12\x10errand.plugin.v1\x1a\x1derrand/plugin/v1/plugin.proto\"\x99\x02\n" +
 	"\vHistoryCall\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x123\n" +
 	"\asession\x18\x02 \x01(\v2\x19.errand.plugin.v1.SessionR\asession\x12\x12\n" +
@@ -1333,7 +1343,8 @@ const file_errand_plugin_v1_history_proto_rawDesc = "" +
 	"\n" +
 	"background\x18\x06 \x01(\bR\n" +
 	"background\x12$\n" +
-	"\x0eclient_call_id\x18\a \x01(\tR\fclientCallId\"6\n" +
+	"\x0eclient_call_id\x18\a \x01(\tR\fclientCallId\x12\x1b\n" +
+	"\thost_lock\x18\b \x01(\fR\bhostLock\"6\n" +
 	"\fPlannedWrite\x12\x12\n" +
 	"\x04path\x18\x01 \x01(\fR\x04path\x12\x12\n" +
 	"\x04tree\x18\x02 \x01(\bR\x04tree\"A\n" +
