@@ -9,6 +9,7 @@ import (
 	"github.com/errand/errand/host/internal/history"
 	"github.com/errand/errand/host/internal/policy"
 	"github.com/errand/errand/host/internal/state"
+	"github.com/errand/errand/internal/secret"
 	"github.com/errand/errand/sdk"
 )
 
@@ -34,9 +35,17 @@ type FileChange struct {
 	Uncertain bool `json:"uncertain,omitempty"`
 	Undone    bool `json:"undone,omitempty"`
 
-	// Diff is set by [Diff]. Withheld says that a read rule kept it back.
-	Diff     string `json:"diff,omitempty"`
-	Withheld bool   `json:"withheld,omitempty"`
+	// ShownDiff is set by [Diff].
+	ShownDiff
+}
+
+// ShownDiff is as much of a file's diff as may be shown.
+type ShownDiff struct {
+	Diff string `json:"diff,omitempty"`
+	// Withheld says that a read rule kept the diff back.
+	Withheld bool `json:"withheld,omitempty"`
+	// Masked says that it has markers in place of secrets.
+	Masked bool `json:"masked,omitempty"`
 }
 
 // Changes lists what each selected call changed, oldest first.
@@ -74,8 +83,8 @@ func summaryOf(ctx context.Context, host *app.Host, callID string) string {
 // DiffOptions say what [Diff] shows.
 type DiffOptions struct {
 	Selection sdk.Selection
-	// ShowDenied includes the content of files that the agent may not read. Set it
-	// only where a person has asked for that.
+	// ShowDenied includes the content of files that the agent may not read, and
+	// leaves secrets unmasked. Set it only where a person has asked for that.
 	ShowDenied bool
 }
 
@@ -88,10 +97,7 @@ func Diff(ctx context.Context, host *app.Host, opts DiffOptions, yield func(chan
 	policies := policies{host: host}
 	return host.History().Diff(ctx, opts.Selection, func(d sdk.FileDiff) error {
 		change := policies.describe(ctx, d.Change)
-		change.Withheld = d.Diff != "" && !opts.ShowDenied && !policies.mayRead(ctx, d.Change.Session, d.Change.Path)
-		if !change.Withheld {
-			change.Diff = d.Diff
-		}
+		change.ShownDiff = policies.show(ctx, d.Change.Session, d.Change.Path, d.Diff, opts.ShowDenied)
 		return yield(change, d.Total)
 	})
 }
@@ -111,8 +117,19 @@ func PruneHistory(ctx context.Context, host *app.Host, before time.Time) (int64,
 
 // policies judges paths by today's policy for the agent that changed them.
 type policies struct {
-	host   *app.Host
-	judges map[app.SessionOptions]*policy.Judge
+	host    *app.Host
+	judges  map[app.SessionOptions]*policy.Judge
+	maskers map[app.SessionOptions]*secret.Masker
+}
+
+// open opens a session like one that made changes.
+func (p *policies) open(opts app.SessionOptions) (*app.Session, error) {
+	opened, err := p.host.OpenSession(opts)
+	if err != nil {
+		// A helper is no agent of the configuration.
+		return p.host.OpenSession(app.SessionOptions{Workspace: opts.Workspace})
+	}
+	return opened, nil
 }
 
 // judge returns nil if the session's agent or workspace no longer exists.
@@ -121,11 +138,7 @@ func (p *policies) judge(session sdk.Session) *policy.Judge {
 	if judge, ok := p.judges[opts]; ok {
 		return judge
 	}
-	opened, err := p.host.OpenSession(opts)
-	if err != nil {
-		// A helper is no agent of the configuration.
-		opened, err = p.host.OpenSession(app.SessionOptions{Workspace: session.Workspace})
-	}
+	opened, err := p.open(opts)
 	var judge *policy.Judge
 	if err == nil {
 		judge, _ = opened.Judge() // nil if the configuration has just changed
@@ -136,6 +149,40 @@ func (p *policies) judge(session sdk.Session) *policy.Judge {
 	}
 	p.judges[opts] = judge
 	return judge
+}
+
+// masker returns the masker that the session would have today.
+func (p *policies) masker(ctx context.Context, session sdk.Session) (*secret.Masker, error) {
+	opts := app.SessionOptions{Agent: session.Agent, Workspace: session.Workspace}
+	if masker, ok := p.maskers[opts]; ok {
+		return masker, nil
+	}
+	opened, err := p.open(opts)
+	if err != nil {
+		return nil, err
+	}
+	defer opened.Close()
+	if p.maskers == nil {
+		p.maskers = map[app.SessionOptions]*secret.Masker{}
+	}
+	p.maskers[opts] = opened.Secrets(ctx)
+	return p.maskers[opts], nil
+}
+
+// show returns what the session's agent could see of a diff, or with showDenied all of it.
+func (p *policies) show(ctx context.Context, session sdk.Session, path, diff string, showDenied bool) ShownDiff {
+	if diff == "" || showDenied {
+		return ShownDiff{Diff: diff}
+	}
+	if !p.mayRead(ctx, session, path) {
+		return ShownDiff{Withheld: true}
+	}
+	masker, err := p.masker(ctx, session)
+	if err != nil {
+		return ShownDiff{Withheld: true}
+	}
+	masked := masker.Mask(diff)
+	return ShownDiff{Diff: masked, Masked: masked != diff}
 }
 
 func (p *policies) decide(ctx context.Context, session sdk.Session, kind sdk.Kind, path string) (policy.Judgment, bool) {

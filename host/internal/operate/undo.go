@@ -52,11 +52,10 @@ type UndoResult struct {
 
 // UndoFile is what an undo does to one path.
 type UndoFile struct {
-	Path     string         `json:"path"`
-	Change   sdk.ChangeKind `json:"change"`
-	Folder   bool           `json:"folder,omitempty"`
-	Diff     string         `json:"diff,omitempty"`
-	Withheld bool           `json:"withheld,omitempty"`
+	Path   string         `json:"path"`
+	Change sdk.ChangeKind `json:"change"`
+	Folder bool           `json:"folder,omitempty"`
+	ShownDiff
 }
 
 // PathReason is a path, and a clause about it.
@@ -170,10 +169,7 @@ func describeUndo(ctx context.Context, host *app.Host, r sdk.UndoResult, opts Un
 	for _, step := range r.Steps {
 		file := UndoFile{Path: history.Relative(step.Path, r.Workspace), Change: step.Kind, Folder: step.Folder}
 		session := sdk.Session{Agent: step.Agent, Workspace: r.Workspace}
-		file.Withheld = step.Diff != "" && !opts.ShowDenied && !policies.mayRead(ctx, session, step.Path)
-		if !file.Withheld {
-			file.Diff = step.Diff
-		}
+		file.ShownDiff = policies.show(ctx, session, step.Path, step.Diff, opts.ShowDenied)
 		result.Files = append(result.Files, file)
 	}
 	return result

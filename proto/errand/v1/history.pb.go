@@ -122,10 +122,12 @@ type Change struct {
 	// Someone else may have made the change.
 	Uncertain bool `protobuf:"varint,10,opt,name=uncertain,proto3" json:"uncertain,omitempty"`
 	Undone    bool `protobuf:"varint,11,opt,name=undone,proto3" json:"undone,omitempty"`
-	// In git's format, if it was asked for. Secrets in it are not masked.
+	// In git's format, if it was asked for.
 	Diff string `protobuf:"bytes,12,opt,name=diff,proto3" json:"diff,omitempty"`
 	// The diff is left out, because the agent may not read the file.
-	Withheld      bool `protobuf:"varint,13,opt,name=withheld,proto3" json:"withheld,omitempty"`
+	Withheld bool `protobuf:"varint,13,opt,name=withheld,proto3" json:"withheld,omitempty"`
+	// The diff has markers in place of secrets, so it is not fit to apply.
+	Masked        bool `protobuf:"varint,14,opt,name=masked,proto3" json:"masked,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -247,6 +249,13 @@ func (x *Change) GetDiff() string {
 func (x *Change) GetWithheld() bool {
 	if x != nil {
 		return x.Withheld
+	}
+	return false
+}
+
+func (x *Change) GetMasked() bool {
+	if x != nil {
+		return x.Masked
 	}
 	return false
 }
@@ -518,6 +527,7 @@ type UndoFile struct {
 	Folder        bool                   `protobuf:"varint,3,opt,name=folder,proto3" json:"folder,omitempty"`
 	Diff          string                 `protobuf:"bytes,4,opt,name=diff,proto3" json:"diff,omitempty"`
 	Withheld      bool                   `protobuf:"varint,5,opt,name=withheld,proto3" json:"withheld,omitempty"`
+	Masked        bool                   `protobuf:"varint,6,opt,name=masked,proto3" json:"masked,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -583,6 +593,13 @@ func (x *UndoFile) GetDiff() string {
 func (x *UndoFile) GetWithheld() bool {
 	if x != nil {
 		return x.Withheld
+	}
+	return false
+}
+
+func (x *UndoFile) GetMasked() bool {
+	if x != nil {
+		return x.Masked
 	}
 	return false
 }
@@ -844,7 +861,7 @@ const file_errand_v1_history_proto_rawDesc = "" +
 	"\n" +
 	"session_id\x18\x03 \x01(\tR\tsessionId\x120\n" +
 	"\x05since\x18\x04 \x01(\v2\x1a.google.protobuf.TimestampR\x05since\x12\x14\n" +
-	"\x05paths\x18\x05 \x03(\tR\x05paths\"\xf2\x02\n" +
+	"\x05paths\x18\x05 \x03(\tR\x05paths\"\x8a\x03\n" +
 	"\x06Change\x12\x17\n" +
 	"\acall_id\x18\x01 \x01(\tR\x06callId\x12,\n" +
 	"\asession\x18\x02 \x01(\v2\x12.errand.v1.SessionR\asession\x12\x12\n" +
@@ -859,7 +876,8 @@ const file_errand_v1_history_proto_rawDesc = "" +
 	" \x01(\bR\tuncertain\x12\x16\n" +
 	"\x06undone\x18\v \x01(\bR\x06undone\x12\x12\n" +
 	"\x04diff\x18\f \x01(\tR\x04diff\x12\x1a\n" +
-	"\bwithheld\x18\r \x01(\bR\bwithheld\"b\n" +
+	"\bwithheld\x18\r \x01(\bR\bwithheld\x12\x16\n" +
+	"\x06masked\x18\x0e \x01(\bR\x06masked\"b\n" +
 	"\x12ListChangesRequest\x128\n" +
 	"\tselection\x18\x01 \x01(\v2\x1a.errand.v1.ChangeSelectionR\tselection\x12\x12\n" +
 	"\x04diff\x18\x02 \x01(\bR\x04diff\"@\n" +
@@ -876,13 +894,14 @@ const file_errand_v1_history_proto_rawDesc = "" +
 	"\x05calls\x18\x02 \x03(\tR\x05calls\x12)\n" +
 	"\x05files\x18\x03 \x03(\v2\x13.errand.v1.UndoFileR\x05files\x123\n" +
 	"\tconflicts\x18\x04 \x03(\v2\x15.errand.v1.PathReasonR\tconflicts\x12/\n" +
-	"\askipped\x18\x05 \x03(\v2\x15.errand.v1.PathReasonR\askipped\"~\n" +
+	"\askipped\x18\x05 \x03(\v2\x15.errand.v1.PathReasonR\askipped\"\x96\x01\n" +
 	"\bUndoFile\x12\x12\n" +
 	"\x04path\x18\x01 \x01(\tR\x04path\x12\x16\n" +
 	"\x06change\x18\x02 \x01(\tR\x06change\x12\x16\n" +
 	"\x06folder\x18\x03 \x01(\bR\x06folder\x12\x12\n" +
 	"\x04diff\x18\x04 \x01(\tR\x04diff\x12\x1a\n" +
-	"\bwithheld\x18\x05 \x01(\bR\bwithheld\"8\n" +
+	"\bwithheld\x18\x05 \x01(\bR\bwithheld\x12\x16\n" +
+	"\x06masked\x18\x06 \x01(\bR\x06masked\"8\n" +
 	"\n" +
 	"PathReason\x12\x12\n" +
 	"\x04path\x18\x01 \x01(\tR\x04path\x12\x16\n" +

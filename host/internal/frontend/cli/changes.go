@@ -17,7 +17,7 @@ import (
 	"github.com/errand/errand/sdk"
 )
 
-const showDeniedUsage = "also show the content of files that the agent may not read"
+const showDeniedUsage = "also show the content of files that the agent may not read, and secrets"
 
 func (a *program) changesCommand() *cobra.Command {
 	var opts operate.DiffOptions
@@ -112,6 +112,9 @@ func remarks(change operate.FileChange) string {
 	if change.Withheld {
 		list = append(list, withheldRemark)
 	}
+	if change.Masked {
+		list = append(list, maskedRemark)
+	}
 	if change.Uncertain {
 		list = append(list, "may be someone else's change")
 	}
@@ -124,7 +127,10 @@ func remarks(change operate.FileChange) string {
 	return "  (" + plaintext.Line(strings.Join(list, "; ")) + ")"
 }
 
-const withheldRemark = "the agent may not read it; --show-denied shows its diff"
+const (
+	withheldRemark = "the agent may not read it; --show-denied shows its diff"
+	maskedRemark   = "secrets are masked; --show-denied gives a diff that is fit to apply"
+)
 
 // printDiffs prints each diff as it comes. What a diff cannot show goes on a line
 // that starts with #, which `git apply` passes over.

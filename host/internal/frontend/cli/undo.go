@@ -112,6 +112,9 @@ func printUndoText(result operate.UndoResult, opts operate.UndoOptions) error {
 		if file.Withheld {
 			line += style.Warning("  (" + withheldRemark + ")")
 		}
+		if file.Masked {
+			line += style.Warning("  (" + maskedRemark + ")")
+		}
 		fmt.Fprintln(out, line)
 	}
 	for _, file := range result.Files {

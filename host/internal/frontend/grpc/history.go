@@ -47,7 +47,8 @@ func (s *server) Undo(ctx context.Context, req *errandv1.UndoRequest) (*errandv1
 	}
 	for _, file := range result.Files {
 		response.Files = append(response.Files, &errandv1.UndoFile{
-			Path: wire.Text(file.Path), Change: string(file.Change), Folder: file.Folder, Diff: wire.Text(file.Diff), Withheld: file.Withheld,
+			Path: wire.Text(file.Path), Change: string(file.Change), Folder: file.Folder,
+			Diff: wire.Text(file.Diff), Withheld: file.Withheld, Masked: file.Masked,
 		})
 	}
 	return response, statusOf(err)
@@ -97,7 +98,7 @@ func changeProto(c operate.FileChange) *errandv1.Change {
 		CallId: c.CallID, Session: sessionProto(sdk.Session{ID: c.Session, Agent: c.Agent, Workspace: c.Workspace}),
 		Tool: wire.Text(c.Tool), Time: timestamppb.New(c.Time), Path: wire.Text(c.Path), Change: string(c.Change), Folder: c.Folder,
 		NotKept: wire.Text(c.NotKept), Flagged: wire.Text(c.Flagged), Uncertain: c.Uncertain, Undone: c.Undone,
-		Diff: wire.Text(c.Diff), Withheld: c.Withheld,
+		Diff: wire.Text(c.Diff), Withheld: c.Withheld, Masked: c.Masked,
 	}
 }
 

@@ -15,7 +15,7 @@ type Scope = ({ session: string } | { call: string }) & { workspace?: string; pa
 
 type ChangeKind = "created" | "modified" | "deleted" | "unknown";
 
-interface FileDiff { path: string; change: ChangeKind; folder?: boolean; diff?: string; withheld?: boolean }
+interface FileDiff { path: string; change: ChangeKind; folder?: boolean; diff?: string; withheld?: boolean; masked?: boolean }
 
 interface FileChange extends FileDiff {
   workspace: string; not_kept?: string; flagged?: string; uncertain?: boolean; undone?: boolean; deferred?: boolean;

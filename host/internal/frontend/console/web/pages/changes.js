@@ -88,6 +88,7 @@ function fileCard(file, scope, undo, signal) {
     file.change !== "modified" && h("span.tag", {}, file.change),
     file.flagged && h("span.badge.ask", { title: "A rule asks about writing this path, or denies it." }, `rule: ${file.flagged}`),
     file.uncertain && h("span.badge.ask", {}, "may be someone else's"),
+    file.masked && h("span.tag", {}, "secrets masked"),
     file.undone && h("span.badge.allow", {}, "undone"),
     diffStat(lines),
   ];
