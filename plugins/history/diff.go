@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
-	"strconv"
 	"strings"
 
 	"github.com/errand/errand/internal/diff"
@@ -101,21 +100,33 @@ func gitDiff(name string, before, after version, limit int) string {
 	case before.mode != after.mode:
 		fmt.Fprintf(&out, "old mode %s\nnew mode %s\n", gitMode(before.state), gitMode(after.state))
 	}
+	// A header without its hunks would make git refuse the whole patch.
 	if before.text != after.text && (isBinary(before.text) || isBinary(after.text)) {
-		fmt.Fprintf(&out, "Binary files %s and %s differ\n", oldName, newName)
-		return out.String()
+		return fmt.Sprintf("# Binary files %s and %s differ\n", oldName, newName)
 	}
-	hunks, _ := diff.Unified(oldName, newName, before.text, after.text, limit) // one that is cut says so
+	hunks, complete := diff.Unified(oldName, newName, before.text, after.text, limit)
+	if !complete {
+		return fmt.Sprintf("# The diff of %s and %s is larger than %s\n", oldName, newName, bytesText(int64(limit)))
+	}
 	return out.String() + hunks
 }
 
-// diffName quotes a name that could pass for a line of the diff.
+// diffName quotes a name that could pass for a line of the diff. It uses octal
+// escapes, since git does not read all of Go's.
 func diffName(prefix, name string) string {
 	name = prefix + strings.TrimPrefix(name, "/")
-	if plaintext.Line(name) != name {
-		return strconv.Quote(name)
+	if plaintext.Line(name) == name && !strings.ContainsAny(name, "\"\\\t") {
+		return name
 	}
-	return name
+	var quoted strings.Builder
+	for _, b := range []byte(name) {
+		if b < ' ' || b > '~' || b == '"' || b == '\\' {
+			fmt.Fprintf(&quoted, `\%03o`, b)
+		} else {
+			quoted.WriteByte(b)
+		}
+	}
+	return `"` + quoted.String() + `"`
 }
 
 func gitMode(s state) string {

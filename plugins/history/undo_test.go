@@ -5,6 +5,7 @@ package history
 import (
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"github.com/errand/errand/internal/testkit"
@@ -125,4 +126,11 @@ func TestPermissionsThatACallTookAwayComeBack(t *testing.T) {
 	p.undo(call.ID)
 	before.Expect(t, p.work)
 	p.run("rm shut/in/f", "deleted shut/in/f")
+}
+
+func TestADiffThatIsTooLargeIsOnlyNamed(t *testing.T) {
+	file := version{state{exists: true, mode: 0o644}, strings.Repeat("line\n", 100)}
+	if got := gitDiff("f", version{}, file, 100); got != "# The diff of /dev/null and b/f is larger than 100 B\n" {
+		t.Errorf("the diff is %q", got)
+	}
 }

@@ -25,8 +25,11 @@ func (s Style) Change(kind sdk.ChangeKind, text string) string {
 }
 
 // Diff returns a diff in git's format and colors, with control characters made
-// visible. A CR at the end of a line stays, so that the diff still applies.
+// visible, but for a CR at the end of a line.
 func (s Style) Diff(diff string) string {
+	if s.ExactDiffs {
+		return diff
+	}
 	var out strings.Builder
 	inHunk := false
 	for line := range strings.Lines(diff) {

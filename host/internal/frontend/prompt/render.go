@@ -27,6 +27,8 @@ type Style struct {
 	Color bool
 	// Whole leaves nothing out, however long.
 	Whole bool
+	// ExactDiffs leaves every byte of a diff as it is. It is not for a terminal.
+	ExactDiffs bool
 }
 
 // The parameters of the SGR sequences in use.

@@ -59,7 +59,10 @@ func openTerminal(tty, out *os.File) (*terminal, error) {
 // StyleFor returns the style that suits out: colored on a terminal, unless
 // NO_COLOR or TERM says otherwise.
 func StyleFor(out *os.File) Style {
-	return Style{Color: os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb" && showsColor(out)}
+	return Style{
+		Color:      os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb" && showsColor(out),
+		ExactDiffs: !term.IsTerminal(int(out.Fd())),
+	}
 }
 
 // print writes text whose untrusted parts have been made visible. A terminal
