@@ -17,6 +17,9 @@ const (
 	forever = math.MaxInt64
 	// rowBytes is about what a row takes in the database.
 	rowBytes = 200
+	// prunedMemory is how long past the cutoff a session without calls is known to
+	// have had some. It may still be running, and make more.
+	prunedMemory = 30 * 24 * time.Hour
 )
 
 // Prune implements [sdk.History].
@@ -64,9 +67,7 @@ func (t *txn) prune(before time.Time, spare int64) error {
 	// A tenth is left free, so that the next call does not prune again.
 	cutoff = min(spare, max(cutoff, u.oldestThatFits(t, limits.MaxBytes-limits.MaxBytes/10)))
 
-	const oldCalls = `SELECT seq FROM calls WHERE started < ? AND seq NOT IN (SELECT call FROM open_calls)`
-	t.Exec(`DELETE FROM changes WHERE call IN (`+oldCalls+`)`, cutoff)
-	t.Exec(`DELETE FROM calls WHERE seq IN (`+oldCalls+`)`, cutoff)
+	t.forgetCalls(cutoff)
 	for root, used := range u.workspaces {
 		if used < cutoff {
 			t.Exec(`DELETE FROM workspaces WHERE root = ? AND (too_large = '' OR used < ?)`, root, time.Now().Add(-tooLargeFor).UnixNano())
@@ -86,6 +87,19 @@ func (t *txn) prune(before time.Time, spare int64) error {
 		t.h.owner.clearDead()
 	}
 	return t.Err()
+}
+
+// forgetCalls deletes the ended calls from before a time, and notes whose they were.
+func (t *txn) forgetCalls(cutoff int64) {
+	const oldCalls = `SELECT seq FROM calls WHERE started < ? AND seq NOT IN (SELECT call FROM open_calls)`
+	t.Exec(`DELETE FROM pruned WHERE started < ? AND session NOT IN (SELECT session FROM calls)`,
+		min(cutoff, time.Now().UnixNano())-int64(prunedMemory))
+	t.Exec(`INSERT INTO pruned (session, workspace, started)
+		SELECT session, workspace, started FROM calls
+		WHERE seq IN (`+oldCalls+`) AND NOT is_undo AND EXISTS (SELECT 1 FROM changes WHERE call = calls.seq AND NOT undone)
+		ON CONFLICT DO UPDATE SET started = max(started, excluded.started)`, cutoff)
+	t.Exec(`DELETE FROM changes WHERE call IN (`+oldCalls+`)`, cutoff)
+	t.Exec(`DELETE FROM calls WHERE seq IN (`+oldCalls+`)`, cutoff)
 }
 
 // uses holds when each thing in the store was last needed, which is 0 for never.

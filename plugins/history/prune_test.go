@@ -115,3 +115,29 @@ func TestWhenContentCannotBeWritten(t *testing.T) {
 	p.undo(p.run("echo 2 >f", "modified f").ID)
 	p.sh("grep -q 1 f")
 }
+
+func TestUndoingPartlyPrunedCallsTakesForce(t *testing.T) {
+	p := start(t, "echo 0 >f")
+	p.run("echo 1 >f", "modified f")
+	between := time.Now()
+	last := p.run("echo 2 >f", "modified f")
+	_, err := p.Prune(t.Context(), between)
+	p.must(err)
+
+	for _, selection := range []sdk.Selection{lastSession, {SessionID: p.session}, {Since: between.Add(-time.Hour)}} {
+		result, _ := p.tryUndo(sdk.UndoRequest{Selection: selection})
+		p.expectPaths(result.Conflicts, ".")
+	}
+	for _, selection := range []sdk.Selection{{CallID: last.ID}, {SessionID: p.session, Since: between}} {
+		result, _ := p.tryUndo(sdk.UndoRequest{Selection: selection, DryRun: true})
+		p.expectPaths(result.Conflicts)
+	}
+	result, _ := p.tryUndo(sdk.UndoRequest{Selection: lastSession, Force: true})
+	p.expectPaths(result.Skipped, ".")
+	p.sh("grep -q 1 f")
+
+	next := p.another()
+	next.run("echo 3 >f", "modified f")
+	result, _ = next.tryUndo(sdk.UndoRequest{Selection: lastSession})
+	p.expectPaths(result.Conflicts)
+}

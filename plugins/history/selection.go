@@ -24,39 +24,62 @@ func (h *history) selectNow(ctx context.Context, selection sdk.Selection) (chang
 		if err := t.catchUp(); err != nil {
 			return err
 		}
-		changes, err = t.selectChanges(selection)
+		f, err := t.newFilter(selection)
+		if err != nil {
+			return err
+		}
+		changes, err = t.selectChanges(f)
 		return err
 	})
 	return changes, err
 }
 
-// selectChanges returns the changes of the selected calls, whatever their paths.
-func (t *txn) selectChanges(selection sdk.Selection) ([]change, error) {
-	root := t.workspaceAround(resolve(selection.Workspace))
-	callID, sessionID := selection.CallID, selection.SessionID
-	if isID(callID) || isID(sessionID) {
-		root = ""
+// filter is a selection of calls with "last" looked up. An empty field matches all.
+type filter struct {
+	root, sessionID, callID string
+	since                   int64
+}
+
+// matchesFilter is the condition for all of a filter but its call.
+const matchesFilter = `?1 IN ('', workspace) AND ?2 IN ('', session) AND started >= ?3`
+
+func (t *txn) newFilter(selection sdk.Selection) (filter, error) {
+	f := filter{root: t.selectedRoot(selection), sessionID: selection.SessionID, callID: selection.CallID}
+	if f.sessionID == sdk.Last && !t.Get([]any{&f.sessionID}, `SELECT session FROM calls WHERE ?1 IN ('', workspace) AND NOT is_undo
+			AND EXISTS (SELECT 1 FROM changes WHERE call = calls.seq) ORDER BY seq DESC LIMIT 1`, f.root) {
+		return f, sdk.Errorf(sdk.CodeNotFound, "no session has changed anything in this workspace")
 	}
-	if sessionID == sdk.Last && !t.Get([]any{&sessionID}, `SELECT session FROM calls WHERE ?1 IN ('', workspace) AND NOT is_undo
-			AND EXISTS (SELECT 1 FROM changes WHERE call = calls.seq) ORDER BY seq DESC LIMIT 1`, root) {
-		return nil, sdk.Errorf(sdk.CodeNotFound, "no session has changed anything in this workspace")
-	}
-	if callID == sdk.Last {
-		callID = t.lastCall(root, sessionID, newPathSet(selection.Paths))
-		if callID == "" {
-			return nil, sdk.Errorf(sdk.CodeNotFound, "no call in this workspace has changes that are not undone")
+	if f.callID == sdk.Last {
+		f.callID = t.lastCall(f.root, f.sessionID, newPathSet(selection.Paths))
+		if f.callID == "" {
+			return f, sdk.Errorf(sdk.CodeNotFound, "no call in this workspace has changes that are not undone")
 		}
 	}
-
-	var since int64
 	if !selection.Since.IsZero() {
-		since = selection.Since.UnixNano()
+		f.since = selection.Since.UnixNano()
 	}
-	const others = `?1 IN ('', workspace) AND ?2 IN ('', session) AND started >= ?3`
-	if callID == "" {
-		return t.changesWhere(others, root, sessionID, since), t.Err()
+	return f, t.Err()
+}
+
+// selectedRoot returns the workspace that a selection is confined to, or "".
+func (t *txn) selectedRoot(selection sdk.Selection) string {
+	if isID(selection.CallID) || isID(selection.SessionID) {
+		return ""
 	}
-	return t.changesWhere(others+` AND id = ?4`, root, sessionID, since, callID), t.Err()
+	return t.workspaceAround(resolve(selection.Workspace))
+}
+
+// selectChanges returns the changes of the selected calls, whatever their paths.
+func (t *txn) selectChanges(f filter) ([]change, error) {
+	if f.callID == "" {
+		return t.changesWhere(matchesFilter, f.root, f.sessionID, f.since), t.Err()
+	}
+	return t.changesWhere(matchesFilter+` AND id = ?4`, f.root, f.sessionID, f.since, f.callID), t.Err()
+}
+
+// partlyPruned reports whether the filter would match calls that have been pruned.
+func (t *txn) partlyPruned(f filter) bool {
+	return f.callID == "" && t.Get([]any{new(int)}, `SELECT 1 FROM pruned WHERE `+matchesFilter+` LIMIT 1`, f.root, f.sessionID, f.since)
 }
 
 func isID(id string) bool { return id != "" && id != sdk.Last }

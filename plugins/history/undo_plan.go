@@ -48,7 +48,11 @@ func (p *undoPlan) allSteps() map[string]*undoStep {
 
 // planUndo moves no repository for an agent, since no rule would judge the paths in it.
 func (t *txn) planUndo(request sdk.UndoRequest, forAgent bool) (*undoPlan, error) {
-	selected, err := t.selectChanges(request.Selection)
+	f, err := t.newFilter(request.Selection)
+	if err != nil {
+		return nil, err
+	}
+	selected, err := t.selectChanges(f)
 	if err != nil {
 		return nil, err
 	}
@@ -67,6 +71,9 @@ func (t *txn) planUndo(request sdk.UndoRequest, forAgent bool) (*undoPlan, error
 	p.onlyCopies = findOnlyCopies(selected, request.Uncertain)
 	changes := narrow(net(selected), newPathSet(request.Selection.Paths))
 	p.nameCalls(changes)
+	if len(changes) > 0 && t.partlyPruned(f) {
+		p.notePruned()
+	}
 	if !request.Uncertain {
 		changes = p.withoutUncertain(changes)
 	}
@@ -129,6 +136,16 @@ func (p *undoPlan) nameCalls(changes []*netChange) {
 	for _, seq := range slices.Sorted(maps.Keys(calls)) {
 		p.result.CallIDs = append(p.result.CallIDs, calls[seq].id)
 		p.agent, p.result.Workspace = calls[seq].session.Agent, calls[seq].session.Workspace
+	}
+}
+
+// notePruned keeps a state from between the calls from passing for the one before them.
+func (p *undoPlan) notePruned() {
+	const why = "the earliest of these calls have been pruned, so only the later ones can be undone"
+	if p.force {
+		p.skip(p.result.Workspace, why)
+	} else {
+		p.conflict(p.result.Workspace, why)
 	}
 }
 

@@ -59,6 +59,14 @@ CREATE TABLE calls (
 	is_undo   INTEGER NOT NULL DEFAULT 0
 );
 
+-- The sessions that have lost calls to pruning.
+CREATE TABLE pruned (
+	session   TEXT NOT NULL,
+	workspace TEXT NOT NULL,
+	started   INTEGER NOT NULL, -- of the newest such call
+	PRIMARY KEY (session, workspace)
+) WITHOUT ROWID;
+
 CREATE TABLE open_calls (
 	call           INTEGER PRIMARY KEY,
 	owner          TEXT NOT NULL, -- empty for a call that a client carries out
