@@ -97,13 +97,28 @@ func (t *txn) observeCall(c *call, w *workspace) error {
 		if w == nil {
 			w = &workspace{root: c.session.Workspace}
 		}
-		err := t.observeWorkspace(w, false)
-		if large, ok := errors.AsType[*tooLargeError](err); ok {
-			t.note(c, w.root, large.Error())
-		} else if err != nil {
+		if err := t.observeUnseen(w, c); err != nil {
 			return err
 		}
 	}
+	return t.observeDeclared(c)
+}
+
+// observeUnseen observes a workspace once, for calls that could have changed any of it.
+func (t *txn) observeUnseen(w *workspace, calls ...*call) error {
+	err := t.observeWorkspace(w, false)
+	large, ok := errors.AsType[*tooLargeError](err)
+	if !ok {
+		return err
+	}
+	for _, c := range calls {
+		t.note(c, w.root, large.Error())
+	}
+	return nil
+}
+
+// observeDeclared observes the writes of a running call's plan.
+func (t *txn) observeDeclared(c *call) error {
 	planned := c.scope
 	planned.trees = maps.Clone(c.trees)
 	for path := range c.trees {
@@ -173,17 +188,4 @@ func (t *txn) endUnasked(c *call) error {
 	}
 	// What was found stands, even if the rest of this turn fails.
 	return t.Commit()
-}
-
-// catchUp finds what the calls that are still running have changed so far.
-func (t *txn) catchUp() error {
-	for _, c := range slices.Clone(t.open) {
-		if !c.running {
-			continue
-		}
-		if err := t.observeCall(c, nil); err != nil {
-			return err
-		}
-	}
-	return nil
 }

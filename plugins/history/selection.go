@@ -21,7 +21,7 @@ func newPathSet(paths []string) pathSet {
 // changed so far.
 func (h *history) selectNow(ctx context.Context, selection sdk.Selection) (changes []change, err error) {
 	err = h.update(ctx, func(t *txn) error {
-		if err := t.catchUp(); err != nil {
+		if err := t.catchUp(selection); err != nil {
 			return err
 		}
 		f, err := t.newFilter(selection)

@@ -21,7 +21,7 @@ const maxUndoDiffs = 32 << 20
 func (h *history) Undo(ctx context.Context, request sdk.UndoRequest) (result sdk.UndoResult, err error) {
 	defer h.owner.remove(request.Call.ID)
 	err = h.update(ctx, func(t *txn) error {
-		if err := t.catchUp(); err != nil {
+		if err := t.catchUp(request.Selection); err != nil {
 			return err
 		}
 		p, err := t.planUndo(request, false)

@@ -51,6 +51,13 @@ func (h *history) workspaceFor(session sdk.Session) *workspace {
 	return w
 }
 
+// watched returns the workspace at root, or nil if this process does not watch it.
+func (h *history) watched(root string) *workspace {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	return h.workspaces[root]
+}
+
 // endSession stops watching the workspaces that no other session uses.
 func (h *history) endSession(_ context.Context, id string) {
 	h.mu.Lock()
