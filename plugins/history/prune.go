@@ -79,14 +79,19 @@ func (t *txn) prune(before time.Time, spare int64) error {
 			t.Exec(`DELETE FROM files WHERE dir = ? AND name = ?`, file.dir, file.name)
 		}
 	}
-	if err := t.Sweep(func(hash string) bool { return u.chunks[hash] >= cutoff }); err != nil {
+	t.markPruned() // or each call that ends during a pause would prune too
+	if err := t.Sweep(func(hash string) bool { return u.chunks[hash] >= cutoff }, t.pause); err != nil {
 		return err
 	}
-	t.Exec(`UPDATE store SET pruned_at = ?, pruned_size = ?`, time.Now().UnixNano(), t.ContentBytes())
+	t.markPruned()
 	if !slices.ContainsFunc(t.open, func(c *call) bool { return c.abandoned }) {
 		t.h.owner.clearDead()
 	}
 	return t.Err()
+}
+
+func (t *txn) markPruned() {
+	t.Exec(`UPDATE store SET pruned_at = ?, pruned_size = ?`, time.Now().UnixNano(), t.ContentBytes())
 }
 
 // forgetCalls deletes the ended calls from before a time, and notes whose they were.

@@ -31,19 +31,20 @@ type storedChunk struct {
 
 // Sweep removes from the disk every chunk that is not live, and whatever has been
 // deleted from the database. It commits as it goes, and is not for goroutines
-// that share t.
-func (t *Tx) Sweep(live func(hash string) bool) error {
+// that share t. It calls pause, which may yield, before it rewrites each pack.
+// By then the dead chunks are forgotten, so others store them anew.
+func (t *Tx) Sweep(live func(hash string) bool, pause func() error) error {
 	t.closePack()
-	byPack := map[int64][]storedChunk{}
+	liveBytes := map[int64]int64{}
 	var dead []string
 	var c storedChunk
-	t.each([]any{&c.hash, &c.pack, &c.start, &c.length}, func() {
+	t.each([]any{&c.hash, &c.pack, &c.length}, func() {
 		if live(c.hash) {
-			byPack[c.pack] = append(byPack[c.pack], c)
+			liveBytes[c.pack] += c.length
 		} else {
 			dead = append(dead, c.hash)
 		}
-	}, `SELECT hash, pack, start, length FROM chunks`)
+	}, `SELECT hash, pack, length FROM chunks`)
 	for _, hash := range dead {
 		t.exec(`DELETE FROM chunks WHERE hash = ?`, []byte(hash))
 	}
@@ -51,29 +52,42 @@ func (t *Tx) Sweep(live func(hash string) bool) error {
 	// Packs with nothing live go first, which makes room for rewriting the others.
 	var wasteful []int64
 	for id, size := range t.packSizes() {
-		for _, c := range byPack[id] {
-			size -= c.length
-		}
-		if len(byPack[id]) == 0 {
+		if liveBytes[id] == 0 {
 			t.exec(`DELETE FROM packs WHERE id = ?`, id)
-		} else if size > 0 {
+		} else if size > liveBytes[id] {
 			wasteful = append(wasteful, id)
 		}
 	}
 	if err := t.commitAndRemovePacks(); err != nil {
 		return err
 	}
-	if len(wasteful) > 0 {
-		t.newPack() // the newest may be among them
-	}
-	for _, id := range wasteful {
-		t.moveChunks(byPack[id])
-		t.exec(`DELETE FROM packs WHERE id = ?`, id)
-		if err := t.commitAndRemovePacks(); err != nil {
+	// The newest goes first, so that no other's chunks are added to it and moved twice.
+	slices.Sort(wasteful)
+	for _, id := range slices.Backward(wasteful) {
+		if err := pause(); err != nil {
+			return err
+		}
+		if err := t.rewritePack(id); err != nil {
 			return err
 		}
 	}
 	return t.shrink()
+}
+
+// rewritePack moves the chunks out of a pack, and removes it. It looks them up
+// anew, since others may have added to the pack or rewritten it during a pause.
+func (t *Tx) rewritePack(id int64) error {
+	t.closePack()
+	var chunks []storedChunk
+	var c storedChunk
+	t.each([]any{&c.hash, &c.pack, &c.start, &c.length}, func() { chunks = append(chunks, c) },
+		`SELECT hash, pack, start, length FROM chunks WHERE pack = ?`, id)
+	if !t.get([]any{new(int)}, `SELECT 1 FROM packs WHERE id > ? LIMIT 1`, id) {
+		t.newPack()
+	}
+	t.moveChunks(chunks)
+	t.exec(`DELETE FROM packs WHERE id = ?`, id)
+	return t.commitAndRemovePacks()
 }
 
 // moveChunks copies chunks to the newest pack, and waits for the disk.
