@@ -13,7 +13,8 @@ import (
 	"github.com/errand/errand/internal/inotify"
 )
 
-// IN_CLOSE_WRITE is the only trace of a write through a memory map.
+// A write through a memory map raises no event, but IN_CLOSE_WRITE comes once the
+// file is unmapped and closed.
 const mask = unix.IN_MODIFY | unix.IN_CLOSE_WRITE | unix.IN_ATTRIB | unix.IN_CREATE | unix.IN_DELETE | unix.IN_MOVE |
 	unix.IN_ONLYDIR | unix.IN_DONT_FOLLOW | unix.IN_EXCL_UNLINK
 
@@ -71,7 +72,8 @@ func isRemote(dir string) bool {
 }
 
 // NoteFile must be told of each file that is looked at. It reports whether the
-// file has newly got another name, under which it may have changed unnoticed.
+// file has several names, and was not known to. Making a link raises no event in
+// the folders of the older names, so the caller must then scan to find those.
 func (w *Watcher) NoteFile(path string, info fs.FileInfo) (newLink bool) {
 	if info.Sys().(*syscall.Stat_t).Nlink < 2 {
 		return false
