@@ -247,7 +247,8 @@ func TestAPatchWhosePluginWasKilledIsSettledAtTheCallsEnd(t *testing.T) {
 }
 
 func TestTheTemporaryFilesOfWritesAreNoChanges(t *testing.T) {
-	start(t, "").run("touch .errand-0123abcd.tmp .errand-ID-0.new .errand-ID-12.old .errand-notes", "created .errand-notes")
+	start(t, "").run("touch .errand-0123abcd.tmp .errand-ABCDEFGH27-0.new .errand-ABCDEFGH27-12.old .errand-notes .errand-x-1.new",
+		"created .errand-notes", "created .errand-x-1.new")
 }
 
 func TestLateChangesOfABackgroundCallAreUncertain(t *testing.T) {

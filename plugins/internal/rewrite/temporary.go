@@ -44,7 +44,8 @@ func temporaryName(target string) string {
 	return fmt.Sprintf(".errand-%08x.tmp", crc32.ChecksumIEEE([]byte(target)))
 }
 
-var temporaryNames = regexp.MustCompile(`^\.errand-([0-9a-f]{8}\.tmp|\w+-\d+\.(new|old))$`)
+// A changeset's ID is ten characters of [rand.Text].
+var temporaryNames = regexp.MustCompile(`^\.errand-([0-9a-f]{8}\.tmp|[A-Z2-7]{10}-\d+\.(new|old))$`)
 
 // IsTemporary reports whether a name is one that a write or a changeset uses while it works.
 func IsTemporary(name string) bool { return temporaryNames.MatchString(name) }
