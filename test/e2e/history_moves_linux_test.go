@@ -5,12 +5,24 @@ import (
 	"strings"
 	"testing"
 
+	"golang.org/x/sys/unix"
+
 	"github.com/errand/errand/internal/testkit"
 )
 
+// newScratchWithBirthTimes skips the test where history cannot tell that a file was moved.
+func newScratchWithBirthTimes(t *testing.T) *testkit.Scratch {
+	s := testkit.New(t)
+	var stat unix.Statx_t
+	if unix.Statx(unix.AT_FDCWD, s.Work, 0, unix.STATX_BTIME, &stat) != nil || stat.Mask&unix.STATX_BTIME == 0 {
+		t.Skip("this file system does not tell when a file was made")
+	}
+	return s
+}
+
 // newNestedRepository returns a workspace whose folder proj is a repository.
 func newNestedRepository(t *testing.T) *testkit.Scratch {
-	s := testkit.New(t)
+	s := newScratchWithBirthTimes(t)
 	s.Put("proj/src/a", "alpha\n")
 	cmd := exec.Command("sh", "-ec", "git init -q; git add .; git -c user.name=n -c user.email=e commit -qm first")
 	cmd.Dir = s.Path("proj")
@@ -72,5 +84,19 @@ func TestUndoTakesNoNewRepositoryForAMovedOne(t *testing.T) {
 	s.Run("undo", "last")
 	if s.Get("proj/.git/HEAD") != "" || s.Get("other/.git/HEAD") == "" {
 		t.Error("the new repository was moved")
+	}
+}
+
+func TestUndoNamesAFileThatWasMovedOutOfAnIgnoredFolder(t *testing.T) {
+	t.Parallel()
+	s := newScratchWithBirthTimes(t)
+	s.Put(".gitignore", "data/\n")
+	s.Put("data/results", "the only copy\n")
+	m := s.MCP()
+	runUnseen(s, m, "echo 1 >first")
+	runUnseen(s, m, "mv data/results .")
+	text := s.OK("undo", "--session", "last")
+	if s.Get("results") != "the only copy\n" || s.Get("first") != "" || !strings.Contains(text, "results: it was moved here") {
+		t.Errorf("the undo says %q", text)
 	}
 }
