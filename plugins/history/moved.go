@@ -56,6 +56,14 @@ func versionOf(s state) fileVersion { return fileVersion{s.stamp.Inode, s.stamp.
 // findOnlyCopies returns the files that were moved from a place to which an undo
 // of the changes does not put them back, and what later changes made of them.
 func findOnlyCopies(changes []change, undoUncertain bool) map[fileVersion]bool {
+	// A move during a scan has its ends found in two turns, and passes for a move in.
+	comesBack := map[fileVersion]bool{}
+	for _, n := range net(changes) {
+		if n.before.hasContent() {
+			comesBack[versionOf(n.before)] = true
+		}
+	}
+
 	only := map[fileVersion]bool{}
 	add := func(s state) {
 		if s.hasContent() && s.stamp.Inode != 0 {
@@ -63,7 +71,7 @@ func findOnlyCopies(changes []change, undoUncertain bool) map[fileVersion]bool {
 		}
 	}
 	for _, c := range changes {
-		if c.movedIn || only[versionOf(c.before)] {
+		if c.movedIn && !comesBack[versionOf(c.after)] || only[versionOf(c.before)] {
 			add(c.after)
 		}
 		if c.uncertain && !undoUncertain && !c.after.exists {

@@ -75,6 +75,18 @@ func TestUndoRemovesAnOldFileThatIsNotTheOnlyCopy(t *testing.T) {
 	}
 }
 
+func TestAMoveWhoseEndsAreFoundInTwoTurnsIsUndone(t *testing.T) {
+	p := start(t, project)
+	before := testkit.ReadTree(t, p.work)
+	awaitFileClock(time.Now())
+	call := p.begin(p.call())
+	p.sh("mv src/a a")
+	p.end(p.begin(p.call("src/a")))
+	p.end(call, "created a", "deleted src/a")
+	p.undo(call.ID)
+	before.Expect(t, p.work)
+}
+
 func TestAMovedFileStaysIfItsRemovalFromTheOldPlaceIsUncertain(t *testing.T) {
 	p := start(t, project)
 	p.runLater("mv src/a a")
