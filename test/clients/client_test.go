@@ -186,16 +186,18 @@ type machine struct {
 	t *testing.T
 }
 
+func newMachine(t *testing.T, c *client) machine {
+	m := machine{testkit.New(t), c, t}
+	for name, content := range c.settings {
+		m.Put(filepath.Join(m.Home, name), strings.ReplaceAll(content, "WORK", m.Work))
+	}
+	return m
+}
+
 // forEachClient runs a test for one client after the other, since each takes much memory.
 func forEachClient(t *testing.T, test func(*testing.T, machine)) {
 	for _, c := range []*client{&claudeCode, &codex, &gemini} {
-		t.Run(c.name, func(t *testing.T) {
-			m := machine{testkit.New(t), c, t}
-			for name, content := range c.settings {
-				m.Put(filepath.Join(m.Home, name), strings.ReplaceAll(content, "WORK", m.Work))
-			}
-			test(t, m)
-		})
+		t.Run(c.name, func(t *testing.T) { test(t, newMachine(t, c)) })
 	}
 }
 

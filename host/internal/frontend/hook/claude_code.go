@@ -60,10 +60,25 @@ func planClaudeCode(e *Event, call *app.ClientCall) error {
 		return err
 	case "Skill":
 		return e.planMentions(call, "args")
-	case "Agent", "CronCreate", "ScheduleWakeup":
+	case "Agent":
+		if isolation, _ := e.text("isolation"); isolation == "worktree" {
+			return refuseWorktree("Start the subagent without isolation.")
+		}
 		return e.planMentions(call, "prompt")
+	case "CronCreate", "ScheduleWakeup":
+		return e.planMentions(call, "prompt")
+	case "EnterWorktree":
+		return refuseWorktree("Work on a branch here, or ask the user to start a session with `claude --worktree NAME`.")
+	case "ExitWorktree":
+		return refuseWorktree("Go on here, or ask the user to start a session in the other folder.")
 	}
 	return nil
+}
+
+// refuseWorktree keeps Claude Code in the session's workspace. Otherwise it would
+// edit one checkout while its commands ran in another.
+func refuseWorktree(instead string) error {
+	return sdk.Errorf(sdk.CodeDenied, "errand stays in the folder where the session started, so your commands would run in another checkout than your edits. %s", instead)
 }
 
 // planSideReads plans a tool that does more than errand can tell, and also reads
