@@ -260,9 +260,7 @@ func TestRemovingWithoutTheListKeepsTheUsersOwnLimit(t *testing.T) {
 	const own = "tool_output_token_limit = 25000\n"
 	path := s.Put(filepath.Join(s.Home, ".codex/config.toml"), own)
 	s.OK("connect", "codex")
-	if err := os.Remove(filepath.Join(s.State, "connections.json")); err != nil {
-		t.Fatal(err)
-	}
+	loseConnections(t, s)
 	s.OK("connect", "codex", "--remove")
 	if got := s.Get(path); got != own {
 		t.Errorf("the settings are %q, want %q", got, own)

@@ -56,14 +56,18 @@ are. Run it again after errand has moved or the agent's runtime has changed.`,
 
 func describeConnect(outcome connect.Outcome, req connect.Request, remove bool) string {
 	switch {
-	case len(outcome.Files) == 0 && remove:
+	case outcome.Unchanged && remove:
 		return outcome.Client + " is not connected in this scope, so nothing was changed.\n"
-	case len(outcome.Files) == 0:
+	case outcome.Unchanged:
 		return outcome.Client + " is connected already.\n"
 	case req.DryRun:
 		return outcome.Diff
 	}
-	changed := "  changed " + strings.Join(outcome.Files, "\n  changed ") + "\n"
+	changed := listLines("  changed ", outcome.Files)
+	if len(outcome.InDoubt) > 0 {
+		changed += "errand had lost its list of what it added, so it also took these out. Put back any that were your own:\n"
+		changed += listLines("  ", outcome.InDoubt)
+	}
 	if remove {
 		return "Disconnected " + outcome.Client + ".\n" + changed
 	}
@@ -72,4 +76,11 @@ func describeConnect(outcome connect.Outcome, req connect.Request, remove bool) 
 		text += "These name paths of this machine, so keep them out of version control.\n"
 	}
 	return text + outcome.Next + "\n"
+}
+
+func listLines(prefix string, lines []string) (text string) {
+	for _, line := range lines {
+		text += prefix + line + "\n"
+	}
+	return text
 }

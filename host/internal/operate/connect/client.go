@@ -87,8 +87,10 @@ const (
 )
 
 // flags make errand act the same whatever the client's environment is.
-func (s setup) flags() []string {
-	flags := []string{"--config", s.Config}
+func (s setup) flags() (flags []string) {
+	if s.Config != "" {
+		flags = append(flags, "--config", s.Config)
+	}
 	if s.Agent != "" {
 		flags = append(flags, "--agent", s.Agent)
 	}

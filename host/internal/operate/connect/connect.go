@@ -14,7 +14,6 @@ import (
 	"github.com/errand/errand/host/internal/app"
 	"github.com/errand/errand/host/internal/atomicfile"
 	"github.com/errand/errand/host/internal/connection"
-	"github.com/errand/errand/host/internal/operate/connect/settings"
 	"github.com/errand/errand/host/internal/state"
 )
 
@@ -37,6 +36,10 @@ type Outcome struct {
 	// Files are the ones that changed.
 	Files []string `json:"files"`
 	Diff  string   `json:"diff"`
+	// Unchanged says that the connection was as wanted already.
+	Unchanged bool `json:"unchanged,omitempty"`
+	// InDoubt are the settings that were taken out, though they may have been the user's own.
+	InDoubt []string `json:"in_doubt,omitempty"`
 	// Unseen says what a connected client can still do without errand.
 	Unseen []string `json:"unseen,omitempty"`
 	// Next is what the user still has to do.
@@ -63,6 +66,7 @@ func Connect(ctx context.Context, req Request) (Outcome, error) {
 	if err != nil {
 		return Outcome{}, err
 	}
+	s.TimeoutProgram = findTimeout()
 	if err := s.addAgent(ctx, c, req); err != nil {
 		return Outcome{}, err
 	}
@@ -81,6 +85,7 @@ func Remove(ctx context.Context, req Request) (Outcome, error) {
 	if err != nil {
 		return Outcome{}, err
 	}
+	s.TimeoutProgram = findTimeout()
 	return change(ctx, c, s, req.DryRun, false)
 }
 
@@ -112,7 +117,9 @@ func change(ctx context.Context, c *client, s setup, dryRun, connected bool) (Ou
 			outcome.Files = append(outcome.Files, f.path)
 			outcome.Diff += f.diff()
 		}
+		outcome.InDoubt = append(outcome.InDoubt, f.inDoubt...)
 	}
+	outcome.Unchanged = len(outcome.Files) == 0 && (old != nil || !connected)
 	if dryRun {
 		return outcome, nil
 	}
@@ -153,11 +160,11 @@ func takeOut(list []connection.Connection, c *client, s setup) ([]connection.Con
 // editFiles makes the changes in memory.
 func editFiles(c *client, s setup, old []fileChanges, connected bool) (*fileSet, error) {
 	files := &fileSet{}
-	switch {
-	case connected:
-		c.edit(s, files)
-	case old == nil:
+	if old == nil {
 		old = guessChanges(c, s, files)
+	}
+	if connected {
+		c.edit(s, files)
 	}
 	for _, changed := range old {
 		files.open(changed.Path, changed.Format).changes = changed
@@ -171,22 +178,6 @@ func editFiles(c *client, s setup, old []fileChanges, connected bool) (*fileSet,
 		}
 	}
 	return files, nil
-}
-
-// guessChanges finds a connection that the list does not have, as after the state
-// folder was deleted. It takes all that connecting would add for errand's.
-func guessChanges(c *client, s setup, files *fileSet) (guessed []fileChanges) {
-	c.edit(s, files)
-	found := false
-	for _, f := range files.files {
-		found = found || slices.ContainsFunc(f.wanted, f.document.HasMarkerOf)
-		guessed = append(guessed, fileChanges{Path: f.path, Format: f.format, Journal: settings.JournalFor(f.wanted)})
-		f.wanted = nil
-	}
-	if !found {
-		return nil
-	}
-	return guessed
 }
 
 // describe returns the list's entry for files that have been edited.

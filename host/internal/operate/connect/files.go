@@ -33,6 +33,8 @@ type file struct {
 	document *settings.Document
 	wanted   []settings.Edit
 	changes  fileChanges
+	// inDoubt is the file's part of [Outcome.InDoubt].
+	inDoubt []string
 }
 
 func (f *file) want(edits ...settings.Edit) { f.wanted = append(f.wanted, edits...) }
@@ -79,10 +81,12 @@ func (f *file) read() error {
 
 // apply edits the document, and notes how to take that back.
 func (f *file) apply() (err error) {
-	f.changes.Journal, err = f.document.Apply(f.wanted, f.changes.Journal)
+	old := f.changes.Journal
+	f.changes.Journal, err = f.document.Apply(f.wanted, old)
 	if err != nil {
 		return fmt.Errorf("%s: %w", f.path, err)
 	}
+	f.inDoubt = f.revertedGuesses(old)
 	if !f.exists {
 		f.changes.Created = missingPaths(f.path)
 	}

@@ -37,7 +37,7 @@ func newSetup(req Request) (*client, setup, error) {
 	if runtime.GOOS == "windows" {
 		return nil, setup{}, errors.New("the hook needs a POSIX shell, so connect the client inside WSL, or add `errand mcp` to it yourself")
 	}
-	s := setup{Config: req.Host.ConfigPath, StateDir: req.Host.StateDir, Agent: req.Session.Agent, TimeoutProgram: findTimeout()}
+	s := setup{Config: req.Host.ConfigPath, StateDir: req.Host.StateDir, Agent: req.Session.Agent}
 	var homeErr, clientHomeErr, programErr, workspaceErr error
 	s.Home, homeErr = config.Abs("~")
 	if folder := os.Getenv(c.homeVariable); folder != "" {

@@ -5,7 +5,9 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"slices"
 
+	"github.com/errand/errand/host/internal/app"
 	"github.com/errand/errand/host/internal/config"
 	"github.com/errand/errand/host/internal/connection"
 	"github.com/errand/errand/internal/plaintext"
@@ -47,7 +49,30 @@ func Statuses(stateDir, dir string) ([]Status, error) {
 			Obstacles: c.obstacles(s, cmp.Or(s.Project, dir)), Unseen: c.unseen(s),
 		})
 	}
-	return statuses, nil
+	return append(statuses, lostStatuses(list, stateDir, dir)...), nil
+}
+
+// lostStatuses looks for lost connections in the user's settings, and in those of the project at dir.
+func lostStatuses(list []connection.Connection, stateDir, dir string) (statuses []Status) {
+	for _, name := range Clients() {
+		for _, project := range []bool{false, true} {
+			req := Request{Client: name, Project: project, Host: app.Options{StateDir: stateDir}}
+			if project {
+				req.Session.Workspace = dir
+			}
+			c, s, err := newSetup(req)
+			if err != nil {
+				continue // nothing can have been connected there
+			}
+			_, listed, _ := takeOut(slices.Clone(list), c, s) // the caller has decoded every entry
+			if listed != nil || !isLost(c, s) {
+				continue
+			}
+			fault := connection.Path(stateDir) + " does not list it, so an agent can change its settings"
+			statuses = append(statuses, Status{Client: name, Project: s.Project, Faults: []string{fault}, Command: s.command(c)})
+		}
+	}
+	return statuses
 }
 
 func faults(c *client, s setup) (found []string) {

@@ -17,6 +17,15 @@ type Edit struct {
 	Marker string `json:"marker,omitempty"`
 	// Previous is, in a journal, the value that the edit replaced.
 	Previous any `json:"previous,omitempty"`
+	// Guessed says, in a journal, that the user may have written the value instead.
+	Guessed bool `json:"guessed,omitempty"`
+}
+
+func (e Edit) String() string {
+	if e.Add {
+		return fmt.Sprintf("%s in %s", encode(e.Value), e.Path)
+	}
+	return fmt.Sprintf("%s = %s", e.Path, encode(e.Value))
 }
 
 // Journal is what it takes to put a document back as it was.
@@ -26,10 +35,14 @@ type Journal struct {
 	Made []Path `json:"made,omitempty"`
 }
 
-// JournalFor guesses the journal of edits whose real one is lost.
-func JournalFor(edits []Edit) Journal {
-	journal := Journal{Edits: edits}
+// GuessJournal returns a journal of those edits that the document has, for when the real one is lost.
+func (d *Document) GuessJournal(edits []Edit) (journal Journal) {
 	for _, e := range edits {
+		if !d.Has(e) && !d.HasMarkerOf(e) {
+			continue
+		}
+		e.Guessed = e.Marker == ""
+		journal.Edits = append(journal.Edits, e)
 		journal.Made = append(journal.Made, e.containers()...)
 	}
 	return journal

@@ -104,7 +104,8 @@ func TestALostJournalLeavesNoSecondEntry(t *testing.T) {
 	if strings.Contains(second, "/bin/a") {
 		t.Errorf("an outdated edit is left in\n%s", second)
 	}
-	if rest, _ := apply(t, TOML, second, nil, JournalFor(edits("/bin/b"))); strings.TrimSpace(rest) != "" {
+	d, _ := Parse(TOML, []byte(second))
+	if rest, _ := apply(t, TOML, second, nil, d.GuessJournal(edits("/bin/b"))); strings.TrimSpace(rest) != "" {
 		t.Errorf("left over:\n%s", rest)
 	}
 }
