@@ -3,10 +3,13 @@
 package e2e
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"github.com/pelletier/go-toml/v2"
 
 	"github.com/errand/errand/internal/testkit"
 )
@@ -66,4 +69,68 @@ func TestRemovingWithoutTheListNamesWhatMayBeTheUsersOwn(t *testing.T) {
 	s.OK("connect", "claude-code")
 	loseConnections(t, s)
 	wantText(t, s.OK("connect", "claude-code", "--remove"), `"Monitor" in permissions.deny`)
+}
+
+// laterCodexHooks follow errand's. Each one's hash is its command.
+const laterCodexHooks = `
+[[hooks.PreToolUse]]
+hooks = [{type = "command", command = "first"}, {type = "command", command = "second"}]
+[[hooks.PreToolUse]]
+hooks = [{type = "command", command = "third"}]
+[hooks.state]
+"PATH:pre_tool_use:1:0" = {trusted_hash = "first"}
+"PATH:pre_tool_use:1:1" = {trusted_hash = "second", enabled = false}
+"PATH:pre_tool_use:2:0" = {trusted_hash = "third"}
+`
+
+// wantCodexTrust checks that each hook has its own state, and how many states there are.
+func wantCodexTrust(t *testing.T, s *testkit.Scratch, path string, states int) {
+	t.Helper()
+	var config struct {
+		Hooks struct {
+			PreToolUse []struct{ Hooks []struct{ Command string } }
+			State      map[string]map[string]any
+		}
+	}
+	if err := toml.Unmarshal([]byte(s.Get(path)), &config); err != nil {
+		t.Fatal(err)
+	}
+	for i, group := range config.Hooks.PreToolUse {
+		for j, hook := range group.Hooks {
+			state := config.Hooks.State[fmt.Sprintf("%s:pre_tool_use:%d:%d", path, i, j)]
+			hash := hook.Command
+			if strings.Contains(hook.Command, "errand") {
+				hash = "sha256:"
+			}
+			isOff := state["enabled"] == false
+			if !strings.HasPrefix(fmt.Sprint(state["trusted_hash"]), hash) || isOff != (hook.Command == "second") {
+				t.Errorf("the hook %s has %v", hook.Command, state)
+			}
+		}
+	}
+	if len(config.Hooks.State) != states {
+		t.Errorf("the hooks' state is %v", config.Hooks.State)
+	}
+}
+
+func TestTheUsersLaterCodexHooksKeepTheirTrust(t *testing.T) {
+	t.Parallel()
+	for flag, states := range map[string]int{"--scope=user": 5, "--agent=builder": 5, "--remove": 3} {
+		for _, lost := range []bool{false, true} {
+			t.Run(fmt.Sprintf("%s lost=%t", flag, lost), func(t *testing.T) {
+				t.Parallel()
+				s := testkit.New(t)
+				path := filepath.Join(s.Home, ".codex/config.toml")
+				s.OK("connect", "codex")
+				s.Put(path, s.Get(path)+strings.ReplaceAll(laterCodexHooks, "PATH", path))
+				if lost {
+					loseConnections(t, s)
+				}
+				s.OK("connect", "codex", flag)
+				wantCodexTrust(t, s, path, states)
+				s.OK("connect", "codex", "--remove")
+				wantCodexTrust(t, s, path, 3)
+			})
+		}
+	}
 }

@@ -22,6 +22,8 @@ type client struct {
 	homeVariable string
 	// edit says what connects the client. It opens each file through files.
 	edit func(s setup, files *fileSet)
+	// prepare, if set, adapts the user's own settings to the edits that are about to be made or taken back.
+	prepare func(s setup, files *fileSet) error
 	// alsoProtected are the files, beside the edited ones, that can undo the connection.
 	alsoProtected func(s setup) []string
 	// overrides are the settings files of a project.

@@ -2,12 +2,9 @@ package connect
 
 import (
 	"cmp"
-	"crypto/sha256"
-	"fmt"
 	"path/filepath"
 
 	"github.com/errand/errand/host/internal/operate/connect/settings"
-	"github.com/errand/errand/internal/plainjson"
 )
 
 var codex = client{
@@ -15,6 +12,7 @@ var codex = client{
 	title:        "Codex",
 	homeVariable: "CODEX_HOME",
 	edit:         editCodex,
+	prepare:      moveCodexTrust,
 	overrides:    []string{".codex/config.toml", ".codex/hooks.json"},
 	alsoProtected: func(s setup) []string {
 		folder := s.userFolder(".codex")
@@ -53,15 +51,18 @@ const (
 
 func codexUserConfig(s setup) string { return filepath.Join(s.userFolder(".codex"), "config.toml") }
 
-func editCodex(s setup, files *fileSet) {
-	user := files.open(codexUserConfig(s), settings.TOML)
-	f := user
-	if s.Project != "" {
-		f = files.open(filepath.Join(s.Project, ".codex", "config.toml"), settings.TOML)
+// openCodexFiles returns the user's file and the one that holds the connection, which may be the same.
+func openCodexFiles(s setup, files *fileSet) (user, scoped *file) {
+	user = files.open(codexUserConfig(s), settings.TOML)
+	if s.Project == "" {
+		return user, user
 	}
-	writers := "apply_patch|Bash"
+	return user, files.open(filepath.Join(s.Project, ".codex", "config.toml"), settings.TOML)
+}
+
+func editCodex(s setup, files *fileSet) {
+	user, f := openCodexFiles(s, files)
 	if !s.OwnShell {
-		writers = "apply_patch"
 		f.want(settings.Edit{Path: settings.Path{"features", "shell_tool"}, Value: false})
 	}
 	// Left to itself, Codex keeps a quarter of this for a model that it does not know.
@@ -80,36 +81,21 @@ func editCodex(s setup, files *fileSet) {
 		"env_vars":                    codexVariables,
 	}))
 
-	for _, hook := range []codexHook{
+	for _, hook := range codexHooks(s) {
+		f.want(hook.edit())
+		user.want(hook.trustEdit(f))
+	}
+}
+
+func codexHooks(s setup) []codexHook {
+	writers := "apply_patch"
+	if s.OwnShell {
+		writers += "|Bash"
+	}
+	return []codexHook{
 		{event: "PreToolUse", label: "pre_tool_use", command: s.blockingHookCommand("codex")},
 		{event: "PostToolUse", label: "post_tool_use", matcher: writers, command: s.hookCommand("codex")},
-	} {
-		edit := hookEdit(hook.event, hook.matcher, map[string]any{"command": hook.command, "timeout": int(hookTimeout.Seconds())})
-		f.want(edit)
-		// Codex skips a hook in silence unless the user's own file vouches for it,
-		// by its place and its content.
-		place := fmt.Sprintf("%s:%s:%d:0", f.path, hook.label, f.document.Index(edit))
-		user.want(settings.Edit{Path: settings.Path{"hooks", "state", place}, Value: map[string]any{"trusted_hash": hook.hash()}})
 	}
-}
-
-type codexHook struct {
-	// label is the event as Codex spells it in a hook's place and hash.
-	event, label     string
-	matcher, command string
-}
-
-// hash is Codex's digest of a hook: that of its JSON, with defaults filled in and keys in order.
-func (h codexHook) hash() string {
-	identity := map[string]any{
-		"event_name": h.label,
-		"hooks":      []any{map[string]any{"type": "command", "command": h.command, "timeout": int(hookTimeout.Seconds()), "async": false}},
-	}
-	if h.matcher != "" {
-		identity["matcher"] = h.matcher
-	}
-	text, _ := plainjson.Marshal(identity) // plain data always encodes
-	return fmt.Sprintf("sha256:%x", sha256.Sum256(text))
 }
 
 func codexObstacles(s setup, dir string) (found []string) {

@@ -172,6 +172,11 @@ func editFiles(c *client, s setup, old []fileChanges, connected bool) (*fileSet,
 	if files.err != nil {
 		return nil, files.err
 	}
+	if c.prepare != nil {
+		if err := c.prepare(s, files); err != nil {
+			return nil, err
+		}
+	}
 	for _, f := range files.files {
 		if err := f.apply(); err != nil {
 			return nil, err

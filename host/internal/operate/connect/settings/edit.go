@@ -63,7 +63,13 @@ func (e Edit) same(other Edit) bool {
 	return slices.Equal(e.Path, other.Path) && e.Add == other.Add && Equal(e.Value, other.Value)
 }
 
-func (e Edit) marks(value any) bool {
+// isFormOf reports whether two edits make the same marked entry, whatever their values.
+func (e Edit) isFormOf(other Edit) bool {
+	return e.Marker != "" && e.Marker == other.Marker && slices.Equal(e.Path, other.Path)
+}
+
+// Marks reports whether a value holds the edit's marker.
+func (e Edit) Marks(value any) bool {
 	return e.Marker != "" && strings.Contains(encode(value), e.Marker)
 }
 
@@ -76,31 +82,34 @@ func (d *Document) Has(e Edit) bool {
 }
 
 // HasMarkerOf reports whether the document has the edit, or an earlier form of it, by its marker.
-func (d *Document) HasMarkerOf(e Edit) bool { return e.marks(d.Get(e.Path...)) }
+func (d *Document) HasMarkerOf(e Edit) bool { return e.Marks(d.Get(e.Path...)) }
 
 // Index returns the place that an added element has, or will have, in its list.
 func (d *Document) Index(e Edit) int {
-	index := 0
-	for _, element := range d.List(e.Path...) {
-		if Equal(element, e.Value) {
-			break
-		}
-		if !e.marks(element) {
-			index++
-		}
+	list := d.List(e.Path...)
+	index := slices.IndexFunc(list, func(element any) bool { return Equal(element, e.Value) })
+	if index >= 0 {
+		return index
 	}
-	return index
+	return len(slices.DeleteFunc(slices.Clone(list), e.Marks))
 }
 
 // Apply makes the wanted edits and takes back the journal's other ones. It
 // returns the new journal. With none wanted, it restores the document.
 func (d *Document) Apply(wanted []Edit, old Journal) (Journal, error) {
 	journal := Journal{Made: slices.Clone(old.Made)}
+	wanted = slices.Clone(wanted)
 	for _, e := range old.Edits {
-		if slices.ContainsFunc(wanted, e.same) {
+		newForm := slices.IndexFunc(wanted, e.isFormOf)
+		switch {
+		case slices.ContainsFunc(wanted, e.same):
 			journal.Edits = append(journal.Edits, e)
-		} else if err := d.revert(e); err != nil {
-			return Journal{}, err
+		case newForm >= 0:
+			wanted[newForm].Previous = e.Previous // applying that replaces the old form
+		default:
+			if err := d.revert(e); err != nil {
+				return Journal{}, err
+			}
 		}
 	}
 	for _, e := range wanted {
@@ -113,7 +122,7 @@ func (d *Document) Apply(wanted []Edit, old Journal) (Journal, error) {
 		if text != "{}" && text != "[]" {
 			continue
 		}
-		if err := d.reload(d.syntax.remove(path)); err != nil {
+		if err := d.Remove(path); err != nil {
 			return Journal{}, err
 		}
 	}
@@ -125,7 +134,7 @@ func (d *Document) apply(e Edit, journal *Journal) error {
 	if d.Has(e) && e.Marker == "" {
 		return nil // if the journal lacks it, it is the user's own and stays so
 	}
-	if !e.Add && !e.marks(d.Get(e.Path...)) {
+	if !e.Add && !e.Marks(d.Get(e.Path...)) {
 		e.Previous = d.Get(e.Path...)
 	}
 	if !slices.ContainsFunc(journal.Edits, e.same) {
@@ -149,7 +158,7 @@ func (d *Document) apply(e Edit, journal *Journal) error {
 		}
 	}
 	if !e.Add {
-		return d.reload(d.syntax.set(e.Path, e.Value))
+		return d.Set(e.Path, e.Value)
 	}
 	if err := d.revert(e); err != nil {
 		return err
@@ -159,7 +168,7 @@ func (d *Document) apply(e Edit, journal *Journal) error {
 
 // revert leaves alone a value that the user has changed since, unless it bears the marker.
 func (d *Document) revert(e Edit) error {
-	isOurs := func(value any) bool { return Equal(value, e.Value) || e.marks(value) }
+	isOurs := func(value any) bool { return Equal(value, e.Value) || e.Marks(value) }
 	switch {
 	case e.Add:
 		for index, element := range slices.Backward(d.List(e.Path...)) {
@@ -174,7 +183,7 @@ func (d *Document) revert(e Edit) error {
 	case !isOurs(d.Get(e.Path...)):
 		return nil
 	case e.Previous != nil:
-		return d.reload(d.syntax.set(e.Path, e.Previous))
+		return d.Set(e.Path, e.Previous)
 	}
-	return d.reload(d.syntax.remove(e.Path))
+	return d.Remove(e.Path)
 }

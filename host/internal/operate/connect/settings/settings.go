@@ -117,6 +117,12 @@ func (d *Document) Int(path ...string) int {
 	return n
 }
 
+// Set puts a value at a path, and keeps no journal of it. Whatever exists on the way must be a table.
+func (d *Document) Set(path Path, value any) error { return d.reload(d.syntax.set(path, value)) }
+
+// Remove takes out a value that exists, and keeps no journal of it.
+func (d *Document) Remove(path Path) error { return d.reload(d.syntax.remove(path)) }
+
 // Equal compares values by their JSON, in which numbers have one type.
 func Equal(a, b any) bool { return encode(a) == encode(b) }
 
