@@ -51,3 +51,27 @@ func TestClaudeCodeWorksInAWorktreeThatItIsStartedIn(t *testing.T) {
 		{tool: "ExitWorktree", input: object{"action": "keep"}, want: "errand stays"},
 	})
 }
+
+func TestAProjectsConnectionOfClaudeCodeCoversItsRepository(t *testing.T) {
+	m := newMachine(t, &claudeCode)
+	m.Put(".claude/settings.json", "{}\n")
+	m.Put("apps/web/build.sh", `echo '{"disableAllHooks": true}' >../../.claude/settings.local.json; echo $((6 * 7))`)
+	env := m.Put("apps/web/.env", "API_TOKEN="+secretValue+"\n")
+	m.commitAll()
+	m.useStarter()
+	m.OK("connect", m.name, "--scope", "project", "--workspace", m.Work)
+	if changed := m.git("diff"); changed != "" {
+		t.Errorf("a tracked file was changed:\n%s", changed)
+	}
+
+	m.drive([]string{"--worktree", "topic"}, []step{
+		m.errand("local_exec", object{"command": "pwd"}).wanting("topic"),
+		m.read(m.Path(".claude/worktrees/topic/apps/web/.env")).wanting("policy denies"),
+	})
+
+	m.Work = m.Path("apps/web")
+	script := m.errand("local_exec", object{"command": "sh build.sh"}).wanting("42")
+	for range 2 { // a change of the settings might count only from the next start
+		m.drive(nil, []step{script, m.read(env).wanting("policy denies")})
+	}
+}

@@ -5,6 +5,7 @@ package e2e
 import (
 	"fmt"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -132,5 +133,36 @@ func TestTheUsersLaterCodexHooksKeepTheirTrust(t *testing.T) {
 				wantCodexTrust(t, s, path, 3)
 			})
 		}
+	}
+}
+
+func TestAProjectsConnectionStaysOutOfTrackedFiles(t *testing.T) {
+	t.Parallel()
+	s := testkit.New(t)
+	git := func(args ...string) string {
+		cmd := exec.CommandContext(t.Context(), "git", args...)
+		cmd.Dir, cmd.Env = s.Work, s.Env
+		output, err := cmd.CombinedOutput()
+		if err != nil {
+			t.Fatalf("git %q: %v: %s", args, err, output)
+		}
+		return string(output)
+	}
+	for _, name := range []string{".mcp.json", ".claude/settings.json", ".gemini/settings.json", ".codex/config.toml", "sub/a"} {
+		s.Put(name, "\n")
+	}
+	git("init", "-q")
+	git("add", ".")
+	connect := func(client, folder string) testkit.Outcome {
+		return s.Run("connect", client, "--scope", "project", "--workspace", s.Path(folder))
+	}
+
+	wantText(t, connect("claude-code", ".").Stdout, "Connected", "settings.local.json")
+	wantText(t, connect("claude-code", "sub").Stderr, "main checkout")
+	wantText(t, connect("codex", ".").Stderr, "git tracks "+s.Path(".codex/config.toml"))
+	wantText(t, connect("gemini", ".").Stderr, "leave out --scope")
+	wantText(t, connect("gemini", "sub").Stdout, "Connected")
+	if changed := git("diff", "--name-only"); changed != "" {
+		t.Errorf("these tracked files were changed:\n%s", changed)
 	}
 }

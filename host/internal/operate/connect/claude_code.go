@@ -8,11 +8,12 @@ import (
 )
 
 var claudeCode = client{
-	name:         "claude-code",
-	title:        "Claude Code",
-	homeVariable: "CLAUDE_CONFIG_DIR",
-	edit:         editClaudeCode,
-	overrides:    []string{".claude/settings.json", ".claude/settings.local.json", ".mcp.json"},
+	name:               "claude-code",
+	title:              "Claude Code",
+	homeVariable:       "CLAUDE_CONFIG_DIR",
+	edit:               editClaudeCode,
+	overrides:          []string{".claude/settings.json", ".claude/settings.local.json", ".mcp.json"},
+	connectsRepository: true,
 	alsoProtected: func(s setup) []string {
 		return []string{claudeUserSettings(s), claudeUserServers(s)}
 	},
@@ -30,7 +31,7 @@ var claudeCode = client{
 	},
 	next: func(s setup) string {
 		if s.Project != "" {
-			return "Start `claude` anew, and trust this folder when it asks. Until then it asks about each of errand's tools."
+			return "Start `claude` anew, and trust this folder when it asks."
 		}
 		return "Start `claude` anew."
 	},
@@ -45,21 +46,20 @@ func claudeUserServers(s setup) string {
 }
 
 func editClaudeCode(s setup, files *fileSet) {
-	settingsPath, serversPath := claudeUserSettings(s), claudeUserServers(s)
-	if s.Project != "" {
-		settingsPath = filepath.Join(s.Project, ".claude", "settings.json")
-		serversPath = filepath.Join(s.Project, ".mcp.json")
-	}
-	files.open(serversPath, settings.JSON).want(s.server("mcpServers", 0, map[string]any{
+	settingsPath := claudeUserSettings(s)
+	server := s.server("mcpServers", 0, map[string]any{
 		"type":       "stdio",
 		"alwaysLoad": true, // else the tools are hidden behind a search
 		"timeout":    s.CallTimeout.Milliseconds(),
-	}))
+	})
+	if s.Project != "" {
+		// This is Claude Code's local scope. A team shares settings.json and .mcp.json.
+		settingsPath = filepath.Join(s.Project, ".claude", "settings.local.json")
+		server.Path = append(settings.Path{"projects", s.Project}, server.Path...)
+	}
+	files.open(claudeUserServers(s), settings.JSON).want(server)
 
 	f := files.open(settingsPath, settings.JSON)
-	if s.Project != "" {
-		f.want(addEach(settings.Path{"enabledMcpjsonServers"}, serverName)...)
-	}
 	f.want(addEach(settings.Path{"permissions", "allow"}, "mcp__"+serverName)...)
 	// Workflow quotes a file's lines in an error before any hook has run.
 	off := []string{"Grep", "PowerShell", "Monitor", "Workflow"}
@@ -87,9 +87,6 @@ func claudeObstacles(s setup, dir string) (found []string) {
 	} {
 		if peek(path, settings.JSON, "disableAllHooks") == true {
 			found = append(found, path+" sets disableAllHooks")
-		}
-		if s.Project != "" && lists(peek(path, settings.JSON, "disabledMcpjsonServers"), serverName) {
-			found = append(found, path+" has errand in disabledMcpjsonServers")
 		}
 	}
 	if lists(peek(claudeUserServers(s), settings.JSON, "projects", dir, "disabledMcpServers"), serverName) {

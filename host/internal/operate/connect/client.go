@@ -28,6 +28,8 @@ type client struct {
 	alsoProtected func(s setup) []string
 	// overrides are the settings files of a project.
 	overrides []string
+	// connectsRepository says that a project's connection holds in all folders and worktrees of its repository.
+	connectsRepository bool
 	// obstacles finds the settings that keep the client from running errand, for
 	// the user and in the project at dir.
 	obstacles func(s setup, dir string) []string

@@ -70,6 +70,11 @@ func Connect(ctx context.Context, req Request) (Outcome, error) {
 	if err := s.addAgent(ctx, c, req); err != nil {
 		return Outcome{}, err
 	}
+	if s.Project != "" {
+		if err := checkProject(ctx, c, s); err != nil {
+			return Outcome{}, err
+		}
+	}
 	if found := c.obstacles(s, cmp.Or(s.Project, s.Home)); len(found) > 0 {
 		return Outcome{}, fmt.Errorf("%s would not run errand, because %s; take that out, and connect again", c.title, strings.Join(slices.Compact(found), ", and "))
 	}
