@@ -166,3 +166,42 @@ func TestAProjectsConnectionStaysOutOfTrackedFiles(t *testing.T) {
 		t.Errorf("these tracked files were changed:\n%s", changed)
 	}
 }
+
+func TestDoctorSeesFromASubfolderThatHooksAreOff(t *testing.T) {
+	t.Parallel()
+	s := testkit.New(t)
+	s.OK("connect", "claude-code")
+	s.Put(".git/HEAD", "ref: refs/heads/main\n")
+	s.Put("sub/a", "")
+	path := s.Put(".claude/settings.local.json", `{"disableAllHooks": true}`)
+	wantText(t, s.Run("doctor", "--workspace", s.Path("sub")).Stdout, path+" sets disableAllHooks")
+}
+
+func TestWhatTheUserAddsToTheServersEntryStays(t *testing.T) {
+	t.Parallel()
+	s := testkit.New(t)
+	s.OK("connect", "claude-code")
+	s.OK("connect", "codex")
+	claude, codex := filepath.Join(s.Home, ".claude.json"), filepath.Join(s.Home, ".codex/config.toml")
+	s.Put(claude, strings.Replace(s.Get(claude), `"env": {`, `"mine": 1, "env": {"MY_TOKEN": "mauve",`, 1))
+	s.Put(codex, strings.Replace(s.Get(codex), "env_vars = [", "startup_timeout_sec = 45\nenv_vars = ['JAVA_HOME', ", 1))
+	if said := s.Run("doctor").Stdout; strings.Contains(said, "lacks errand's part") {
+		t.Errorf("doctor takes an addition for a fault:\n%s", said)
+	}
+
+	s.OK("connect", "claude-code", "--agent", "builder")
+	s.OK("connect", "codex", "--agent", "builder")
+	wantText(t, s.Get(claude), `"mine": 1`, `"MY_TOKEN": "mauve"`, "--agent")
+	wantText(t, s.Get(codex), "startup_timeout_sec = 45", "JAVA_HOME", "SSH_AUTH_SOCK", "'--agent'")
+	if strings.Contains(s.Get(filepath.Join(s.State, "connections.json")), "mauve") {
+		t.Error("the user's token was copied to the state folder")
+	}
+
+	s.Put(codex, strings.Replace(s.Get(codex), "startup_timeout_sec = 45", "enabled = false", 1))
+	wantText(t, s.Run("connect", "codex").Stderr, "sets mcp_servers.errand.enabled to false")
+	s.OK("connect", "claude-code", "--remove")
+	s.OK("connect", "codex", "--remove")
+	if left := s.Get(claude) + s.Get(codex); left != "" {
+		t.Errorf("this is left:\n%s", left)
+	}
+}

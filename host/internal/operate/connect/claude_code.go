@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"path/filepath"
 
+	"github.com/errand/errand/host/internal/config"
 	"github.com/errand/errand/host/internal/operate/connect/settings"
 )
 
@@ -82,15 +83,19 @@ func editClaudeCode(s setup, files *fileSet) {
 }
 
 func claudeObstacles(s setup, dir string) (found []string) {
-	for _, path := range []string{
-		claudeUserSettings(s), filepath.Join(dir, ".claude", "settings.json"), filepath.Join(dir, ".claude", "settings.local.json"),
-	} {
+	paths := []string{claudeUserSettings(s), filepath.Join(dir, ".claude", "settings.json")}
+	// Local settings also come from the top of the repository, where errand's project file would be.
+	for _, projectFile := range config.ProjectPaths(dir) {
+		folder := filepath.Dir(projectFile)
+		paths = append(paths, filepath.Join(folder, ".claude", "settings.local.json"))
+		if lists(peek(claudeUserServers(s), settings.JSON, "projects", folder, "disabledMcpServers"), serverName) {
+			found = append(found, claudeUserServers(s)+" has errand in the disabledMcpServers of "+folder)
+		}
+	}
+	for _, path := range paths {
 		if peek(path, settings.JSON, "disableAllHooks") == true {
 			found = append(found, path+" sets disableAllHooks")
 		}
-	}
-	if lists(peek(claudeUserServers(s), settings.JSON, "projects", dir, "disabledMcpServers"), serverName) {
-		found = append(found, claudeUserServers(s)+" has errand in the disabledMcpServers of "+dir)
 	}
 	return found
 }

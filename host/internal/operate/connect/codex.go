@@ -3,6 +3,7 @@ package connect
 import (
 	"cmp"
 	"path/filepath"
+	"slices"
 
 	"github.com/errand/errand/host/internal/operate/connect/settings"
 )
@@ -42,6 +43,17 @@ var codexVariables = []string{
 	"HTTP_PROXY", "HTTPS_PROXY", "NO_PROXY", "http_proxy", "https_proxy", "no_proxy",
 }
 
+// withCodexVariables adds those to the user's own.
+func withCodexVariables(own []any) []any {
+	all := slices.Clone(own)
+	for _, name := range codexVariables {
+		if !lists(all, name) {
+			all = append(all, name)
+		}
+	}
+	return all
+}
+
 // codexTokenLimit is the setting for how much of a result Codex keeps. It counts
 // codexBytesPerToken bytes as a token.
 const (
@@ -78,7 +90,7 @@ func editCodex(s setup, files *fileSet) {
 		"omit_tools_from":             []string{"deferred", "code_mode"},
 		"default_tools_approval_mode": "approve",
 		"tool_timeout_sec":            int(s.CallTimeout.Seconds()),
-		"env_vars":                    codexVariables,
+		"env_vars":                    withCodexVariables(f.document.List("mcp_servers", serverName, "env_vars")),
 	}))
 
 	for _, hook := range codexHooks(s) {
@@ -104,6 +116,9 @@ func codexObstacles(s setup, dir string) (found []string) {
 			if peek(path, settings.TOML, "features", feature) == false {
 				found = append(found, path+" sets features."+feature+" to false")
 			}
+		}
+		if peek(path, settings.TOML, "mcp_servers", serverName, "enabled") == false {
+			found = append(found, path+" sets mcp_servers.errand.enabled to false")
 		}
 	}
 	return found

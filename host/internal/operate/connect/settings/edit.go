@@ -2,6 +2,7 @@ package settings
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 )
@@ -78,7 +79,30 @@ func (d *Document) Has(e Edit) bool {
 	if e.Add {
 		return slices.ContainsFunc(d.List(e.Path...), func(element any) bool { return Equal(element, e.Value) })
 	}
-	return Equal(d.Get(e.Path...), e.Value)
+	return Equal(d.Get(e.Path...), d.valueAfter(e))
+}
+
+// valueAfter returns what an edit that sets a value leaves at its path. An
+// earlier form of it keeps the keys that the user has added.
+func (d *Document) valueAfter(e Edit) any {
+	if !d.HasMarkerOf(e) {
+		return e.Value
+	}
+	return overlay(d.Get(e.Path...), e.Value)
+}
+
+// overlay merges two tables at every depth. Any other value of top replaces that of base.
+func overlay(base, top any) any {
+	baseTable, baseIsTable := base.(map[string]any)
+	topTable, topIsTable := top.(map[string]any)
+	if !baseIsTable || !topIsTable {
+		return top
+	}
+	merged := maps.Clone(baseTable)
+	for key, value := range topTable {
+		merged[key] = overlay(baseTable[key], value)
+	}
+	return merged
 }
 
 // HasMarkerOf reports whether the document has the edit, or an earlier form of it, by its marker.
@@ -158,7 +182,7 @@ func (d *Document) apply(e Edit, journal *Journal) error {
 		}
 	}
 	if !e.Add {
-		return d.Set(e.Path, e.Value)
+		return d.Set(e.Path, d.valueAfter(e))
 	}
 	if err := d.revert(e); err != nil {
 		return err
