@@ -55,9 +55,13 @@ func planClaudeCode(e *Event, call *app.ClientCall) error {
 	case "Workflow":
 		call.ReplacedBy = "read_file"
 	case "Artifact":
-		name, err := e.text("file_path")
-		e.planSideReads(call, name)
-		return err
+		e.planSideReads(call, e.texts("file_path", "file_paths")...)
+	case "SendUserFile", "SendFile":
+		e.planSideReads(call, e.texts("files")...)
+	case "SendUserMessage":
+		e.planSideReads(call, e.texts("attachments")...)
+	case "Projects":
+		e.planSideReads(call, e.texts("local_path")...)
 	case "Skill":
 		return e.planMentions(call, "args")
 	case "Agent":

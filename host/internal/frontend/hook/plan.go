@@ -29,6 +29,24 @@ func (e *Event) text(name string) (string, error) {
 	return value, nil
 }
 
+// texts returns the strings in some fields of the input, each of which may be one string or a list.
+func (e *Event) texts(names ...string) (found []string) {
+	var input map[string]any
+	_ = json.Unmarshal(e.Input, &input) // what is no object has no fields
+	for _, name := range names {
+		values, isList := input[name].([]any)
+		if !isList {
+			values = []any{input[name]}
+		}
+		for _, value := range values {
+			if text, isText := value.(string); isText {
+				found = append(found, text)
+			}
+		}
+	}
+	return found
+}
+
 // required is text for a field that must not be empty.
 func (e *Event) required(name string) (string, error) {
 	value, err := e.text(name)
