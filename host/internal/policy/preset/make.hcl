@@ -53,8 +53,8 @@ allow "make: headers" {
 
 ask "make: publishing" {
   run = [
-    "{make,gmake,just,task,rake,mise} * {,[!-]*[:_./-]}{publish,deploy,release,push,upload}{,[A-Z:_.-]*} *",
-    "{make,gmake,just,task,rake,mise} * {*[a-z]{Publish,Deploy,Release,Push,Upload}*,{PUBLISH,DEPLOY,PUSH,UPLOAD}*=*} *",
+    "{make,gmake,just,task,rake,mise} * {,[!-]*[:_./-]}{publish,deploy,release,push,upload,ship,gh-pages,ghpages}{,[A-Z:_.-]*} *",
+    "{make,gmake,just,task,rake,mise} * *[a-z]{Publish,Deploy,Release,Push,Upload}* *",
     "{mvn,mvnw,gradle,gradlew} * {{,*:}{deploy,publish,release}*,[a-z]*{Deploy,Publish,Push,Upload}*} *",
     "{mvn,mvnw} * {site-deploy,*:push,*jib*:build} *",
     "{gradle,gradlew} * {,*:}{jib,upload*,githubRelease} *",
@@ -71,7 +71,22 @@ ask "make: publishing" {
     "bazel run *{publish,deploy,release,push}* *",
     "{kubectl,helm,terraform,tofu,pulumi,fly,flyctl} {apply,install,upgrade,up,deploy,delete,uninstall,destroy} *",
   ]
-  except = ["{make,just,task} {build,check,test}[:_-]release"]
+
+  # The name of a folder or of a test is no task, as in `make -C deploy test TEST=TestUpload`.
+  except = [
+    "{make,just,task} {build,check,test}{,[:_-]release}",
+    "{make,just,task} {lint,vet,fmt}",
+    "{make,just,task} {test,check} *=*",
+    "{make,just,task} {test,check} *=* *=*",
+    "{gradle,gradlew} {,*:}test --tests ?*",
+    "{gradle,gradlew} {,*:}test --tests ?* -*",
+    "{gradle,gradlew} {,*:}test --tests ?* --tests ?*",
+  ]
+  reason = "It publishes or deploys something."
+}
+
+ask "make: publishing by a variable" {
+  run    = ["{make,gmake,just,task,rake,mise} * {PUBLISH,DEPLOY,PUSH,UPLOAD}*=* *"]
   reason = "It publishes or deploys something."
 }
 

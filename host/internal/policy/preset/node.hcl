@@ -53,9 +53,9 @@ allow "node: sources of dependencies" {
 ask "node: publishing" {
   run = [
     "{npm,pnpm,yarn,bun,deno,npx,pnpx,bunx,turbo,nx} * {publish,unpublish,deploy,release,semantic-release,release-it}{,[:@-]*} *",
-    "{npm,pnpm,yarn,bun,turbo,nx} * {push,[!-]*[:_-]{publish,deploy,release,push}{,[:_-]*},[!-]*:upload{,[:_-]*},*[a-z]{Publish,Deploy,AndRelease,AndPush,AndUpload}*} *",
+    "{npm,pnpm,yarn,bun,turbo,nx} * {push,upload,{,[!-]*[:_-]}{ship,gh-pages,ghpages}{,[:_-]*},[!-]*[:_-]{publish,deploy,release,push}{,[:_-]*},[!-]*:upload{,[:_-]*},*[a-z]{Publish,Deploy,AndRelease,AndPush,AndUpload}*} *",
     "npx {turbo,nx} * [!-]*[:_-]{publish,deploy,release,push}{,[:_-]*} *",
-    "node --run *{publish,deploy,release}* *",
+    "node --run {*{publish,deploy,release,gh-pages}*,ship} *",
     "{npm,pnpm} {pu,pub,publ,publi,publis,deprecate,dist-tag,dist-tags,owner,access} *",
     "{lerna,changeset,vsce,ovsx,jsr,wrangler,netlify,firebase,serverless,cdk} * {publish,deploy} *",
     "lerna version *",
@@ -63,10 +63,13 @@ ask "node: publishing" {
     "{npx,pnpx,bunx} {np,gh-pages,vercel}{,@*} *",
   ]
   except = [
-    "{npm,pnpm,yarn,bun} {test,t,install,i,add,remove,uninstall,view,info,ls,why} *",
+    "{npm,pnpm,yarn,bun} {test,t,install,i,add,update,upgrade,remove,uninstall,view,info,ls,why} *",
     "{npm,pnpm,yarn,bun} run test *",
     "{npx,bunx,pnpm,yarn} {vitest,jest,mocha,playwright,eslint,prettier} *",
     "{npm,pnpm,yarn,bun} run {build,check,test}[:_-]release",
+    "{npm,pnpm,yarn,bun} run build -- {--mode,--configuration,--variant} release",
+    "{npx,pnpm,yarn,bun} {run,vite} build {--mode,--configuration,--variant} release",
+    "{pnpm,yarn} build {--mode,--configuration,--variant} release",
   ]
   reason = "It publishes a package or a site."
 }
