@@ -39,13 +39,13 @@ func TestClaudeCodeSendsNoDeniedFile(t *testing.T) {
 	)
 }
 
-func TestTheStarterLetsClaudeCodeReadItsLongResults(t *testing.T) {
+// What Claude Code saved in other projects may never have been masked.
+func TestTheStarterAsksBeforeClaudeCodesSavedResults(t *testing.T) {
 	t.Parallel()
 	s := testkit.NewIn(t, awayFromTmp)
 	useStarter(t, s)
 	wantHookAnswers(t, s,
-		hookCase{"Read", atPath("~/.claude/projects/work/run-1/tool-results/a.txt"), "allow"},
-		hookCase{"Write", atPath("~/.claude/projects/work/run-1/tool-results/a.txt"), "ask"},
+		hookCase{"Read", atPath("~/.claude/projects/work/run-1/tool-results/a.txt"), "ask"},
 		hookCase{"Read", atPath("~/.claude/projects/work/run-1.jsonl"), "ask"},
 	)
 }

@@ -8,7 +8,7 @@ allow "edit: files" {
 # Claude Code keeps these outside the workspace, and uses its file tools on them.
 allow "edit: a client's notes" {
   write = ["~/.claude/{plans,projects/*/memory}/**"]
-  read  = ["~/.claude/{plans,projects/*/memory,projects/*/*/tool-results}/**"]
+  read  = ["~/.claude/{plans,projects/*/memory}/**"]
 }
 
 allow "edit: a client's skills" {
