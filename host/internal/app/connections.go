@@ -3,9 +3,9 @@ package app
 import (
 	"path/filepath"
 
+	"github.com/errand/errand/host/internal/ancestors"
 	"github.com/errand/errand/host/internal/connection"
 	"github.com/errand/errand/host/internal/policy"
-	"github.com/errand/errand/internal/fspath"
 	"github.com/errand/errand/sdk"
 )
 
@@ -17,7 +17,7 @@ func protectConnections(caller *policy.Caller) error {
 	}
 	// A client that is started in a subfolder also takes settings from the folders
 	// above. The first project file is at the top of the outermost repository.
-	folders := fspath.UpTo(caller.Workspace, filepath.Dir(caller.ProjectFiles[0]))
+	folders := ancestors.UpTo(caller.Workspace, filepath.Dir(caller.ProjectFiles[0]))
 	for _, c := range connections {
 		caller.Connections = append(caller.Connections, c.Protected...)
 		for _, folder := range folders {

@@ -16,6 +16,7 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"github.com/errand/errand/host/internal/ancestors"
 	"github.com/errand/errand/host/internal/config"
 	"github.com/errand/errand/host/internal/policy"
 	"github.com/errand/errand/internal/fspath"
@@ -243,7 +244,10 @@ func (b *Boundary) readOnlyPaths() []string {
 	l := b.layout()
 	repos := slices.Clone(l.repositories)
 	writable := b.writableRoots()
-	for dir := b.caller.Workspace; withinAny(dir, writable) && dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
+	for _, dir := range ancestors.AndSelf(b.caller.Workspace) {
+		if !withinAny(dir, writable) {
+			break
+		}
 		repo := repositoryAt(dir)
 		if !slices.Contains(repos, repo) && needsGuard(repo.gitDir) {
 			repos = append(repos, repo)

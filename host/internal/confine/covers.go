@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/errand/errand/host/internal/ancestors"
 	"github.com/errand/errand/internal/fspath"
 	"github.com/errand/errand/internal/namespace"
 	"github.com/errand/errand/internal/sandbox"
@@ -39,7 +40,7 @@ func (p *coverPlan) watch(w *watcher, paths []string) {
 	for _, path := range paths {
 		for _, name := range append(linksTo(path), resolve(path)) {
 			p.watched[name] = true
-			for _, dir := range ancestors(name) {
+			for _, dir := range ancestors.Of(name) {
 				if !added[dir] {
 					added[dir], p.watched[dir] = true, true
 					w.add(dir)
@@ -164,7 +165,7 @@ func (p *coverPlanner) cover(path string, kind namespace.CoverKind, named bool) 
 	}
 	p.covers = append(p.covers, namespace.Cover{Path: path, Kind: kind})
 	p.watched[path] = true
-	for _, dir := range ancestors(path) {
+	for _, dir := range ancestors.Of(path) {
 		p.watched[dir] = true
 	}
 	p.pinFoldersAbove(path, named)
@@ -174,7 +175,7 @@ func (p *coverPlanner) cover(path string, kind namespace.CoverKind, named bool) 
 // reach of its rule. Under a pattern such as **/.env, none would.
 func (p *coverPlanner) pinFoldersAbove(path string, named bool) {
 	kind, _ := p.scanner.classify(path, isFolder(path))
-	for _, dir := range ancestors(path) {
+	for _, dir := range ancestors.Of(path) {
 		if !withinAny(filepath.Dir(dir), p.scanner.writable) {
 			return
 		}

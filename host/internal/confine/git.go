@@ -9,6 +9,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/errand/errand/host/internal/ancestors"
 )
 
 const gitTimeout = 30 * time.Second
@@ -62,7 +64,7 @@ func (b *Boundary) askGit(repo repository, paths []string) gitView {
 			}
 			path := filepath.Join(repo.top, name)
 			view.tracked[path] = true
-			for _, dir := range ancestors(path) {
+			for _, dir := range ancestors.Of(path) {
 				view.holdsTracked[dir] = true
 			}
 		}

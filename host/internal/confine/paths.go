@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/errand/errand/host/internal/ancestors"
 	"github.com/errand/errand/internal/fspath"
 	"github.com/errand/errand/internal/sandbox"
 )
@@ -30,14 +31,6 @@ func resolveAll(paths []string) []string {
 
 func withinAny(path string, dirs []string) bool {
 	return slices.ContainsFunc(dirs, func(dir string) bool { return fspath.Within(path, dir) })
-}
-
-// ancestors returns the folders above a path, the nearest first.
-func ancestors(path string) (dirs []string) {
-	for dir := filepath.Dir(path); dir != path; path, dir = dir, filepath.Dir(dir) {
-		dirs = append(dirs, dir)
-	}
-	return dirs
 }
 
 // isFolder, isFile and exists follow no final link.
@@ -67,7 +60,7 @@ func closedFolderAbove(path string) (string, bool) {
 	if exists(path) || !mayExist(path) {
 		return "", false
 	}
-	dirs := ancestors(path)
+	dirs := ancestors.Of(path)
 	nearest := slices.IndexFunc(dirs, exists)
 	if nearest < 0 {
 		return "", false

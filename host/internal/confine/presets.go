@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/errand/errand/host/internal/ancestors"
 	"github.com/errand/errand/host/internal/config"
 	"github.com/errand/errand/host/internal/policy"
 	"github.com/errand/errand/internal/environ"
@@ -55,7 +56,7 @@ func (b *Boundary) addPresetPaths(l *layout) {
 // presetsReadOnly places the presets' read-only paths in each folder from the
 // workspace up to top, since editors and clients look for their settings there too.
 func (b *Boundary) presetsReadOnly(top string) (paths []string) {
-	for _, folder := range fspath.UpTo(b.caller.Workspace, top) {
+	for _, folder := range ancestors.UpTo(b.caller.Workspace, top) {
 		for _, preset := range b.presets {
 			for _, name := range preset.ReadOnly {
 				paths = append(paths, filepath.Join(folder, name))

@@ -9,6 +9,8 @@ import (
 	"regexp"
 	"strings"
 	"syscall"
+
+	"github.com/errand/errand/host/internal/ancestors"
 )
 
 // repository is where a git repository keeps its parts.
@@ -22,7 +24,7 @@ type repository struct {
 
 // findRepository returns the repository that a folder belongs to.
 func findRepository(dir string) (repository, bool) {
-	for _, top := range append([]string{dir}, ancestors(dir)...) {
+	for _, top := range ancestors.AndSelf(dir) {
 		repo := repositoryAt(top)
 		if exists(filepath.Join(repo.gitDir, "HEAD")) {
 			return repo, true

@@ -10,6 +10,7 @@ import (
 	"strings"
 	"syscall"
 
+	"github.com/errand/errand/host/internal/ancestors"
 	"github.com/errand/errand/host/internal/policy"
 	"github.com/errand/errand/internal/fspath"
 	"github.com/errand/errand/internal/namespace"
@@ -109,7 +110,7 @@ func (s *scanner) rescan(paths []string) bool {
 }
 
 func selfOrAncestorIn(path string, set map[string]bool) bool {
-	return set[path] || slices.ContainsFunc(ancestors(path), func(dir string) bool { return set[dir] })
+	return set[path] || slices.ContainsFunc(ancestors.Of(path), func(dir string) bool { return set[dir] })
 }
 
 func (s *scanner) visit(path string, isDir bool, visited map[string]bool) {

@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/errand/errand/host/internal/ancestors"
 	"github.com/errand/errand/internal/fspath"
 )
 
@@ -29,7 +30,7 @@ type Files struct {
 func Follow(workspace, home, cacheDir string) *Files {
 	own := NewCachedIndex(workspace, "", cacheDir)
 	f := &Files{indexes: []*Index{own}, once: userGitConfigs(home)}
-	folders := withAncestors(workspace)
+	folders := ancestors.AndSelf(workspace)
 	for _, dir := range folders[1:] {
 		followIfThere(own, filepath.Join(dir, ".envrc"))
 	}
@@ -90,16 +91,6 @@ func followIfThere(index *Index, path string) {
 func exists(path string) bool {
 	_, err := os.Lstat(path)
 	return err == nil
-}
-
-// withAncestors returns a folder and those above it, the nearest first.
-func withAncestors(dir string) []string {
-	folders := []string{dir}
-	for dir != filepath.Dir(dir) {
-		dir = filepath.Dir(dir)
-		folders = append(folders, dir)
-	}
-	return folders
 }
 
 func holdsHome(dir, home string) bool {
