@@ -4,6 +4,7 @@ package e2e
 
 import (
 	"os/exec"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -68,5 +69,20 @@ func TestGitAppliesThePrintedDiff(t *testing.T) {
 	}
 	if !strings.Contains(patch, "# Binary files a/binary and b/binary differ\n") {
 		t.Errorf("the patch is %q", patch)
+	}
+}
+
+func TestAFileOutsideTheWorkspaceIsShownButNotApplied(t *testing.T) {
+	t.Parallel()
+	s := testkit.New(t)
+	outside := filepath.Join(s.Root, "notes")
+	s.MCP().Exec("echo new >inside; echo noted >" + outside)
+
+	patch := s.OK("changes", "--diff")
+	cmd := exec.Command("git", "apply", "-R")
+	cmd.Dir = s.Work
+	cmd.Stdin = strings.NewReader(patch)
+	if out, err := cmd.CombinedOutput(); err != nil || !strings.Contains(patch, outside) || !strings.Contains(patch, "\n# +noted\n") {
+		t.Errorf("%v: %s\n%s", err, out, patch)
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"os"
+	"path/filepath"
 	"strings"
 	"time"
 
@@ -148,7 +149,10 @@ func (a *program) printDiffs(ctx context.Context, host *app.Host, opts operate.D
 			return nil
 		}
 		text := style.Diff(change.Diff)
-		if said := remarks(change); said != "" || change.Diff == "" {
+		if filepath.IsAbs(change.Path) {
+			text = commentOut(text) // git would look for the file in the workspace
+		}
+		if said := remarks(change); said != "" || change.Diff == "" || filepath.IsAbs(change.Path) {
 			line := changeLine(prompt.Style{}, change.Change, change.Path, change.Folder)
 			text = style.Warning("# "+strings.TrimSpace(line)+said) + "\n" + text
 		}
@@ -164,4 +168,12 @@ func (a *program) printDiffs(ctx context.Context, host *app.Host, opts operate.D
 		fmt.Fprintln(os.Stderr, "No changes found.")
 	}
 	return nil
+}
+
+func commentOut(text string) string {
+	var out strings.Builder
+	for line := range strings.Lines(text) {
+		out.WriteString("# " + line)
+	}
+	return out.String()
 }
