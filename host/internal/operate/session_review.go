@@ -39,9 +39,13 @@ func ReviewSession(ctx context.Context, host *app.Host, id string, limit int) (S
 	if err != nil {
 		return SessionReview{}, err
 	}
+	filter, err := store.Narrow(ctx, record.Filter{Session: id})
+	if err != nil {
+		return SessionReview{}, err
+	}
 	review := SessionReview{ChangedFiles: map[string]int{}}
 	contacts := map[HostContact]bool{}
-	err = store.Each(ctx, record.Filter{Session: id}, func(row record.Row) error {
+	err = store.Each(ctx, filter, func(row record.Row) error {
 		review.add(row, limit)
 		addContacts(contacts, row)
 		return nil

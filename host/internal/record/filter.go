@@ -37,15 +37,23 @@ type Filter struct {
 	Limit int
 	// OldestFirst turns the order round.
 	OldestFirst bool
+
+	within *keyRange // set by [Store.Narrow]
 }
 
-// keys returns the half-open range of keys that Since and Until leave.
+// keyRange is half-open.
+type keyRange struct{ low, high int64 }
+
+// keys returns the half-open range of keys that the filter leaves.
 func (f Filter) keys() (low, high int64) {
-	high = math.MaxInt64
+	low, high = keyAt(f.Since), math.MaxInt64
 	if !f.Until.IsZero() {
 		high = keyAt(f.Until)
 	}
-	return keyAt(f.Since), high
+	if f.within != nil {
+		low, high = max(low, f.within.low), min(high, f.within.high)
+	}
+	return low, high
 }
 
 // condition is a conjunction in SQL, with its arguments.
@@ -85,6 +93,9 @@ func (f Filter) onKinds() *condition {
 func (f Filter) onCalls(dead []string) (*condition, error) {
 	var c condition
 	hosts := jsonList(dead)
+	if f.Denied && f.State == "" {
+		f.State = Refused // so that the index skips the calls that ran
+	}
 	switch f.State {
 	case "":
 		c.add(stateIn(States...))

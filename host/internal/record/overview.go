@@ -49,8 +49,9 @@ func (s *Store) Histogram(ctx context.Context, f Filter, step time.Duration) (bu
 		return nil, err
 	}
 	defer count.Close()
+	low, high := f.keys()
 	for start := f.Since; start.Before(f.Until); start = start.Add(step) {
-		span := []any{keyAt(start), min(keyAt(start.Add(step)), keyAt(f.Until))}
+		span := []any{max(keyAt(start), low), min(keyAt(start.Add(step)), high)}
 		bucket := Bucket{Start: start}
 		if err := bucket.fill(ctx, count, slices.Concat(span, calls.args, span, calls.args, kinds.args)); err != nil {
 			return nil, err

@@ -130,7 +130,7 @@ func (s *Store) page(ctx context.Context, f Filter, low, high int64, size int) (
 	if f.OldestFirst {
 		order = " ORDER BY key"
 	}
-	if kinds := f.onKinds(); len(kinds.terms) > 0 || f.State != "" {
+	if kinds := f.onKinds(); len(kinds.terms) > 0 || f.State != "" || f.Denied {
 		// SQLite leaves each kind's run of the index as soon as its keys fall
 		// out of the page, so the cost does not depend on how long the runs are.
 		source = "calls INDEXED BY calls_by_kind"

@@ -2,6 +2,7 @@ package record
 
 import (
 	"context"
+	"slices"
 	"time"
 )
 
@@ -31,41 +32,49 @@ type SessionFilter struct {
 	Limit int
 }
 
-// sessionsSQL leaves out the rows that have no agent, such as an operator's undo.
-const sessionsSQL = `
-	SELECT s.session, client, agent, workspace, first, last, s.calls, refused, failed
-	FROM (SELECT session, min(key) AS first, max(key) AS last, count(*) AS calls, sum(state = ?) AS refused,
-		sum(` + failedSQL + `) AS failed FROM calls GROUP BY session) AS s
-	JOIN calls ON key = last JOIN kinds ON id = kind
-	WHERE agent != '' AND ?3 IN ('', agent) AND ?4 IN ('', workspace) AND last >= ?5
-	ORDER BY last DESC LIMIT ?6`
+// picks leaves out the rows that have no agent, such as an operator's undo.
+func (f SessionFilter) picks(s Session) bool {
+	return s.Agent != "" &&
+		(f.Agent == "" || f.Agent == s.Agent) &&
+		(f.Workspace == "" || f.Workspace == s.Workspace) &&
+		s.LastCall.UnixNano() >= keyAt(f.Since)
+}
 
-// Sessions lists sessions, the one with the latest call first. It reads through
-// the whole record.
+// Sessions lists sessions, the one with the latest call first. A store's first
+// listing reads through the whole record.
 func (s *Store) Sessions(ctx context.Context, filter SessionFilter) (sessions []Session, err error) {
 	defer explain(&err, "list the sessions")
-	limit := filter.Limit
-	if limit <= 0 {
-		limit = -1 // SQLite's "no limit"
-	}
-	dead, err := s.deadHosts(ctx)
+	all, err := s.allSessions(ctx)
 	if err != nil {
 		return nil, err
 	}
-	rows, err := s.db.QueryContext(ctx, sessionsSQL, Refused.code(), jsonList(dead), filter.Agent, filter.Workspace, keyAt(filter.Since), limit)
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	for rows.Next() {
-		var session Session
-		var first, last int64
-		err := rows.Scan(&session.ID, &session.Client, &session.Agent, &session.Workspace, &first, &last, &session.Calls, &session.Refused, &session.Failed)
-		if err != nil {
-			return nil, err
+	for _, session := range all {
+		if filter.picks(session) {
+			sessions = append(sessions, session)
 		}
-		session.Started, session.LastCall = time.Unix(0, first), time.Unix(0, last)
-		sessions = append(sessions, session)
 	}
-	return sessions, rows.Err()
+	slices.SortFunc(sessions, func(a, b Session) int { return b.LastCall.Compare(a.LastCall) })
+	if filter.Limit > 0 && len(sessions) > filter.Limit {
+		sessions = sessions[:filter.Limit]
+	}
+	return sessions, nil
+}
+
+// Narrow returns a filter that picks the rows that f picks now, and reads only the
+// part of the record where f.Session has calls. It costs as much as
+// [Store.Sessions], so it suits a process that keeps its store open.
+func (s *Store) Narrow(ctx context.Context, f Filter) (_ Filter, err error) {
+	if f.Session == "" {
+		return f, nil
+	}
+	defer explain(&err, "read the record")
+	all, err := s.allSessions(ctx)
+	if err != nil {
+		return f, err
+	}
+	f.within = &keyRange{}
+	if session, ok := all[f.Session]; ok {
+		f.within = &keyRange{low: session.Started.UnixNano(), high: session.LastCall.UnixNano() + 1}
+	}
+	return f, nil
 }

@@ -40,6 +40,7 @@ type Store struct {
 	grown      atomic.Int64           // bytes written and not yet reported in the stamp file
 
 	checkpointMu sync.Mutex
+	sessions     sessionCache
 
 	watchMu sync.Mutex
 	watch   *sql.Conn // for Revision

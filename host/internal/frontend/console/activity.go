@@ -1,6 +1,7 @@
 package console
 
 import (
+	"context"
 	"fmt"
 	"net/http"
 	"time"
@@ -49,6 +50,15 @@ func filterOf(r *http.Request) (f operate.CallFilter, err error) {
 	return f, err
 }
 
+// resolve returns the filter to give the record.
+func (s *Server) resolve(ctx context.Context, store *record.Store, f operate.CallFilter) (record.Filter, error) {
+	resolved, err := f.Resolve(ctx, s.host)
+	if err != nil {
+		return record.Filter{}, err
+	}
+	return store.Narrow(ctx, resolved)
+}
+
 type callSummary struct {
 	ID         string       `json:"id"`
 	Time       time.Time    `json:"time"`
@@ -87,7 +97,7 @@ func (s *Server) listCalls(r *http.Request, store *record.Store) (any, error) {
 		return nil, err
 	}
 	f.Limit = pageRows + 1
-	resolved, err := f.Resolve(r.Context(), s.host)
+	resolved, err := s.resolve(r.Context(), store, f)
 	if err != nil {
 		return nil, err
 	}
@@ -111,7 +121,7 @@ func (s *Server) countCalls(r *http.Request, store *record.Store) (any, error) {
 	if err != nil {
 		return nil, fmt.Errorf("the chart's step must be a duration such as 30m: %w", err)
 	}
-	resolved, err := f.Resolve(r.Context(), s.host)
+	resolved, err := s.resolve(r.Context(), store, f)
 	if err != nil {
 		return nil, err
 	}

@@ -145,7 +145,7 @@ export async function activityPage({ root, query, signal }) {
     scrollTo(0, 0);
   }
 
-  // Listing sessions reads the whole record, so it does not follow every call. The rows report a record that cannot be read.
+  // The menu is filled when it is used, and does not follow every call. The rows report a record that cannot be read.
   const refreshSessions = () => offerSessions().catch(() => {});
   sessions.addEventListener("focus", refreshSessions);
   void refreshSessions();
