@@ -101,6 +101,20 @@ func TestNoCutShowsAPartOfASecret(t *testing.T) {
 	expectTokenNotStored(t, s)
 }
 
+func TestARefusalThatQuotesTheInputShowsNoPartOfASecret(t *testing.T) {
+	t.Parallel()
+	s := testkit.New(t)
+	s.Env = append(s.Env, "DEPLOY_TOKEN="+madeUpToken)
+	s.Set(testkit.Setup{Capabilities: []string{"search"}})
+	m := s.MCP()
+	for _, before := range []int{30, 70} {
+		text := strings.Repeat("-", before) + madeUpToken
+		result := m.Call("search", testkit.Input{"pattern": "x", "mode": text, text: true})
+		wantFailure(t, result, "invalid_argument")
+		expectNoPartOfToken(t, "the refusal", result.Text())
+	}
+}
+
 func TestWhatABrokenPluginSaidShowsNoPartOfASecret(t *testing.T) {
 	t.Parallel()
 	// Each line is cut in the middle of the secret.

@@ -11,10 +11,15 @@ import (
 	"strings"
 
 	"github.com/google/jsonschema-go/jsonschema"
+
+	"github.com/errand/errand/internal/plaintext"
 )
 
 // maxFaults is how many faults an error spells out.
 const maxFaults = 12
+
+// maxQuoted is how many bytes of a name or a value an error shows.
+const maxQuoted = 80
 
 // checker walks a parsed value beside its schema.
 type checker struct {
@@ -69,7 +74,7 @@ func (c *checker) check(s *jsonschema.Schema, value any, path string) any {
 		}
 	case string:
 		if s.Enum != nil && !slices.Contains(s.Enum, any(value)) {
-			c.fault("%s must be one of %q, not %.40q", subject(path), s.Enum, value)
+			c.fault("%s must be one of %q, not %s", subject(path), s.Enum, quote(value))
 		}
 	case json.Number:
 		return c.checkNumber(s, value, path)
@@ -128,9 +133,9 @@ func (c *checker) checkObject(s *jsonschema.Schema, object map[string]any, path 
 	}
 	for i, name := range unknown {
 		if i < len(unknown)-1 {
-			c.fault("unknown field %.80q", path+name)
+			c.fault("unknown field %s", quote(path+name))
 		} else {
-			c.fault("unknown field %.80q; %s", path+name, fieldList(s))
+			c.fault("unknown field %s; %s", quote(path+name), fieldList(s))
 		}
 	}
 }
@@ -151,8 +156,12 @@ func subject(path string) string {
 	if path == "" {
 		return "the input"
 	}
-	return fmt.Sprintf("the field %.80q", path)
+	return "the field " + quote(path)
 }
+
+// quote shows a part of the input. It marks a cut with an ellipsis, by which the
+// host finds and masks the start of a secret.
+func quote(text string) string { return strconv.Quote(plaintext.Clip(text, maxQuoted)) }
 
 func typeOf(value any) string {
 	switch value := value.(type) {
