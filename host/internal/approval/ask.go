@@ -21,8 +21,12 @@ type AskOptions struct {
 	NoWait bool
 	// Attended says that the caller is itself an attached approver.
 	Attended bool
+	// AttendedUntil, if set, is closed when the caller stops being one. The call
+	// then goes on as any other would, with the same request and what is left of MaxWait.
+	AttendedUntil <-chan struct{}
 	// Queued is called when the request is in a queue where [Client.Answer]
-	// finds it, and again if the call moves to another request. It must not block.
+	// finds it, and again if the call moves to another request or stops being
+	// attended. It must not block.
 	Queued func(sdk.ApprovalRequest)
 }
 
@@ -64,6 +68,54 @@ func (o Outcome) Err(why string) error {
 // Ask gets the decision on a request from [NewRequest]. An approval is used up by
 // being returned. Canceling ctx withdraws the request.
 func (c *Client) Ask(ctx context.Context, request sdk.ApprovalRequest, opts AskOptions) (Outcome, error) {
+	select {
+	case <-opts.AttendedUntil:
+		opts.Attended, opts.AttendedUntil = false, nil
+	default:
+	}
+	if opts.AttendedUntil == nil {
+		return c.ask(ctx, request, opts)
+	}
+	return c.askWhileAttended(ctx, request, opts)
+}
+
+// askWhileAttended waits as an attended call until opts.AttendedUntil is closed,
+// and from then on as one that is not.
+func (c *Client) askWhileAttended(ctx context.Context, request sdk.ApprovalRequest, opts AskOptions) (Outcome, error) {
+	began := time.Now()
+	attended, stopAttending := context.WithCancel(ctx)
+	defer stopAttending()
+	type result struct {
+		outcome Outcome
+		err     error
+	}
+	first := make(chan result, 1)
+	go func() {
+		outcome, err := c.ask(attended, request, opts)
+		first <- result{outcome, err}
+	}()
+	select {
+	case r := <-first:
+		return r.outcome, r.err
+	case <-opts.AttendedUntil:
+	}
+
+	// The first wait ends only once the second has joined the request, which would
+	// otherwise be withdrawn in between.
+	rest := AskOptions{NoWait: opts.NoWait, Queued: func(queued sdk.ApprovalRequest) {
+		stopAttending()
+		if opts.Queued != nil {
+			opts.Queued(queued)
+		}
+	}}
+	if opts.MaxWait > 0 {
+		rest.MaxWait = max(opts.MaxWait-time.Since(began), time.Millisecond)
+	}
+	return c.ask(ctx, request, rest)
+}
+
+// ask is one wait for the plugin's decision.
+func (c *Client) ask(ctx context.Context, request sdk.ApprovalRequest, opts AskOptions) (Outcome, error) {
 	message := &pluginv1.AskRequest{Request: convert.ApprovalRequestToProto(request), Attended: opts.Attended, NoWait: opts.NoWait}
 	wait := request.Expires.Sub(request.Created)
 	if opts.MaxWait > 0 && opts.MaxWait < wait {

@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"reflect"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 
@@ -99,6 +100,36 @@ func TestTheLimitsOfAWait(t *testing.T) {
 	request.Expires = request.Created.Add(10 * time.Millisecond)
 	got := must(c.Ask(t.Context(), request, AskOptions{Attended: true, MaxWait: time.Hour}))
 	expectError(t, got.Err("why"), sdk.CodeDenied, "Nobody answered in time")
+}
+
+func TestACallThatStopsBeingAttendedKeepsItsRequestAndItsTimeLimit(t *testing.T) {
+	c, _ := start(t)
+	ctx, attached := t.Context(), make(chan struct{})
+	attach := sync.OnceFunc(func() { close(attached) })
+	go c.Watch(ctx, func([]sdk.ApprovalRequest) error { attach(); return nil }) //nolint:errcheck // it ends with the test
+	<-attached
+
+	// ask stops attending as soon as the request is queued.
+	ask := func(text string, maxWait time.Duration, unattended func(id string)) {
+		attending, leave := context.WithCancel(ctx)
+		defer leave()
+		ids := make(chan string, 2)
+		got := must(c.Ask(ctx, command(text), AskOptions{
+			Attended: true, AttendedUntil: attending.Done(), MaxWait: maxWait,
+			Queued: func(r sdk.ApprovalRequest) {
+				ids <- r.ID
+				if attending.Err() != nil {
+					unattended(r.ID)
+				}
+				leave()
+			},
+		}))
+		if first := <-ids; got.RequestID != first {
+			t.Errorf("%s: the request was %s, and the outcome is %+v", text, first, got)
+		}
+	}
+	ask("git push", 20*time.Millisecond, func(string) {})
+	ask("git pull", time.Hour, func(id string) { must(c.Answer(ctx, id, sdk.Answer{})) })
 }
 
 func TestCancelingWithdraws(t *testing.T) {

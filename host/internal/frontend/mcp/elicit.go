@@ -2,7 +2,6 @@ package mcp
 
 import (
 	"context"
-	"sync/atomic"
 	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
@@ -86,42 +85,41 @@ func (s *server) submitForm(ctx context.Context, requestID, client string, form 
 // callShowingForm makes a call for a client that takes requests. The form is
 // shown while the call waits, so whoever answers first, here or elsewhere, decides.
 func (s *server) callShowingForm(ctx context.Context, client *mcp.ServerSession, session *app.Session, call gate.Request) gate.Result {
-	waiting, stopWaiting := context.WithCancel(ctx)
-	defer stopWaiting()
 	forms, closeForms := context.WithCancel(s.ctx)
-	// A form that gives no answer ends the wait, but must not cancel a call that has started.
-	var waitOver atomic.Bool
+	// Once a form has given no answer, the call goes on as for a client with no forms.
+	attending, leaveToOperator := context.WithCancel(context.Background())
+	defer leaveToOperator()
 
 	attended := call
 	attended.Approval.Attended = true
+	attended.Approval.AttendedUntil = attending.Done()
 	attended.Approval.Queued = func(request sdk.ApprovalRequest) {
 		call.Approval.Queued(request)
+		if attending.Err() != nil {
+			return
+		}
 		go func() {
 			ctx, cancel := context.WithDeadline(forms, request.Expires)
 			defer cancel()
 			form, _ := client.Elicit(ctx, approvalForm(request, call.Client)) // a failure is no answer
 			answered := s.submitForm(ctx, request.ID, call.Client, form)
-			if !answered && ctx.Err() == nil && waitOver.CompareAndSwap(false, true) {
-				stopWaiting()
+			if !answered && ctx.Err() == nil {
+				leaveToOperator()
 			}
 		}()
 	}
 	attended.Running = func(id string) {
-		waitOver.Store(true)
 		closeForms()
 		call.Running(id)
 	}
 
-	result := session.Call(waiting, attended)
+	result := session.Call(ctx, attended)
 	if result.Pending != nil {
 		// The call can wait no longer, but its form stays open: an answer to it
 		// counts when the model calls again.
 		time.AfterFunc(time.Until(result.Pending.Expires), closeForms)
 	} else {
 		closeForms()
-	}
-	if !result.Ran && waiting.Err() != nil && ctx.Err() == nil {
-		return session.Call(ctx, call) // as for a client with no forms
 	}
 	return result
 }
