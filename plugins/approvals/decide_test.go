@@ -56,7 +56,7 @@ func TestHostsThatRaceTakeAnApprovalOnce(t *testing.T) {
 
 func TestOneOfTwoWaitersRunsAndTheOtherAsksAgain(t *testing.T) {
 	agent, operator := pair(t)
-	first, second := agent.wait("a"), operator.wait("a")
+	first, second := agent.wait("a"), start(t, agent.StateDir).wait("a")
 	id := first.id
 	if second.id != id {
 		t.Fatalf("two requests: %s and %s", id, second.id)

@@ -82,7 +82,7 @@ func TestASessionGrantEndsWithItsSession(t *testing.T) {
 
 func TestAGrantReleasesTheWaitersThatItCovers(t *testing.T) {
 	agent, operator := pair(t)
-	outside, first, second := operator.wait("a"), agent.wait("a"), agent.wait("a")
+	outside, first, second := start(t, agent.StateDir).wait("a"), agent.wait("a"), agent.wait("a")
 	operator.approve(first.id, sdk.ScopeSession)
 	first.expect(t, "approved")
 	second.expect(t, "approved")

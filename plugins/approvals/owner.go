@@ -37,6 +37,14 @@ func (q *queue) own(t *tx) string {
 	return id
 }
 
+// ownerID is like own, but returns "" if this process has no rows of its own.
+func (q *queue) ownerID() string {
+	if q.owner == nil {
+		return ""
+	}
+	return q.owner.id
+}
+
 // disown releases the lock. The next sweep, in any process, drops the owner's rows.
 func (q *queue) disown() {
 	if q.owner != nil {

@@ -50,6 +50,28 @@ func TestElicitationApprovesDeniesAndRemembers(t *testing.T) {
 	}
 }
 
+func TestAFormAnswersForItsOwnClientWhenAnotherMadeTheSameCall(t *testing.T) {
+	t.Parallel()
+	for scope, answering := range map[string]int{"session": 0, "once": 1} {
+		s, first := elicitingHost(t, "")
+		second := s.StartMCP(s.Command("mcp"))
+		second.Initialize("2025-11-25", testkit.Input{"elicitation": testkit.Input{}})
+		clients := []*testkit.MCP{first, second}
+		var calls []int
+		var forms []testkit.Message
+		for _, m := range clients {
+			calls = append(calls, m.Start("local_exec", appendToRuns))
+			forms = append(forms, m.Await("elicitation/create"))
+		}
+
+		answerForm(clients[answering], forms[answering], "accept", testkit.Input{"scope": scope})
+		clients[1-answering].Await("elicitation/create") // the other is asked again
+		if result := clients[answering].Finish(calls[answering]); result.IsError || s.Get("runs") != "x\n" {
+			t.Errorf("%s: got %v, and the runs %q", scope, result.Fields, s.Get("runs"))
+		}
+	}
+}
+
 func TestTheOperatorCanAnswerBeforeTheForm(t *testing.T) {
 	t.Parallel()
 	s, m := elicitingHost(t, "")
@@ -65,9 +87,16 @@ func TestADismissedFormLeavesTheRequestToTheOperator(t *testing.T) {
 	t.Parallel()
 	s, m := elicitingHost(t, "")
 	call := m.Start("local_exec", appendToRuns)
-	answerForm(m, m.Await("elicitation/create"), "cancel", nil)
+	form := m.Await("elicitation/create")
+	answerForm(m, form, "cancel", nil)
 	result := m.Finish(call)
 	wantFailure(t, result, "approval_required")
+	if !strings.Contains(string(form.Params), result.RequestID()) {
+		t.Errorf("the request is now %s, and the form named another: %s", result.RequestID(), form.Params)
+	}
+	if rows := s.OK("records", "export"); strings.Count(rows, "\n") != 1 {
+		t.Errorf("one call was recorded as\n%s", rows)
+	}
 	s.OK("approvals", "approve", result.RequestID())
 	m.OK("local_exec", appendToRuns)
 }
