@@ -19,7 +19,8 @@ func Prefix(s string, limit int) string {
 	return s[:limit]
 }
 
-// Clip is like [Prefix], but adds an ellipsis when it leaves anything out.
+// Clip is like [Prefix], but adds an ellipsis when it leaves anything out. Use it
+// to cut a call's input: by the ellipsis the host finds and masks the start of a secret.
 func Clip(s string, limit int) string {
 	if len(s) <= limit {
 		return s

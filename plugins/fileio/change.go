@@ -11,6 +11,7 @@ import (
 
 	"github.com/errand/errand/internal/diff"
 	"github.com/errand/errand/internal/fspath"
+	"github.com/errand/errand/internal/plaintext"
 	"github.com/errand/errand/plugins/internal/charset"
 	"github.com/errand/errand/plugins/internal/folder"
 	"github.com/errand/errand/plugins/internal/rewrite"
@@ -88,7 +89,7 @@ func (c change) checkVersion(old rewrite.Old) error {
 	case !old.Exists:
 		return sdk.Errorf(sdk.CodeConflict, "%s does not exist, so it is not at the expected version; leave out expected_version to create it", c.target)
 	case old.Partial || versionOf(old.Data) != c.expected:
-		return sdk.Errorf(sdk.CodeConflict, "%s is not at version %.64s: it has changed since. Nothing was written; read it again, and base the change on that.", c.target, c.expected)
+		return sdk.Errorf(sdk.CodeConflict, "%s is not at version %s: it has changed since. Nothing was written; read it again, and base the change on that.", c.target, plaintext.Clip(c.expected, 64))
 	}
 	return nil
 }

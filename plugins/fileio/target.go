@@ -10,6 +10,7 @@ import (
 	"strings"
 	"syscall"
 
+	"github.com/errand/errand/internal/plaintext"
 	"github.com/errand/errand/plugins/internal/folder"
 	"github.com/errand/errand/sdk"
 )
@@ -42,7 +43,7 @@ func newFileTarget(call *sdk.Call, name string) (target, error) {
 	case name == "":
 		return target{}, sdk.Errorf(sdk.CodeInvalidArgument, "file_path is empty; name a file")
 	case os.IsPathSeparator(name[len(name)-1]):
-		return target{}, sdk.Errorf(sdk.CodeInvalidArgument, "%.200q names a directory; %s", name, directoryAdvice(call))
+		return target{}, sdk.Errorf(sdk.CodeInvalidArgument, "%q names a directory; %s", plaintext.Clip(name, 200), directoryAdvice(call))
 	}
 	return newTarget(call, name)
 }
@@ -86,7 +87,7 @@ func (t target) explain(ctx context.Context, err error) error {
 	case errors.Is(err, fs.ErrPermission), errors.Is(err, syscall.EROFS):
 		return sdk.Errorf(sdk.CodeDenied, "the system refuses access to %s (%v); check its permissions and those of its directory", t, cause(err))
 	case errors.Is(err, syscall.ENAMETOOLONG):
-		return sdk.Errorf(sdk.CodeInvalidArgument, "%.300s is too long a name for its file system; use a shorter one", t)
+		return sdk.Errorf(sdk.CodeInvalidArgument, "%s is too long a name for its file system; use a shorter one", plaintext.Clip(t.String(), 300))
 	}
 	return sdk.Errorf(sdk.CodeInternal, "%s: %v", t, cause(err))
 }

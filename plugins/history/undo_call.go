@@ -54,7 +54,7 @@ func (h *history) undoCallTool() sdk.Tool[undoCallInput, undoCallResult] {
 func (t *txn) planOwn(call *sdk.Call, id string) (*undoPlan, error) {
 	if !t.Get([]any{new(int)}, `SELECT 1 FROM calls WHERE id = ? AND agent = ? AND workspace = ? AND (NOT is_undo OR tool = ?)`,
 		id, call.Session.Agent, resolve(call.Session.Workspace), undoCallName) {
-		return nil, sdk.Errorf(sdk.CodeNotFound, "The history has no call %.80q of yours. Use the call_id of a result that has changed_files.", id)
+		return nil, sdk.Errorf(sdk.CodeNotFound, "The history has no call %q of yours. Use the call_id of a result that has changed_files.", plaintext.Clip(id, 80))
 	}
 	return t.planUndo(sdk.UndoRequest{Selection: sdk.Selection{CallID: id}}, true)
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 	"golang.org/x/text/unicode/norm"
 
+	"github.com/errand/errand/internal/plaintext"
 	"github.com/errand/errand/sdk"
 )
 
@@ -46,10 +47,10 @@ func parseGlob(text, root string) (glob, error) {
 	switch {
 	case pattern == "" || strings.ContainsRune(pattern, 0) || !doublestar.ValidatePattern(pattern):
 		return glob{}, sdk.Errorf(sdk.CodeInvalidArgument,
-			`%.200q is not a valid glob; close each [ and {, or put \ before one that is part of a name`, text)
+			`%q is not a valid glob; close each [ and {, or put \ before one that is part of a name`, plaintext.Clip(text, 200))
 	case strings.Contains("/"+pattern+"/", "/../") || strings.HasPrefix(pattern, "~/"):
 		return glob{}, sdk.Errorf(sdk.CodeInvalidArgument,
-			"the glob %.200q leads out of the searched folder; give the folder as path, and the rest as the glob", text)
+			"the glob %q leads out of the searched folder; give the folder as path, and the rest as the glob", plaintext.Clip(text, 200))
 	}
 
 	if !strings.Contains(strings.TrimSuffix(pattern, "/"), "/") && pattern != "./" && pattern != "/" {

@@ -11,6 +11,7 @@ import (
 	"syscall"
 
 	"github.com/errand/errand/internal/fspath"
+	"github.com/errand/errand/internal/plaintext"
 	"github.com/errand/errand/sdk"
 )
 
@@ -80,7 +81,7 @@ func (s *scope) explain(err error) error {
 	case errors.Is(err, fs.ErrPermission):
 		return sdk.Errorf(sdk.CodeDenied, "the system does not let errand's user into %s; search elsewhere", printable(s.shown))
 	}
-	return sdk.Errorf(sdk.CodeInvalidArgument, "cannot search there: %.500v; check path", err)
+	return sdk.Errorf(sdk.CodeInvalidArgument, "cannot search there: %s; check path", plaintext.Clip(err.Error(), 500))
 }
 
 // join returns the path of something that rg has named, given a name of the

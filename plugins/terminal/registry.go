@@ -4,6 +4,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/errand/errand/internal/plaintext"
 	"github.com/errand/errand/sdk"
 )
 
@@ -67,7 +68,7 @@ func (r *registry) find(call *sdk.Call, id string) (*terminal, error) {
 			return t, nil
 		}
 	}
-	return nil, sdk.Errorf(sdk.CodeNotFound, "this session has no terminal %.40q; terminal_list shows those it has", id)
+	return nil, sdk.Errorf(sdk.CodeNotFound, "this session has no terminal %q; terminal_list shows those it has", plaintext.Clip(id, 40))
 }
 
 // end stops and forgets the chosen terminals, and returns when their processes are gone.

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/errand/errand/internal/executor"
+	"github.com/errand/errand/internal/plaintext"
 	"github.com/errand/errand/internal/supervisor"
 	"github.com/errand/errand/plugins/internal/transcript"
 	"github.com/errand/errand/sdk"
@@ -52,7 +53,7 @@ type terminal struct {
 
 func newTerminal(call *sdk.Call, text string) *terminal {
 	t := &terminal{
-		id: "term-" + strings.ToLower(rand.Text()[:6]), session: call.Session.ID, title: fmt.Sprintf("%.200s", text),
+		id: "term-" + strings.ToLower(rand.Text()[:6]), session: call.Session.ID, title: plaintext.Clip(text, 200),
 		sandbox: call.Execution.Sandbox,
 		ended:   make(chan struct{}), unread: transcript.NewStream(call.Execution.OutputBytes),
 	}

@@ -113,6 +113,9 @@ func TestARefusalThatQuotesTheInputShowsNoPartOfASecret(t *testing.T) {
 		wantFailure(t, result, "invalid_argument")
 		expectNoPartOfToken(t, "the refusal", result.Text())
 	}
+	glob := m.Call("search", testkit.Input{"pattern": "x", "glob": "[" + strings.Repeat("-", 185) + madeUpToken})
+	expectNoPartOfToken(t, "the refusal of a glob", glob.Text())
+	wantFailure(t, glob, "invalid_argument")
 }
 
 func TestWhatABrokenPluginSaidShowsNoPartOfASecret(t *testing.T) {

@@ -12,6 +12,7 @@ import (
 
 	"github.com/errand/errand/host/internal/config"
 	"github.com/errand/errand/host/internal/plugin/launcher"
+	"github.com/errand/errand/internal/plaintext"
 	"github.com/errand/errand/internal/pluginconn"
 	"github.com/errand/errand/sdk"
 )
@@ -103,7 +104,7 @@ func (v *configVersion) findTool(ctx context.Context, name string) (*tool, error
 
 // unknownTool explains a name that no plugin is known to have.
 func (c *catalog) unknownTool(name string) error {
-	message := fmt.Sprintf("There is no tool %.80q.%s", name, config.DidYouMean(name, slices.Sorted(maps.Keys(c.byName))))
+	message := fmt.Sprintf("There is no tool %q.%s", plaintext.Clip(name, 80), config.DidYouMean(name, slices.Sorted(maps.Keys(c.byName))))
 	if len(c.failures) > 0 {
 		causes := strings.ReplaceAll(errors.Join(c.failures...).Error(), "\n", "; ")
 		return sdk.Errorf(sdk.CodeUnavailable, "%s It may belong to a plugin that is down: %s.", message, causes)

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/errand/errand/host/internal/config"
+	"github.com/errand/errand/internal/plaintext"
 	"github.com/errand/errand/sdk"
 )
 
@@ -57,7 +58,7 @@ func (h *Host) createAgentTool() sdk.Tool[createAgentInput, createAgentOutput] {
 func (s *Session) createHelper(name string, capabilities []string) (*Session, error) {
 	const nameCharacters = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-"
 	if name == "" || len(name) > 64 || strings.Trim(name, nameCharacters) != "" {
-		return nil, sdk.Errorf(sdk.CodeInvalidArgument, "The name %.80q will not do. Use 1 to 64 letters, digits, _ and -.", name)
+		return nil, sdk.Errorf(sdk.CodeInvalidArgument, "The name %q will not do. Use 1 to 64 letters, digits, _ and -.", plaintext.Clip(name, 80))
 	}
 	c := s.lastConfig.Load()
 	for _, capability := range capabilities {
@@ -65,7 +66,7 @@ func (s *Session) createHelper(name string, capabilities []string) (*Session, er
 			return nil, sdk.Errorf(sdk.CodeDenied, "A created agent never gets %s. Leave it out, and run commands yourself.", capability)
 		}
 		if !c.holds(capability) {
-			return nil, sdk.Errorf(sdk.CodeNotGranted, "You do not hold the capability %.80q, so you cannot pass it on. Leave it out.", capability)
+			return nil, sdk.Errorf(sdk.CodeNotGranted, "You do not hold the capability %q, so you cannot pass it on. Leave it out.", plaintext.Clip(capability, 80))
 		}
 	}
 	slices.Sort(capabilities)

@@ -11,6 +11,7 @@ import (
 
 	"github.com/errand/errand/host/internal/config"
 	"github.com/errand/errand/host/internal/record"
+	"github.com/errand/errand/internal/plaintext"
 	"github.com/errand/errand/sdk"
 )
 
@@ -88,7 +89,7 @@ func (h *Host) readOutput(ctx context.Context, call *sdk.Call, in *readOutputInp
 	if in.Pattern != "" {
 		pattern, err = regexp.Compile(in.Pattern)
 		if err != nil {
-			return out, sdk.Errorf(sdk.CodeInvalidArgument, "pattern is not a regular expression: %.300v", err)
+			return out, sdk.Errorf(sdk.CodeInvalidArgument, "pattern is not a regular expression: %s", plaintext.Clip(err.Error(), 300))
 		}
 	}
 	if in.CallID == lastCall {
@@ -101,7 +102,7 @@ func (h *Host) readOutput(ctx context.Context, call *sdk.Call, in *readOutputInp
 	// of another agent's.
 	owner, err := store.ReadOutput(ctx, in.CallID, record.Stdout, 0, 1)
 	if errors.Is(err, record.ErrNotFound) || err == nil && owner.Agent != call.Session.Agent {
-		return out, sdk.Errorf(sdk.CodeNotFound, "The record has no call %.80q of yours. Use the call_id from a result of local_exec.", in.CallID)
+		return out, sdk.Errorf(sdk.CodeNotFound, "The record has no call %q of yours. Use the call_id from a result of local_exec.", plaintext.Clip(in.CallID, 80))
 	}
 	if err != nil {
 		return out, err

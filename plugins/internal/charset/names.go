@@ -11,6 +11,8 @@ import (
 	"golang.org/x/text/encoding/korean"
 	"golang.org/x/text/encoding/simplifiedchinese"
 	"golang.org/x/text/encoding/traditionalchinese"
+
+	"github.com/errand/errand/internal/plaintext"
 )
 
 // Lookup returns the encoding that a caller names. Case and punctuation do not count.
@@ -60,8 +62,8 @@ func Lookup(name string) (Encoding, error) {
 			return e, nil
 		}
 	}
-	return Encoding{}, fmt.Errorf("the encoding %.40q is not known; name one such as utf-8, utf-16le, utf-16be, utf-32le, "+
-		"windows-1252, windows-1251, iso-8859-1, koi8-r, cp437, macintosh, shift_jis, euc-jp, euc-kr, gbk or big5", name)
+	return Encoding{}, fmt.Errorf("the encoding %q is not known; name one such as utf-8, utf-16le, utf-16be, utf-32le, "+
+		"windows-1252, windows-1251, iso-8859-1, koi8-r, cp437, macintosh, shift_jis, euc-jp, euc-kr, gbk or big5", plaintext.Clip(name, 40))
 }
 
 func lookupSingleByte(key string) (Encoding, bool) {

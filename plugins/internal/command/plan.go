@@ -12,6 +12,7 @@ import (
 
 	"github.com/errand/errand/internal/executor"
 	"github.com/errand/errand/internal/interpreter"
+	"github.com/errand/errand/internal/plaintext"
 	"github.com/errand/errand/internal/supervisor"
 	"github.com/errand/errand/plugins/internal/planner"
 	"github.com/errand/errand/plugins/internal/planner/listing"
@@ -171,5 +172,5 @@ func checkDirectory(dir, shown string) error {
 	case errors.Is(err, fs.ErrPermission):
 		return sdk.Errorf(sdk.CodeDenied, "the system does not let errand's user enter the directory %s; give another", shown)
 	}
-	return sdk.Errorf(sdk.CodeInvalidArgument, "the directory %.200s cannot be used: %v", shown, errors.Unwrap(err))
+	return sdk.Errorf(sdk.CodeInvalidArgument, "the directory %s cannot be used: %v", plaintext.Clip(shown, 200), errors.Unwrap(err))
 }
