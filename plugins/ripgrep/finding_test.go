@@ -37,6 +37,20 @@ func TestAnEmptyResultSaysWhatWasSkipped(t *testing.T) {
 	}
 }
 
+func TestAnEmptyResultNamesAMistakeInTheGlob(t *testing.T) {
+	s := newScene(t, map[string]string{"src/a.go": "needle\n"})
+	for _, test := range []struct{ path, glob, want string }{
+		{".", "*.go,*.py", "A comma outside braces is part of a name; for several globs, write {*.go,*.py}."},
+		{"src", "src/*.go", "The glob starts at path, so it need not repeat src."},
+		{"src", "*.{py,rs}", ""},
+		{".", "src/*.py", ""},
+	} {
+		if note := s.search(input{"pattern": "needle", "path": test.path, "glob": test.glob}).Note; note != test.want {
+			t.Errorf("%s in %s: the note is %q", test.glob, test.path, note)
+		}
+	}
+}
+
 func TestAWidenedPatternAddsNoFalseMatch(t *testing.T) {
 	s := newScene(t, map[string]string{"utf8": "cafe\ncafé\ncaf—\n非\n", "1252": "caf\xe9\ncaf\x97\ncaf\xe9s\n", "crlf": "a\r\n\r\nb \r\n"})
 	s.wantLines(input{"pattern": `caf\w$`}, "1252:1:café", "utf8:1:cafe", "utf8:2:café")

@@ -89,6 +89,22 @@ func (g glob) matches(file, suffix string) bool {
 	return doublestar.MatchUnvalidated(g.pattern+suffix, file) || g.literal != "" && doublestar.MatchUnvalidated(g.literal+suffix, file)
 }
 
+// hints name the usual mistakes by which a glob selects no file. folder is the
+// searched one, as results show it.
+func (g glob) hints(folder string) []string {
+	if g.negated {
+		return nil
+	}
+	var hints []string
+	if strings.Contains(g.pattern, ",") && !strings.Contains(g.pattern, "{") {
+		hints = append(hints, "A comma outside braces is part of a name; for several globs, write {*.go,*.py}.")
+	}
+	if strings.HasPrefix(g.pattern, filepath.ToSlash(folder)+"/") {
+		hints = append(hints, "The glob starts at path, so it need not repeat "+printable(folder)+".")
+	}
+	return hints
+}
+
 // args spare rg the files that selects would drop, as far as rg can be told
 // without overriding ignore files. A file type can do that, but two types add
 // up, so there is none to give beside the caller's own.

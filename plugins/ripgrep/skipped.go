@@ -42,7 +42,7 @@ func (q *query) skippedNote(ctx context.Context, s *scope) (string, error) {
 		}
 		return strings.Join(shown, ", ")
 	}
-	var notes []string
+	notes := q.glob.hints(s.shown)
 	if names := examples(found.ignored); names != "" {
 		notes = append(notes, "Skipped ignored files, such as "+names+"; set include_ignored to search them.")
 	} else if !found.complete && !q.includeIgnored {
