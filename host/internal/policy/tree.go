@@ -331,7 +331,7 @@ func (w *walk) report(judgment Judgment) {
 
 func (w *walk) advice() string {
 	if w.effect.Kind == sdk.KindRead {
-		return "; name the files, or leave such files out with a filter such as --exclude"
+		return "; name the files instead, or in a search leave such files out, as with grep --exclude"
 	}
 	return "; name the files instead"
 }
