@@ -37,12 +37,48 @@ func planFind(c *call) {
 			c.findCommand(roots, terms, term)
 		case term.name == "-delete" && !c.has(inPlace):
 			c.on |= inPlace
-			for _, root := range roots {
-				c.access(root, sdk.Effect{Kind: sdk.KindWrite, Tree: true, FollowLinks: c.has(follow)})
-			}
+			c.findDelete(roots, terms)
 		}
 	}
 	c.output = c.findOutput(roots, terms)
+}
+
+// findDelete adds the removal of the files that -delete may get, or else of all below the roots.
+func (c *call) findDelete(roots []Arg, terms []*findTerm) {
+	names, known := c.deletedNames(roots, terms)
+	for _, root := range roots {
+		// Beside the names, the root stands for files that appear before the command runs.
+		c.access(root, sdk.Effect{Kind: sdk.KindWrite, Tree: !known, FollowLinks: c.has(follow)})
+	}
+	for _, name := range names {
+		c.Add(sdk.Effect{Kind: sdk.KindWrite, Path: c.join(name), NoFollow: true})
+	}
+}
+
+// deletedNames returns the files that -delete may get, if a test of their names picks them.
+// By any other test it may get nearly all, and a rule would deny a file that it leaves alone.
+func (c *call) deletedNames(roots []Arg, terms []*findTerm) ([]string, bool) {
+	picksByName := false
+	var deletes []*findTerm
+	for _, term := range terms {
+		switch term.name {
+		case "-delete":
+			deletes = append(deletes, term)
+		case "-name", "-iname", "-path":
+			picksByName = picksByName || hasOnlyStars(term.value())
+		case "-files0-from":
+			return nil, false
+		}
+	}
+	// The command of an -exec may make files while find is under way.
+	if !picksByName || !c.MayList() || slices.ContainsFunc(terms, (*findTerm).runs) {
+		return nil, false
+	}
+	names, ok := c.findNames(roots, terms, deletes)
+	if !ok || len(names) > MaxListed {
+		return nil, false
+	}
+	return names, true
 }
 
 // findTerms splits an expression into its terms, and plans the files that they name.

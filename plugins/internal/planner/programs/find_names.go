@@ -156,7 +156,7 @@ func (f *findFile) evaluate(node *findNode, certain bool) (canPass, canFail bool
 // test evaluates the primaries that go by a file's name and kind.
 func (f *findFile) test(term *findTerm) (passes, sure bool) {
 	pattern := term.value()
-	if pattern == "" || f.vague || strings.ContainsAny(pattern, `?[\`) || !utf8.ValidString(f.path) {
+	if !hasOnlyStars(pattern) || f.vague || !utf8.ValidString(f.path) {
 		return false, false
 	}
 	if f.anyBelow {
@@ -175,6 +175,11 @@ func (f *findFile) test(term *findTerm) (passes, sure bool) {
 		return f.kind == kind, known
 	}
 	return false, false
+}
+
+// hasOnlyStars reports whether a pattern is one for [matchStars].
+func hasOnlyStars(pattern string) bool {
+	return pattern != "" && !strings.ContainsAny(pattern, `?[\`)
 }
 
 // matchStars matches a pattern in which only * is special, and crosses slashes.
