@@ -3,12 +3,10 @@ package planner
 import (
 	"path"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"github.com/errand/errand/internal/fspath"
 	"github.com/errand/errand/plugins/internal/planner/disk"
-	"github.com/errand/errand/plugins/internal/planner/listing"
 	"github.com/errand/errand/plugins/internal/planner/programs"
 	"github.com/errand/errand/sdk"
 )
@@ -33,6 +31,8 @@ type hazards struct {
 	inputReplaced bool
 	// arrays is set once there is an array, to which export assigns as code.
 	arrays bool
+	// ignoresChanged is set by a write that may outdate a listing by git or rg.
+	ignoresChanged bool
 }
 
 // Add implements [programs.Planner].
@@ -92,6 +92,7 @@ func (p *planner) access(effect sdk.Effect) {
 	if effect.Kind == sdk.KindWrite && p.writtenHere != nil {
 		p.writtenHere[effect.Path] = true
 	}
+	p.noteIgnoreChange(effect)
 	if p.effects.add(effect) && effect.Kind == sdk.KindWrite && !effect.Possible {
 		p.disk.Create(effect.Path)
 		p.changes.newFiles = p.changes.newFiles || p.disk.Lstat(effect.Path) == nil
@@ -163,6 +164,7 @@ func (p *planner) throughLinks(effect sdk.Effect) {
 		if effect.Kind == sdk.KindWrite && !p.speculative {
 			effect.Possible = effect.Possible && p.InWorkspace(target, false)
 		}
+		p.noteIgnoreChange(effect)
 		if p.effects.add(effect) {
 			p.throughLinks(effect)
 		}
@@ -192,18 +194,6 @@ func (p *planner) device(effect sdk.Effect) bool {
 		}
 	}
 	return false
-}
-
-// dropOutdatedListings widens each listed read to its whole tree if the command
-// writes a file that decides what is listed, such as a .gitignore.
-func (p *planner) dropOutdatedListings() {
-	affects := func(e sdk.Effect) bool { return e.Kind == sdk.KindWrite && listing.Affects(e.Path) }
-	if !slices.ContainsFunc(p.effects.list, affects) {
-		return
-	}
-	for i := range p.effects.list {
-		p.effects.list[i].Listed, p.effects.list[i].Files = false, nil
-	}
 }
 
 // finish adds what only the whole command shows.

@@ -92,6 +92,10 @@ type planner struct {
 	printed programs.Output
 	// piped is the output of the command before the one being planned, in a pipeline.
 	piped programs.Output
+	// appending is the command whose `>>` is being planned, if any.
+	appending syntax.Command
+	// unignoredReads are the folders of [planner.UseIgnoreRules].
+	unignoredReads []string
 	// venvFolders are the bin folders of the Python environments that the command activates.
 	venvFolders []string
 	// pathsExported says that the command has set a path variable for some program.

@@ -38,8 +38,13 @@ func (p *planner) redirects(stmt *syntax.Stmt, s *state) (input programs.Input, 
 			given, mayFail = programs.Input{Data: true, Text: &body}, true
 		default:
 			p.hazards.descriptorsSwapped = p.hazards.descriptorsSwapped || reads != (fd == "0")
-			for _, target := range p.targets(r.Word, s) {
+			for i, target := range p.targets(r.Word, s) {
+				// Only once for a statement, since all of its words are then looked at.
+				if r.Op == syntax.AppOut && fd == "1" && r == stmt.Redirs[0] && i == 0 {
+					p.appending = stmt.Cmd
+				}
 				given.Data = p.redirect(r, target, s)
+				p.appending = nil
 				mayFail = mayFail || !target.Is("/dev/null") && (r.Op != syntax.DplOut || !target.Is("1") && !target.Is("2"))
 			}
 			mayFail = mayFail || r.Word.Lit() == "" || strings.ContainsAny(r.Word.Lit(), "{*?[")

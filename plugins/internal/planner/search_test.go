@@ -82,6 +82,7 @@ func TestSearchesPlanTheFilesThatTheyRead(t *testing.T) {
 	for _, command := range []string{
 		`rg -g "x$X" file=`, "echo '!.env' >.ignore; rg file=", "rg file= & rm -r .git", "rg file= /", "git grep --no-index file=", "git grep file= HEAD:sub",
 		"git --icase-pathspecs grep file= -- '.ENV*'", "grep -R --include='*.go' file= .", "git grep --untracked --no-exclude-standard file=",
+		"git init sub && rg --hidden file=",
 	} {
 		if got := planned(command, env); got != "all" {
 			t.Errorf("%s: planned only %s", command, got)

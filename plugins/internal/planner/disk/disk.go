@@ -28,6 +28,9 @@ type Disk struct {
 	walked     int
 	created    []string
 	placements []placement
+	// repositories are the folders in which the command makes a Git repository.
+	repositories map[string]bool
+	nested       bool
 	// folders are where the folders on the way to a path lead. A copy asks for each of its files.
 	folders map[string]string
 }
@@ -106,6 +109,40 @@ func (d *Disk) Repository(dir string) (string, bool) {
 		dir, ok = parent, parent != dir
 	}
 	return dir, ok
+}
+
+// CreateRepository notes that the command makes a Git repository in dir, whose links are resolved.
+func (d *Disk) CreateRepository(dir string) {
+	if d.repositories == nil {
+		d.repositories = map[string]bool{}
+	}
+	d.repositories[dir] = true
+	if top, ok := d.Repository(dir); ok && top != dir {
+		d.nested = true
+	}
+}
+
+// NestsRepository reports whether the command makes a repository of a folder that
+// is now part of another, whose ignore rules then stop counting there.
+func (d *Disk) NestsRepository() bool { return d.nested }
+
+// PlannedRepository is like [Disk.Repository], but also sees one that the command
+// makes. It reports whether the repository exists already. If it finds none, it
+// returns dir, where a program such as `cargo init` may make one.
+func (d *Disk) PlannedRepository(dir string) (top string, exists bool) {
+	start, ok := d.Target(dir, false)
+	if !ok {
+		return dir, false
+	}
+	for top = start; d.Lstat(Join(top, ".git")) == nil; top = filepath.Dir(top) {
+		if d.repositories[top] {
+			return top, false
+		}
+		if top == filepath.Dir(top) {
+			return start, false
+		}
+	}
+	return top, true
 }
 
 // list returns a folder's entries, none if it cannot be read, and false if

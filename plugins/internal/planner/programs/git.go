@@ -10,14 +10,18 @@ import (
 	"github.com/errand/errand/sdk"
 )
 
+// gitSwitchedOff are the settings that keep Git from starting a pager, an editor or a signer.
+var gitSwitchedOff = strings.Fields(`core.pager=cat core.editor=true core.editor=: sequence.editor=true sequence.editor=:
+	commit.gpgsign=false commit.gpgSign=false tag.gpgsign=false tag.gpgSign=false`)
+
 // planGit checks the settings given with -c, most of which can name a program.
 func planGit(c *call) {
 	c.checkBareRepository()
 	for _, setting := range c.values(script) {
 		key, _, ok := strings.Cut(strings.ToLower(setting.Start()), "=")
 		section, _, _ := strings.Cut(key, ".")
-		if setting.Is("core.pager=cat") {
-			continue // Git's name for no pager
+		if slices.ContainsFunc(gitSwitchedOff, setting.Is) {
+			continue
 		}
 		if !ok || section != "color" && section != "advice" &&
 			!slices.Contains([]string{"user.name", "user.email", "core.quotepath", "init.defaultbranch"}, key) {

@@ -13,7 +13,7 @@ import (
 // planGitAdd plans the subcommands that copy files into the repository. A folder
 // is no tree unless forced, because Git passes over its ignored files.
 func planGitAdd(c *call) {
-	addsUntracked := c.name != "git commit" && !c.hasOption("-u") && !c.hasOption("--update")
+	addsUntracked := c.name != "git commit" && !c.has(exclude)
 	if addsUntracked && !c.has(tree) && (len(c.operands) > 0 || c.has(here)) {
 		c.readUntracked(c.operands)
 	}
@@ -29,22 +29,6 @@ func planGitAdd(c *call) {
 	}
 	if len(c.operands) == 0 && c.has(tree) && c.has(here) {
 		c.apply(roleRead, c.workTree())
-	}
-}
-
-// readUntracked adds the reads of the files that are neither tracked nor ignored.
-// Once they are in the repository, `git show` prints them whatever the rules say.
-// Without pathspecs, those of the whole repository are meant.
-func (c *call) readUntracked(pathspecs []Arg) {
-	if len(pathspecs) == 0 {
-		pathspecs = []Arg{Known(":/")}
-	}
-	names, ok := c.gitFiles([]string{"--others", "--exclude-standard"}, pathspecs)
-	if !ok || len(names) == 0 {
-		return
-	}
-	if folder, files, ok := c.commonFolder(slices.Clone(names)); ok {
-		c.readListed(folder, files, false)
 	}
 }
 
@@ -155,12 +139,19 @@ func planGitRemove(c *call) {
 	}
 }
 
+// planGitMove plans `git mv`. A folder takes its untracked and ignored files
+// along, so it is moved as by mv, and so is a link.
 func planGitMove(c *call) {
 	if c.has(namesOnly) {
 		return
 	}
 	write := sdk.Effect{Kind: sdk.KindWrite, NoFollow: true}
 	c.transfers(func(source Arg, dest string) {
+		if !c.isRegular(source) {
+			c.on |= tree | noFollow | inPlace
+			c.copyTo(source, dest)
+			return
+		}
 		c.possible(source)
 		c.toolAccess(source, write)
 		c.toolAccess(Known(dest), write)
@@ -178,6 +169,7 @@ func planGitWorktree(c *call) {
 	case verb.Is("add"):
 		c.requireOneWord(paths[0])
 		c.apply(roleMayWrite, paths[0])
+		c.newRepository(paths[0])
 	case verb.Is("remove"), verb.Is("move"):
 		// Git also finds a work tree by the end of its path.
 		if !c.exists(paths[0]) {
@@ -200,12 +192,18 @@ func planGitClone(c *call) {
 		host, _, _ := strings.Cut(repository.Start(), ":")
 		c.connect(Known(host), "ssh")
 	}
-	if len(c.operands) > 1 {
-		c.apply(roleMayWrite, c.operands[1])
-	} else if !repository.Unknown {
+	var folder Arg
+	switch {
+	case len(c.operands) > 1:
+		folder = c.operands[1]
+	case repository.Unknown:
+		return
+	default:
 		name := path.Base(strings.ReplaceAll(strings.TrimSuffix(repository.Text, "/.git"), ":", "/"))
-		c.apply(roleMayWrite, Known(strings.TrimSuffix(name, ".git")))
+		folder = Known(strings.TrimSuffix(name, ".git"))
 	}
+	c.apply(roleMayWrite, folder)
+	c.newRepository(folder)
 }
 
 // planGitMailbox plans `git am`. A mail may encode its patch, so it is not read.

@@ -73,6 +73,9 @@ type Planner interface {
 	MayList() bool
 	// UseListing notes that the plan relies on such a program's output.
 	UseListing()
+	// UseIgnoreRules notes that a program reads all in a folder that is not ignored.
+	// If the command may change what is ignored, the whole folder counts as read.
+	UseIgnoreRules(folder string)
 	// BSD reports whether the system's own programs are those of BSD or macOS.
 	BSD() bool
 }

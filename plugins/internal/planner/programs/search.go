@@ -173,13 +173,8 @@ func (c *call) ripgrepFiles(folders []string, implied bool) ([][]string, bool) {
 	found := 0
 	for i, folder := range folders {
 		prefix := strings.TrimSuffix(filepath.ToSlash(folder), "/") + "/"
-		first, _ := slices.BinarySearch(files, prefix)
-		for _, file := range files[first:] {
-			rel, below := strings.CutPrefix(file, prefix)
-			if !below {
-				break
-			}
-			listings[i] = append(listings[i], rel)
+		for _, file := range withPrefix(files, prefix) {
+			listings[i] = append(listings[i], file[len(prefix):])
 		}
 		found += len(listings[i])
 	}

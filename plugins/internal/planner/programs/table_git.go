@@ -82,8 +82,8 @@ func gitQueries() []program {
 // gitChanges are the subcommands that change the repository or its files, in some of their forms.
 func gitChanges() []program {
 	return []program{
-		{names: "add stage", plan: planGitAdd, options: gitPathspecFile + "-f,--force:tree -A,--all:here --chmod=",
-			flags: "-inNpuv --dry-run --verbose --interactive --patch --update --intent-to-add --refresh --ignore-errors --ignore-removal --renormalize --sparse"},
+		{names: "add stage", plan: planGitAdd, options: gitPathspecFile + "-f,--force:tree -A,--all:here -u,--update:exclude --chmod=",
+			flags: "-inNpv --dry-run --verbose --interactive --patch --intent-to-add --refresh --ignore-errors --ignore-removal --renormalize --sparse"},
 		{names: "commit", plan: planGitAdd,
 			flags: `-aeinopqsv --all --amend --edit --include --only --patch --quiet --signoff --verbose --verify --allow-empty --allow-empty-message
 				--dry-run --short --porcelain --status --reset-author --gpg-sign --cleanup --untracked-files --no-post-rewrite`,
@@ -120,7 +120,7 @@ func gitChanges() []program {
 		{names: "am", plan: planGitMailbox, flags: "-3kqs --3way --keep --quiet --signoff", options: "--abort,--continue,--skip,--quit,--show-current-patch:query"},
 		{names: "worktree", plan: planGitWorktree, options: "-b,-B,--reason,--expire=",
 			flags: "-dfnqvz --detach --force --dry-run --quiet --verbose --porcelain --checkout --lock --track --guess-remote --orphan"},
-		{names: "init", modes: here, operands: "maywrite", flags: "-q --quiet --bare --object-format", options: "-b,--initial-branch="},
+		{names: "init", modes: here, plan: planGitInit, operands: "maywrite", flags: "-q --quiet --bare --object-format", options: "-b,--initial-branch="},
 		{names: "config", plan: planGitConfig,
 			flags: "-z --null --local --worktree --add --replace-all --all --regexp --show-origin --show-scope --show-names --name-only --includes --bool --int --path",
 			options: `-f,--file=:target --global:global --system:unsafe -t,--type,--default=
