@@ -225,6 +225,14 @@ func (c *call) exists(arg Arg) bool {
 	return c.Disk().Lstat(c.join(arg.Text)) != nil
 }
 
+func (c *call) isRegular(arg Arg) bool {
+	if arg.Unknown {
+		return false
+	}
+	info := c.Disk().Lstat(c.join(arg.Text))
+	return info != nil && info.Mode().IsRegular()
+}
+
 func (c *call) isDir(arg Arg) bool {
 	return !arg.Unknown && c.Disk().IsDir(c.join(arg.Text))
 }
