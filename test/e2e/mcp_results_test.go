@@ -91,7 +91,7 @@ func TestNoResultExceedsTheClientsLimit(t *testing.T) {
 
 		misspelled := testkit.Input{}
 		for n := range 12 {
-			misspelled[strings.Repeat("😀", 70)+strconv.Itoa(n)] = 1
+			misspelled[strings.Repeat("\x01", 70)+strconv.Itoa(n)] = 1 // quoting makes each name four times as long
 		}
 		refusal := callWithin(t, m, limit, "read_file", misspelled).text()
 		if !strings.Contains(refusal, "errand records show") || !strings.Contains(refusal, "invalid_argument") {
