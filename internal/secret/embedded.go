@@ -21,23 +21,25 @@ func urlCredentials(value string) []string {
 		first := strings.Index(afterScheme, "@")
 		last := strings.LastIndex(afterScheme, "@")
 		if first >= 0 {
-			credentials = append(credentials, userCredentials(afterScheme[:first])...)
+			credentials = append(credentials, userCredentials(afterScheme[:first], afterScheme[first:])...)
 		}
 		if last > first {
-			credentials = append(credentials, userCredentials(afterScheme[:last])...)
+			credentials = append(credentials, userCredentials(afterScheme[:last], afterScheme[last:])...)
 		}
 	}
 	return credentials
 }
 
-// userCredentials returns the secrets in USER or USER:PASSWORD.
-func userCredentials(userInfo string) []string {
+// userCredentials returns the secrets in USER or USER:PASSWORD. Rest is the URL after that.
+func userCredentials(userInfo, rest string) []string {
 	const shortestToken = 12
 	user, password, _ := strings.Cut(userInfo, ":")
 	if strings.Contains(user, "/") || startsWithPort(password) {
 		return nil
 	}
-	if len(user) >= shortestToken && looksGenerated(user) {
+	// Azure DevOps and Bitbucket put the account's name both here and in the path.
+	isAccount := strings.Contains(rest, "/"+user+"/")
+	if len(user) >= shortestToken && looksGenerated(user) && !isAccount {
 		return slices.Concat(withDecoded(user), withDecoded(password))
 	}
 	return withDecoded(password)

@@ -65,6 +65,7 @@ func TestWhichVariablesAreSecrets(t *testing.T) {
 		"PASSWORD_RESET_URL=https://app.example/reset": nil,
 		"DB_SECRET_NAME=prod/database/main":            nil,
 		"HOUSE_WORD=${OTHER_WORD}":                     nil,
+		"DB_PASSWORD=$PGPASSWORD":                      nil,
 		"API_TOKEN=$OTHER_TOKEN":                       nil,
 		"API_TOKEN=$(pass show api)":                   nil,
 		"API_TOKEN=<your token here>":                  nil,
@@ -94,6 +95,7 @@ func TestSecretsInsideAValue(t *testing.T) {
 		"A=-Xmx1g -Ddb.password='hunter 2' -Da=b":                 {"hunter 2"},
 
 		`A={"url":"http://db:8080","by":"jo@example.com"}`: nil,
+		"A=https://BigDataTeamOne@git/BigDataTeamOne/a":    nil,
 		"A=ssh://git@git.example/a.git":                    nil,
 		"A=https://firstname.lastname@git.example":         nil,
 		"A=postgres://app:${DB_PASSWORD}@db/app":           nil,

@@ -78,7 +78,7 @@ var (
 	// placeholder is narrow, since a real password may start with a dollar sign too.
 	placeholder = sync.OnceValue(func() *regexp.Regexp {
 		const (
-			variable = `\$\{\w+(:?\?[^}]*)?\}|\$[A-Z][A-Z0-9]*_\w+|\$(HOME|PWD|TOKEN|PASSWORD)`
+			variable = `\$\{\w+(:?\?[^}]*)?\}|\$[A-Z][A-Z0-9]*_\w+|\$(HOME|PWD|[A-Z]*(TOKEN|PASSWORD|SECRET))`
 			command  = `\$\([a-z./][\w./-]*( .*)?\)`
 			template = `\$?\{\{[^{}]*\}\}|<[A-Za-z _-]+>`
 		)
