@@ -4,7 +4,9 @@ import (
 	"cmp"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
+	"sync"
 )
 
 // userGitConfigs returns the user's own settings, which may rewrite a remote's URL to one with a token.
@@ -46,15 +48,32 @@ func isGitConfig(path string) bool {
 func parseGitConfig(text string) []string {
 	var variables []string
 	for line := range strings.Lines(text) {
-		words := strings.Fields(strings.ReplaceAll(line, `"`, " "))
-		for _, word := range words {
+		for word := range strings.FieldsSeq(strings.ReplaceAll(line, `"`, " ")) {
 			if strings.Contains(word, "://") {
 				variables = append(variables, "GIT_URL="+word)
 			}
 		}
-		if strings.Contains(strings.ToLower(line), "authorization:") {
-			variables = append(variables, "GIT_AUTH="+words[len(words)-1])
+		if credential := authorizationIn(line); credential != "" {
+			variables = append(variables, "GIT_AUTH="+credential)
 		}
 	}
 	return variables
+}
+
+// authorization matches a header's scheme, if it has one, and its credential. A
+// comment may follow those, or the rest of an alias's command.
+var authorization = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?i)authorization:[\s"]*(?:[a-z-]+[ \t]+)?([^\s"'\\]+)`)
+})
+
+// authorizationIn returns the credential of the line's authorization header, or "".
+func authorizationIn(line string) string {
+	if !strings.Contains(strings.ToLower(line), "authorization:") {
+		return "" // most settings have none, and need not compile the pattern
+	}
+	match := authorization().FindStringSubmatch(line)
+	if match == nil {
+		return ""
+	}
+	return match[1]
 }

@@ -29,8 +29,15 @@ func TestReadTakesURLsAndHeadersFromGitsSettings(t *testing.T) {
 [http]
 	proxy = http://jo:two@proxy.example # at work
 	extraheader = "AUTHORIZATION: basic three"
+	extraheader = Authorization:Bearer four # expires in May
+	extraheader = Authorization: five
+[alias]
+	me = "!curl -H \"Authorization: token six\" --silent"
 `))
-	want := []string{"GIT_URL=https://one@git.example/", "GIT_URL=http://jo:two@proxy.example", "GIT_AUTH=three"}
+	want := []string{
+		"GIT_URL=https://one@git.example/", "GIT_URL=http://jo:two@proxy.example",
+		"GIT_AUTH=three", "GIT_AUTH=four", "GIT_AUTH=five", "GIT_AUTH=six",
+	}
 	if !slices.Equal(file.Variables, want) {
 		t.Errorf("got %q", file.Variables)
 	}
