@@ -72,6 +72,21 @@ func TestRemovingWithoutTheListNamesWhatMayBeTheUsersOwn(t *testing.T) {
 	wantText(t, s.OK("connect", "claude-code", "--remove"), `"Monitor" in permissions.deny`)
 }
 
+func TestAServerThatTheUserAddedIsNoLostConnection(t *testing.T) {
+	t.Parallel()
+	s := testkit.New(t)
+	const own = `{"permissions": {"deny": ["Grep", "Bash"]}}`
+	path := s.Put(filepath.Join(s.Home, ".claude/settings.json"), own)
+	s.Put(filepath.Join(s.Home, ".claude.json"), `{"mcpServers": {"errand": {"command": "errand", "env": {"ERRAND_STATE_DIR": "/mine"}}}}`)
+	wantText(t, s.OK("connect", "claude-code", "--remove"), "not connected")
+
+	s.OK("connect", "claude-code")
+	s.OK("connect", "claude-code", "--remove")
+	if got := s.Get(path); got != own {
+		t.Errorf("the settings are %q, want %q", got, own)
+	}
+}
+
 // laterCodexHooks follow errand's. Each one's hash is its command.
 const laterCodexHooks = `
 [[hooks.PreToolUse]]

@@ -15,9 +15,8 @@ import (
 func guessChanges(c *client, s setup, files *fileSet) (guessed []fileChanges) {
 	s.OwnShell = false // the lost connection may have switched the shell off
 	c.edit(s, files)
-	found := false
+	found := hasHook(files)
 	for _, f := range files.files {
-		found = found || slices.ContainsFunc(f.wanted, f.document.HasMarkerOf)
 		guessed = append(guessed, fileChanges{Path: f.path, Format: f.format, Journal: f.document.GuessJournal(f.wanted)})
 		f.wanted = nil
 	}
@@ -43,13 +42,25 @@ func (f *file) revertedGuesses(old settings.Journal) (lines []string) {
 func isLost(c *client, s setup) bool {
 	files := &fileSet{}
 	c.edit(s, files)
-	hasServer, hasHook := false, false
+	hasServer := false
 	for _, f := range files.files {
 		for _, e := range f.wanted {
 			stateDir := f.document.Get(slices.Concat(e.Path, []string{"env", stateVariable})...)
 			hasServer = hasServer || stateDir == s.StateDir
-			hasHook = hasHook || e.Add && f.document.HasMarkerOf(e)
 		}
 	}
-	return hasServer && hasHook // a server alone may be one that the user added
+	return hasServer && hasHook(files)
+}
+
+// hasHook reports whether the files hold one of the hooks that are wanted in them.
+// Only that shows a connection: a server alone may be one that the user added.
+func hasHook(files *fileSet) bool {
+	for _, f := range files.files {
+		for _, e := range f.wanted {
+			if e.Add && f.document.HasMarkerOf(e) {
+				return true
+			}
+		}
+	}
+	return false
 }
