@@ -36,12 +36,25 @@ func (t *txn) noteArrival(c *call, path string, after state) {
 		return
 	}
 	b, known := birthOf(path)
-	if !known || b.time >= c.fileClock || b.links > 1 {
+	if !known || b.time >= t.earliestStart(c, path) || b.links > 1 {
 		return
 	}
 	var seq int64
 	t.Get([]any{&seq}, `UPDATE changes SET moved_in = 1 WHERE seq = last_insert_rowid() RETURNING seq`)
 	t.arrived[m] = seq
+}
+
+// earliestStart returns when c began, or an earlier call that may have written
+// path instead. That one's temporary file can be older than c. A terminal does not
+// count, since it may have run for hours.
+func (t *txn) earliestStart(c *call, path string) int64 {
+	earliest := c.fileClock
+	for _, other := range t.open {
+		if !other.background && t.rank(other, path, false) > 0 {
+			earliest = min(earliest, other.fileClock)
+		}
+	}
+	return earliest
 }
 
 // fileVersion stays the same when a file is moved. The time tells the file from
@@ -57,10 +70,11 @@ func versionOf(s state) fileVersion { return fileVersion{s.stamp.Inode, s.stamp.
 // of the changes does not put them back, and what later changes made of them.
 func findOnlyCopies(changes []change, undoUncertain bool) map[fileVersion]bool {
 	// A move during a scan has its ends found in two turns, and passes for a move in.
-	comesBack := map[fileVersion]bool{}
+	// So does a file that one call puts aside and another brings back.
+	wasHere := map[fileVersion]bool{}
 	for _, n := range net(changes) {
 		if n.before.hasContent() {
-			comesBack[versionOf(n.before)] = true
+			wasHere[versionOf(n.before)] = true
 		}
 	}
 
@@ -71,12 +85,13 @@ func findOnlyCopies(changes []change, undoUncertain bool) map[fileVersion]bool {
 		}
 	}
 	for _, c := range changes {
-		if c.movedIn && !comesBack[versionOf(c.after)] || only[versionOf(c.before)] {
+		if c.movedIn && !wasHere[versionOf(c.after)] || only[versionOf(c.before)] {
 			add(c.after)
 		}
 		if c.uncertain && !undoUncertain && !c.after.exists {
 			add(c.before)
 		}
+		wasHere[versionOf(c.after)] = true
 	}
 	return only
 }

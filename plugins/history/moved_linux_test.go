@@ -87,6 +87,31 @@ func TestAMoveWhoseEndsAreFoundInTwoTurnsIsUndone(t *testing.T) {
 	before.Expect(t, p.work)
 }
 
+func TestAFileThatAnOverlappingCallSavesIsNotTakenForMovedIn(t *testing.T) {
+	p := start(t, project)
+	before := testkit.ReadTree(t, p.work)
+	slow := p.begin(p.call("src/a"))
+	p.sh("echo new >../draft")
+	awaitFileClock(time.Now())
+	later := p.begin(p.call("src/a"))
+	p.sh("mv ../draft src/a")
+	p.end(later, "modified src/a")
+	p.end(slow)
+	p.undo(later.ID)
+	before.Expect(t, p.work)
+}
+
+func TestAFileThatLeavesAndComesBackIsUndone(t *testing.T) {
+	p := start(t, project)
+	before := testkit.ReadTree(t, p.work)
+	for _, script := range []string{"echo more >>src/a", "mv src/a ../aside", "mv ../aside src/a", "echo again >>src/a"} {
+		p.runLater(script)
+	}
+	result, _ := p.tryUndo(sdk.UndoRequest{Selection: lastSession})
+	p.expectPaths(result.Conflicts)
+	before.Expect(t, p.work)
+}
+
 func TestAMovedFileStaysIfItsRemovalFromTheOldPlaceIsUncertain(t *testing.T) {
 	p := start(t, project)
 	p.runLater("mv src/a a")
