@@ -5,6 +5,8 @@ package soak
 import (
 	"fmt"
 	"os"
+	"slices"
+	"strings"
 	"time"
 
 	"github.com/errand/errand/internal/testkit"
@@ -59,7 +61,17 @@ func (t *task) writeAndUndo() {
 // it was furnished. Nobody else has changed anything, so no force is needed.
 func (s *soak) undoRound(w *workspace) {
 	s.tally.add(audited, "paths put back", len(w.furnished.Differences(testkit.ReadTree(s.t, w.dir))))
-	_, err := s.operate("undo", "--workspace", w.dir, "--since", s.round.began.Format(time.RFC3339Nano), "--uncertain")
+	since := s.round.began.Format(time.RFC3339Nano)
+	said, err := s.operate("undo", "--workspace", w.dir, "--since", since, "--uncertain")
 	s.must(err)
+	// A failure may take an hour to come again, so this tells all that the history knows.
+	for _, name := range w.furnished.Differences(testkit.ReadTree(s.t, w.dir)) {
+		changes, err := s.operate("changes", "--workspace", w.dir, "--since", since)
+		s.t.Logf("of %s, the undo said %q, and the history has %q (%v)", name, linesWith(said, name), linesWith(changes, name), err)
+	}
 	w.furnished.Expect(s.t, w.dir)
+}
+
+func linesWith(text []byte, part string) []string {
+	return slices.DeleteFunc(strings.Split(string(text), "\n"), func(line string) bool { return !strings.Contains(line, part) })
 }
