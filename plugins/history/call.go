@@ -157,11 +157,13 @@ func (h *history) assess(c *call) {
 func (c *call) hostLives() bool { return c.hostLock != "" && isLocked(c.hostLock) }
 
 // isOverdue reports whether the time has come to orphan a call, or to end it unasked.
-func (c *call) isOverdue() bool {
+func (t *txn) isOverdue(c *call) bool {
 	if c.orphaned.IsZero() {
 		return c.abandoned
 	}
-	return c.abandoned && time.Since(c.orphaned) > orphanLifetime && !c.hostLives()
+	// An owner that lives gave the call up when its end failed, and no host asks again.
+	endFailed := c.owner == t.h.owner.id
+	return c.abandoned && time.Since(c.orphaned) > orphanLifetime && (endFailed || !c.hostLives())
 }
 
 // doubtFrom makes the call's changes uncertain from that time on, if not earlier.

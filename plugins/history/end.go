@@ -157,7 +157,7 @@ func (t *txn) orphan(c *call) error {
 // never carried out.
 func (t *txn) endAbandoned() error {
 	for {
-		i := slices.IndexFunc(t.open, (*call).isOverdue)
+		i := slices.IndexFunc(t.open, t.isOverdue)
 		if i < 0 {
 			return t.Err()
 		}

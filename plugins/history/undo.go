@@ -54,17 +54,15 @@ func (t *txn) undoAsCall(p *undoPlan, request sdk.HistoryCall) error {
 	if err != nil {
 		return err
 	}
-	if err := t.apply(p, c.seq); err != nil {
+	if err := t.apply(p, c); err != nil {
 		return err
 	}
-	// The files have been put back, so this is finished even if the caller has gone.
-	t.ctx = context.WithoutCancel(t.ctx)
 	return t.end(c, nil)
 }
 
 // apply carries out a plan, for an open call that covers its paths.
-func (t *txn) apply(p *undoPlan, callSeq int64) error {
-	t.Exec(`UPDATE calls SET is_undo = 1 WHERE seq = ?`, callSeq)
+func (t *txn) apply(p *undoPlan, c *call) error {
+	t.Exec(`UPDATE calls SET is_undo = 1 WHERE seq = ?`, c.seq)
 	// If this process is killed from here on, the next one finds the call open.
 	if err := t.Commit(); err != nil {
 		return err
@@ -89,11 +87,18 @@ func (t *txn) apply(p *undoPlan, callSeq int64) error {
 	case err != nil:
 		return sdk.Errorf(sdk.CodeUnavailable, "%v; nothing was undone", err)
 	}
-	t.markUndone(p.settled, callSeq)
+	// The files have been put back, so this is finished even if the caller has gone.
+	t.ctx = context.WithoutCancel(t.ctx)
+	// The undo's own changes are entered first. Were it killed before its end, another
+	// call could get them, and to undo that call would bring back what was undone.
+	if err := t.observeDeclared(c); err != nil {
+		return err
+	}
+	t.markUndone(p.settled, c.seq)
 	if err := t.Commit(); err != nil {
 		return err
 	}
-	if err := t.moveRepositories(p, callSeq); err != nil {
+	if err := t.moveRepositories(p, c.seq); err != nil {
 		return err
 	}
 	return t.Commit()

@@ -2,6 +2,7 @@ package history
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -89,7 +90,7 @@ func (h *history) planUndoCall(ctx context.Context, call *sdk.Call, in *undoCall
 		}
 		return err
 	})
-	return plan, err
+	return plan, asUnavailable(err)
 }
 
 func (h *history) runUndoCall(ctx context.Context, call *sdk.Call, in *undoCallInput) (out undoCallResult, err error) {
@@ -120,9 +121,17 @@ func (h *history) runUndoCall(ctx context.Context, call *sdk.Call, in *undoCallI
 				return sdk.Errorf(sdk.CodeConflict, "Nothing was undone: %q has just changed, or a link is in its way.", relative(path, result.Workspace))
 			}
 		}
-		return t.apply(p, own.seq)
+		return t.apply(p, own)
 	})
-	return out, err
+	return out, asUnavailable(err)
+}
+
+// asUnavailable gives a code to a failure of the store, as on a full disk.
+func asUnavailable(err error) error {
+	if _, hasCode := errors.AsType[*sdk.Error](err); err == nil || hasCode {
+		return err
+	}
+	return sdk.Errorf(sdk.CodeUnavailable, "The history cannot be used: %v. Tell the operator.", err)
 }
 
 func listReasons(reasons []sdk.PathReason, root string) []string {

@@ -134,3 +134,25 @@ func TestADiffThatIsTooLargeIsOnlyNamed(t *testing.T) {
 		t.Errorf("the diff is %q", got)
 	}
 }
+
+func TestAnUndoThatIsKilledBeforeItsEndKeepsItsOwnChanges(t *testing.T) {
+	p := start(t, project)
+	before := testkit.ReadTree(t, p.work)
+	made := p.run("echo new >new", "created new")
+	other := p.another()
+	command := other.begin(other.call())
+
+	undo := p.begin(p.call("new"))
+	p.must(p.update(t.Context(), func(t *txn) error {
+		plan, err := t.planUndo(sdk.UndoRequest{Selection: sdk.Selection{CallID: made.ID}}, true)
+		if err != nil {
+			return err
+		}
+		return t.apply(plan, t.findOpen(undo))
+	}))
+	p.kill(undo)
+
+	other.end(command)
+	other.tryUndo(sdk.UndoRequest{Selection: sdk.Selection{Workspace: p.work}, Uncertain: true})
+	before.Expect(t, p.work)
+}
