@@ -70,11 +70,12 @@ func versionOf(s state) fileVersion { return fileVersion{s.stamp.Inode, s.stamp.
 // of the changes does not put them back, and what later changes made of them.
 func findOnlyCopies(changes []change, undoUncertain bool) map[fileVersion]bool {
 	// A move during a scan has its ends found in two turns, and passes for a move in.
-	// So does a file that one call puts aside and another brings back.
-	wasHere := map[fileVersion]bool{}
+	// So does a file that one call puts aside and another brings back. Either may have
+	// been written on the way, so they are known by inode alone.
+	wasHere := map[uint64]bool{}
 	for _, n := range net(changes) {
 		if n.before.hasContent() {
-			wasHere[versionOf(n.before)] = true
+			wasHere[n.before.stamp.Inode] = true
 		}
 	}
 
@@ -85,13 +86,13 @@ func findOnlyCopies(changes []change, undoUncertain bool) map[fileVersion]bool {
 		}
 	}
 	for _, c := range changes {
-		if c.movedIn && !wasHere[versionOf(c.after)] || only[versionOf(c.before)] {
+		if c.movedIn && !wasHere[c.after.stamp.Inode] || only[versionOf(c.before)] {
 			add(c.after)
 		}
 		if c.uncertain && !undoUncertain && !c.after.exists {
 			add(c.before)
 		}
-		wasHere[versionOf(c.after)] = true
+		wasHere[c.after.stamp.Inode] = true
 	}
 	return only
 }

@@ -87,6 +87,19 @@ func TestAMoveWhoseEndsAreFoundInTwoTurnsIsUndone(t *testing.T) {
 	before.Expect(t, p.work)
 }
 
+func TestAFileThatIsWrittenAndMovedBetweenTwoTurnsIsUndone(t *testing.T) {
+	p := start(t, project)
+	before := testkit.ReadTree(t, p.work)
+	p.runLater("echo one >src/seed")
+	awaitFileClock(time.Now())
+	call := p.begin(p.call())
+	p.sh("echo two >src/seed; mv src/seed seed")
+	p.end(p.begin(p.call("src/seed")))
+	p.end(call, "created seed", "deleted src/seed")
+	p.tryUndo(sdk.UndoRequest{Selection: lastSession})
+	before.Expect(t, p.work)
+}
+
 func TestAFileThatAnOverlappingCallSavesIsNotTakenForMovedIn(t *testing.T) {
 	p := start(t, project)
 	before := testkit.ReadTree(t, p.work)
